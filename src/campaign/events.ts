@@ -1,0 +1,26 @@
+import type { Evidence, Finding, Report } from '../report/report.js';
+
+export type FuzzEvent =
+  | { type: 'start'; target: Report['target']; seed: number; entries: number }
+  | {
+      type: 'progress';
+      stage: 'search' | 'triage';
+      seconds: number;
+      /** Of the stage's budget, from 0 to 1. */
+      fraction: number;
+      calls: number;
+      entries: number;
+      /** Entries that have been called, and that have accepted a call. */
+      reached: number;
+      exercised: number;
+      findings: number;
+      /** Crashes that wait to be shrunk and confirmed. */
+      suspects: number;
+    }
+  | { type: 'finding'; finding: Finding; evidence: Evidence };
+
+export interface RunControl {
+  onEvent?: (event: FuzzEvent) => void;
+  /** Ends the run early. The report so far is written and returned, with `complete: false`. */
+  signal?: AbortSignal;
+}

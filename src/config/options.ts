@@ -1,0 +1,42 @@
+import type { Deprecation } from '../program/entry.js';
+import type { Value } from '../program/value.js';
+
+/** What the config file says of the entries that `pattern` matches, as plain data. */
+export interface EntrySettings {
+  pattern: string;
+  timeoutMs?: number;
+  /** Takes raw addresses by design: its memory faults are notes. */
+  unsafe?: boolean;
+  deprecated?: Deprecation;
+  /** The factory that makes its receiver. */
+  receiver?: string;
+  /** Whole argument lists: the samples, and draws from the arbitraries. */
+  samples: (Value | { kind: 'factory'; name: string })[][];
+}
+
+/** Every option, checked and with its default. Paths are absolute. */
+export interface Options {
+  target: string;
+  timeMs: number;
+  calls?: number;
+  seed: number;
+  jobs: number;
+  out: string;
+  only: string[];
+  skip: string[];
+  surface: 'public' | 'native' | 'both';
+  types: string[];
+  includeDeprecated: boolean;
+  timeoutMs: number;
+  memoryBytes: number;
+  /** `NAME` or `NAME=VALUE`. */
+  env: string[];
+  sandbox: boolean;
+  probe: boolean;
+  verbose: boolean;
+  /** Paths that the sandbox opens. */
+  allow: { read: string[]; write: string[] };
+  entries: EntrySettings[];
+  /** The config file, and which code it has for children to run. */
+  config?: { file: string; setup: boolean; factories: string[] };
+}

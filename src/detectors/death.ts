@@ -1,0 +1,47 @@
+export type Phase = 'load' | 'setup' | 'call' | 'async' | 'gc' | 'exit';
+
+/** A return address, or the faulting instruction, as an offset from its module's load bias. */
+export interface RawFrame {
+  /** An absolute path; empty for code that V8 generated. */
+  module: string;
+  offset: number;
+}
+
+/** What the probe's signal handler saw. */
+export interface CrashRecord {
+  signal: string;
+  /** `si_code` */
+  code: number;
+  address: bigint;
+  access?: 'read' | 'write' | 'execute';
+  stackPointer: bigint;
+  errno: number;
+  mainThread: boolean;
+  /** Innermost first. Callers' offsets point into the call instruction. */
+  frames: RawFrame[];
+}
+
+/** All that is known of how a child ended before its work did. */
+export interface Death {
+  signal?: string;
+  status?: number;
+  /** Set when the watchdog ended it. */
+  limit?: 'time' | 'memory' | 'disk' | 'threads';
+  record?: CrashRecord;
+  /** The end of what it printed. */
+  output: string;
+  phase: Phase;
+}
+
+/** What a death means. */
+export interface Diagnosis {
+  /** segfault, abort, assertion, uncaught-exception, panic, fatal-error, stack-overflow, exit, hang, unwired, ... */
+  kind: string;
+  message: string;
+  /** Tells this fault from others in one binary. The same across seeds, machines and load addresses. */
+  site: string;
+  /** Shared by faults that one mend would cure, across functions. */
+  cause: string;
+  /** Set when the death proves no fault, and says why: our limit, our sandbox. */
+  excuse?: string;
+}

@@ -1,0 +1,61 @@
+import type { Key, Value } from './value.js';
+
+export type Access = 'call' | 'new' | 'get' | 'set';
+
+/** `holder[key](...args)`, or the `new`, read or write of it. */
+export interface Call {
+  op: 'call';
+  id: number;
+  /** The entry's name, for counting and blame. */
+  entry: string;
+  access: Access;
+  holder: Value;
+  /** Absent when the holder is itself the function. */
+  key?: Key;
+  /** A `this` other than the holder. */
+  self?: Value;
+  args: Value[];
+  /** The step's result becomes the promise's value, or the list of the `done` callback's arguments. */
+  wait?: 'promise' | 'callback';
+  /** An error does not end the program. */
+  caught?: boolean;
+}
+
+export type Step =
+  | Call
+  | { op: 'let'; id: number; value: Value }
+  /** Awaits a factory of the config file. */
+  | { op: 'factory'; id: number; name: string }
+  | { op: 'detach'; target: number }
+  | { op: 'resize'; target: number; bytes: number }
+  /** Forgets a result, so that it can be collected. */
+  | { op: 'drop'; target: number }
+  /** Collects garbage and lets finalizers run. */
+  | { op: 'gc' };
+
+export interface Program {
+  steps: Step[];
+  /** Runs the steps this many times, for faults that depend on timing. */
+  repeat?: number;
+  /** Ends with the results alive: by `process.exit`, or by terminating the worker thread that ran the steps. */
+  ending?: 'exit' | 'worker';
+}
+
+export type Surface = 'native' | 'public';
+
+export interface RealmModule {
+  /** Relative to the realm's root; empty when the root itself is what to `require`. */
+  file: string;
+  /** Needs `import()`, since it has top-level `await`. */
+  awaits?: boolean;
+}
+
+/** What one process loads: a binary alone, or a package through its entry points. A program runs in one. */
+export interface Realm {
+  surface: Surface;
+  /** The absolute path of the binary, or of the package's folder. */
+  root: string;
+  modules: RealmModule[];
+  /** The config file, when it has code that a child must run. */
+  config?: { file: string; setup: boolean };
+}

@@ -1,0 +1,92 @@
+import type { Step } from './program.js';
+
+/** A property key. A symbol is named by its description: registered, well known, or found on its owner. */
+export type Key = string | { symbol: string };
+
+export const VIEW_WIDTHS = {
+  Buffer: 1,
+  Uint8Array: 1,
+  Int8Array: 1,
+  Uint8ClampedArray: 1,
+  Uint16Array: 2,
+  Int16Array: 2,
+  Uint32Array: 4,
+  Int32Array: 4,
+  Float32Array: 4,
+  Float64Array: 8,
+  BigInt64Array: 8,
+  BigUint64Array: 8,
+  DataView: 1,
+  ArrayBuffer: 1,
+} as const;
+
+export type View = keyof typeof VIEW_WIDTHS;
+
+export interface BytesValue {
+  kind: 'bytes';
+  view: View;
+  /** In elements of the view. */
+  length: number;
+  /** Hex bytes, repeated to fill the view. Zeros when empty. */
+  fill: string;
+  /** Elements before the view in its ArrayBuffer. */
+  offset?: number;
+  backing?: 'shared' | 'detached' | 'resizable';
+}
+
+/** What a callback, getter or `valueOf` does when the target runs it. */
+export interface Reaction {
+  /** Run on the first invocation only, so that re-entry ends. */
+  steps?: Step[];
+  /** Absent: returns undefined. */
+  result?: Value | 'throw';
+}
+
+export interface Field {
+  key: string;
+  value: Value;
+  /** Makes the field a getter that runs these steps once and then gives `value`, or that throws. */
+  getter?: Step[] | 'throw';
+}
+
+/** A JavaScript value as plain data that survives JSON. */
+export type Value =
+  | { kind: 'undefined' }
+  | { kind: 'null' }
+  | { kind: 'boolean'; value: boolean }
+  | { kind: 'number'; value: number | 'NaN' | 'Infinity' | '-Infinity' | '-0' }
+  | { kind: 'bigint'; value: string }
+  | { kind: 'string'; value: string; repeat?: number }
+  /** A name in the scratch folder; with `content` (hex), a file that exists. */
+  | { kind: 'path'; name: string; content?: string }
+  | BytesValue
+  | { kind: 'array'; items: Value[] }
+  | { kind: 'object'; fields: Field[] }
+  | { kind: 'proxy'; target: Value }
+  /** One of the awkward values in `oddities.ts`. */
+  | { kind: 'oddity'; name: string }
+  | ({ kind: 'callback' } & Reaction)
+  /** The callback that a step with `wait: 'callback'` waits for. */
+  | { kind: 'done' }
+  /** An object that inherits from `prototype` but that no constructor made. */
+  | { kind: 'forged'; prototype: Value }
+  /** Something that the target exports: `module` indexes the realm's modules. */
+  | { kind: 'export'; module: number; path: Key[] }
+  /** The result of an earlier step, or a part of it. */
+  | { kind: 'ref'; id: number; path?: string[] };
+
+export const UNDEFINED: Value = { kind: 'undefined' };
+
+export function numberValue(value: number): Value {
+  if (Object.is(value, -0)) return { kind: 'number', value: '-0' };
+  if (Number.isFinite(value)) return { kind: 'number', value };
+  return { kind: 'number', value: Number.isNaN(value) ? 'NaN' : value > 0 ? 'Infinity' : '-Infinity' };
+}
+
+export function stringValue(value: string): Value {
+  return { kind: 'string', value };
+}
+
+export function byteLength(value: BytesValue): number {
+  return value.length * VIEW_WIDTHS[value.view];
+}

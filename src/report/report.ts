@@ -1,0 +1,132 @@
+import type { Phase } from '../detectors/death.js';
+import type { Deprecation } from '../program/entry.js';
+import type { Surface } from '../program/program.js';
+
+export const FORMAT_VERSION = 1;
+
+export interface Frame {
+  /** The file's name, with no folder. */
+  module: string;
+  offset: number;
+  function: string | null;
+  file: string | null;
+  line: number | null;
+}
+
+export interface Environment {
+  bindingFuzz: string;
+  node: string;
+  os: string;
+  arch: string;
+  libc: string | null;
+  cpu: string;
+  /** The instruction sets that libraries most often dispatch on. */
+  cpuFeatures: string[];
+  binaries: { path: string; sha256: string }[];
+  sandbox: boolean;
+  probe: boolean;
+  detectors: string[];
+}
+
+export interface FunctionReport {
+  name: string;
+  surface: Surface;
+  status: 'passed' | 'failed' | 'unexercised' | 'skipped' | 'untested';
+  /** skipped: `deprecated`, `--skip`, `--only`. unexercised: `every call was refused`. untested: `no time`, `no receiver`. */
+  reason: string | null;
+  calls: number;
+  accepted: number;
+  signature: string | null;
+  /** Also set, on an entry that is called, when only some overloads are deprecated. */
+  deprecated?: Deprecation;
+  /** For an entry that accepted nothing, its commonest error. */
+  refusal?: string;
+  /** Lines for the config file that would help it. */
+  configHint?: string;
+  /** The ids of its findings. */
+  findings: string[];
+}
+
+/** A program and what it printed. The output folder holds these as files, and report.json leaves them out. */
+export interface Evidence {
+  /** The whole of repro.cjs. */
+  script: string;
+  /** The script's calls alone, for showing. */
+  excerpt: string;
+  output: string;
+  /** The content of finding.json, which `replay` reads. */
+  record: object;
+}
+
+export interface Finding {
+  id: string;
+  function: string;
+  surface: Surface;
+  nativeFunction: string | null;
+  kind: string;
+  phase: Phase;
+  group: string;
+  reach: 'public' | 'native-only' | 'unknown';
+  state: 'new' | 'accepted';
+  message: string;
+  /** Why it happens and the usual mend, where the trace or the program shows that. */
+  explanation: { cause: string; mend: string } | null;
+  frames: Frame[];
+  /** `findings/<id>/repro.cjs` */
+  repro: string;
+  confirmed: { runs: number; hits: number; plainNode: boolean };
+}
+
+export interface Note {
+  id: string;
+  /** slow, runaway-memory, sandbox, unconfirmed, node-abort, unsafe, types-differ, reflection-limit, ... */
+  kind: string;
+  function: string | null;
+  message: string;
+  /** `notes/<id>/repro.cjs`, where a program shows it. */
+  repro?: string;
+}
+
+export interface Report {
+  formatVersion: typeof FORMAT_VERSION;
+  complete: boolean;
+  seed: number;
+  target: { name: string; version: string | null; path: string };
+  environment: Environment;
+  totals: { calls: number; accepted: number; searchSeconds: number };
+  functions: FunctionReport[];
+  /** In the order to read them: public ones first. */
+  findings: Finding[];
+  notes: Note[];
+}
+
+/** A report with the evidence for its findings and notes, by id. */
+export interface Results {
+  report: Report;
+  evidence: ReadonlyMap<string, Evidence>;
+}
+
+export interface Listing {
+  target: Report['target'];
+  binaries: string[];
+  entries: {
+    name: string;
+    surface: Surface;
+    kind: 'function' | 'class' | 'method' | 'accessor';
+    signature: string | null;
+    /** Why it would not be called: `deprecated`, `--skip`, `--only`. */
+    skipped: string | null;
+    deprecated?: Deprecation;
+  }[];
+  notes: Note[];
+}
+
+export interface ReplayResult {
+  id: string;
+  function: string;
+  kind: string;
+  recurred: boolean;
+  /** What happened this time. */
+  message: string;
+  runs: number;
+}

@@ -1,0 +1,37 @@
+import type { Deprecation } from '../program/entry.js';
+import type { Signature } from '../program/shape.js';
+
+/** What the command line named, as far as the disk tells without loading anything. */
+export interface Target {
+  kind: 'binary' | 'package';
+  /** The absolute real path of the binary, or of the package's folder. */
+  path: string;
+  name: string;
+  version?: string;
+  /** The folder of the package; for a binary, of the nearest `package.json` above it, if any. */
+  packageRoot?: string;
+  /** A package's JavaScript entry points, the main one first. `file` is relative to `path`. */
+  entryPoints: { subpath: string; file: string }[];
+  /** Declaration files, each with the entry point's subpath (`.` for the main one or a binary) it describes. */
+  types: { subpath: string; file: string }[];
+}
+
+export interface Overload extends Signature {
+  deprecated?: Deprecation;
+}
+
+/** A callable that the declarations describe. */
+export interface Declared {
+  /** The entry point's subpath. */
+  subpath: string;
+  /** As an entry is named within that entry point; members of an interface too: `Interface#method`. */
+  name: string;
+  kind: 'function' | 'class' | 'method' | 'accessor';
+  overloads: Overload[];
+  /** Set when all of it is deprecated: every overload, or its class or namespace. */
+  deprecated?: Deprecation;
+  /** The types promise that it exists at run time: not optional, abstract, private or a mere type. */
+  promised: boolean;
+  /** `index.d.ts:41` */
+  place: string;
+}
