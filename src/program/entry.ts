@@ -19,6 +19,8 @@ export interface Entry {
   native: boolean;
   /** The parameter names of a JavaScript function. */
   parameters?: string[];
+  /** For a JavaScript function, the first 16 hex digits of the SHA-256 of its source text. */
+  sourceHash?: string;
   /** Set when the function says so itself: a `deprecated` property or a `util.deprecate` wrapper. */
   deprecated?: Deprecation;
 }

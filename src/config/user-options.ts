@@ -1,0 +1,40 @@
+/** With its unit: `'500ms'`, `'90s'`, `'10m'`, `'8h'`. */
+export type Duration = string;
+
+/** The options as a user writes them. Numbers may come as strings, as they do from the command line. */
+export interface UserOptions {
+  /** How long to search. Default `'30s'`. */
+  time?: Duration;
+  /** Stop after this many calls instead. */
+  calls?: number | string;
+  /** Random by default. */
+  seed?: number | string;
+  /** Child processes at once. Default: the usable cores. */
+  jobs?: number | string;
+  /** The output folder. Default `'binding-fuzz-report'`. */
+  out?: string;
+  /** Fuzz only these entries. Others may still be called to make receivers and handles. */
+  only?: string | string[];
+  /** Never call these entries. */
+  skip?: string | string[];
+  /** For a package: its JavaScript API, the binary's own exports, or (the default) both. */
+  surface?: 'public' | 'native' | 'both';
+  /** Declaration files, in place of the package's own. */
+  types?: string | string[];
+  /** Call deprecated entries too. */
+  includeDeprecated?: boolean;
+  /** For each call; a number is in milliseconds. Default `'2s'`. */
+  timeout?: Duration | number;
+  /** For each child: `'512m'`, `'2g'` (the default). */
+  memory?: string;
+  /** The config file. Default: `binding-fuzz.config.{js,mjs,cjs,json}` in the working folder. */
+  config?: string;
+  /** Variables for the children: `NAME` or `NAME=VALUE`. */
+  env?: string | string[];
+  /** `false` runs the addon unconfined. */
+  sandbox?: boolean;
+  /** `false` uses plain child processes, and needs `sandbox: false`. */
+  probe?: boolean;
+  /** Print the log. */
+  verbose?: boolean;
+}
