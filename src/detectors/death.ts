@@ -44,4 +44,6 @@ export interface Diagnosis {
   cause: string;
   /** Set when the death proves no fault, and says why: our limit, our sandbox. */
   excuse?: string;
+  /** With `excuse`, the kind of note that it makes: runaway-memory, disk, threads, sandbox or killed. */
+  note?: string;
 }
