@@ -2,4 +2,8 @@
 export interface Policy {
   read: string[];
   write: string[];
+  /** Lets it make Unix stream sockets and listen on them; with `connect`, also reach any on the machine. */
+  unixSockets?: 'bind' | 'connect';
+  /** Uses no more of Landlock than this version has, as an older kernel would. */
+  maxLandlockAbi?: number;
 }

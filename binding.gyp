@@ -1,0 +1,36 @@
+{
+  "target_defaults": {
+    "cflags": ["-O2", "-fvisibility=hidden", "-fasynchronous-unwind-tables"],
+    "cflags!": ["-O3"],
+    "cflags_cc": ["-std=gnu++17"],
+    "cflags_cc!": ["-std=gnu++20"],
+    # A signal handler must never wait for the dynamic linker.
+    "ldflags": ["-Wl,-z,now"],
+  },
+  "conditions": [
+    ["OS=='linux'", {
+      "targets": [
+        {
+          "target_name": "probe",
+          "sources": ["<!@(find native -name '*.cc' ! -name launcher.cc | sort)"],
+          "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
+          "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS"],
+          "libraries": ["-ldl"],
+        },
+        {
+          "target_name": "launcher",
+          "type": "executable",
+          "sources": [
+            "native/launcher.cc",
+            "native/sandbox_filter.cc",
+            "native/sandbox_landlock.cc",
+            "native/sandbox_limits.cc",
+            "native/sandbox_syscalls.cc",
+          ],
+        },
+      ],
+    }, {
+      "targets": [{"target_name": "probe", "type": "none"}],
+    }],
+  ],
+}

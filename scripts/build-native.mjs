@@ -1,0 +1,35 @@
+// Builds the probe and the launcher into build/Release, incrementally.
+// usage: node scripts/build-native.mjs [folder that holds binding.gyp]
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+if (process.platform !== 'linux') {
+  console.error(
+    `The probe needs Linux. On ${process.platform}, run binding-fuzz with --no-probe --no-sandbox.`,
+  );
+  process.exit(0);
+}
+
+const nodeGyp = createRequire(import.meta.url).resolve('node-gyp/bin/node-gyp.js');
+const prefix = dirname(dirname(process.execPath));
+// Most installations of Node carry their headers, which saves node-gyp a download.
+const headers = existsSync(join(prefix, 'include/node/common.gypi')) ? [`--nodedir=${prefix}`] : [];
+
+const { status } = spawnSync(
+  process.execPath,
+  [nodeGyp, 'configure', 'build', '--loglevel=error', ...headers],
+  {
+    cwd: process.argv[2] ?? fileURLToPath(new URL('..', import.meta.url)),
+    env: {
+      JOBS: 'max',
+      ...process.env,
+      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+    },
+    // Standard output is left to the caller: `npm pack --json` and `binding-fuzz list --json` need it clean.
+    stdio: ['ignore', 2, 2],
+  },
+);
+process.exit(status ?? 1);

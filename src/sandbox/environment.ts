@@ -1,0 +1,19 @@
+const INHERITED = /^(PATH|LD_LIBRARY_PATH|CUDA_VISIBLE_DEVICES|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+
+/** A child's whole environment. `passed` holds `NAME` or `NAME=VALUE`, and wins over the defaults. */
+export function childEnvironment(passed: string[], scratch: string): Record<string, string> {
+  const inherited = Object.keys(process.env).filter((name) => INHERITED.test(name));
+  return Object.fromEntries([
+    ...inherited.flatMap(variable),
+    ['HOME', scratch],
+    ['TMPDIR', scratch],
+    ...passed.flatMap(variable),
+  ]);
+}
+
+function variable(entry: string): [string, string][] {
+  const equals = entry.indexOf('=');
+  if (equals >= 0) return [[entry.slice(0, equals), entry.slice(equals + 1)]];
+  const value = process.env[entry];
+  return typeof value === 'string' ? [[entry, value]] : [];
+}

@@ -1,0 +1,58 @@
+import { readFileSync, type Dirent } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ancestry, entriesOf, realPaths } from './paths.js';
+
+/** The package that holds a file, or else the file's folder. */
+export function folderAround(file: string, crowded: Set<string>): string {
+  const above = ancestry(dirname(file));
+  return above.find((folder) => !crowded.has(folder) && isNamedPackage(folder)) ?? dirname(file);
+}
+
+/** A package.json with no name, as in dist/esm, only sets the type of the modules beside it. */
+function isNamedPackage(folder: string): boolean {
+  try {
+    return /"name"\s*:/.test(readFileSync(join(folder, 'package.json'), 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** What Node's module resolution reads on behalf of code in these folders, links followed. */
+export function resolutionPaths(folders: string[]): string[] {
+  const paths: string[] = [];
+  // A Set's loop also visits what is added during it.
+  const pending = new Set(folders.flatMap(ancestry));
+  for (const folder of pending) {
+    paths.push(join(folder, 'package.json'));
+    for (const modules of realPaths(join(folder, 'node_modules'))) {
+      const linked = linksIn(modules).flatMap(realPaths);
+      paths.push(modules, ...linked);
+      for (const above of linked.flatMap(ancestry)) pending.add(above);
+    }
+  }
+  return paths;
+}
+
+function linksIn(modules: string): string[] {
+  return entriesOf(modules).flatMap((entry) => {
+    const path = join(modules, entry.name);
+    if (entry.isSymbolicLink()) return [path];
+    return entry.name.startsWith('@') ? linksIn(path) : [];
+  });
+}
+
+/** Deep enough for lib/binding/napi-v6/linux-x64/addon.node, without walking a vendored source tree. */
+const BINARY_DEPTH = 5;
+
+/** A package's own addons, not those of its dependencies. */
+export function binariesIn(folder: string, depth = BINARY_DEPTH): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return depth > 0 && isOwn(entry) ? binariesIn(path, depth - 1) : [];
+    return entry.name.endsWith('.node') ? [path] : [];
+  });
+}
+
+function isOwn({ name }: Dirent): boolean {
+  return name !== 'node_modules' && !name.startsWith('.');
+}
