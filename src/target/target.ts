@@ -13,7 +13,15 @@ export interface Target {
   /** A package's JavaScript entry points, the main one first. `file` is relative to `path`. */
   entryPoints: { subpath: string; file: string }[];
   /** Declaration files, each with the entry point's subpath (`.` for the main one or a binary) it describes. */
-  types: { subpath: string; file: string }[];
+  types: TypesFile[];
+}
+
+export interface TypesFile {
+  subpath: string;
+  /** Absolute. */
+  file: string;
+  /** `given` by `--types`, the target's `own`, or `borrowed` from `@types` or a wrapper, which promises nothing. */
+  origin: 'given' | 'own' | 'borrowed';
 }
 
 export interface Overload extends Signature {

@@ -1,0 +1,47 @@
+import { readFileSync, statSync, type Stats } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { UsageError } from './usage-error.js';
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFile(path: string): boolean {
+  return statOf(path)?.isFile() ?? false;
+}
+
+export function isFolder(path: string): boolean {
+  return statOf(path)?.isDirectory() ?? false;
+}
+
+/** With forward slashes on every system. */
+export function relativePath(folder: string, file: string): string {
+  return relative(folder, file).split(sep).join('/');
+}
+
+export function isInside(folder: string, file: string): boolean {
+  const path = relativePath(folder, file);
+  return path !== '..' && !path.startsWith('../') && !isAbsolute(path);
+}
+
+/** Reads UTF-8, or the UTF-16 that Windows tools write, without its byte-order mark. */
+export function readText(file: string): string {
+  const bytes = readFileSync(file);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  return 'utf-8';
+}
+
+export function cannotRead(file: string, error: unknown): UsageError {
+  const { code, message } = error as NodeJS.ErrnoException;
+  const mend = code === 'EACCES' ? ' Give this user permission to read it.' : '';
+  return new UsageError(`Cannot read ${file}: ${message}.${mend}`);
+}
