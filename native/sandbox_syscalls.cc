@@ -14,7 +14,7 @@
 namespace probe::sandbox {
 namespace {
 
-constexpr long kClone3 = 435, kOpenat2 = 437;
+constexpr long kPidfdOpen = 434, kClone3 = 435, kOpenat2 = 437;
 constexpr uint32_t kTcgets2 = 0x802c542a, kGetFileFlags = 0x80086601, kCloneFile = 0x40049409;
 constexpr uint32_t kSetVma = 0x53564d41, kGetAuxv = 0x41555856, kSveGetLength = 51;
 constexpr uint32_t kSocketTypeMask = 0xf;
@@ -90,12 +90,14 @@ Rules ForkRules(bool may_fork) {
 Rules ProcessRules(bool may_fork) {
   const uint32_t self = getpid();
   const std::vector<long> reaching{
-      SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo, SYS_process_vm_readv};
+      SYS_kill,  SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo, SYS_process_vm_readv,
+      kPidfdOpen};
   Rules rules = ForkRules(may_fork);
   rules.insert(rules.end(),
                {
                    Never({SYS_execve}),
-                   // A template cannot know its workers' ids. Landlock keeps it from all other processes.
+                   // A template cannot know its workers' ids. Landlock keeps it from all other processes,
+                   // and a pidfd is good only for waiting.
                    may_fork ? Always(reaching) : When(reaching, {0, {self}}),
                    When({SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler,
                          SYS_sched_setattr, SYS_get_robust_list, SYS_move_pages},

@@ -1,9 +1,10 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PRODUCT_ROOT } from '../probe/layout.js';
+import { isFolder } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
+import { findBinaries } from '../target/find-binaries.js';
 import { libraryPaths } from './library-paths.js';
-import { binariesIn, folderAround, resolutionPaths } from './package-paths.js';
+import { folderAround, resolutionPaths } from './package-paths.js';
 import { crowdedFolders, entriesOf, outermost, realPaths } from './paths.js';
 import type { Policy } from './policy.js';
 import { systemPaths, WRITABLE_DEVICES } from './system-paths.js';
@@ -24,10 +25,12 @@ export interface PolicyRequest {
 export function buildPolicy({ targets, scratch, read, write, env }: PolicyRequest): Policy {
   const crowded = crowdedFolders();
   const real = targets.flatMap(realPaths);
-  const packages = real.filter((path) => statSync(path).isDirectory());
+  const packages = real.filter(isFolder);
   const files = real.filter((path) => !packages.includes(path));
   const folders = [PRODUCT_ROOT, ...packages, ...files.map((file) => folderAround(file, crowded))];
-  const binaries = packages.flatMap((folder) => binariesIn(folder, crowded.has(folder) ? 0 : undefined));
+  const binaries = packages.flatMap((path) =>
+    findBinaries({ kind: 'package', path, name: '', entryPoints: [], types: [] }),
+  );
 
   const inferred = [
     ...systemPaths(),

@@ -1,6 +1,20 @@
-import { delimiter, isAbsolute } from 'node:path';
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import { readElf } from '../target/elf.js';
+import { realPaths } from './paths.js';
 
-/** These binaries, and the folders that the environment tells the dynamic linker to search. */
+/** The folders that the dynamic linker searches for these binaries, and the libraries that it finds there. */
 export function libraryPaths(binaries: string[], env: Record<string, string | undefined>): string[] {
-  return [...binaries, ...(env['LD_LIBRARY_PATH']?.split(delimiter).filter(isAbsolute) ?? [])];
+  const folders = new Set(env['LD_LIBRARY_PATH']?.split(delimiter).filter(isAbsolute));
+  const preloaded = env['LD_PRELOAD']?.split(/[: ]/).filter(isAbsolute) ?? [];
+  // A Set's loop also visits what is added during it.
+  const files = new Set([...binaries, ...preloaded]);
+  for (const file of files) {
+    const { runpath = [], needed = [] } = readElf(file) ?? {};
+    for (const folder of runpath) folders.add(folder);
+    const candidates = needed.flatMap((name) =>
+      isAbsolute(name) ? [name] : [...folders].map((folder) => resolve(folder, name)),
+    );
+    for (const library of candidates.flatMap(realPaths)) files.add(library);
+  }
+  return [...folders, ...files];
 }

@@ -1,4 +1,4 @@
-import { readFileSync, type Dirent } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ancestry, entriesOf, realPaths } from './paths.js';
 
@@ -39,20 +39,4 @@ function linksIn(modules: string): string[] {
     if (entry.isSymbolicLink()) return [path];
     return entry.name.startsWith('@') ? linksIn(path) : [];
   });
-}
-
-/** Deep enough for lib/binding/napi-v6/linux-x64/addon.node, without walking a vendored source tree. */
-const BINARY_DEPTH = 5;
-
-/** A package's own addons, not those of its dependencies. */
-export function binariesIn(folder: string, depth = BINARY_DEPTH): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return depth > 0 && isOwn(entry) ? binariesIn(path, depth - 1) : [];
-    return entry.name.endsWith('.node') ? [path] : [];
-  });
-}
-
-function isOwn({ name }: Dirent): boolean {
-  return name !== 'node_modules' && !name.startsWith('.');
 }

@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const BASE = ['support', 'program'];
+const PARTS = ['config', 'target', 'sandbox', 'probe', 'journal', 'generate', 'learn', 'detectors', 'report'];
+
+/** The folders of src/, lowest first. Each may import from its own row and from the rows before it. */
+const LAYERS = [BASE, PARTS, ['invoker'], ['supervisor'], ['triage'], ['campaign'], ['cli', 'index']];
+
+/** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
+const CHILD_MAY_LOAD = [...BASE, 'generate', 'journal', 'probe/probe'];
+
+const parts = (names) => `^(\\.\\./)+(${names.join('|')})(/|\\.js$)`;
+
+function restrict(folder, patterns) {
+  return {
+    files: [`src/${folder}/**/*.ts`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+const importDirection = LAYERS.slice(0, -1).flatMap((layer, row) =>
+  layer.map((folder) =>
+    restrict(folder, [
+      {
+        regex: parts(LAYERS.slice(row + 1).flat()),
+        allowTypeImports: true,
+        message: `src/${folder} lies below it: see LAYERS in eslint.config.js.`,
+      },
+    ]),
+  ),
+);
+
+const childImports = restrict('invoker', [
+  {
+    regex: `^(?!node:|\\./|${parts([...CHILD_MAY_LOAD, 'invoker'])})`,
+    allowTypeImports: true,
+    message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
+  },
+]);
+
+export default defineConfig(
+  globalIgnores(['dist', '**/build', '**/binding-fuzz-report', 'test/fixtures/packages', '**/*.d.ts']),
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    // Otherwise `import { type T }` passes for a type import and still loads the module.
+    rules: { '@typescript-eslint/no-import-type-side-effects': 'error' },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['src/**'],
+    extends: [tseslint.configs.recommended],
+    rules: { '@typescript-eslint/no-explicit-any': 'off' },
+  },
+  importDirection,
+  childImports,
+);
