@@ -1,0 +1,4 @@
+import type { Format } from '../output-file.js';
+import { json } from '../text.js';
+
+export const jsonReport: Format = ({ report }) => [{ path: 'report.json', render: () => json(report) }];
