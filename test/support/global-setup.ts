@@ -1,0 +1,3 @@
+export default async function buildFixtures() {
+  await import('../fixtures/build.mjs');
+}
