@@ -1,0 +1,44 @@
+import { describe, expect, test } from 'vitest';
+import { DEEP } from '../fixtures/faults.js';
+import { entryOf, findingOf, list, readOutput } from '../support/cli.js';
+import { describeFixtures, runOf } from '../support/fixture-runs.js';
+import { addonPath } from '../support/fixtures.js';
+
+describeFixtures(DEEP);
+
+describe('signatures from a stripped binary', () => {
+  test('the report shows nested keys and each argument', async () => {
+    const { report } = await runOf('signatures');
+    expect(entryOf(report, 'paginate').signature).toMatch(/layout\??: \{ rowCount\??: uint32/);
+    expect(entryOf(report, 'schedule').signature).toMatch(/string.*boolean.*bigint.*uint32/);
+  });
+
+  test('list shows them too', async () => {
+    const { entries } = await list(addonPath('image_mended'));
+    const { signature } = entries.find(({ name }) => name === 'brightness')!;
+    for (const key of ['width', 'height', 'stride', 'data']) expect(signature).toContain(key);
+  });
+});
+
+describe('explanations', () => {
+  test.each([
+    ['signatures', 'magicByte', /napi_get_arraybuffer_info/],
+    ['unmade', 'Font#lineHeight', /napi_unwrap/],
+    ['cursor', 'area', /pending/],
+  ])('in %s, %s is explained by %s', async (fixture, entry, cause) => {
+    const run = await runOf(fixture);
+    const { explanation } = findingOf(run.report, entry);
+    expect(explanation).toEqual({ cause: expect.stringMatching(cause), mend: expect.stringMatching(/\w/) });
+    expect(readOutput(run, 'report.md')).toMatch(cause);
+  });
+});
+
+test('a sequence is shrunk to the calls that matter, in order', async () => {
+  const run = await runOf('handles');
+  const script = readOutput(run, findingOf(run.report, 'readStream').repro);
+  expect(script.match(/(?<=\.)(\w+Stream|create(Codec|Timer)|codecInitial)(?=\()/g)).toEqual([
+    'openStream',
+    'closeStream',
+    'readStream',
+  ]);
+});

@@ -1,0 +1,56 @@
+import { describe, expect, test } from 'vitest';
+import type { Report } from '../../src/report/report.js';
+import { blamed, blames, entryOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { addonPath } from '../support/fixtures.js';
+
+describe.concurrent('what proves no fault is a note', () => {
+  test.each([
+    ['slow', 'calibrate', 'slow', ['--timeout', '100ms']],
+    ['slow', 'stretch', 'slow', ['--timeout', '100ms']],
+    ['hoard', 'tileCount', 'runaway-memory', ['--memory', '256m']],
+    ['needs_socket', 'hasNetwork', 'sandbox', []],
+  ])('%s: %s is noted as %s', async (addon, entry, kind, args) => {
+    const hasVerdict = ({ notes, findings }: Report) =>
+      findings.length > 0 || notes.some((note) => note.kind === kind);
+    const { report } = await fuzzUntil(addonPath(addon), hasVerdict, ['--only', entry, ...args]);
+    expect(report.findings).toEqual([]);
+    expect(report.notes).toContainEqual(expect.objectContaining({ kind, function: entry }));
+  });
+
+  test('a note leaves the status at 0', async () => {
+    const { status, report } = await fuzz(addonPath('needs_socket'), 100);
+    expect(report.notes.map(({ kind }) => kind)).toContain('sandbox');
+    expect(status).toBe(0);
+  });
+});
+
+describe.concurrent('awkward addons', () => {
+  test('one that needs the thread it starts at load passes', async () => {
+    const { status, report } = await fuzz(addonPath('threaded'), 500);
+    expect({ status, findings: report.findings, notes: report.notes }).toEqual({
+      status: 0,
+      findings: [],
+      notes: [],
+    });
+    expect(entryOf(report, 'square').status).toBe('passed');
+  });
+
+  test('one that refuses every call is unexercised, with its refusal and a hint', async () => {
+    const { status, report } = await fuzz(addonPath('refuses'), 200);
+    expect(status).toBe(0);
+    expect(report.totals.accepted).toBe(0);
+    expect(entryOf(report, 'readSensor')).toMatchObject({
+      status: 'unexercised',
+      refusal: expect.stringContaining('no device is attached'),
+      configHint: expect.stringContaining('readSensor'),
+    });
+  });
+
+  test('closing every descriptor neither hides a fault nor gets another entry blamed', async () => {
+    const isEnough = (report: Report) => blames('slotOf')(report) && entryOf(report, 'daemonize').calls > 0;
+    const { report } = await fuzzUntil(addonPath('descriptors'), isEnough);
+    expect(entryOf(report, 'daemonize').calls).toBeGreaterThan(0);
+    // Node itself aborts without its descriptors, so `daemonize` may fairly be blamed.
+    expect(blamed(report).filter((name) => name !== 'daemonize')).toEqual(['slotOf']);
+  });
+});
