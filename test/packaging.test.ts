@@ -1,0 +1,128 @@
+import { execFile } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { PRODUCT_ROOT, platformName } from '../src/probe/layout.js';
+
+/** Three of these steps compile the probe. */
+const SLOW = 300_000;
+const SOURCES = [
+  '.gitignore',
+  'binding.gyp',
+  'native',
+  'package-lock.json',
+  'package.json',
+  'scripts',
+  'src',
+  'tsconfig.json',
+];
+
+const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'packaging-')));
+const checkout = join(root, 'checkout');
+const cache = join(root, 'my caché');
+
+function run(cwd: string, file: string, args: string[], env = {}) {
+  // One unoptimised job leaves the machine to the tests that run beside this one.
+  const settings = { JOBS: '1', CXXFLAGS: '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
+  return promisify(execFile)(file, args, { cwd, env: { ...process.env, ...settings, ...env } });
+}
+
+async function install(name: string, ...args: string[]) {
+  const project = join(root, name);
+  fs.mkdirSync(project);
+  fs.writeFileSync(join(project, 'package.json'), '{}');
+  await run(project, 'npm', ['install', '--no-audit', '--no-fund', ...args]);
+  return join(project, 'node_modules/binding-fuzz');
+}
+
+/** What the installed copy finds, and whether that can confine. */
+async function locate(installed: string, env = {}) {
+  const script = `
+    import { locateProbe } from './dist/probe/locate.js';
+    import { sandboxSupport } from './dist/sandbox/support.js';
+    const probe = locateProbe();
+    console.log(JSON.stringify({ ...probe, confines: 'addon' in probe && sandboxSupport(probe).available }));`;
+  const { stdout, stderr } = await run(
+    installed,
+    process.execPath,
+    ['--input-type=module', '-e', script],
+    env,
+  );
+  return { ...JSON.parse(stdout), stderr };
+}
+
+const prebuilt = (installed: string, name: string) => join(installed, 'prebuilds', platformName(), name);
+
+// Packing rebuilds dist/, which other tests are running, so it happens in a copy.
+beforeAll(() => {
+  for (const name of SOURCES) fs.cpSync(join(PRODUCT_ROOT, name), join(checkout, name), { recursive: true });
+});
+afterAll(() => fs.rmSync(root, { recursive: true }), SLOW);
+
+test('the lock file names no registry', () => {
+  expect(fs.readFileSync(join(PRODUCT_ROOT, 'package-lock.json'), 'utf8')).not.toContain('"resolved"');
+});
+
+describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
+  let installed: string;
+
+  beforeAll(async () => {
+    fs.symlinkSync(join(PRODUCT_ROOT, 'node_modules'), join(checkout, 'node_modules'));
+    const { stdout } = await run(checkout, 'npm', ['pack', '--json']);
+    installed = await install(
+      'my projét',
+      '--ignore-scripts',
+      join(checkout, JSON.parse(stdout)[0].filename),
+    );
+  }, SLOW);
+
+  test('uses its prebuilt probe', async () => {
+    const [addon, launcher] = [prebuilt(installed, 'probe.node'), prebuilt(installed, 'launcher')];
+    expect(await locate(installed)).toEqual({ addon, launcher, confines: true, stderr: '' });
+    expect(fs.existsSync(cache)).toBe(false);
+  });
+
+  test('copies a launcher that lost its executable bit', async () => {
+    fs.chmodSync(prebuilt(installed, 'launcher'), 0o444);
+    const [addon, launcher] = [prebuilt(installed, 'probe.node'), expect.stringContaining(cache)];
+    expect(await locate(installed)).toEqual({ addon, launcher, confines: true, stderr: '' });
+  });
+
+  test('says what is missing when it can neither load nor build the probe', async () => {
+    fs.writeFileSync(prebuilt(installed, 'probe.node'), 'spoiled');
+    const { unavailable } = await locate(installed, { CXX: 'no-such-compiler' });
+    expect(unavailable).toMatch(/needs python3, make and a C\+\+17 compiler.*no-such-compiler/s);
+  });
+
+  test('builds a spoiled probe once, outside the install folder', async () => {
+    fs.writeFileSync(prebuilt(installed, 'probe.node'), 'spoiled');
+    const files = fs.readdirSync(installed, { recursive: true });
+    const built = {
+      addon: expect.stringContaining(cache),
+      launcher: expect.stringContaining(cache),
+      confines: true,
+    };
+    expect(await locate(installed)).toEqual({ ...built, stderr: expect.stringContaining('building one') });
+    expect(await locate(installed)).toEqual({ ...built, stderr: '' });
+    expect(fs.readdirSync(installed, { recursive: true })).toEqual(files);
+  });
+});
+
+test('a git URL installs with a probe', { timeout: SLOW }, async () => {
+  const author = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+  ];
+  for (const args of [['init'], ['add', ...SOURCES], [...author, 'commit', '-m', 'Test']]) {
+    await run(checkout, 'git', args);
+  }
+  const installed = await install('from-git', `git+${pathToFileURL(checkout)}`);
+  expect(await locate(installed)).toMatchObject({ addon: prebuilt(installed, 'probe.node'), confines: true });
+});
