@@ -7,6 +7,8 @@ const SYSTEM = [
   ...['/lib', '/lib64', '/usr/lib', '/usr/lib64', '/usr/libexec', '/usr/share'],
   ...['/usr/local/lib', '/usr/local/lib64', '/usr/local/share', '/nix/store', '/gnu/store'],
   ...['/etc/ld.so.cache', '/etc/ld.so.preload', '/etc/fonts', '/var/cache/fontconfig'],
+  // Loaders of prebuilt addons read it to tell glibc from musl.
+  '/usr/bin/ldd',
   // One by one, since /etc holds secrets too.
   ...['/etc/localtime', '/etc/timezone', '/etc/locale.alias', '/etc/os-release', '/etc/alpine-release'],
   ...['/etc/passwd', '/etc/group', '/etc/nsswitch.conf', '/etc/hosts', '/etc/mime.types'],

@@ -24,6 +24,7 @@ module.exports = {
     fs.writeFileSync('/dev/null', 'x');
     for (const name of ['zero', 'urandom']) fs.readSync(fs.openSync(`/dev/${name}`, 'r'), Buffer.alloc(1));
   },
+  'tell glibc from musl': () => fs.existsSync('/usr/bin/ldd') && fs.readFileSync('/usr/bin/ldd'),
   'ask about the machine': () => assert(os.cpus().length > 0 && os.totalmem() > 0),
   'work on the thread pool': (w) => fs.promises.writeFile(`${w.scratch}/async`, 'x'),
   'wait for a timer': () => new Promise((resolve) => setTimeout(resolve, 1)),
