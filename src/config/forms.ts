@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** A kind of option value. The command line gives strings; a config file or a caller may give any type. */
 export interface Form<T> {
@@ -20,10 +22,10 @@ export const duration: Form<number> = {
   accepts: 'a duration with its unit, such as 500ms, 90s, 10m or 8h, of at most 24d',
   parse(value) {
     if (typeof value !== 'string') return undefined;
-    const text = value.trim().toLowerCase();
-    if (text.replace(DURATION_PART, '') !== '') return undefined;
+    const written = value.trim().toLowerCase();
+    if (written.replace(DURATION_PART, '') !== '') return undefined;
     let total = 0;
-    for (const [, amount, unit = ''] of text.matchAll(DURATION_PART)) {
+    for (const [, amount, unit = ''] of written.matchAll(DURATION_PART)) {
       total += Number(amount) * (MILLISECONDS.get(unit) ?? NaN);
     }
     return total >= 1 && total <= LONGEST_DURATION ? Math.round(total) : undefined;
@@ -84,13 +86,29 @@ export const path: Form<string> = {
   accepts: 'a path',
   parse(value, base) {
     if (!isText(value)) return undefined;
+    if (value.startsWith('file:///')) return fileURLToPath(value);
     return value.startsWith('~/') ? join(homedir(), value.slice(2)) : resolve(base, value);
   },
 };
 
-export const glob: Form<string> = {
-  accepts: "an entry's name or a glob, such as 'Decoder#*'",
+/** A path, or the name of a package, which is left as it is. */
+export const target: Form<string> = {
+  accepts: "a .node file, a package's folder or an installed package's name",
+  parse(value, base) {
+    const location = path.parse(value, base);
+    if (!isText(value) || !location) return undefined;
+    return /^[.~]|^file:/.test(value) || existsSync(location) ? location : value;
+  },
+};
+
+export const text: Form<string> = {
+  accepts: 'some text',
   parse: (value) => (isText(value) ? value : undefined),
+};
+
+export const glob: Form<string> = {
+  ...text,
+  accepts: "an entry's name or a glob, such as 'Decoder#*'",
 };
 
 export const variable: Form<string> = {
