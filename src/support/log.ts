@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
-import { plainLines } from '../report/text.js';
 import { makeFolder } from './make-folder.js';
+import { plainLines } from './printable.js';
 import { UsageError } from './usage-error.js';
 
 /** pino's methods: `log.info({ entry }, 'message')`. */
