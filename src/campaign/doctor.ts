@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { join } from 'node:path';
+import { locateProbe } from '../probe/locate.js';
+import { sandboxSupport } from '../sandbox/support.js';
+import { hostLibc } from '../target/libc.js';
+import { findProgram, findTools } from '../triage/symbolize-tools.js';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  /** A run with the default options needs it. */
+  required: boolean;
+  /** What was found, or what is wrong. */
+  detail: string;
+  /** Set when it is not ok. */
+  mend?: string;
+}
+
+type Probe = ReturnType<typeof locateProbe>;
+type Outcome = Pick<Check, 'ok' | 'detail'>;
+
+interface Row extends Pick<Check, 'name' | 'required'> {
+  run(probe: Probe): Outcome | Promise<Outcome>;
+  mend: string;
+}
+
+const UNCONFINED = 'on a machine that you can throw away, run with';
+
+const CHECKS: Row[] = [
+  {
+    name: 'Node',
+    required: true,
+    run() {
+      const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+      return { ok: major > 20 || (major === 20 && minor >= 19), detail: process.version };
+    },
+    mend: 'Install Node 20.19 or later.',
+  },
+  {
+    name: 'platform',
+    required: true,
+    run: () => ({
+      ok: process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch),
+      detail: [os.type(), os.release(), process.arch, hostLibc() ?? ''].join(' '),
+    }),
+    mend: `Use a Linux container on x64 or arm64. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+  },
+  {
+    name: 'probe',
+    required: true,
+    run: (probe) =>
+      'unavailable' in probe ? { ok: false, detail: probe.unavailable } : { ok: true, detail: probe.addon },
+    mend: `On Linux, install python3, make and a C++17 compiler to build it. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+  },
+  {
+    name: 'sandbox',
+    required: true,
+    run(probe) {
+      if ('unavailable' in probe) return { ok: false, detail: 'it needs the probe' };
+      const support = sandboxSupport(probe);
+      const detail = support.available ? `Landlock ABI ${support.landlockAbi} and seccomp` : support.reason;
+      return { ok: support.available, detail };
+    },
+    mend: `Use Linux 5.13 or later with Landlock enabled, and allowed by the container's seccomp profile. Or, ${UNCONFINED} --no-sandbox.`,
+  },
+  {
+    name: 'temp folder',
+    required: true,
+    async run() {
+      try {
+        await fs.promises.rmdir(await fs.promises.mkdtemp(join(os.tmpdir(), 'binding-fuzz-')));
+        return { ok: true, detail: os.tmpdir() };
+      } catch (error) {
+        return { ok: false, detail: (error as Error).message };
+      }
+    },
+    mend: 'Set TMPDIR to a folder that this user can write to.',
+  },
+  {
+    name: 'symbolizer',
+    required: false,
+    run() {
+      const { symbolizer } = findTools();
+      return { ok: symbolizer !== undefined, detail: symbolizer ?? 'none, so stacks have no files or lines' };
+    },
+    mend: 'Install llvm (for llvm-symbolizer) or binutils (for addr2line).',
+  },
+  {
+    name: 'compiler',
+    required: false,
+    run() {
+      const tools = [['c++', 'g++', 'clang++'], ['make'], ['python3']];
+      const missing = tools.filter((names) => !findProgram(names)).map(([name]) => name);
+      const detail = missing.length > 0 ? `no ${missing.join(', ')}` : 'c++, make and python3';
+      return { ok: missing.length === 0, detail };
+    },
+    mend: 'Install them if the prebuilt probe does not load. Nothing else needs them.',
+  },
+];
+
+/** What works on this machine. Like a run, it builds the probe where no prebuilt one loads. */
+export function doctor(): Promise<Check[]> {
+  const probe = locateProbe();
+  return Promise.all(
+    CHECKS.map(async (row) => {
+      const outcome = await row.run(probe);
+      return { name: row.name, required: row.required, ...outcome, ...(!outcome.ok && { mend: row.mend }) };
+    }),
+  );
+}

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { nearNames } from '../../support/near-names.js';
+import { UsageError } from '../../support/usage-error.js';
+import { addOptions, givenOptions, STATUS, type Register } from '../command.js';
+import { showProgress } from '../progress.js';
+import { print, styleFor } from '../style.js';
+import { summary } from '../summary.js';
+
+/** A word that is no command is taken for the target, so a mistyped command ends up here. */
+function commandHint(program: Command, word: string | undefined): string {
+  if (word === undefined || !/^[a-z]+$/i.test(word) || existsSync(word)) return '';
+  const [near] = nearNames(
+    word,
+    program.commands.map((command) => command.name()),
+  );
+  return near ? `\nDid you mean the command "binding-fuzz ${near}"?` : '';
+}
+
+export const fuzzCommand: Register = (program, session) => {
+  async function run(target: string | undefined): Promise<void> {
+    if (program.args.length > 1) {
+      throw new UsageError(`Give one target, not ${program.args.length}: ${program.args.join(' ')}.`);
+    }
+    const options = givenOptions(program);
+    const library = await session.library();
+    const progress = showProgress(options.verbose ?? false);
+    const results = await library
+      .fuzz({ ...options, target }, { onEvent: progress.onEvent, signal: session.interruption() })
+      .finally(() => progress.stop());
+    print(summary(styleFor(process.stdout), results, results.out));
+    if (results.report.findings.some(({ state }) => state === 'new')) session.status = STATUS.findings;
+  }
+
+  addOptions(program, 'fuzz')
+    .description('Fuzzes a Node.js native addon: no harness, no rebuild.')
+    .usage('<target> [options]\n       binding-fuzz <command> [options]')
+    .argument('[target]', "a .node file, a package folder or an installed package's name")
+    .allowExcessArguments()
+    .action((target: string | undefined) =>
+      run(target).catch((error: unknown) => {
+        if (error instanceof UsageError) error.message += commandHint(program, target);
+        throw error;
+      }),
+    );
+};

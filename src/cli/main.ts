@@ -1,0 +1,75 @@
+import { Command, CommanderError } from 'commander';
+import { plainLines } from '../report/text.js';
+import { UsageError } from '../support/usage-error.js';
+import { VERSION } from '../support/version.js';
+import { STATUS, type Library, type Register, type Session } from './command.js';
+import { doctorCommand } from './commands/doctor.js';
+import { fuzzCommand } from './commands/fuzz.js';
+import { listCommand } from './commands/list.js';
+import { replayCommand } from './commands/replay.js';
+import { watchInterrupts } from './interrupts.js';
+
+const COMMANDS: Register[] = [fuzzCommand, listCommand, replayCommand, doctorCommand];
+
+const STATUSES = `
+Exit status: 0 no new finding, 1 new findings, 2 the run could not be made, 130 or 143 interrupted.`;
+
+function createProgram(session: Session): Command {
+  const program = new Command('binding-fuzz')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .helpCommand(true)
+    .addHelpText('after', STATUSES)
+    .showHelpAfterError('See binding-fuzz --help.')
+    .configureOutput({
+      outputError: (text, write) => write(plainLines(text.replace(/^error/, 'binding-fuzz'))),
+    })
+    .exitOverride();
+  for (const register of COMMANDS) register(program, session);
+  return program;
+}
+
+function complain(error: unknown): void {
+  const text =
+    error instanceof UsageError
+      ? error.message
+      : `internal error; please report it with the lines below.\n${(error instanceof Error && error.stack) || String(error)}`;
+  process.stderr.write(plainLines(`binding-fuzz: ${text}\n`));
+}
+
+/** Node's own statuses for these, 1 and 13, would pass for findings or mean nothing. */
+function guardStatus(): void {
+  const fail = (error: unknown) => {
+    complain(error);
+    process.exit(STATUS.unusable);
+  };
+  process.on('uncaughtException', fail);
+  process.on('beforeExit', () => fail(new Error('The run stopped with work undone.')));
+  // A reader that has gone away (`| head`) is no reason to lose the report.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') fail(new UsageError(`Cannot write the output: ${error.message}.`));
+  });
+  process.stderr.on('error', () => undefined);
+}
+
+async function flush(stream: NodeJS.WriteStream): Promise<void> {
+  await new Promise((resolve) => stream.write('', resolve));
+  // A failed write calls back first and emits its error afterwards.
+  await new Promise(setImmediate);
+}
+
+/** Runs the command line, and ends the process. */
+export async function main(args: string[], library: () => Promise<Library>): Promise<never> {
+  guardStatus();
+  const interrupts = watchInterrupts();
+  const session: Session = { library, interruption: () => interrupts.graceful(), status: STATUS.clean };
+  try {
+    await createProgram(session).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    const handled = error instanceof CommanderError;
+    session.status = handled && error.exitCode === 0 ? STATUS.clean : STATUS.unusable;
+    if (!handled && !(error instanceof Error && error.name === 'AbortError')) complain(error);
+  }
+  await Promise.all([flush(process.stdout), flush(process.stderr)]);
+  process.exit(interrupts.status() ?? session.status);
+}
