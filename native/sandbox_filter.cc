@@ -60,45 +60,73 @@ Code Decide(const Rule& rule) {
   return code;
 }
 
-// System calls from `first` up to the next span's, which share a rule.
+// Jumps go only forwards, so a filter is written from its end. A label is a distance from there.
+class Backwards {
+ public:
+  using Label = size_t;
+
+  Label Prepend(const Code& code) {
+    reversed_.insert(reversed_.end(), code.rbegin(), code.rend());
+    return reversed_.size();
+  }
+
+  Label PrependBranch(uint32_t least, Label if_at_least, Label if_below) {
+    if_at_least = WithinReach(if_at_least);
+    if_below = WithinReach(if_below);
+    reversed_.push_back(Skip(BPF_JGE, least, reversed_.size() - if_at_least, reversed_.size() - if_below));
+    return reversed_.size();
+  }
+
+  Code Finish() const { return {reversed_.rbegin(), reversed_.rend()}; }
+
+ private:
+  // A branch skips 255 instructions at most, and one more may yet come between.
+  Label WithinReach(Label target) {
+    const size_t distance = reversed_.size() - target;
+    return distance < UINT8_MAX ? target : Prepend({Skip(BPF_JA, distance, 0, 0)});
+  }
+
+  Code reversed_;
+};
+
+// System calls from `first` up to the next span's, which share a decision.
 struct Span {
   uint32_t first;
-  const Rule* rule;
+  Backwards::Label decision;
 };
 
 // A binary search: the kernel runs a new filter once for every system call, so depth is start-up time.
-Code Search(const Span* spans, size_t count) {
-  if (count == 1) return Decide(*spans->rule);
+Backwards::Label Search(Backwards& filter, const Span* spans, size_t count) {
+  if (count == 1) return spans->decision;
   const size_t half = count / 2;
-  const Code below = Search(spans, half);
-  Code code{Skip(BPF_JGE, spans[half].first, below.size(), 0)};
-  if (below.size() > UINT8_MAX) {
-    code = {Skip(BPF_JGE, spans[half].first, 0, 1), Skip(BPF_JA, below.size(), 0, 0)};
-  }
-  Append(code, below);
-  Append(code, Search(spans + half, count - half));
-  return code;
+  const auto above = Search(filter, spans + half, count - half);
+  const auto below = Search(filter, spans, half);
+  return filter.PrependBranch(spans[half].first, above, below);
 }
 
 Code Compile(const Rules& rules, Unlisted unlisted) {
-  const Rule allowed = Always({}), refused = Never({}), unknown = Never({}, ENOSYS);
+  Backwards filter;
+  const auto allowed = filter.Prepend({Allow()});
+  const auto refused = filter.Prepend({Refuse(EPERM)});
   const bool refuse = unlisted == Unlisted::kRefuse;
-  std::vector<const Rule*> by_number(kFirstUnknown, refuse ? &refused : &allowed);
+  std::vector<Backwards::Label> decisions(kFirstUnknown + 1, refuse ? refused : allowed);
+  if (refuse) decisions.back() = filter.Prepend({Refuse(ENOSYS)});
   for (const Rule& rule : rules) {
-    for (long number : rule.syscalls) by_number.at(number) = &rule;
+    const auto decision = filter.Prepend(Decide(rule));
+    for (long number : rule.syscalls) decisions.at(number) = decision;
   }
-  by_number.push_back(refuse ? &unknown : &allowed);
 
   std::vector<Span> spans;
-  for (uint32_t number = 0; number < by_number.size(); number++) {
-    if (spans.empty() || spans.back().rule != by_number[number]) spans.push_back({number, by_number[number]});
+  for (uint32_t number = 0; number < decisions.size(); number++) {
+    if (spans.empty() || spans.back().decision != decisions[number])
+      spans.push_back({number, decisions[number]});
   }
-  spans.push_back({kFirstOfX32, &refused});
+  spans.push_back({kFirstOfX32, refused});
 
-  Code code{Load(offsetof(seccomp_data, arch)), Skip(BPF_JEQ, kArchitecture, 1, 0), Refuse(EPERM),
-            Load(offsetof(seccomp_data, nr))};
-  Append(code, Search(spans.data(), spans.size()));
-  return code;
+  Search(filter, spans.data(), spans.size());
+  filter.Prepend({Load(offsetof(seccomp_data, arch)), Skip(BPF_JEQ, kArchitecture, 1, 0), Refuse(EPERM),
+                  Load(offsetof(seccomp_data, nr))});
+  return filter.Finish();
 }
 
 }  // namespace
