@@ -119,6 +119,15 @@ Napi::Value Features(const Napi::CallbackInfo& info) {
   return features;
 }
 
+void Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("confine", Napi::Function::New<Throwing<Confine>>(env));
+  exports.Set("finishConfinement", Napi::Function::New<Throwing<FinishConfinement>>(env));
+  exports.Set("forbidFork", Napi::Function::New<Throwing<ForbidFork>>(env));
+  exports.Set("sandboxFeatures", Napi::Function::New<Features>(env));
+}
+
+const Part part(Export);
+
 }  // namespace
 
 pid_t SandboxedFork() {
@@ -131,13 +140,6 @@ pid_t SandboxedFork() {
     if (getppid() != parent) _exit(EXIT_FAILURE);
   }
   return child;
-}
-
-void ExportSandbox(Napi::Env env, Napi::Object exports) {
-  exports.Set("confine", Napi::Function::New<Throwing<Confine>>(env));
-  exports.Set("finishConfinement", Napi::Function::New<Throwing<FinishConfinement>>(env));
-  exports.Set("forbidFork", Napi::Function::New<Throwing<ForbidFork>>(env));
-  exports.Set("sandboxFeatures", Napi::Function::New<Features>(env));
 }
 
 }  // namespace probe

@@ -14,6 +14,19 @@ export interface EntrySettings {
   samples: (Value | { kind: 'factory'; name: string })[][];
 }
 
+/** What `--without` can turn off. */
+export const TECHNIQUES = [
+  'signatures',
+  'coverage',
+  'guarded-arguments',
+  'guarded-heap',
+  'uninitialised',
+  'leaks',
+  'device-guards',
+] as const;
+
+export type Technique = (typeof TECHNIQUES)[number];
+
 /** Every option, checked and with its default. Paths are absolute. */
 export interface Options {
   target: string;
@@ -34,6 +47,25 @@ export interface Options {
   sandbox: boolean;
   probe: boolean;
   verbose: boolean;
+  without: Technique[];
+  /** Folders of sample inputs. */
+  samples: string[];
+  baseline?: string;
+  corpus?: string;
+  /** `public`, or kinds of finding. Empty: every new finding fails the run. */
+  failOn: string[];
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
+  redis?: string;
+  /** Keeps scripts, messages and stacks out of the terminal and the step summary. */
+  quiet: boolean;
+  /** C headers to read deprecations from. */
+  deprecatedFrom: string[];
+  /** The index of the GPU to use. */
+  gpu?: number;
+  gpuMemoryBytes: number;
+  requireGpu: boolean;
+  cudaSanitizer?: 'memcheck' | 'racecheck' | 'initcheck';
   /** Paths that the sandbox opens. */
   allow: { read: string[]; write: string[] };
   entries: EntrySettings[];

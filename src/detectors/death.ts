@@ -5,6 +5,8 @@ export interface RawFrame {
   /** An absolute path; empty for code that V8 generated. */
   module: string;
   offset: number;
+  /** The offset of its function's first instruction, where the unwinder knew it. */
+  start?: number;
 }
 
 /** What the probe's signal handler saw. */
@@ -19,6 +21,10 @@ export interface CrashRecord {
   mainThread: boolean;
   /** Innermost first. Callers' offsets point into the call instruction. */
   frames: RawFrame[];
+  /** What detectors added. `detector` names the one that ended the process, `native` the running export. */
+  facts?: Record<string, string>;
+  /** Further stacks by title: `allocated`, `freed`. */
+  stacks?: Record<string, RawFrame[]>;
 }
 
 /** All that is known of how a child ended before its work did. */

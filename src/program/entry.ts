@@ -21,6 +21,8 @@ export interface Entry {
   parameters?: string[];
   /** For a JavaScript function, the first 16 hex digits of the SHA-256 of its source text. */
   sourceHash?: string;
+  /** For a JavaScript function, the property names and strings in its source, which hint at options and modes. */
+  words?: string[];
   /** Set when the function says so itself: a `deprecated` property or a `util.deprecate` wrapper. */
   deprecated?: Deprecation;
 }

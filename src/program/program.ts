@@ -31,15 +31,35 @@ export type Step =
   /** Forgets a result, so that it can be collected. */
   | { op: 'drop'; target: number }
   /** Collects garbage and lets finalizers run. */
-  | { op: 'gc' };
+  | { op: 'gc' }
+  /** Keeps Node's thread pool busy until the next collection, so that async work stays pending. */
+  | { op: 'stall' };
+
+/** On which side of a block its guard page lies. */
+export type Side = 'after' | 'before';
+
+/** The detectors that a program runs under. The printed script has none of them. */
+export interface Watch {
+  /** Guards the buffers that it passes. */
+  bytes?: Side;
+  /** Guards what the addon allocates. */
+  heap?: Side;
+  /** Runs it several times and compares. */
+  check?: 'uninitialised' | 'leak';
+}
 
 export interface Program {
   steps: Step[];
   /** Runs the steps this many times, for faults that depend on timing. */
   repeat?: number;
-  /** Ends with the results alive: by `process.exit`, or by terminating the worker thread that ran the steps. */
-  ending?: 'exit' | 'worker';
+  /** Ends with the results alive: by running out of work, by `process.exit`, or by terminating its worker thread. */
+  ending?: 'return' | 'exit' | 'worker';
+  /** Errors that are thrown later, from a timer or a callback, do not end it. */
+  tolerant?: boolean;
+  watch?: Watch;
 }
+
+export const callsOf = (program: Program): Call[] => program.steps.filter((step) => step.op === 'call');
 
 export type Surface = 'native' | 'public';
 

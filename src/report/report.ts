@@ -1,5 +1,6 @@
 import type { Phase } from '../detectors/death.js';
 import type { Deprecation } from '../program/entry.js';
+import type { FindingRecord } from '../program/finding-record.js';
 import type { Surface } from '../program/program.js';
 
 export const FORMAT_VERSION = 1;
@@ -26,6 +27,8 @@ export interface Environment {
   sandbox: boolean;
   probe: boolean;
   detectors: string[];
+  /** Set when the target uses CUDA and a GPU was there. */
+  gpu?: { name: string; driver: string };
 }
 
 export interface FunctionReport {
@@ -43,6 +46,10 @@ export interface FunctionReport {
   refusal?: string;
   /** Lines for the config file that would help it. */
   configHint?: string;
+  /** Where the types declare it. The path is absolute. */
+  declaredAt?: { file: string; line: number };
+  /** The basic blocks that its calls were the first to reach. */
+  blocks?: number;
   /** The ids of its findings. */
   findings: string[];
 }
@@ -55,7 +62,7 @@ export interface Evidence {
   excerpt: string;
   output: string;
   /** The content of finding.json, which `replay` reads. */
-  record: object;
+  record: FindingRecord;
 }
 
 export interface Finding {
@@ -71,7 +78,15 @@ export interface Finding {
   message: string;
   /** Why it happens and the usual mend, where the trace or the program shows that. */
   explanation: { cause: string; mend: string } | null;
+  /** For a fault of memory, what the faulting instruction did. */
+  access?: 'read' | 'write' | 'execute';
+  /** The detector without which it does not show. */
+  detector?: string;
+  /** For an accepted finding, the reason that the baseline gives. */
+  acceptedBecause?: string;
   frames: Frame[];
+  /** Further stacks, such as where a block was `allocated` and `freed`. */
+  stacks?: { title: string; frames: Frame[] }[];
   /** `findings/<id>/repro.cjs` */
   repro: string;
   confirmed: { runs: number; hits: number; plainNode: boolean };
@@ -98,6 +113,20 @@ export interface Report {
   /** In the order to read them: public ones first. */
   findings: Finding[];
   notes: Note[];
+  coverage?: {
+    blocks: number;
+    /** Blocks reached so far, over the search. */
+    timeline: { seconds: number; blocks: number }[];
+    /** New blocks were still coming near the end, so a longer run would help. */
+    growing: boolean;
+  };
+  /** What became of the baseline's programs on this binary. */
+  baseline?: {
+    file: string;
+    entries: { function: string; kind: string; state: 'still-there' | 'mended'; reason: string | null }[];
+  };
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
 }
 
 /** A report with the evidence for its findings and notes, by id. */
@@ -129,4 +158,6 @@ export interface ReplayResult {
   /** What happened this time. */
   message: string;
   runs: number;
+  /** With `against`, whether it also recurs in the build in which it was found. Absent if that is gone. */
+  inOriginal?: boolean;
 }

@@ -42,4 +42,6 @@ export interface Declared {
   promised: boolean;
   /** `index.d.ts:41` */
   place: string;
+  /** The same, with an absolute path. */
+  at: { file: string; line: number };
 }

@@ -1,0 +1,37 @@
+/** The functions of the native probe that the invoker's core uses. A detector declares its own beside it. */
+export interface Probe {
+  confine(policyJson: string, mayFork: boolean): void;
+  finishConfinement(mayFork: boolean): void;
+  forbidFork(): void;
+
+  mapJournal(descriptor: number, bytes: number): ArrayBuffer;
+  ownJournal(owned: boolean): void;
+
+  watchCrashes(): void;
+  /** Ends the process with a crash record that holds these facts. */
+  verdict(detector: string, facts: Record<string, string | number>): never;
+  /** `_exit` */
+  leave(status: number): never;
+
+  /** Returns only in a child. */
+  serveForks(descriptor: number): void;
+  awaitTurn(): void;
+
+  /** Takes the modules that were loaded since the last call for the target's, and gives their paths. */
+  adoptModules(): string[];
+
+  muteNatives(muted: boolean): void;
+  /** Its one element counts the calls that have entered the addon through Node-API. */
+  nativeEntries(): Uint32Array;
+  lastNative(): string | undefined;
+
+  /** Must come before the target loads. */
+  hookNodeApi(): void;
+  /** Records what the addon asks about `args`: by their position, or else wherever a wrapper passes them. */
+  beginTrace(args: unknown[], positional: boolean): void;
+  endTrace(): void;
+
+  /** The requests that the event loop is waiting for. */
+  pendingWork(): number;
+  stallPool(stalled: boolean): void;
+}

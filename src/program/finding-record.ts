@@ -1,0 +1,30 @@
+import type { Program, Realm } from './program.js';
+
+export const RECORD_VERSION = 1;
+
+/** A program, and what it needs to run on another build of the same target. */
+export interface PortableProgram {
+  surface: Realm['surface'];
+  /** The files that the program's `export` values index. For `native`, the binary's name; see `RealmModule`. */
+  modules: Realm['modules'];
+  program: Program;
+}
+
+/** The content of finding.json: all that `replay` and `accept` need. */
+export interface FindingRecord extends PortableProgram {
+  formatVersion: typeof RECORD_VERSION;
+  id: string;
+  function: string;
+  kind: string;
+  /** As in `Diagnosis`, so it holds for one binary only. */
+  site: string;
+  /** The absolute path of what was fuzzed: a binary, or a package's folder. */
+  target: string;
+  /** The absolute path that `modules` are relative to. */
+  root: string;
+  config?: Realm['config'];
+  /** The time limit that it was confirmed under. */
+  timeoutMs: number;
+  /** How many runs it may take to show. */
+  runs: number;
+}

@@ -1,0 +1,105 @@
+// Checks programs that come from outside this process: a child, a file, a queue.
+import { z } from 'zod';
+import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
+import type { Program, Step } from './program.js';
+import { VIEW_WIDTHS, type Value, type View } from './value.js';
+
+const count = z.int().nonnegative();
+const hex = z.string().regex(/^(?:[0-9a-f]{2})*$/);
+const side = z.enum(['after', 'before']);
+const kind = <Kind extends string>(name: Kind) => z.object({ kind: z.literal(name) });
+const op = <Op extends string>(name: Op) => z.object({ op: z.literal(name) });
+
+export const keySchema = z.string().or(z.object({ symbol: z.string() }));
+export const viewSchema = z.enum(Object.keys(VIEW_WIDTHS) as View[]);
+
+export const valueSchema: z.ZodType<Value> = z.lazy(() =>
+  z.discriminatedUnion('kind', [
+    kind('undefined'),
+    kind('null'),
+    kind('done'),
+    kind('boolean').extend({ value: z.boolean() }),
+    kind('number').extend({ value: z.number().or(z.enum(['NaN', 'Infinity', '-Infinity', '-0'])) }),
+    kind('bigint').extend({ value: z.string().regex(/^-?\d+$/) }),
+    kind('string').extend({ value: z.string(), repeat: count.optional() }),
+    kind('path').extend({ name: z.string().regex(/^\w[\w.-]*$/), content: hex.optional() }),
+    kind('bytes').extend({
+      view: viewSchema,
+      length: count,
+      fill: hex,
+      offset: count.optional(),
+      backing: z.enum(['shared', 'detached', 'resizable']).optional(),
+    }),
+    kind('array').extend({ items: z.array(valueSchema) }),
+    kind('object').extend({
+      fields: z.array(
+        z.object({ key: z.string(), value: valueSchema, getter: steps.or(z.literal('throw')).optional() }),
+      ),
+    }),
+    kind('proxy').extend({ target: valueSchema }),
+    kind('oddity').extend({ name: z.string() }),
+    kind('callback').extend({
+      steps: steps.optional(),
+      result: valueSchema.or(z.literal('throw')).optional(),
+    }),
+    kind('forged').extend({ prototype: valueSchema }),
+    kind('export').extend({ module: count, path: z.array(keySchema) }),
+    kind('ref').extend({ id: count, path: z.array(z.string()).optional() }),
+  ]),
+);
+
+export const stepSchema: z.ZodType<Step> = z.discriminatedUnion('op', [
+  op('call').extend({
+    id: z.int().min(-1),
+    entry: z.string(),
+    access: z.enum(['call', 'new', 'get', 'set']),
+    holder: valueSchema,
+    key: keySchema.optional(),
+    self: valueSchema.optional(),
+    args: z.array(valueSchema),
+    wait: z.enum(['promise', 'callback']).optional(),
+    caught: z.boolean().optional(),
+  }),
+  op('let').extend({ id: count, value: valueSchema }),
+  op('factory').extend({ id: count, name: z.string() }),
+  op('detach').extend({ target: count }),
+  op('resize').extend({ target: count, bytes: count }),
+  op('drop').extend({ target: count }),
+  op('gc'),
+  op('stall'),
+]);
+
+const steps = z.array(stepSchema);
+
+export const programSchema: z.ZodType<Program> = z.object({
+  steps,
+  repeat: count.optional(),
+  ending: z.enum(['return', 'exit', 'worker']).optional(),
+  tolerant: z.boolean().optional(),
+  watch: z
+    .object({
+      bytes: side.optional(),
+      heap: side.optional(),
+      check: z.enum(['uninitialised', 'leak']).optional(),
+    })
+    .optional(),
+});
+
+export const portableProgramSchema = z.object({
+  surface: z.enum(['native', 'public']),
+  modules: z.array(z.object({ file: z.string(), awaits: z.boolean().optional() })),
+  program: programSchema,
+}) satisfies z.ZodType<PortableProgram>;
+
+export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSchema.extend({
+  formatVersion: z.literal(RECORD_VERSION),
+  id: z.string(),
+  function: z.string(),
+  kind: z.string(),
+  site: z.string(),
+  target: z.string(),
+  root: z.string(),
+  config: z.object({ file: z.string(), setup: z.boolean() }).optional(),
+  timeoutMs: z.number().positive(),
+  runs: z.int().min(1).max(100),
+});
