@@ -4,10 +4,23 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const BASE = ['support', 'program'];
-const PARTS = ['config', 'target', 'sandbox', 'probe', 'journal', 'generate', 'learn', 'detectors', 'report'];
+const PARTS = [
+  'config',
+  'target',
+  'sandbox',
+  'probe',
+  'journal',
+  'generate',
+  'learn',
+  'detectors',
+  'report',
+  'cuda',
+  'coverage',
+];
+const CAMPAIGN = ['campaign', 'baseline', 'corpus', 'shards', 'queue', 'init'];
 
 /** The folders of src/, lowest first. Each may import from its own row and from the rows before it. */
-const LAYERS = [BASE, PARTS, ['invoker'], ['supervisor'], ['triage'], ['campaign'], ['cli', 'index']];
+const LAYERS = [BASE, PARTS, ['invoker'], ['supervisor'], ['triage'], CAMPAIGN, ['cli', 'index', 'vitest']];
 
 /** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
 const CHILD_MAY_LOAD = [...BASE, 'generate', 'journal', 'probe/probe'];
@@ -33,13 +46,15 @@ const importDirection = LAYERS.slice(0, -1).flatMap((layer, row) =>
   ),
 );
 
-const childImports = restrict('invoker', [
-  {
-    regex: `^(?!node:|\\./|${parts([...CHILD_MAY_LOAD, 'invoker'])})`,
-    allowTypeImports: true,
-    message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
-  },
-]);
+/** `siblings` matches the paths by which a file of `folder` reaches the rest of the invoker. */
+const childImports = (folder, siblings) =>
+  restrict(folder, [
+    {
+      regex: `^(?!node:|${siblings}|${parts([...CHILD_MAY_LOAD, 'invoker'])})`,
+      allowTypeImports: true,
+      message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
+    },
+  ]);
 
 export default defineConfig(
   globalIgnores(['dist', '**/build', '**/binding-fuzz-report', 'test/fixtures/packages', '**/*.d.ts']),
@@ -59,5 +74,6 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   importDirection,
-  childImports,
+  childImports('invoker', '\\./'),
+  childImports('invoker/*', '\\./|\\.\\./(?!\\.\\./)'),
 );
