@@ -9,8 +9,10 @@ import type { Options } from './options.js';
 /** `place` names the value for the user: `--time`, `binding-fuzz.config.js: time`. */
 export function checkValue<T>(value: unknown, form: Form<T>, place: string, base: string): T {
   const parsed = form.parse(value, base);
-  if (parsed === undefined) throw new UsageError(`${place}: expected ${form.accepts}, got ${show(value)}.`);
-  return parsed;
+  if (parsed !== undefined) return parsed;
+  const near = form.suggest?.(value);
+  const mend = near ? ` Did you mean '${near}'?` : '';
+  throw new UsageError(`${place}: expected ${form.accepts}, got ${show(value)}.${mend}`);
 }
 
 /** Without `keys`, any key will do. */
@@ -40,6 +42,15 @@ export function checkOptions(
 }
 
 function show(value: unknown): string {
-  const text = inspect(value, { breakLength: Infinity, maxStringLength: 80, maxArrayLength: 10 });
+  const text = inspect(withoutPassword(value), {
+    breakLength: Infinity,
+    maxStringLength: 80,
+    maxArrayLength: 10,
+  });
   return text.replace(/\{ '\$code': '(.*?)' \}/g, '$1');
+}
+
+/** The message may end up in a CI log. */
+function withoutPassword(value: unknown): unknown {
+  return typeof value === 'string' ? value.replace(/^(\w+:\/+)?.*:.*@/s, '$1…@') : value;
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isFolder } from '../support/files.js';
 
 /** A kind of option value. The command line gives strings; a config file or a caller may give any type. */
 export interface Form<T> {
@@ -9,6 +10,8 @@ export interface Form<T> {
   accepts: string;
   /** Undefined when the value is not of this form. Relative paths start at the folder `base`. */
   parse(value: unknown, base: string): T | undefined;
+  /** For a value that was refused: what may have been meant. */
+  suggest?(value: unknown): string | undefined;
 }
 
 const MILLISECONDS = new Map(
@@ -39,19 +42,18 @@ export const timeout: Form<number> = {
     duration.parse(typeof value === 'number' && value >= 100 ? `${value}ms` : value, base),
 };
 
-/** Node itself does not start in less. */
-const LEAST_MEMORY = 64 * 2 ** 20;
-
-export const size: Form<number> = {
-  accepts: 'a size with its unit, such as 512m or 2g, of at least 64m',
-  parse(value) {
-    if (typeof value !== 'string') return undefined;
-    const [, amount, unit = ''] =
-      /^(\d+(?:\.\d+)?) ?([kmgt])(?:i?b)?$/.exec(value.trim().toLowerCase()) ?? [];
-    const bytes = Math.round(Number(amount) * 1024 ** ('kmgt'.indexOf(unit) + 1));
-    return Number.isSafeInteger(bytes) && bytes >= LEAST_MEMORY ? bytes : undefined;
-  },
-};
+export function size(leastMebibytes: number): Form<number> {
+  return {
+    accepts: `a size with its unit, such as 512m or 2g, of at least ${leastMebibytes}m`,
+    parse(value) {
+      if (typeof value !== 'string') return undefined;
+      const [, amount, unit = ''] =
+        /^(\d+(?:\.\d+)?) ?([kmgt])(?:i?b)?$/.exec(value.trim().toLowerCase()) ?? [];
+      const bytes = Math.round(Number(amount) * 1024 ** ('kmgt'.indexOf(unit) + 1));
+      return Number.isSafeInteger(bytes) && bytes >= leastMebibytes * 2 ** 20 ? bytes : undefined;
+    },
+  };
+}
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Form<number> {
   return {
@@ -91,6 +93,14 @@ export const path: Form<string> = {
   },
 };
 
+export const folder: Form<string> = {
+  accepts: 'a folder that exists',
+  parse(value, base) {
+    const location = path.parse(value, base);
+    return location && isFolder(location) ? location : undefined;
+  },
+};
+
 /** A path, or the name of a package, which is left as it is. */
 export const target: Form<string> = {
   accepts: "a .node file, a package's folder or an installed package's name",
@@ -116,6 +126,21 @@ export const variable: Form<string> = {
   parse: (value) => (isText(value) && /^[A-Za-z_]\w*(=|$)/.test(value) ? value : undefined),
 };
 
+export const shard: Form<{ index: number; count: number }> = {
+  accepts: 'a part and the number of parts, such as 2/8, counting from 1',
+  parse(value) {
+    const parts = isText(value) ? /^(\d{1,6}) *\/ *(\d{1,6})$/.exec(value.trim()) : null;
+    const [index, count] = [Number(parts?.[1]), Number(parts?.[2])];
+    return index >= 1 && index <= count ? { index, count } : undefined;
+  },
+};
+
+export const redisUrl: Form<string> = {
+  accepts: 'a URL such as redis://localhost:6379, or rediss://… for TLS',
+  parse: (value) =>
+    isText(value) && /^rediss?:\/\/[^/]/.test(value) && URL.canParse(value) ? value : undefined,
+};
+
 /** A single value stands for a list of one. */
 export function listOf<T>(form: Form<T>): Form<T[]> {
   return {
@@ -124,5 +149,10 @@ export function listOf<T>(form: Form<T>): Form<T[]> {
       const items = [value].flat().map((item) => form.parse(item, base));
       return items.every((item) => item !== undefined) ? items : undefined;
     },
+    suggest: (value) =>
+      [value]
+        .flat()
+        .map((item) => form.suggest?.(item))
+        .find(Boolean),
   };
 }

@@ -1,3 +1,5 @@
+import type { Technique } from './options.js';
+
 /** With its unit: `'500ms'`, `'90s'`, `'10m'`, `'8h'`. */
 export type Duration = string;
 
@@ -37,4 +39,30 @@ export interface UserOptions {
   probe?: boolean;
   /** Print the log. */
   verbose?: boolean;
+  /** Techniques to turn off. */
+  without?: Technique | Technique[];
+  /** Folders of sample inputs. */
+  samples?: string | string[];
+  /** The file of accepted findings, which do not fail the run. */
+  baseline?: string;
+  /** The folder that keeps what was learned between runs. */
+  corpus?: string;
+  /** Which new findings fail the run: `'public'`, or kinds of finding. Default: all. */
+  failOn?: string | string[];
+  /** One part of a CI matrix: `'2/8'`. */
+  shard?: string;
+  /** The URL of the server whose queue shares out the work. */
+  redis?: string;
+  /** Keep scripts, messages and stacks out of the terminal and the step summary. */
+  quiet?: boolean;
+  /** C headers to read deprecations from. */
+  deprecatedFrom?: string | string[];
+  /** The index of the GPU to use. */
+  gpu?: number | string;
+  /** Device memory for each child. Default `'1g'`. */
+  gpuMemory?: string;
+  /** Stop when there is no usable GPU. */
+  requireGpu?: boolean;
+  /** Run under this tool of compute-sanitizer. */
+  cudaSanitizer?: 'memcheck' | 'racecheck' | 'initcheck';
 }

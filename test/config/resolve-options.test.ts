@@ -45,6 +45,13 @@ describe('flags', () => {
       sandbox: true,
       probe: true,
       verbose: false,
+      without: [],
+      samples: [],
+      failOn: [],
+      quiet: false,
+      deprecatedFrom: [],
+      gpuMemoryBytes: 2 ** 30,
+      requireGpu: false,
       allow: { read: [], write: [] },
       entries: [],
     });
@@ -53,6 +60,13 @@ describe('flags', () => {
   test.each([
     [{ time: '1h30m' }, { timeMs: 5_400_000 }],
     [{ time: '1.5 S' }, { timeMs: 1500 }],
+    [
+      { shard: '2/8', gpu: '0' },
+      { shard: { index: 2, count: 8 }, gpu: 0 },
+    ],
+    [{ gpuMemory: '16m' }, { gpuMemoryBytes: 2 ** 24 }],
+    [{ redis: 'rediss://:pw@localhost:6380/1' }, { redis: 'rediss://:pw@localhost:6380/1' }],
+    [{ failOn: ['public', 'hang', 'socket-leak'] }, { failOn: ['public', 'hang', 'socket-leak'] }],
     [{ timeout: 5000 }, { timeoutMs: 5000 }],
     [{ memory: '512MiB' }, { memoryBytes: 2 ** 29 }],
     [
@@ -75,6 +89,18 @@ describe('flags', () => {
     [{ seed: '' }, /--seed/],
     [{ surface: 'all' }, /one of public, native, both/],
     [{ env: ['=1'] }, /NAME=VALUE/],
+    [{ shard: '0/8' }, /--shard: .*counting from 1/],
+    [{ shard: '9/8' }, /--shard/],
+    [{ without: ['leak'] }, /--without: expected one of .*leaks/],
+    [{ samples: ['gone'] }, /--samples: expected a folder that exists/],
+    [{ redis: 'localhost:6379' }, /--redis: expected a URL/],
+    [{ redis: 'http://me:secret@localhost' }, /got 'http:..…@localhost'/],
+    [{ failOn: ['hang', 'pubilc'] }, /--fail-on: .*Did you mean 'public'/],
+    [{ failOn: 'segfaults' }, /Did you mean 'segfault'/],
+    [{ failOn: 'Stack_Overflow' }, /Did you mean 'stack-overflow'/],
+    [{ failOn: 'hang,abort' }, /one kind/],
+    [{ failOn: 'all' }, /leave the option out/],
+    [{ cudaSanitizer: 'synccheck' }, /one of memcheck/],
     [{ sede: 1 }, /Did you mean 'seed'/],
     [{ probe: false }, /--no-probe needs --no-sandbox/],
     [{ config: 'gone.js' }, /no file .*gone\.js/],
@@ -85,10 +111,10 @@ describe('flags', () => {
 });
 
 describe('a config file', () => {
-  test('yields to flags, except that skip and env add up', async () => {
-    const config = { calls: 5, jobs: 3, seed: 1, only: ['a'], skip: ['b'], env: 'A' };
+  test('yields to flags, except that skip, env and without add up', async () => {
+    const config = { calls: 5, jobs: 3, seed: 1, only: ['a'], skip: ['b'], env: 'A', without: 'leaks' };
     const options = await optionsFor(
-      { time: '1s', seed: 2, only: ['c'], skip: ['d'] },
+      { time: '1s', seed: 2, only: ['c'], skip: ['d'], without: ['coverage'] },
       { [JSON_FILE]: config },
     );
     expect(options).toMatchObject({
@@ -98,6 +124,7 @@ describe('a config file', () => {
       only: ['c'],
       skip: ['b', 'd'],
       env: ['A'],
+      without: ['leaks', 'coverage'],
     });
     expect(options.calls).toBeUndefined();
   });

@@ -1,0 +1,70 @@
+import * as forms from '../forms.js';
+import { LOAD, type OptionRow } from './row.js';
+
+export const CHILDREN_ROWS: OptionRow[] = [
+  {
+    key: 'timeout',
+    flag: '--timeout <duration>',
+    help: 'time limit for each call',
+    default: '2s',
+    commands: LOAD,
+    field: 'timeoutMs',
+    form: forms.timeout,
+  },
+  {
+    key: 'memory',
+    flag: '--memory <size>',
+    help: 'memory limit for each child: 512m, 2g',
+    default: '2g',
+    commands: LOAD,
+    field: 'memoryBytes',
+    // Node itself does not start in less.
+    form: forms.size(64),
+  },
+  {
+    key: 'config',
+    flag: '--config <file>',
+    help: 'config file',
+    default: 'binding-fuzz.config.{js,mjs,cjs,json}',
+    commands: [...LOAD, 'accept'],
+    form: forms.path,
+  },
+  {
+    key: 'env',
+    flag: '--env <name[=value]>',
+    help: 'pass a variable to the children, beside PATH, LD_LIBRARY_PATH, CUDA_VISIBLE_DEVICES and the locale',
+    repeatable: true,
+    cumulative: true,
+    commands: LOAD,
+    field: 'env',
+    form: forms.listOf(forms.variable),
+    choose: () => [],
+  },
+  {
+    key: 'sandbox',
+    flag: '--no-sandbox',
+    help: 'run the addon unconfined',
+    commands: LOAD,
+    field: 'sandbox',
+    form: forms.boolean,
+    choose: () => true,
+  },
+  {
+    key: 'probe',
+    flag: '--no-probe',
+    help: 'use plain child processes without the native probe; needs --no-sandbox',
+    commands: LOAD,
+    field: 'probe',
+    form: forms.boolean,
+    choose: () => true,
+  },
+  {
+    key: 'verbose',
+    flag: '--verbose',
+    help: 'print the log',
+    commands: LOAD,
+    field: 'verbose',
+    form: forms.boolean,
+    choose: () => false,
+  },
+];
