@@ -1,4 +1,5 @@
 import type { Deprecation } from '../program/entry.js';
+import type { Surface } from '../program/program.js';
 import type { Signature } from '../program/shape.js';
 
 /** What the command line named, as far as the disk tells without loading anything. */
@@ -32,12 +33,16 @@ export interface Overload extends Signature {
 export interface Declared {
   /** The entry point's subpath. */
   subpath: string;
+  /** The surface that its file describes: a binary's exports, or a package's API. */
+  surface: Surface;
   /** As an entry is named within that entry point; members of an interface too: `Interface#method`. */
   name: string;
   kind: 'function' | 'class' | 'method' | 'accessor';
   overloads: Overload[];
   /** Set when all of it is deprecated: every overload, or its class or namespace. */
   deprecated?: Deprecation;
+  /** The name of the class or namespace that is deprecated as a whole and that it is, or lies in. */
+  deprecatedScope?: string;
   /** The types promise that it exists at run time: not optional, abstract, private or a mere type. */
   promised: boolean;
   /** `index.d.ts:41` */
