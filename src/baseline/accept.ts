@@ -1,0 +1,153 @@
+import { join, resolve } from 'node:path';
+import { groupBy } from '../report/digest.js';
+import { readEvidence } from '../report/read-evidence.js';
+import { readReport } from '../report/read-report.js';
+import type { Finding, Report } from '../report/report.js';
+import { clip } from '../report/text.js';
+import { isInside } from '../support/files.js';
+import { nearNames } from '../support/near-names.js';
+import { UsageError } from '../support/usage-error.js';
+import type { JudgedEntry } from './baseline.js';
+import { DEFAULT_BASELINE, keyOf, readBaseline, writeBaseline } from './file.js';
+import type { Accepted, BaselineFile, Pattern } from './file.js';
+import { matcherOf } from './glob.js';
+
+export interface AcceptOptions {
+  /** Default: the file that the run used, or else `binding-fuzz.baseline.json`. */
+  baseline?: string;
+  /** Without it, the reasons that are there stay. */
+  reason?: string;
+  /** `cause` also accepts whatever else has the same cause, now or later. Default `finding`. */
+  by?: 'finding' | 'cause';
+  /** Globs of entries, all of whose findings are accepted. */
+  entries?: string[];
+  /** Drops what the run reported as mended. */
+  prune?: boolean;
+  cwd?: string;
+}
+
+export interface AcceptResult {
+  file: string;
+  added: { function: string; kind: string }[];
+  /** How many items were there already, and now have the given reason or scope. */
+  updated: number;
+  patterns: string[];
+  dropped: { function: string; kind: string }[];
+}
+
+/** More than one, so that mending one function does not lose track of the cause. */
+const PROGRAMS_FOR_A_CAUSE = 3;
+const SCRIPT_LENGTH = 300;
+
+/** Records findings of the output folder `out`. With no `ids`, `entries` or `prune`: all that are new. */
+export function accept(out: string, ids: string[] = [], options: AcceptOptions = {}): AcceptResult {
+  const { cwd = process.cwd(), by = 'finding', entries = [], prune = false, reason } = options;
+  if (by !== 'finding' && by !== 'cause') throw new UsageError("by: expected 'finding' or 'cause'.");
+  if (reason !== undefined && typeof reason !== 'string') throw new UsageError('reason: expected some text.');
+  const folder = resolve(cwd, out);
+  const report = readReport(folder);
+  const file = resolve(cwd, options.baseline ?? usedBaseline(report, cwd));
+  const baseline = readBaseline(file);
+  const before = JSON.stringify(baseline);
+  const judged: JudgedEntry[] = report.baseline?.entries ?? [];
+
+  const dropped = prune ? dropMended(baseline, report) : [];
+  for (const entry of entries) addPattern(baseline.patterns, entry, reason, report);
+  const all = ids.length === 0 && entries.length === 0 && !prune;
+  const chosen = all ? report.findings.filter(({ state }) => state === 'new') : findingsNamed(ids, report);
+
+  const added: Accepted[] = [];
+  const updated = new Set<Accepted>();
+  for (const finding of by === 'cause' ? witnesses(chosen, report) : chosen) {
+    const item = itemOf(finding, folder, by, reason);
+    const known = baseline.accepted.filter((other) => standsFor(other, item, judged));
+    if (known.length === 0) added.push(item);
+    for (const other of known) {
+      if (reason !== undefined && other.reason !== reason) updated.add(Object.assign(other, { reason }));
+      if (by === 'cause' && other.by !== by) updated.add(Object.assign(other, { by, group: item.group }));
+    }
+  }
+  baseline.accepted.push(...added);
+  if (JSON.stringify(baseline) !== before) writeBaseline(file, baseline);
+  const brief = ({ function: name, kind }: Accepted) => ({ function: name, kind });
+  return {
+    file,
+    added: added.map(brief),
+    updated: updated.size,
+    patterns: entries,
+    dropped: dropped.map(brief),
+  };
+}
+
+/** The report may come from another machine, so it can name a file of this project only. */
+function usedBaseline({ baseline }: Report, cwd: string): string {
+  const file = baseline?.file ?? DEFAULT_BASELINE;
+  if (isInside(cwd, resolve(cwd, file))) return file;
+  throw new UsageError(`The run used the baseline ${file}, outside this folder. Name it with --baseline.`);
+}
+
+function findingsNamed(ids: string[], { findings }: Report): Finding[] {
+  return [...new Set(ids)].map((id) => {
+    const found = findings.find((finding) => finding.id === id);
+    if (found) return found;
+    const near = findings.filter((finding) => finding.function === id || finding.id.startsWith(id));
+    const mend = near[0]
+      ? `Did you mean ${near[0].id}?`
+      : 'The ids are the names of the folders in findings/.';
+    throw new UsageError(`The report has no finding '${id}'. ${mend}`);
+  });
+}
+
+/** A few findings for each cause of `chosen`. Those that recur every time serve best. */
+function witnesses(chosen: Finding[], { findings }: Report): Finding[] {
+  const causes = new Set(chosen.map(({ group }) => group));
+  const rate = ({ confirmed }: Finding) => confirmed.hits / confirmed.runs;
+  const candidates = findings.filter(({ group }) => causes.has(group));
+  candidates.sort((one, other) => rate(other) - rate(one) || (one.id < other.id ? -1 : 1));
+  return [...groupBy(candidates, ({ group }) => group).values()].flatMap((cause) =>
+    cause.slice(0, PROGRAMS_FOR_A_CAUSE),
+  );
+}
+
+function itemOf(finding: Finding, out: string, by: Accepted['by'], reason: string | undefined): Accepted {
+  const { excerpt, record } = readEvidence(join(out, 'findings', finding.id));
+  const { surface, modules, program, runs } = record;
+  return {
+    function: finding.function,
+    kind: finding.kind,
+    reason: reason ?? null,
+    by,
+    script: clip(excerpt.trim(), SCRIPT_LENGTH),
+    id: finding.id,
+    ...(by === 'cause' && { group: finding.group }),
+    ...(runs > 1 && { runs }),
+    replay: { surface, modules, program },
+  };
+}
+
+/** What the run saw on replay counts for more than an id, which after a rebuild may be another fault's. */
+function standsFor(stored: Accepted, item: Accepted, judged: JudgedEntry[]): boolean {
+  const key = keyOf(stored);
+  if (key === keyOf(item)) return true;
+  return judged.find((entry) => entry.key === key)?.findings?.includes(item.id) ?? stored.id === item.id;
+}
+
+function addPattern(patterns: Pattern[], entry: string, reason: string | undefined, report: Report): void {
+  const names = [...report.functions.map(({ name }) => name), ...report.findings.map((one) => one.function)];
+  if (entry === '' || !names.some(matcherOf([entry]))) {
+    const [near] = nearNames(entry, names);
+    throw new UsageError(`--entry '${entry}' matches no entry.${near ? ` Did you mean '${near}'?` : ''}`);
+  }
+  const known = patterns.find((pattern) => pattern.entry === entry);
+  if (known) known.reason = reason ?? known.reason;
+  else patterns.push({ entry, reason: reason ?? null });
+}
+
+function dropMended(baseline: BaselineFile, report: Report): Accepted[] {
+  if (!report.baseline) throw new UsageError('That run used no baseline, so it cannot tell what is mended.');
+  const judged: JudgedEntry[] = report.baseline.entries;
+  const mended = new Set(judged.filter(({ state }) => state === 'mended').map(({ key }) => key));
+  const dropped = baseline.accepted.filter((item) => mended.has(keyOf(item)));
+  baseline.accepted = baseline.accepted.filter((item) => !dropped.includes(item));
+  return dropped;
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { matcherOf } from './glob.js';
+import type { PortableProgram } from '../program/finding-record.js';
+import type { Finding, Report } from '../report/report.js';
+import { relativePath } from '../support/files.js';
+import { DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
+
+/** A fault as it shows on tonight's binary. */
+export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & { site?: string };
+
+/** Replays a stored program. Undefined: it ran clean. `not-run`: it could not be tried, as with a skipped entry. */
+export type Replay = (
+  stored: PortableProgram & { function: string; kind: string; runs: number },
+) => Promise<Hit | 'not-run' | undefined>;
+
+/** `key` names the item in the file, and `findings` are the ids that it accepted in this run. */
+export type JudgedEntry = NonNullable<Report['baseline']>['entries'][number] & {
+  key?: string;
+  findings?: string[];
+};
+
+export interface Judgement {
+  stateOf(finding: Hit): Pick<Finding, 'state' | 'acceptedBecause'>;
+  /** For the report. Ask anew at each write: a fault that the search meets is not mended after all. */
+  section(): { file: string; entries: JudgedEntry[] } | undefined;
+}
+
+export interface Baseline {
+  /** Set when the file was named but does not exist yet. */
+  warning?: string;
+  /** Replays each accepted program, `lanes` at a time. */
+  judge(run: Replay, lanes?: number): Promise<Judgement>;
+}
+
+interface Trial {
+  item: Accepted;
+  tried: boolean;
+  /** What the program hits now, which may be another fault. */
+  hit?: Hit;
+  findings: Set<string>;
+}
+
+/** Without `named`, the default file counts if it exists. */
+export function openBaseline(named: string | undefined, cwd: string): Baseline {
+  const file = resolve(cwd, named ?? DEFAULT_BASELINE);
+  const exists = existsSync(file);
+  const content = readBaseline(file);
+  const shownAs = exists || named !== undefined ? relativePath(cwd, file) : undefined;
+  return {
+    ...(shownAs !== undefined &&
+      !exists && { warning: `There is no baseline ${file} yet, so every finding is new.` }),
+    judge: async (run, lanes = 4) =>
+      judgement(content, await replayAll(content.accepted, run, lanes), shownAs),
+  };
+}
+
+async function replayAll(items: Accepted[], run: Replay, lanes: number): Promise<Trial[]> {
+  const trials = items.map((item): Trial => ({ item, tried: false, findings: new Set() }));
+  const waiting = trials.values();
+  const lane = async () => {
+    for (const trial of waiting) {
+      const { replay, function: name, kind, runs = 1 } = trial.item;
+      const outcome = await run({ ...replay, function: name, kind, runs });
+      if (outcome !== 'not-run') Object.assign(trial, { tried: true, hit: outcome });
+    }
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+  return trials;
+}
+
+/** A program that dies in another way, or in another of its calls, has met a fault that nobody accepted. */
+function recurs({ item, hit }: Trial): boolean {
+  return hit?.kind === item.kind && hit.function === item.function;
+}
+
+/** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
+function isSameFault(one: Hit, other: Hit): boolean {
+  if (one.id === other.id) return true;
+  const sameFunction =
+    one.function === other.function || (!!one.nativeFunction && one.nativeFunction === other.nativeFunction);
+  return sameFunction && one.kind === other.kind && one.site !== undefined && one.site === other.site;
+}
+
+function accepts(trial: Trial, finding: Hit): boolean {
+  const { item, hit } = trial;
+  // A race need not show on replay, so there is only the old name to go by.
+  if (!hit) return finding.id === item.id || (item.by === 'cause' && finding.group === item.group);
+  return recurs(trial) && (isSameFault(hit, finding) || (item.by === 'cause' && finding.group === hit.group));
+}
+
+function judgement({ patterns }: BaselineFile, trials: Trial[], file: string | undefined): Judgement {
+  const globs = patterns.map(({ entry, reason }) => ({ reason, matches: matcherOf([entry]) }));
+  const entryOf = (trial: Trial): JudgedEntry => ({
+    function: trial.item.function,
+    kind: trial.item.kind,
+    state: recurs(trial) || trial.findings.size > 0 ? 'still-there' : 'mended',
+    reason: trial.item.reason,
+    key: keyOf(trial.item),
+    findings: [...trial.findings].sort(),
+  });
+  return {
+    stateOf(finding) {
+      const accepting = trials.filter((trial) => accepts(trial, finding));
+      for (const { findings } of accepting) findings.add(finding.id);
+      const grounds = [
+        ...accepting.map(({ item }) => item),
+        ...globs.filter(({ matches }) => matches(finding.function)),
+      ];
+      if (grounds.length === 0) return { state: 'new' };
+      const acceptedBecause = grounds.find(({ reason }) => reason)?.reason;
+      return { state: 'accepted', ...(acceptedBecause && { acceptedBecause }) };
+    },
+    section() {
+      const known = trials.filter(({ tried, findings }) => tried || findings.size > 0);
+      return file === undefined ? undefined : { file, entries: known.map(entryOf) };
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { RECORD_VERSION, type FindingRecord } from '../program/finding-record.js';
+import { findingRecordSchema } from '../program/schema.js';
+import { cannotRead, readText } from '../support/files.js';
+import { readStoredFile } from '../support/stored-file.js';
+import type { Evidence } from './report.js';
+
+/** Reads the finding.json in a finding's folder. */
+export function readFindingRecord(folder: string): FindingRecord {
+  return readStoredFile(join(folder, 'finding.json'), {
+    name: "finding's record",
+    version: RECORD_VERSION,
+    schema: findingRecordSchema,
+    mend: 'Run binding-fuzz again for a new one.',
+  });
+}
+
+function read(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    throw cannotRead(file, error);
+  }
+}
+
+/** The script and the output in the folder of a finding or a note. */
+export function readShown(folder: string): Omit<Evidence, 'record'> {
+  const script = read(join(folder, 'repro.cjs'));
+  return { script, excerpt: excerptOf(script), output: read(join(folder, 'output.txt')) };
+}
+
+export function readEvidence(folder: string): Evidence {
+  return { ...readShown(folder), record: readFindingRecord(folder) };
+}
+
+/** The lines after the one that loads the target, without comments. */
+function excerptOf(script: string): string {
+  const lines = script.split('\n');
+  const loaded = lines.findLastIndex((line) => line.includes('BINDING_FUZZ_TARGET'));
+  return lines
+    .slice(loaded + 1)
+    .filter((line) => !/^\s*(\/\/|$)/.test(line))
+    .join('\n');
+}
