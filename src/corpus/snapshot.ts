@@ -1,0 +1,95 @@
+// A corpus as it is stored. Users cache it, so every later release must read what this one writes.
+import { z } from 'zod';
+import type { Program } from '../program/program.js';
+import { programSchema } from '../program/schema.js';
+import { readStoredFile } from '../support/stored-file.js';
+
+const VERSION = 1;
+
+export interface CorpusEntry<Learned = unknown> {
+  /** The most useful first. */
+  programs: Program[];
+  learned?: Learned;
+}
+
+/** By `corpusKey`, the most recently saved first. */
+export type Entries<Learned = unknown> = Map<string, CorpusEntry<Learned>>;
+
+export interface Limits {
+  bytes: number;
+  programsForAnEntry: number;
+  /** For one program, and for what is learned of one entry. */
+  itemBytes: number;
+}
+
+export const LIMITS: Limits = { bytes: 8 * 2 ** 20, programsForAnEntry: 128, itemBytes: 64 * 2 ** 10 };
+
+const schema = z.object({
+  formatVersion: z.literal(VERSION),
+  entries: z.array(
+    z.object({ key: z.string(), learned: z.unknown().optional(), programs: z.array(programSchema) }),
+  ),
+});
+
+export function readSnapshot(file: string): Entries {
+  const mend = 'It is left out; delete it to be rid of this message.';
+  const { entries } = readStoredFile(file, { name: 'corpus', version: VERSION, schema, mend });
+  return new Map(entries.map(({ key, ...entry }) => [key, entry]));
+}
+
+export function printSnapshot(entries: Entries): string {
+  const list = [...entries].map(([key, entry]) => ({ key, ...entry }));
+  return `${JSON.stringify({ formatVersion: VERSION, entries: list })}\n`;
+}
+
+/** Equal programs may have their keys in any order. */
+function identityOf(program: Program): string {
+  return JSON.stringify(program, (_, value: unknown) =>
+    value && typeof value === 'object' && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+      : value,
+  );
+}
+
+/** The first of each list, then the second of each, and so on. */
+function inTurns<Item>(lists: Item[][]): Item[] {
+  return lists
+    .flatMap((list) => list.map((item, rank) => ({ item, rank })))
+    .sort((one, other) => one.rank - other.rank)
+    .map(({ item }) => item);
+}
+
+/** Joins snapshots, the newest first. `arrange` orders an entry's programs, of which the last may not fit. */
+export function join(
+  snapshots: Entries[],
+  limits: Limits,
+  arrange: (lists: Program[][]) => Program[] = inTurns,
+): Entries {
+  let room = limits.bytes - printSnapshot(new Map()).length;
+  const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value)) + 1;
+  const takes = (bytes: number) => {
+    if (bytes > limits.itemBytes || bytes > room) return false;
+    room -= bytes;
+    return true;
+  };
+
+  const joined: Entries = new Map();
+  const offers: { entry: CorpusEntry; program: Program }[][] = [];
+  for (const key of new Set(snapshots.flatMap((snapshot) => [...snapshot.keys()]))) {
+    const versions = snapshots.flatMap((snapshot) => snapshot.get(key) ?? []);
+    const learned = versions.find((version) => version.learned !== undefined)?.learned;
+    const choices: CorpusEntry[] = [{ learned, programs: [] }, { programs: [] }];
+    const entry = choices.find((choice) => takes(sizeOf({ key, ...choice })));
+    if (!entry) continue;
+    joined.set(key, entry);
+    const arranged = arrange(versions.map(({ programs }) => programs));
+    const distinct = new Map(arranged.map((program) => [identityOf(program), program]));
+    offers.push([...distinct.values()].map((program) => ({ entry, program })));
+  }
+  // In turns, so that each entry keeps its best programs before any keeps its worst.
+  for (const { entry, program } of inTurns(offers)) {
+    if (entry.programs.length < limits.programsForAnEntry && takes(sizeOf(program)))
+      entry.programs.push(program);
+  }
+  return joined;
+}
