@@ -2,17 +2,27 @@ import { Option, type Command } from 'commander';
 import type { RunControl } from '../campaign/events.js';
 import { OPTION_TABLE } from '../config/option-table.js';
 import type { UserOptions } from '../config/user-options.js';
+import type { WorkControl } from '../queue/worker.js';
 import type { Listing, ReplayResult, Results } from '../report/report.js';
+
+export interface FuzzResult extends Results {
+  out: string;
+  /** There is a new finding that `failOn` counts. */
+  failed: boolean;
+  /** As the flags and the config file set it. */
+  quiet: boolean;
+}
 
 /** What the commands use of the library. */
 export interface Library {
-  fuzz(options: UserOptions & { target?: string }, control?: RunControl): Promise<Results & { out: string }>;
+  fuzz(options: UserOptions & { target?: string }, control?: RunControl): Promise<FuzzResult>;
   list(options: UserOptions & { target?: string }): Promise<Listing>;
   replay(
     path: string,
     options: UserOptions & { against?: string },
     control?: RunControl,
   ): Promise<ReplayResult[]>;
+  work(options: UserOptions & { target?: string }, control?: WorkControl): Promise<void>;
 }
 
 export const STATUS = { clean: 0, findings: 1, unusable: 2 } as const;
@@ -28,9 +38,11 @@ export interface Session {
 /** Adds one command to the program. */
 export type Register = (program: Command, session: Session) => void;
 
-/** Adds the rows of the option table that belong to the command `name`. */
-export function addOptions(command: Command, name: string): Command {
-  for (const row of OPTION_TABLE.filter(({ commands }) => commands.includes(name))) {
+/** Adds the rows of the option table that belong to the command `name`, and those of the keys `borrowed`. */
+export function addOptions(command: Command, name: string, borrowed: (keyof UserOptions)[] = []): Command {
+  for (const row of OPTION_TABLE.filter(
+    ({ commands, key }) => commands.includes(name) || borrowed.includes(key),
+  )) {
     const option = new Option(row.flag, row.default ? `${row.help} (default: ${row.default})` : row.help);
     if (row.repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(option);

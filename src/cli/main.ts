@@ -3,13 +3,26 @@ import { plainLines } from '../report/text.js';
 import { UsageError } from '../support/usage-error.js';
 import { VERSION } from '../support/version.js';
 import { STATUS, type Library, type Register, type Session } from './command.js';
+import { acceptCommand } from './commands/accept.js';
 import { doctorCommand } from './commands/doctor.js';
 import { fuzzCommand } from './commands/fuzz.js';
+import { initCommand } from './commands/init.js';
 import { listCommand } from './commands/list.js';
+import { mergeCommand } from './commands/merge.js';
 import { replayCommand } from './commands/replay.js';
+import { workerCommand } from './commands/worker.js';
 import { watchInterrupts } from './interrupts.js';
 
-const COMMANDS: Register[] = [fuzzCommand, listCommand, replayCommand, doctorCommand];
+const COMMANDS: Register[] = [
+  fuzzCommand,
+  listCommand,
+  replayCommand,
+  doctorCommand,
+  initCommand,
+  acceptCommand,
+  mergeCommand,
+  workerCommand,
+];
 
 const STATUSES = `
 Exit status: 0 no new finding, 1 new findings, 2 the run could not be made, 130 or 143 interrupted.`;

@@ -1,6 +1,7 @@
 // The command line over a library that plays back the file in $SCRIPT, to reach what real runs rarely do.
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { failsRun } from '../../dist/baseline/fails-run.js';
 import { main } from '../../dist/cli/main.js';
 import { UsageError } from '../../dist/support/usage-error.js';
 
@@ -21,8 +22,10 @@ async function play(options, control) {
 await main(process.argv.slice(2), async () => ({
   fuzz: async (options, control) => {
     const { report, evidence } = await play(options, control);
-    return { report, evidence: new Map(evidence), out: 'out' };
+    const failed = failsRun(report, options.failOn ?? []);
+    return { report, evidence: new Map(evidence), out: 'out', failed, quiet: options.quiet ?? false };
   },
   list: play,
+  work: play,
   replay: (path, options) => play({ path, ...options }),
 }));

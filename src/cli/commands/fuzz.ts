@@ -29,7 +29,7 @@ export const fuzzCommand: Register = (program, session) => {
       .fuzz({ ...options, target }, { onEvent: progress.onEvent, signal: session.interruption() })
       .finally(() => progress.stop());
     print(summary(styleFor(process.stdout), results, results.out));
-    if (results.report.findings.some(({ state }) => state === 'new')) session.status = STATUS.findings;
+    if (results.failed) session.status = STATUS.findings;
   }
 
   addOptions(program, 'fuzz')
