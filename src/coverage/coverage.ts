@@ -1,0 +1,104 @@
+import { realPaths } from '../sandbox/paths.js';
+import { BinaryCoverage } from './binary-coverage.js';
+import { readBinary } from './binary.js';
+import type { Constants } from './constants.js';
+import { MOST_BINARIES, MOST_BLOCKS, SharedFile } from './shared-file.js';
+
+export interface Gain {
+  /** How many blocks no child had reached before. */
+  blocks: number;
+  /** What the new blocks, and the unreached ones right behind them, compare with or refer to. */
+  numbers: (number | bigint)[];
+  strings: Uint8Array[];
+}
+
+export interface Coverage {
+  /** Of the shared file, for children to inherit. */
+  descriptor: number;
+  /** Publishes these binaries, whether loaded yet or not. Gives the new ones that get no coverage, and why. */
+  add(paths: string[]): { path: string; reason: string }[];
+  /** After a slice, however it ended: takes the hits of the lane's child, and publishes what follows from them. */
+  absorb(lane: number): Gain;
+  /** How many blocks have been reached. */
+  total(): number;
+  close(): void;
+}
+
+interface Hit {
+  binary: BinaryCoverage;
+  address: number;
+}
+
+/** Bytes of code decoded for one slice; the rest waits for the next. A count, so that runs repeat. */
+const DECODING_BUDGET = 96 * 1024;
+
+/** Creates the shared file, which may be unlinked at once. Reading binaries is left to `add`. */
+export function openCoverage(path: string): Coverage {
+  const file = new SharedFile(path);
+  const binaries: BinaryCoverage[] = [];
+  const added = new Set<string>();
+  const waiting: Hit[] = [];
+  let armed = 0;
+  let total = 0;
+
+  function addOne(real: string): string | undefined {
+    if (process.arch !== 'x64') return 'coverage needs an x64 processor';
+    if (binaries.length === MOST_BINARIES) return `only ${MOST_BINARIES} binaries get coverage`;
+    const binary = readBinary(real);
+    if (typeof binary === 'string') return binary;
+    const index = binaries.length;
+    file.describe(index, binary);
+    binaries.push(
+      new BinaryCoverage(binary, (address, action) => {
+        if (action === 'arm' && armed++ >= MOST_BLOCKS) return false;
+        file.order(index, address, action);
+        return true;
+      }),
+    );
+    return undefined;
+  }
+
+  function enterWaiting(): Hit[] {
+    let budget = DECODING_BUDGET;
+    const last = waiting.findIndex(({ binary, address }) => (budget -= binary.enter(address)) <= 0);
+    return waiting.splice(0, last < 0 ? waiting.length : last + 1);
+  }
+
+  return {
+    descriptor: file.descriptor,
+    add(paths) {
+      const refused = paths.flatMap(realPaths).flatMap((real) => {
+        const reason = added.has(real) ? undefined : addOne(real);
+        added.add(real);
+        return reason ? [{ path: real, reason }] : [];
+      });
+      file.publish();
+      return refused;
+    },
+    absorb(lane) {
+      const reached = file.takeHits(lane).flatMap(({ binary: index, address }) => {
+        const binary = binaries[index];
+        return binary?.disarm(address) ? [{ binary, address }] : [];
+      });
+      total += reached.length;
+      for (const hit of reached) if (!hit.binary.isDecoded(hit.address)) waiting.push(hit);
+      const telling = [...reached, ...enterWaiting()];
+      file.publish();
+      return gain(
+        reached.length,
+        telling.flatMap(({ binary, address }) => binary.constantsAround(address)),
+      );
+    },
+    total: () => total,
+    close: () => file.close(),
+  };
+}
+
+function gain(blocks: number, constants: Constants[]): Gain {
+  const strings = new Set(constants.flatMap((each) => each.strings));
+  return {
+    blocks,
+    numbers: [...new Set(constants.flatMap((each) => each.numbers))],
+    strings: Array.from(strings, (text) => new Uint8Array(Buffer.from(text, 'latin1'))),
+  };
+}
