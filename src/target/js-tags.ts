@@ -14,7 +14,8 @@ export function findTags(file: string, text: string, subpath: string | undefined
 
   return nodes.flatMap((node): JsDeprecation[] => {
     const value = valueOf(node);
-    const holder = ts.isExportSpecifier(node) && !ts.getJSDocDeprecatedTag(node) ? node.parent.parent : node;
+    const isListed = ts.isExportSpecifier(node) || ts.isBindingElement(node);
+    const holder = isListed && !ts.getJSDocDeprecatedTag(node) ? node.parent.parent : node;
     const deprecation = value && deprecationOf(holder, () => file);
     if (!deprecation) return [];
     const code = sourceOf(value);

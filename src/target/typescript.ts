@@ -1,14 +1,12 @@
-import module from 'node:module';
+import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
 import type { Deprecation } from '../program/entry.js';
+import { requireCached } from './require-cached.js';
 
-// Importing this file costs a quarter of a second: reach it only through `await import()`.
+// Importing this file is slow: reach it only through `await import()`.
 
-// Node 22 and later keep the compiled code between runs.
-(module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
-
-/** By `require`, since `import` would first scan all nine megabytes for the names of its exports. */
-export const ts = module.createRequire(import.meta.url)('typescript') as typeof TypeScript;
+/** Not by `import`, which would first scan all nine megabytes for the names of its exports. */
+export const ts = requireCached(createRequire(import.meta.url).resolve('typescript')) as typeof TypeScript;
 
 export type { TypeScript };
 

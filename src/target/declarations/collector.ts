@@ -42,7 +42,7 @@ export class Collector {
     const [calls, constructs] = [type.getCallSignatures(), type.getConstructSignatures()];
     if (constructs[0]) {
       const instance = constructs[0].getReturnType();
-      const own = instance.getSymbol()?.name ?? 'default';
+      const own = nameOf(instance.getSymbol());
       const promised = scope.promised && isConstructible(constructs);
       this.add(symbol, 'class', this.overloads([...constructs, ...calls]), { ...scope, promised });
       this.members(instance, { ...scope, name: [MODULE, 'default'].includes(scope.name) ? own : scope.name });
@@ -121,6 +121,11 @@ export class Collector {
       at,
     });
   }
+}
+
+/** The symbol of `export default class Name` is called `default`. */
+export function nameOf(symbol: TypeScript.Symbol | undefined): string {
+  return symbol?.declarations?.find(ts.isClassDeclaration)?.name?.text ?? symbol?.name ?? 'default';
 }
 
 function keyOf({ name }: TypeScript.Symbol): string {

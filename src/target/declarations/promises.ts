@@ -21,7 +21,7 @@ export function isPromised(
     !(symbol.flags & SymbolFlags.Optional) &&
     !type.isUnion() &&
     symbol.name !== 'default' &&
-    !CONDITIONAL.test(symbol.name.replace(/(?<=[a-z])(?=[A-Z])|_/g, ' ')) &&
+    !CONDITIONAL.test(symbol.name.replace(/(?<=[a-z\d])(?=[A-Z])|_/g, ' ')) &&
     !aliasChain(checker, symbol).some((link) => link.declarations?.some(isDoubtful)) &&
     nodes.some(isMeantAsExport)
   );

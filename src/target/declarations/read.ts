@@ -4,7 +4,7 @@ import { UsageError } from '../../support/usage-error.js';
 import { MODULE } from '../entry-names.js';
 import type { Declared, Target, TypesFile } from '../target.js';
 import { ts, type TypeScript } from '../typescript.js';
-import { Collector, type Scope } from './collector.js';
+import { Collector, nameOf, type Scope } from './collector.js';
 import { PRELUDE_FILE } from './prelude.js';
 import { createProgram } from './program.js';
 
@@ -97,7 +97,7 @@ function collectTypes(
     const symbol = node.name && checker.getSymbolAtLocation(node.name);
     const type = symbol && checker.getDeclaredTypeOfSymbol(symbol);
     if (symbol && type && (ts.isClassDeclaration(node) || hasBehaviour(type)))
-      collector.members(type, collector.enter(symbol, symbol.name, root, false));
+      collector.members(type, collector.enter(symbol, nameOf(symbol), root, false));
   }
   if (!ts.isFunctionLike(node)) {
     ts.forEachChild(node, (child) => collectTypes(checker, child, collector, root));
