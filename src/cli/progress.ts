@@ -2,7 +2,7 @@ import type { FuzzEvent } from '../campaign/events.js';
 import { duration, roughly, titleOf } from '../report/digest.js';
 import { clip, counted } from '../report/text.js';
 import { isInteractive, styleFor } from './style.js';
-import { heading } from './summary.js';
+import { heading, type Display } from './summary.js';
 
 export interface Progress {
   onEvent: (event: FuzzEvent) => void;
@@ -34,7 +34,7 @@ function bar(fraction: number): string {
 }
 
 /** Shows a run as it goes: a line for each new cause, and a status that a terminal updates in place. */
-export function showProgress(verbose: boolean): Progress {
+export function showProgress(verbose: boolean, { quiet = false }: Display = {}): Progress {
   const { stdout } = process;
   // The log would tear an updating line.
   const live = isInteractive(stdout) && !verbose;
@@ -62,6 +62,7 @@ export function showProgress(verbose: boolean): Progress {
     const style = styleFor(stdout);
     if (event.type === 'start') say(heading(style, event.target, event.entries, event.seed));
     if (event.type === 'progress') onStatus(event);
+    if (quiet) return;
     if (event.type === 'finding' && event.finding.state === 'new' && !causes.has(event.finding.group)) {
       const { finding } = event;
       causes.add(finding.group);

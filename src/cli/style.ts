@@ -29,6 +29,12 @@ function wantsColour(stream: Stream, env: NodeJS.ProcessEnv): boolean {
   return isInteractive(stream, env);
 }
 
+/** Two spans that are harmless apart can spell a log command together. Spelling out the seam breaks it. */
+function after(before: string, text: string): string {
+  if (plain(before + text) === before + text) return text;
+  return `\\x${text.charCodeAt(0).toString(16)}${text.slice(1)}`;
+}
+
 export function styleFor(stream: Stream, env = process.env): Style {
   const coloured = wantsColour(stream, env);
   // Some terminals wrap as soon as the last column is filled.
@@ -36,10 +42,12 @@ export function styleFor(stream: Stream, env = process.env): Style {
 
   function join(spans: Span[], room: number): string {
     let line = '';
+    let visible = '';
     for (const span of spans) {
       const [colour, raw] = typeof span === 'string' ? [undefined, span] : span;
       if (room <= 0 || raw === '') continue;
-      const text = clip(plain(raw), room);
+      const text = clip(after(visible, plain(raw)), room);
+      visible += text;
       room -= text.length;
       line += coloured && colour ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
     }

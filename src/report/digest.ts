@@ -1,6 +1,9 @@
 // What the formats and the terminal say alike. Nothing here is escaped yet.
-import type { Finding, Frame, FunctionReport, Report } from './report.js';
+import { rankFindings } from './rank.js';
+import type { Finding, FunctionReport, Report } from './report.js';
 import { counted } from './text.js';
+
+export { rankFindings };
 
 export type Group<Item> = [Item, ...Item[]];
 
@@ -15,11 +18,9 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map
   return groups;
 }
 
-/** The findings of each cause. New ones come first, then public ones, among the causes and within each. */
+/** The findings of each cause, ranked among the causes and within each. */
 export function causesOf(findings: Finding[]): Group<Finding>[] {
-  const rank = ({ state, reach }: Finding) => (state === 'new' ? 0 : 2) + (reach === 'public' ? 0 : 1);
-  const ranked = findings.toSorted((one, other) => rank(one) - rank(other));
-  return [...groupBy(ranked, (finding) => finding.group).values()];
+  return [...groupBy(rankFindings(findings), (finding) => finding.group).values()];
 }
 
 /** `resize, crop and 3 more` */
@@ -48,17 +49,6 @@ export const PHASES: Record<Finding['phase'], string> = {
   exit: 'at exit',
 };
 
-/** `6 failed (2 causes), 16 passed, 1 skipped` */
-export function tally({ functions, findings }: Report): string {
-  const statuses: FunctionReport['status'][] = ['passed', 'unexercised', 'untested', 'skipped'];
-  const count = (status: string) => functions.filter((entry) => entry.status === status).length;
-  const causes = new Set(findings.map(({ group }) => group)).size;
-  return [
-    `${count('failed')} failed${causes > 0 ? ` (${counted(causes, 'cause')})` : ''}`,
-    ...statuses.filter((status) => count(status) > 0).map((status) => `${count(status)} ${status}`),
-  ].join(', ');
-}
-
 /** `deprecated (index.d.ts:41)` */
 export function reasonOf(reason: string | null, deprecated: FunctionReport['deprecated']): string {
   return reason === 'deprecated' && deprecated ? `${reason} (${deprecated.place})` : (reason ?? '');
@@ -76,21 +66,31 @@ export function duration(seconds: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** `Decoder::Row (src/decoder.cc:88)`, or as much of it as is known. */
-export function describeFrame({ module, offset, function: name, file, line }: Frame): string {
-  const place =
-    file === null ? `${module}+0x${offset.toString(16)}` : file + (line === null ? '' : `:${line}`);
-  return name === null ? place : `${name} (${place})`;
+/** Empty when coverage was off. */
+export function coverageLine({ coverage }: Report): string {
+  if (!coverage) return '';
+  const advice = coverage.growing ? '; new ones were still coming, so a longer run would help' : '';
+  return `${counted(coverage.blocks, 'block')} reached${advice}`;
 }
 
-const LIBRARY_FILE = /^\/rustc\/|^\/usr\/|\/include\/(node|c\+\+)\/|\/(napi(-inl)?|nan\w*)\.h$/;
-const LIBRARY_FUNCTION = /^<?(std|core|alloc|panic_\w+|Napi|Nan|v8|__\w+)::|^(__|rust_)/;
+export function mendedEntries({ baseline }: Report): NonNullable<Report['baseline']>['entries'] {
+  return baseline?.entries.filter(({ state }) => state === 'mended') ?? [];
+}
 
-/** The innermost frame that the addon's maintainer wrote, as far as names tell. */
-export function blamedFrame(frames: Frame[]): Frame | undefined {
-  const inAddon = frames.filter(({ module }) => module.endsWith('.node'));
-  const own = inAddon.find(
-    (frame) => !LIBRARY_FILE.test(frame.file ?? '') && !LIBRARY_FUNCTION.test(frame.function ?? ''),
-  );
-  return own ?? inAddon[0] ?? frames.at(-1);
+/** `imgcodec 2.1.0` */
+export function targetName({ name, version }: Report['target']): string {
+  return [name, version ?? ''].join(' ').trim();
+}
+
+export function environmentFacts({ environment, shard }: Report): string[] {
+  const { bindingFuzz, node, os, arch, libc, cpu, cpuFeatures, sandbox, probe, detectors, gpu } = environment;
+  const onOff = (on: boolean) => (on ? 'on' : 'off');
+  return [
+    `binding-fuzz ${bindingFuzz}, Node ${node}`,
+    [os, arch, libc].filter(Boolean).join(', '),
+    `${cpu} (${cpuFeatures.join(' ')})`,
+    gpu ? `${gpu.name}, driver ${gpu.driver}` : '',
+    `Sandbox ${onOff(sandbox)}, probe ${onOff(probe)}, detectors: ${detectors.join(', ')}`,
+    shard ? `Shard ${shard.index} of ${shard.count}` : '',
+  ].filter(Boolean);
 }

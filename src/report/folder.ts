@@ -3,16 +3,21 @@ import { join, resolve } from 'node:path';
 import { makeFolder } from '../support/make-folder.js';
 import { UsageError } from '../support/usage-error.js';
 import { inspect, remove, removeTemporaries, setAside, writeAtomically } from './folder-files.js';
-import { FORMATS, isReportPath } from './formats.js';
-import { hashOf, MANIFEST, parseManifest, printManifest, type Manifest } from './manifest.js';
+import { FORMATS, isFinalPath, isReportPath } from './formats.js';
+import { hashOf } from './hash.js';
+import { MANIFEST, parseManifest, printManifest, type Manifest } from './manifest.js';
 import type { OutputFile } from './output-file.js';
 import type { Results } from './report.js';
+import { openSources } from './sources.js';
 
 export { readReport } from './read-report.js';
 
 export interface OutputFolder {
-  /** Makes the folder show these results. Only what changed since the last call is written. */
-  write(results: Results): void;
+  /**
+   * Makes the folder show these results. Only what changed since the last call is written.
+   * report.html, junit.xml and report.sarif are written only when `final`, and removed otherwise.
+   */
+  write(results: Results, options?: { final?: boolean }): void;
 }
 
 /** Checks that a report can be written. An earlier report stays as it is until the first `write`. */
@@ -30,10 +35,25 @@ export function openOutputFolder(dir: string): OutputFolder {
     return !!inputs && before?.length === inputs.length && inputs.every((input, at) => input === before[at]);
   }
 
-  function write(results: Results): void {
+  /** Before report.json changes, so that not even a kill leaves them beside a newer one. */
+  function dropFinalFiles(): void {
+    const paths = [...manifest.keys()].filter(isFinalPath);
+    for (const path of paths) {
+      if (inspect(root, path).exists) (isIntact(path) ? remove : setAside)(root, path);
+      written.delete(path);
+      manifest.delete(path);
+    }
+    if (paths.length > 0) saveManifest();
+  }
+
+  function write(results: Results, final: boolean): void {
     // Someone removed the folder under a running campaign.
     if (!fs.existsSync(join(root, MANIFEST))) written.clear();
-    const files = FORMATS.flatMap((format) => format.files(results));
+    dropFinalFiles();
+    const sources = openSources(results.report.target.path);
+    const files = FORMATS.filter((format) => final || !format.final).flatMap((format) =>
+      format.files(results, sources),
+    );
     const changes = [];
     for (const file of files.filter((file) => !isCurrent(file))) {
       const { path, inputs } = file;
@@ -69,7 +89,7 @@ export function openOutputFolder(dir: string): OutputFolder {
     if (stale.length > 0) saveManifest();
   }
 
-  return { write: (results) => asUsageError(root, () => write(results)) };
+  return { write: (results, { final = false } = {}) => asUsageError(root, () => write(results, final)) };
 }
 
 function prepare(root: string): Manifest {
@@ -81,7 +101,8 @@ function prepare(root: string): Manifest {
     : (new Map() as Manifest);
   if (!manifest || obstacle) throw inTheWay(root, MANIFEST);
   // What every run needs is refused now, not after the search.
-  for (const path of ['report.json', 'report.md']) claim(root, path, manifest);
+  for (const path of ['report.json', 'report.md', 'report.html', 'junit.xml', 'report.sarif'])
+    claim(root, path, manifest);
   for (const folder of ['findings', 'functions', 'notes']) {
     if (inspect(root, `${folder}/any`).obstacle === folder) throw inTheWay(root, folder);
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { isReportPath } from './formats.js';
 
 /** Not hidden, since artifact uploads leave hidden files out. */
@@ -7,10 +6,6 @@ const HEADER = '# The files that binding-fuzz wrote here. It replaces and remove
 
 /** For each path, the hashes of the content that we may have left there. */
 export type Manifest = Map<string, string[]>;
-
-export function hashOf(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
-}
 
 export function printManifest(manifest: Manifest): string {
   return HEADER + [...manifest].map(([path, hashes]) => `${hashes.join(',')} ${path}\n`).join('');

@@ -1,4 +1,5 @@
 import type { Results } from './report.js';
+import type { Sources } from './sources.js';
 
 export interface OutputFile {
   /** Relative to the output folder, with forward slashes. */
@@ -8,5 +9,5 @@ export interface OutputFile {
   render: () => string;
 }
 
-/** A pure function of the results. */
-export type Format = (results: Results) => OutputFile[];
+/** A function of the results alone, and for some formats of the source files that they name. */
+export type Format = (results: Results, sources: Sources) => OutputFile[];

@@ -110,7 +110,7 @@ export interface Report {
   environment: Environment;
   totals: { calls: number; accepted: number; searchSeconds: number };
   functions: FunctionReport[];
-  /** In the order to read them: public ones first. */
+  /** In the order of `rankFindings`. */
   findings: Finding[];
   notes: Note[];
   coverage?: {

@@ -29,13 +29,16 @@ export function fenced(text: string, language = 'text'): string {
   return `${fence}${language}\n${content}\n${fence}`;
 }
 
+/** Splitting a sentence by this leaves its code spans at the odd places. */
+export const CODE_SPAN = /(?<!`)`([^`]+)`(?!`)/;
+
 /** Markdown for a sentence, in which only `code spans` keep their meaning. */
 export function prose(text: string): string {
   const escape = (words: string) =>
     plain(words).replace(/[\\`*_{}[\]<>&|~#$@!]|:(?=\S)|(?<=www)\./gi, '\\$&');
   return text
     .trim()
-    .split(/(?<!`)`([^`]+)`(?!`)/)
+    .split(CODE_SPAN)
     .map((part, index) => (index % 2 === 1 ? code(part) : escape(part)))
     .join('')
     .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');

@@ -3,7 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { openOutputFolder, readReport } from '../../src/report/folder.js';
-import { hashOf, MANIFEST } from '../../src/report/manifest.js';
+import { hashOf } from '../../src/report/hash.js';
+import { MANIFEST } from '../../src/report/manifest.js';
 import { UsageError } from '../../src/support/usage-error.js';
 import { evidence, finding, results } from './results.js';
 
@@ -39,6 +40,27 @@ test('writes every file, and reads the report back', () => {
     'report.md',
   ]);
   expect(readReport(out)).toEqual(all.report);
+});
+
+describe('the files of a final write', () => {
+  const FINAL = ['junit.xml', 'report.html', 'report.sarif'];
+
+  test("do not stay beside the next run's report.json", () => {
+    openOutputFolder(out).write(oneFinding(), { final: true });
+    const next = openOutputFolder(out);
+    expect(listing()).toEqual(expect.arrayContaining(FINAL));
+    put('report.html');
+    next.write(results([]));
+    expect(listing()).toEqual([MANIFEST, 'report.html.edited', 'report.json', 'report.md']);
+    next.write(results([]), { final: true });
+    next.write(results([]), { final: true });
+    expect(listing()).toEqual(expect.arrayContaining(FINAL));
+  });
+
+  test.each(FINAL)('%s, if foreign, is refused before the search', (file) => {
+    put(file);
+    expect(() => openOutputFolder(out)).toThrow(`${at(file)} is in the way`);
+  });
 });
 
 test('writes again only what changed', () => {

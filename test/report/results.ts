@@ -114,18 +114,102 @@ export function noisyResults(count: number, causes: number): Results {
   return results(findings, others, notes);
 }
 
-/** Each puts `text` in every place that the addon controls. */
+/** Puts `text` in every place that the addon, or a baseline file, controls. */
 export function resultsQuoting(text: string): Results {
   const frames = [{ module: text, offset: 1, function: text, file: text, line: 1 }];
+  const quoting = { message: text, frames, stacks: [{ title: text, frames }], nativeFunction: `n${text}` };
   const all = results(
-    [finding('f1', text, { message: text, frames, explanation: { cause: text, mend: text } })],
     [
-      entry(`u${text}`, 'unexercised', { refusal: text, configHint: text, signature: text }),
+      finding('f1', text, { ...quoting, explanation: { cause: text, mend: text }, detector: text }),
+      finding('f2', text, { ...quoting, kind: text, state: 'accepted', acceptedBecause: text }),
+    ],
+    [
+      entry(`u${text}`, 'unexercised', { refusal: text, configHint: text, signature: text, blocks: 1 }),
       entry(`s${text}`, 'skipped', { reason: 'deprecated', deprecated: { place: text, message: text } }),
+      entry(`t${text}`, 'untested', { reason: text }),
     ],
     [{ id: 'n1', kind: 'slow', function: text, message: text, repro: 'notes/n1/repro.cjs' }],
   );
-  all.report.target = { name: text, version: text, path: text };
+  const { report } = all;
+  report.functions[0]!.declaredAt = { file: text, line: 1 };
+  report.target = { name: text, version: text, path: text };
+  report.environment.binaries = [{ path: text, sha256: 'ab' }];
+  report.environment.gpu = { name: text, driver: text };
+  report.coverage = { blocks: 1, timeline: [{ seconds: 1, blocks: 1 }], growing: true };
+  report.baseline = { file: text, entries: [{ function: text, kind: text, state: 'mended', reason: text }] };
+  return all;
+}
+
+export const DECODER_SOURCE = `#include <napi.h>
+
+Napi::Value Decoder::Row(const Napi::CallbackInfo& info) {
+  uint32_t row = info[0].As<Napi::Number>();
+  for (size_t x = 0; x < width_; x += 16) {
+    ::Store16(out_ + x, Load16(pixels_ + row * width_ + x));
+  }
+  return Napi::Buffer<uint8_t>::Copy(info.Env(), out_, width_);
+}
+
+void Decoder::Open() {
+  out_ = static_cast<uint8_t*>(malloc(width_));
+}
+`;
+
+/** A night against a baseline, with coverage. Its frames lie in `DECODER_SOURCE`, as src/decoder.cc. */
+export function nightlyResults(): Results {
+  const at = (name: string, line: number) => ({
+    module: 'a.node',
+    offset: line,
+    function: name,
+    file: 'src/decoder.cc',
+    line,
+  });
+  const all = results(
+    [
+      finding('a1', 'resize', {
+        group: 'throw',
+        kind: 'abort',
+        message: 'SIGABRT',
+        frames: [],
+        explanation: null,
+      }),
+      finding('a2', 'crop', {
+        group: 'throw',
+        kind: 'abort',
+        message: 'SIGABRT',
+        frames: [],
+        explanation: null,
+      }),
+      finding('b1', 'peek', { state: 'accepted', acceptedBecause: 'unchecked by design' }),
+      finding('c1', 'Decoder#row', {
+        kind: 'heap-overrun',
+        message: 'wrote 1 byte past a block of 363 bytes',
+        access: 'write',
+        reach: 'public',
+        detector: 'guarded-heap',
+        explanation: null,
+        frames: [at('Decoder::Row', 6)],
+        stacks: [{ title: 'allocated', frames: [at('Decoder::Open', 12)] }],
+        confirmed: { runs: 3, hits: 3, plainNode: false },
+      }),
+    ],
+    [
+      entry('open', 'passed', { blocks: 412 }),
+      entry('loadProfile', 'unexercised', { refusal: 'expected a Profile', configHint: 'loadProfile: {}' }),
+      entry('upload', 'untested', { reason: 'no GPU' }),
+      entry('initGL', 'skipped', { reason: 'deprecated', deprecated: { place: 'index.d.ts:41' } }),
+    ],
+    [{ id: 'n1', kind: 'slow', function: 'open', message: 'took 3 s', repro: 'notes/n1/repro.cjs' }],
+  );
+  const timeline = [200, 310, 380, 395, 412].map((blocks, index) => ({ seconds: 1 + index * 7, blocks }));
+  all.report.coverage = { blocks: 412, timeline, growing: true };
+  all.report.baseline = {
+    file: 'baseline.json',
+    entries: [
+      { function: 'peek', kind: 'segfault', state: 'still-there', reason: 'unchecked by design' },
+      { function: 'flip', kind: 'hang', state: 'mended', reason: null },
+    ],
+  };
   return all;
 }
 
@@ -163,6 +247,7 @@ const AWKWARD = [
     '_',
   ],
   ...['# ', '- ', '1. ', '---', '&lt;', '~~', 'a', 'A', 'con', '.', 'é', '😀'],
+  ...['"', "'", '</script>', '<!--', ']]>', '\uffff', '{0}', '[a](1)', '##', '[', '\x85', '::add-mask::'],
 ];
 
 export const awkwardText = fc

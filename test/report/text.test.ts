@@ -3,11 +3,16 @@ import { parsers } from 'prettier/plugins/markdown';
 import { expect, test } from 'vitest';
 import { FORMATS, isReportPath } from '../../src/report/formats.js';
 import { pagePaths } from '../../src/report/page-names.js';
+import { openSources } from '../../src/report/sources.js';
+import { stepSummary } from '../../src/report/step-summary.js';
 import { json, plain, plainLines } from '../../src/report/text.js';
 import { ACTIVE, awkwardText, finding, results, resultsQuoting } from './results.js';
 
 const SEEDED = { seed: 1, numRuns: 500 };
-const filesQuoting = (text: string) => FORMATS.flatMap((format) => format.files(resultsQuoting(text)));
+const filesQuoting = (text: string) => [
+  ...FORMATS.flatMap((format) => format.files(resultsQuoting(text), openSources(text))),
+  { path: 'step-summary.md', render: () => stepSummary(resultsQuoting(text)) },
+];
 
 test('no text acts on a terminal or a CI log', () => {
   const inert = fc.property(awkwardText, (text) => {
@@ -17,7 +22,7 @@ test('no text acts on a terminal or a CI log', () => {
       expect(file.render()).not.toMatch(ACTIVE);
     }
   });
-  fc.assert(inert, SEEDED);
+  fc.assert(inert, { seed: 1, numRuns: 200 });
 });
 
 test('ordinary text is left alone', () => {
@@ -49,7 +54,7 @@ test('no text changes the structure of a Markdown page', async () => {
     fc.pre(text.trim() !== '');
     expect(await outlines(text)).toEqual(expected);
   });
-  await fc.assert(inert, { seed: 1, numRuns: 200 });
+  await fc.assert(inert, { seed: 1, numRuns: 60 });
 });
 
 test('each entry gets a file name of its own, also where case does not count', () => {

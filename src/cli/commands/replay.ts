@@ -1,26 +1,6 @@
-import type { ReplayResult } from '../../report/report.js';
-import { clip, counted } from '../../report/text.js';
 import { addOptions, givenOptions, STATUS, type Register } from '../command.js';
-import { print, styleFor, type Style } from '../style.js';
-
-function describe(style: Style, results: ReplayResult[], interrupted: boolean): string[] {
-  const recurred = results.filter((result) => result.recurred).length;
-  const rows = results.map(({ id, function: name, kind, recurred, message }) =>
-    style.whole(
-      recurred ? ['red', ' ✖ recurs '] : ['green', ' ✔ gone   '],
-      ['dim', ` ${id}  `],
-      ['bold', name],
-      `   ${kind}`,
-      recurred
-        ? `: ${clip(message.replace(`${kind}: `, ''), 200)}`
-        : ['dim', message && `; now: ${clip(message, 200)}`],
-    ),
-  );
-  return [
-    ...rows,
-    ` ${interrupted ? 'interrupted: ' : ''}${recurred} of ${counted(results.length, 'finding')} recurred`,
-  ];
-}
+import { buildTable, replayRows, replayTally } from '../replay-summary.js';
+import { print, styleFor } from '../style.js';
 
 export const replayCommand: Register = (program, session) => {
   const command = program.command('replay').allowExcessArguments(false);
@@ -33,7 +13,10 @@ export const replayCommand: Register = (program, session) => {
       const signal = session.interruption();
       const options = { ...givenOptions(command), ...(against !== undefined && { against }) };
       const results = await library.replay(path, options, { signal });
-      print(describe(styleFor(process.stdout), results, signal.aborted));
+      const style = styleFor(process.stdout);
+      if (!options.quiet)
+        print(against === undefined ? replayRows(style, results) : buildTable(style, results, against));
+      print([replayTally(style, results, signal.aborted)]);
       if (results.some(({ recurred }) => recurred)) session.status = STATUS.findings;
     });
 };

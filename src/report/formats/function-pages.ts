@@ -1,4 +1,5 @@
-import { groupBy } from '../digest.js';
+import { groupBy, rankFindings } from '../digest.js';
+import { replayCommand } from '../finding-facts.js';
 import type { Format } from '../output-file.js';
 import { pagePaths } from '../page-names.js';
 import type { Evidence, Finding } from '../report.js';
@@ -16,16 +17,16 @@ function section(finding: Finding, evidence: Evidence | undefined): string[] {
     nativeFunction && nativeFunction !== finding.function
       ? `In the native export ${code(nativeFunction)}.`
       : '',
-    ...findingBlocks(finding, evidence, '../', Infinity),
+    ...findingBlocks(finding, evidence, { root: '../', depth: Infinity }),
     output ? `The end of its output:\n\n${fenced(output)}` : '',
-    `To run it again, confined, from the output folder: ${code(`binding-fuzz replay findings/${id}`)}`,
+    finding.detector ? '' : `To run it again, confined, from the output folder: ${code(replayCommand(id))}`,
   ];
 }
 
 /** Call counts stay off these pages, so that a page changes only when its findings do. */
 export const functionPages: Format = ({ report, evidence }) => {
   const entriesOf = groupBy(report.functions, (entry) => entry.name);
-  const findingsOf = groupBy(report.findings, (finding) => finding.function);
+  const findingsOf = groupBy(rankFindings(report.findings), (finding) => finding.function);
   return [...pagePaths(report)].map(([name, path]) => {
     const findings = findingsOf.get(name) ?? [];
     const surfaces = (entriesOf.get(name) ?? []).map(

@@ -1,41 +1,41 @@
-import { describeFrame, PHASES, REACH } from '../digest.js';
+import { adviceOf, circumstances, replayCommand } from '../finding-facts.js';
+import { stackLines } from '../frames.js';
 import type { Evidence, Finding } from '../report.js';
-import { counted, fenced, link, prose } from '../text.js';
+import { code, fenced, link, prose } from '../text.js';
 
 /** Joins the blocks of a page, leaving out the empty ones. */
 export function page(blocks: string[]): string {
   return `${blocks.filter((block) => block !== '').join('\n\n')}\n`;
 }
 
-/** Whether users can reach it, when it strikes and how surely. */
-export function circumstances({ reach, phase, state, confirmed }: Finding): string {
-  return [
-    state === 'accepted' ? 'accepted in the baseline' : '',
-    REACH[reach],
-    PHASES[phase],
-    `recurred in ${confirmed.hits} of ${counted(confirmed.runs, 'run')}`,
-    confirmed.plainNode ? '' : 'shows under `binding-fuzz replay`, not in plain Node',
-  ]
-    .filter((fact) => fact !== '')
-    .join(' · ');
+/** `summary` is our own text. */
+export function folded(summary: string, content: string): string {
+  return `<details><summary>${summary}</summary>\n\n${content}\n\n</details>`;
 }
 
-/** The script's calls, the stack and the explanation. `root` leads from the page to the output folder. */
+/** The script's calls, the stacks and the explanation. `root` leads to the output folder, if links can reach it. */
 export function findingBlocks(
   finding: Finding,
   evidence: Evidence | undefined,
-  root: string,
-  depth: number,
+  { root, depth }: { root?: string; depth: number },
 ): string[] {
-  const { frames, explanation, id } = finding;
-  const stack = frames.slice(0, depth).map((frame) => `at ${describeFrame(frame)}`);
-  if (frames.length > depth) stack.push(`… ${counted(frames.length - depth, 'more frame')}`);
-  const files = ['repro.cjs', 'output.txt'].map((file) => link(file, `${root}findings/${id}/${file}`));
+  const { frames, stacks = [], id, detector } = finding;
+  const stack = [
+    ...stackLines(frames, depth),
+    ...stacks.flatMap(({ title, frames }) => [
+      `${title}:`,
+      ...stackLines(frames, depth / 2).map((line) => `  ${line}`),
+    ]),
+  ];
+  const files = root === undefined ? [] : ['repro.cjs', 'output.txt'];
   return [
-    [circumstances(finding), ...files].join(' · '),
+    [
+      ...circumstances(finding).map(prose),
+      ...files.map((file) => link(file, `${root}findings/${id}/${file}`)),
+    ].join(' · '),
     evidence?.excerpt ? fenced(evidence.excerpt, 'js') : '',
     stack.length > 0 ? fenced(stack.join('\n')) : '',
-    explanation ? `**Cause:** ${prose(explanation.cause)}` : '',
-    explanation ? `**Mend:** ${prose(explanation.mend)}` : '',
+    ...adviceOf(finding).map(([label, text]) => `**${label}:** ${prose(text)}`),
+    detector ? `To see it with its detector, from the output folder: ${code(replayCommand(id))}` : '',
   ];
 }

@@ -1,0 +1,96 @@
+import { causesOf, PHASES, REACH, someOf, titleOf, type Group } from '../report/digest.js';
+import { needsOf, replayCommand } from '../report/finding-facts.js';
+import { blamedFrame, describeFrame } from '../report/frames.js';
+import type { Evidence, Finding, Frame, Results } from '../report/report.js';
+import { clip, counted } from '../report/text.js';
+import { isInside, relativePath } from '../support/files.js';
+import { wrap, type Span, type Style } from './style.js';
+
+// These keep the summary to about a page.
+const LINES_FOR_CAUSES_IN_FULL = 32;
+const CAUSES_IN_BRIEF = 6;
+const EXCERPT_LINES = 8;
+const EXPLANATION_LINES = 4;
+const FURTHER_STACKS = 3;
+
+/** Relative where that is shorter to read. */
+export function nearby(path: string): string {
+  return path.startsWith('/') && isInside(process.cwd(), path) ? relativePath(process.cwd(), path) : path;
+}
+
+export function names(all: string[]): string {
+  return someOf(all, 2, (name) => clip(name, 40));
+}
+
+function causeLead(cause: Group<Finding>): Span[] {
+  return [' ', ['red', '✖'], ' ', ['bold', names(cause.map((finding) => finding.function))], '   '];
+}
+
+function placeOf(frames: Frame[]): string {
+  const frame = blamedFrame(frames);
+  return frame ? `at ${describeFrame({ ...frame, file: frame.file && nearby(frame.file) })}` : '';
+}
+
+function causeInFull(
+  style: Style,
+  cause: Group<Finding>,
+  evidence: Evidence | undefined,
+  out: string,
+): string[] {
+  const [first] = cause;
+  const { confirmed, explanation, stacks = [] } = first;
+  const lead = causeLead(cause);
+  const title = clip(titleOf(first), 300);
+  const facts = [
+    placeOf(first.frames),
+    REACH[first.reach],
+    PHASES[first.phase],
+    confirmed.hits < confirmed.runs ? `in ${confirmed.hits} of ${confirmed.runs} runs` : '',
+  ].filter(Boolean);
+  const indented = (text: string, most: number) =>
+    wrap(text, style.width - 3)
+      .slice(0, most)
+      .map((line) => style.line(`   ${line}`));
+  const leadLength = lead.reduce((sum, span) => sum + (typeof span === 'string' ? span : span[1]).length, 0);
+  const fits = leadLength + title.length <= style.width;
+
+  const excerpt = evidence?.excerpt.trimEnd().split('\n') ?? [];
+  // The last calls are the ones that fail.
+  const shown = excerpt.length > EXCERPT_LINES ? ['// …', ...excerpt.slice(1 - EXCERPT_LINES)] : excerpt;
+  const places = [
+    ...wrap(facts.join(', '), style.width - 3).slice(0, 2),
+    ...stacks
+      .filter(({ frames }) => frames.length > 0)
+      .slice(0, FURTHER_STACKS)
+      .map((stack) => `${stack.title} ${placeOf(stack.frames)}`),
+  ];
+  return [
+    style.line(...lead, fits ? title : ''),
+    ...(fits ? [] : indented(title, 2)),
+    ...shown.filter(Boolean).map((line) => style.line(['cyan', `     ${line}`])),
+    ...places.map((line) => style.line(['dim', `   ${line}`])),
+    ...(explanation ? indented(`${explanation.cause} ${explanation.mend}`, EXPLANATION_LINES) : []),
+    ...(needsOf(first)
+      ? [style.whole(['dim', `   ${needsOf(first)}: `], replayCommand(first.id, nearby(out)))]
+      : []),
+    '',
+  ];
+}
+
+/** The causes of the new findings: the first few in full, the next a line each. */
+export function causeLines(style: Style, { report, evidence }: Results, out: string): string[] {
+  const causes = causesOf(report.findings.filter(({ state }) => state === 'new'));
+  const lines: string[] = [];
+  let shown = 0;
+  for (const cause of causes) {
+    const block = causeInFull(style, cause, evidence.get(cause[0].id), out);
+    if (lines.length + block.length > LINES_FOR_CAUSES_IN_FULL) break;
+    lines.push(...block);
+    shown++;
+  }
+  const brief = causes.slice(shown, shown + CAUSES_IN_BRIEF);
+  lines.push(...brief.map((cause) => style.line(...causeLead(cause), clip(titleOf(cause[0]), 300))));
+  const rest = causes.length - shown - brief.length;
+  if (rest > 0) lines.push(style.line(`   and ${counted(rest, 'more cause')}`));
+  return brief.length > 0 ? [...lines, ''] : lines;
+}

@@ -1,0 +1,43 @@
+// What every format says of one finding. Nothing here is escaped yet.
+import { posix } from 'node:path';
+import { PHASES, REACH } from './digest.js';
+import { kindOf } from './kinds.js';
+import type { Finding } from './report.js';
+import { counted } from './text.js';
+
+function shellWord(word: string): string {
+  const path = word.startsWith('-') ? `./${word}` : word;
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+/** `out` leads from the reader's folder to the output folder. */
+export function replayCommand(id: string, out = '.'): string {
+  return `binding-fuzz replay ${shellWord(posix.join(out, 'findings', id))}`;
+}
+
+/** Empty when the script shows the fault by itself. */
+export function needsOf({ detector, confirmed }: Finding): string {
+  if (detector) return `needs the ${detector} detector`;
+  return confirmed.plainNode ? '' : 'shows under replay, not in plain Node';
+}
+
+/** Whether users can reach it, when it strikes and how surely. */
+export function circumstances(finding: Finding): string[] {
+  const { reach, phase, state, confirmed, acceptedBecause } = finding;
+  return [
+    state === 'accepted' ? `accepted in the baseline${acceptedBecause ? `: ${acceptedBecause}` : ''}` : '',
+    REACH[reach],
+    PHASES[phase],
+    `recurred in ${confirmed.hits} of ${counted(confirmed.runs, 'run')}`,
+    needsOf(finding),
+  ].filter(Boolean);
+}
+
+/** Its own cause and mend, or else those of its kind. */
+export function adviceOf({ explanation, kind }: Finding): [label: string, text: string][] {
+  const { cause, mend } = explanation ?? kindOf(kind);
+  return [
+    [explanation ? 'Cause' : 'Usual cause', cause],
+    [explanation ? 'Mend' : 'Usual mend', mend],
+  ];
+}

@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import {
+  coverageLine,
+  duration,
+  environmentFacts,
+  groupBy,
+  mendedEntries,
+  roughly,
+  targetName,
+} from '../digest.js';
+import { byVerdict, entryMap, entryTable, filters } from '../html/entries.js';
+import { causes } from '../html/finding.js';
+import { section, sentence, table } from '../html/parts.js';
+import { plot } from '../html/plot.js';
+import { SCRIPT } from '../html/script.js';
+import { STYLE } from '../html/style.js';
+import { lines, markup, Markup, type Content } from '../markup.js';
+import { noteKindOf } from '../note-kinds.js';
+import type { Format } from '../output-file.js';
+import type { Report, Results } from '../report.js';
+import type { Sources } from '../sources.js';
+import { clip, counted } from '../text.js';
+import { judgeEntries, tally } from '../verdicts.js';
+
+const allowed = (content: string) => `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+
+function outcome(report: Report): Markup {
+  const fresh = report.findings.filter(({ state }) => state === 'new').length;
+  const look = fresh > 0 ? 'failed' : report.complete ? 'passed' : 'untested';
+  return markup`<p class="outcome ${look}"><strong>${fresh > 0 ? counted(fresh, 'new finding') : 'No new finding'}</strong>
+${tally(report)}.
+${!report.complete && 'This run did not finish; these are its results so far.'}</p>`;
+}
+
+function mended(report: Report): Content {
+  const rows = mendedEntries(report).map(
+    (one) =>
+      markup`<tr><td><code>${one.function}</code></td><td>${one.kind}</td><td>${one.reason}</td></tr>\n`,
+  );
+  return (
+    rows.length > 0 && [
+      markup`<p>These no longer occur. Remove them from <code>${report.baseline?.file}</code>, so that their return fails the run.</p>`,
+      table(markup`<th>Function</th><th>Kind</th><th>Was accepted because</th>`, rows),
+    ]
+  );
+}
+
+function notes({ report, evidence }: Results): Content {
+  const kinds = [...groupBy(report.notes, (note) => note.kind)].map(([kind, group]) => {
+    const { title, cause, mend } = noteKindOf(kind);
+    const items = group.map(({ id, function: name, message }) => {
+      const excerpt = evidence.get(id)?.excerpt.trimEnd();
+      return markup`<li><code><strong>${name}</strong></code> ${sentence(clip(message, 500))}${excerpt && markup`<pre>${lines(excerpt)}</pre>`}</li>\n`;
+    });
+    return markup`<details class="card"><summary>${title} <span class="dim">${kind} (${group.length})</span></summary>
+<p>${sentence(`${cause} ${mend}`)}</p><ul>${items}</ul></details>\n`;
+  });
+  return kinds.length > 0 && [markup`<p class="dim">Worth a look, but no proven fault.</p>`, kinds];
+}
+
+function environment(report: Report): Markup {
+  const binaries = report.environment.binaries.map(
+    ({ path, sha256 }) => markup`<p><code>${path}</code> <span class="dim">SHA-256 ${sha256}</span></p>`,
+  );
+  return markup`<div class="card">${environmentFacts(report).map((fact) => markup`<p>${fact}</p>`)}${binaries}</div>`;
+}
+
+function render(results: Results, sources: Sources): string {
+  const { report } = results;
+  const { target, seed, totals, coverage, shard } = report;
+  const entries = byVerdict(judgeEntries(report));
+  const parts: [id: string, title: string, content: Content][] = [
+    ['map', 'Map', entryMap(entries)],
+    ['findings', 'Findings', report.findings.length > 0 && causes(results, entries, sources)],
+    ['mended', 'Mended', mended(report)],
+    [
+      'coverage',
+      'Coverage',
+      coverage &&
+        markup`<div class="card"><p>${coverageLine(report)}.</p>${plot(coverage, totals.searchSeconds)}</div>`,
+    ],
+    ['notes', 'Notes', notes(results)],
+    ['entries', 'Entries', entryTable(entries, !!coverage)],
+    ['environment', 'Environment', environment(report)],
+  ];
+  const shown = parts.filter(([, , content]) => content);
+  const facts = [
+    'binding-fuzz',
+    `seed ${seed}`,
+    duration(totals.searchSeconds),
+    `${roughly(totals.calls)} calls`,
+  ];
+  if (shard) facts.push(`shard ${shard.index} of ${shard.count}`);
+  // Should any text ever get through as markup, the policy still lets nothing run or load.
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${allowed(STYLE)}; script-src ${allowed(SCRIPT)}`;
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<title>binding-fuzz: ${targetName(target)}</title><style>${new Markup(STYLE)}</style></head>
+<body><header><div><h1>${targetName(target)}</h1><span class="dim">${facts.join(' · ')}</span></div>
+<nav aria-label="Sections">${shown.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}
+<button type="button" id="theme" class="scripted" hidden>Light or dark</button></nav></header>
+<main>${outcome(report)}
+${filters(entries)}${shown.map((part) => section(...part))}</main>
+<script>${new Markup(SCRIPT)}</script></body></html>\n`.source;
+}
+
+export const htmlReport: Format = (results, sources) => [
+  { path: 'report.html', render: () => render(results, sources) },
+];

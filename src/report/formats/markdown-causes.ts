@@ -1,0 +1,127 @@
+// The sections that report.md and the step summary share.
+import {
+  causesOf,
+  coverageLine,
+  duration,
+  groupBy,
+  mendedEntries,
+  REACH,
+  someOf,
+  targetName,
+  titleOf,
+  type Group,
+} from '../digest.js';
+import { rankFindings } from '../rank.js';
+import type { Finding, Report, Results } from '../report.js';
+import { clip, code, counted, prose, table } from '../text.js';
+import { tally } from '../verdicts.js';
+import { findingBlocks, folded } from './markdown-finding.js';
+
+/** Further causes get a row each; their functions' pages have the rest. */
+const CAUSES_IN_FULL = 10;
+const FRAMES = 6;
+const TITLE = 140;
+const ROWS_UNFOLDED = 30;
+
+export interface Links {
+  /** Markdown for the name of an entry that has findings. */
+  name: (entry: string) => string;
+  /** Leads to the output folder, if links can reach it. */
+  root?: string;
+}
+
+/** A long table is folded away, so that the page stays short. */
+export function longTable(headings: string[], rows: string[][]): string {
+  const whole = table(headings, rows);
+  return rows.length > ROWS_UNFOLDED ? folded(`${rows.length} rows`, whole) : whole;
+}
+
+/** Counts alone. */
+export function overview(report: Report): string[] {
+  const { target, seed, totals, complete, findings, shard } = report;
+  const accepted = findings.filter(({ state }) => state === 'accepted').length;
+  const mended = mendedEntries(report).length;
+  return [
+    `# binding-fuzz: ${code(targetName(target))}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}`,
+    complete ? '' : '**This run did not finish.** These are its results so far.',
+    `**${tally(report)}.** ${counted(findings.length, 'finding')} from ${counted(totals.calls, 'call')} ` +
+      `(${totals.accepted} accepted) in ${duration(totals.searchSeconds)}, with seed ${seed}.`,
+    report.baseline || accepted > 0
+      ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${mended} mended.`
+      : '',
+    report.coverage ? `${coverageLine(report)}.` : '',
+  ];
+}
+
+const functionsOf = (findings: Finding[]) => [...new Set(findings.map((finding) => finding.function))];
+
+function causeInFull(
+  cause: Group<Finding>,
+  index: number,
+  { evidence }: Results,
+  { name, root }: Links,
+): string[] {
+  const [first] = cause;
+  const names = functionsOf(cause);
+  const reachable = new Set(functionsOf(cause.filter(({ reach }) => reach === 'public')));
+  const list = names.map((entry) => name(entry) + (reachable.has(entry) ? ' (public)' : '')).join(', ');
+  return [
+    `### ${index + 1}. ${code(clip(titleOf(first), TITLE))}`,
+    `In ${someOf(names, 3, name)}.`,
+    ...findingBlocks(first, evidence.get(first.id), { root, depth: FRAMES }),
+    names.length > 3 ? folded(`All ${names.length} functions`, list) : '',
+  ];
+}
+
+export function findingsSection(results: Results, links: Links): string[] {
+  const causes = causesOf(results.report.findings.filter(({ state }) => state === 'new'));
+  if (causes.length === 0) return [];
+  const inFull = causes
+    .slice(0, CAUSES_IN_FULL)
+    .flatMap((cause, index) => causeInFull(cause, index, results, links));
+  const rows = causes
+    .slice(CAUSES_IN_FULL)
+    .map((cause) => [
+      code(clip(titleOf(cause[0]), TITLE)),
+      someOf(functionsOf(cause), 5, links.name),
+      REACH[cause[0].reach],
+    ]);
+  const rest = [
+    `### ${counted(rows.length, 'more cause')}`,
+    longTable(['Fault', 'Functions', 'Reach'], rows),
+  ];
+  return ['## Findings', ...inFull, ...(rows.length > 0 ? rest : [])];
+}
+
+const reasonCell = (reason: string | null | undefined) => (reason ? prose(clip(reason, 300)) : 'none given');
+
+export function acceptedSection({ findings }: Report, { name }: Links): string[] {
+  const accepted = rankFindings(findings.filter(({ state }) => state === 'accepted'));
+  if (accepted.length === 0) return [];
+  const rows = [...groupBy(accepted, (one) => `${one.group} ${one.acceptedBecause}`).values()].map(
+    (group) => [
+      code(clip(titleOf(group[0]), TITLE)),
+      someOf(functionsOf(group), 5, name),
+      reasonCell(group[0].acceptedBecause),
+    ],
+  );
+  return [
+    '## Accepted findings',
+    'Still there, and in the baseline.',
+    longTable(['Fault', 'Functions', 'Reason'], rows),
+  ];
+}
+
+export function mendedSection(report: Report): string[] {
+  const rows = mendedEntries(report).map((one) => [
+    code(one.function),
+    code(one.kind),
+    reasonCell(one.reason),
+  ]);
+  if (!report.baseline || rows.length === 0) return [];
+  return [
+    '## Mended',
+    `These no longer occur. Remove them from ${code(report.baseline.file)}, so that their return fails the run.`,
+    longTable(['Function', 'Kind', 'Was accepted because'], rows),
+  ];
+}

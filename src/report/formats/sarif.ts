@@ -1,0 +1,115 @@
+import { groupBy, titleOf } from '../digest.js';
+import { circumstances, replayCommand } from '../finding-facts.js';
+import { blamedFrame } from '../frames.js';
+import { kindOf, type Severity } from '../kinds.js';
+import { hashOf } from '../hash.js';
+import type { Format } from '../output-file.js';
+import { rankFindings, severityOf } from '../rank.js';
+import type { Finding, Report } from '../report.js';
+import type { Sources } from '../sources.js';
+import { clip, json, plain, prose } from '../text.js';
+import { judgeEntries } from '../verdicts.js';
+import { codeFlows, message, primaryPlace } from './sarif-places.js';
+
+/** GitHub keeps no more than these. */
+const MOST_RESULTS = 5000;
+
+/** GitHub shows a `security-severity` from 7 as high, and from 4 as medium. */
+const GRADES: Record<Severity, { level: 'error' | 'warning'; score: string }> = {
+  write: { level: 'error', score: '8.5' },
+  read: { level: 'error', score: '7.0' },
+  null: { level: 'error', score: '5.5' },
+  abort: { level: 'error', score: '5.0' },
+  hang: { level: 'warning', score: '4.0' },
+  leak: { level: 'warning', score: '3.0' },
+};
+
+function rule(kind: string): object {
+  const { title, severity, cause, mend } = kindOf(kind);
+  return {
+    id: plain(kind),
+    shortDescription: message(title),
+    fullDescription: message(cause),
+    help: {
+      ...message(`Usual cause: ${cause} Mend: ${mend}`),
+      markdown: `**Usual cause:** ${prose(cause)}\n\n**Mend:** ${prose(mend)}`,
+    },
+    defaultConfiguration: { level: GRADES[severity].level },
+    properties: { tags: ['security'], precision: 'very-high', 'security-severity': GRADES[severity].score },
+  };
+}
+
+/** Without ids, lines or offsets, which shift with each build. Faults that share the rest are numbered by position. */
+function fingerprints(findings: Finding[]): Map<Finding, string> {
+  const blamed = (finding: Finding) => blamedFrame(finding.frames);
+  const position = (finding: Finding) => blamed(finding)?.line ?? blamed(finding)?.offset ?? 0;
+  const alike = groupBy(findings, (finding) =>
+    hashOf(json([finding.kind, finding.surface, finding.function])),
+  );
+  return new Map(
+    [...alike].flatMap(([hash, group]) =>
+      group
+        .sort((one, other) => position(one) - position(other))
+        .map((finding, index) => [finding, `${hash.slice(0, 16)}:${index + 1}`] as const),
+    ),
+  );
+}
+
+function describe(finding: Finding): string {
+  const { explanation } = finding;
+  return [
+    `${finding.function}: ${clip(titleOf(finding), 500)} (${circumstances(finding).join(', ')}).`,
+    ...(explanation ? [explanation.cause, explanation.mend] : []),
+    `From the output folder: ${replayCommand(finding.id)}`,
+  ].join(' ');
+}
+
+function run(report: Report, sources: Sources): object {
+  const findings = rankFindings(report.findings).slice(0, MOST_RESULTS);
+  const kinds = [...new Set(findings.map(({ kind }) => kind))];
+  const prints = fingerprints(findings);
+  const declarations = new Map(
+    judgeEntries(report).flatMap(({ entry: { declaredAt }, findings }) =>
+      declaredAt ? findings.map((finding) => [finding, declaredAt] as const) : [],
+    ),
+  );
+  const results = findings.map((finding) => {
+    const { id, kind, group, reach, state, acceptedBecause } = finding;
+    const primary = primaryPlace(finding, declarations.get(finding), sources);
+    const flows = codeFlows(finding, primary, sources);
+    return {
+      ruleId: plain(kind),
+      ruleIndex: kinds.indexOf(kind),
+      level: state === 'accepted' ? 'note' : GRADES[severityOf(finding)].level,
+      message: message(describe(finding)),
+      locations: [{ physicalLocation: primary }],
+      partialFingerprints: { primaryLocationLineHash: prints.get(finding) },
+      ...(flows.length > 0 && { codeFlows: flows }),
+      suppressions:
+        state === 'accepted'
+          ? [{ kind: 'external', justification: plain(acceptedBecause ?? 'In the baseline.') }]
+          : [],
+      properties: { id, group, reach, severity: severityOf(finding) },
+    };
+  });
+  return {
+    tool: {
+      driver: { name: 'binding-fuzz', version: report.environment.bindingFuzz, rules: kinds.map(rule) },
+    },
+    invocations: [{ executionSuccessful: report.complete }],
+    results,
+    properties: { seed: report.seed },
+  };
+}
+
+export const sarifReport: Format = ({ report }, sources) => [
+  {
+    path: 'report.sarif',
+    render: () =>
+      json({
+        $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+        version: '2.1.0',
+        runs: [run(report, sources)],
+      }),
+  },
+];
