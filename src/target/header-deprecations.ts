@@ -55,6 +55,7 @@ function readHeader(file: string): string {
   }
   if (text.includes('\0'))
     throw new UsageError(`--deprecated-from: ${file} is not text. Name the library's header.`);
+  if (text.trim() === '') throw new UsageError(`--deprecated-from: ${file} is empty.`);
   return text;
 }
 

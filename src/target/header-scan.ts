@@ -55,7 +55,7 @@ export function scanHeader(text: string): Header {
       const previous = header.statements.at(-1);
       if (/^\/[*/][*/!]</.test(token)) {
         if (previous && code === '') previous.comment += `\n${token}`;
-      } else if (!code.includes('(')) comment = token;
+      } else if (!code.includes('(') && (comment === '' || /^\/[*/][*/!]/.test(token))) comment = token;
     } else if (token === ';' || token === '{' || token === '}') {
       if (token === '{' && !TRANSPARENT.test(code)) depth = 1;
       if (code !== '') header.statements.push({ code, line: start, comment });

@@ -143,3 +143,8 @@ test.each([
   expect(error).toBeInstanceOf(UsageError);
   expect(error.message).toMatch(message);
 });
+
+test('--types may end in capitals', async () => {
+  const target = packageWith({ 'API.D.TS': 'export namespace n { function f(): void }' }, ['API.D.TS']);
+  expect(await readDeclarations(target)).toMatchObject([{ name: 'n.f', place: 'API.D.TS:1' }]);
+});

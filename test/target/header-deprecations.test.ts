@@ -6,6 +6,7 @@ import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 const read = (text: string | Buffer) => readHeaderDeprecations([join(tempTree({ 'lib.h': text }), 'lib.h')]);
 
 test.each([
+  ['/** @deprecated */\n// NOLINTNEXTLINE\nint f();\nint live();', 'f'],
   ['__CUDA_DEPRECATED CUresult CUDAAPI f(void);\nint live(void);', 'f'],
   ['[[nodiscard, deprecated]] int f(); [[gnu::deprecated("x")]] int g(); int live();', 'f g'],
   ['int f(int) __attribute__((nonnull(1), __deprecated__)); __declspec(deprecated) API(int) g(int);', 'f g'],
@@ -47,6 +48,7 @@ test.each(Object.entries(ENCODINGS))('gives the reason and the place, in %s', (_
 test('refuses what is no header', () => {
   expect(() => readHeaderDeprecations([tempTree()])).toThrow(/--deprecated-from: there is no file/);
   expect(() => read('\x7fELF\0\0')).toThrow(/is not text/);
+  expect(() => read('')).toThrow(/is empty/);
 });
 
 test('finds a toolkit by its variables, by nvcc, or in its usual place', () => {

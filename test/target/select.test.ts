@@ -41,6 +41,9 @@ describe('filters', () => {
     ['$*', '$f', true],
     ['Db#{get,put}', 'Db#put', true],
     ['Db', 'Db#get', false],
+    ['Db{,.*,#*}', 'Db', true],
+    ['Db{,.*,#*}', 'Db#get', true],
+    ['Db{,.*,#*}', 'Dbx', false],
     ['a.?', 'a.b', true],
     ['a.b', 'a_b', false],
   ])('%s on %s: %s', (pattern, name, matches) => {

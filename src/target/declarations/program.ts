@@ -8,6 +8,7 @@ const MOST_FILES = 300;
 
 const OPTIONS: TypeScript.CompilerOptions = {
   noLib: true,
+  allowNonTsExtensions: true,
   types: [],
   strict: true,
   target: ts.ScriptTarget.ESNext,
@@ -41,7 +42,9 @@ export function createProgram(roots: string[]): TypeScript.Program {
     readFile,
     getSourceFile(file, version) {
       const text = texts.has(file) || parsed++ < MOST_FILES ? readFile(file) : undefined;
-      return text === undefined ? undefined : ts.createSourceFile(file, text, version);
+      if (text === undefined || !/\.([cm]?ts|tsx)$/i.test(file)) return undefined;
+      // The parser tells a declaration file by its ending, which it knows in lower case only.
+      return Object.assign(ts.createSourceFile(file.toLowerCase(), text, version), { fileName: file });
     },
   };
   return ts.createProgram([...texts.keys()], OPTIONS, host);
