@@ -4,7 +4,7 @@ import type { Form } from './forms.js';
 const KNOWN = `public abort arithmetic assertion bus-error exit fatal-error hang heap-corruption
   illegal-instruction panic segfault signal stack-overflow trap uncaught-exception unwired
   buffer-overrun buffer-underrun double-free heap-overrun heap-underrun invalid-free leak use-after-free
-  cuda-illegal-address`.split(/\s+/);
+  undefined-behaviour uninitialised cuda-illegal-address`.split(/\s+/);
 
 /** They would pass for kinds, and match no finding. */
 const NOT_KINDS = ['all', 'any', 'new', 'none', 'native', 'native-only', 'crash', 'true', 'false'];
