@@ -1,0 +1,92 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
+import { UsageError } from '../support/usage-error.js';
+import { withElfFile } from './elf-file.js';
+import { type Elf, readElf } from './elf.js';
+
+/** What a child needs in order to load a sanitizer build. */
+export interface Sanitizer {
+  /** `asan` also for a build that has both. */
+  name: 'asan' | 'ubsan';
+  /** For `LD_PRELOAD`, in this order. */
+  preload: string[];
+  env: Record<string, string>;
+  /** Files that the sandbox must open for reading. */
+  read: string[];
+}
+
+/** A confined child cannot start a symbolizer. Aborting lets the probe record the stack. */
+const COMMON =
+  'abort_on_error=1:halt_on_error=1:symbolize=0:color=never:handle_segv=0:handle_sigbus=0:handle_sigfpe=0';
+const ENV = {
+  // LeakSanitizer needs ptrace. Node sizes some of its deletes wrongly, and is no part of the target.
+  ASAN_OPTIONS: `${COMMON}:detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0:new_delete_type_mismatch=0:quarantine_size_mb=64`,
+  UBSAN_OPTIONS: `${COMMON}:print_stacktrace=1`,
+};
+
+const RUNTIMES = {
+  asan: { symbol: /^__asan_init/, needed: /^lib(clang_rt\.)?asan[.-]/, clang: 'asan' },
+  ubsan: { symbol: /^__ubsan_handle_/, needed: /^lib(clang_rt\.)?ubsan[._]/, clang: 'ubsan_standalone' },
+};
+
+/** The major version of the clang that compiled some of the binary. */
+function clangVersion(path: string, elf: Elf): string | undefined {
+  const section = elf.sections.find(({ name }) => name === '.comment');
+  const text =
+    section && withElfFile(path, (file) => file.read(section.offset, section.size).bytes.toString());
+  return /clang version (\d+)/.exec(text ?? '')?.[1];
+}
+
+function askCompiler(compiler: string, file: string, env: NodeJS.ProcessEnv): string {
+  return spawnSync(compiler, [`-print-file-name=${file}`], { encoding: 'utf8', env }).stdout?.trim() ?? '';
+}
+
+function findRuntime(name: Sanitizer['name'], path: string, elf: Elf, env: NodeJS.ProcessEnv): string {
+  const { needed, clang } = RUNTIMES[name];
+  const linked = elf.needed.find((library) => needed.test(library));
+  const version = clangVersion(path, elf);
+  const isClang = linked ? linked.includes('clang_rt') : version !== undefined;
+  const arch = elf.machine === 'arm64' ? 'aarch64' : 'x86_64';
+  // clang leaves its runtime out of a shared library, and has two ways to name it.
+  const unlinked = isClang
+    ? [`libclang_rt.${clang}-${arch}.so`, `libclang_rt.${clang}.so`]
+    : [`lib${name}.so`];
+  const files = linked ? [linked] : unlinked;
+  const compilers = isClang ? [...(version ? [`clang-${version}`] : []), 'clang'] : ['gcc', 'cc'];
+  const folders = [
+    ...elf.runpath,
+    ...(env['LD_LIBRARY_PATH']?.split(delimiter) ?? []),
+    ...[`/usr/lib/${arch}-linux-gnu`, '/usr/lib64', '/usr/lib'],
+  ];
+  const exists = (candidate: string) => isAbsolute(candidate) && existsSync(candidate);
+  const found = folders.flatMap((folder) => files.map((file) => join(folder, file))).find(exists);
+  if (found) return realpathSync(found);
+  for (const compiler of compilers) {
+    const answer = files.map((file) => askCompiler(compiler, file, env)).find(exists);
+    if (answer) return realpathSync(answer);
+  }
+  throw new UsageError(
+    `${basename(path)} is built with -fsanitize=${name === 'asan' ? 'address' : 'undefined'}, but its runtime ` +
+      `${files[0]} was not found. Install the sanitizer libraries of ${compilers[0]}, or add their folder to ` +
+      'LD_LIBRARY_PATH.',
+  );
+}
+
+/** Undefined when none of the binaries is a sanitizer build. */
+export function sanitizerOf(binaries: string[], env: NodeJS.ProcessEnv = process.env): Sanitizer | undefined {
+  const elves = binaries.map((path) => ({ path, elf: readElf(path) }));
+  for (const name of ['asan', 'ubsan'] as const) {
+    const { symbol, needed } = RUNTIMES[name];
+    for (const { path, elf } of elves) {
+      if (!elf) continue;
+      const isBuild =
+        elf.needed.some((library) => needed.test(library)) ||
+        elf.symbols().imports.some((imported) => symbol.test(imported));
+      if (!isBuild) continue;
+      const runtime = findRuntime(name, path, elf, env);
+      return { name, preload: [runtime], env: { ...ENV }, read: [runtime] };
+    }
+  }
+  return undefined;
+}
