@@ -1,0 +1,109 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { corpusKey, openCorpus } from '../../src/corpus/corpus.js';
+import { LIMITS } from '../../src/corpus/snapshot.js';
+import { callOf } from '../baseline/folders.js';
+import { startNode, whileRunning } from '../support/process.js';
+import { tempTree } from '../support/temp-tree.js';
+
+const learnedSchema = z.object({ arity: z.number() });
+const open = (dir: string, limits = LIMITS) => openCorpus(dir, 'addon', learnedSchema, limits);
+const entry = (...args: (string | number)[]) => ({ programs: args.map((arg) => callOf('f', arg)), learned: { arity: 1 } });
+const folderIn = (dir: string) => join(dir, fs.readdirSync(dir)[0]);
+const filesIn = (dir: string) => fs.readdirSync(folderIn(dir)).map((name) => join(folderIn(dir), name));
+const writer = (dir: string, name: string, runs: number) =>
+  startNode([join(import.meta.dirname, 'writer.mjs'), dir, name, String(runs)]);
+
+test('a run starts where the last ended, and other targets keep apart', () => {
+  const dir = tempTree();
+  open(dir).save(new Map([['f', entry(1, 2)], ['g', entry(3)]]));
+  const second = open(dir);
+  second.load();
+  second.save(new Map([['f', { ...entry(4, 2), learned: { arity: 2 } }]]));
+  expect(Object.fromEntries(open(dir).load())).toEqual({ f: { ...entry(4, 2, 1), learned: { arity: 2 } }, g: entry(3) });
+  expect(filesIn(dir)).toHaveLength(1);
+  expect(openCorpus(dir, '../addon', learnedSchema).load().size).toBe(0);
+  expect(fs.readdirSync(dir)).toHaveLength(2);
+});
+
+test('format 1 opens, and programs outlive a signature that no longer fits', () => {
+  const dir = tempTree({
+    'addon-613c3abf/1-a.json': `{"formatVersion":1,"entries":[
+      {"key":"native f","learned":{"arity":3},"programs":[{"steps":[{"op":"gc"}]}]},
+      {"key":"public f","learned":"in another form","programs":[{"steps":[]}]}]}`,
+  });
+  const loaded = open(dir).load();
+  expect(loaded.get(corpusKey('native', 'f'))).toEqual({ learned: { arity: 3 }, programs: [{ steps: [{ op: 'gc' }] }] });
+  expect(loaded.get(corpusKey('public', 'f'))).toEqual({ programs: [{ steps: [] }] });
+});
+
+test('stays within its bounds, in which each entry keeps its newest programs', () => {
+  const dir = tempTree();
+  const limits = { bytes: 6000, programsForAnEntry: 5, itemBytes: 500 };
+  for (let night = 1; night <= 12; night++) {
+    const corpus = open(dir, limits);
+    corpus.load();
+    const keys = Array.from({ length: night }, (_, at) => `f${at}`);
+    corpus.save(new Map(keys.map((key) => [key, entry('x'.repeat(500), night, -night, night + 0.5)])));
+    expect(filesIn(dir).reduce((sum, file) => sum + fs.statSync(file).size, 0)).toBeLessThanOrEqual(limits.bytes);
+    const loaded = open(dir).load();
+    for (const key of keys) {
+      expect(loaded.get(key)?.programs[0]).toEqual(callOf('f', night));
+      expect(loaded.get(key)?.programs.length).toBeLessThanOrEqual(5);
+    }
+  }
+});
+
+test.each([
+  ['{"formatVersion":2}', /formatVersion 2, which is newer/],
+  ['{"formatVersion":1,"entr', /is damaged: it is not valid JSON/],
+  ['{"formatVersion":1,"entries":[{"key":"f","programs":[7]}]}', /is damaged: entries\.0\.programs\.0/],
+])('%s is named and left untouched, and the rest is used', (text, message) => {
+  const dir = tempTree();
+  open(dir).save(new Map([['f', entry(1)]]));
+  const file = join(folderIn(dir), '1-a.json');
+  fs.writeFileSync(file, text);
+  const corpus = open(dir);
+  expect(corpus.load().get('f')).toEqual(entry(1));
+  corpus.save(new Map([['g', entry(2)]]));
+  expect(corpus.warnings).toEqual([expect.stringMatching(message)]);
+  expect(fs.readFileSync(file, 'utf8')).toBe(text);
+});
+
+test("two runs that began alike keep each other's programs for one entry", () => {
+  const dir = tempTree();
+  open(dir).save(new Map([['f', entry(0)]]));
+  const runs = [open(dir), open(dir)];
+  for (const run of runs) run.load();
+  runs.forEach((run, at) => run.save(new Map([['f', entry(at + 1)]])));
+  expect(new Set(open(dir).load().get('f')?.programs)).toEqual(new Set(entry(0, 1, 2).programs));
+});
+
+test('processes that run at once, one of them killed, lose nothing that they saved', async () => {
+  const dir = tempTree();
+  const [one, other, doomed] = [writer(dir, 'one', 30), writer(dir, 'other', 30), writer(dir, 'doomed', 1e6)];
+  await whileRunning(doomed, () => doomed.printed.stdout.includes('\n20\n'));
+  doomed.child.kill('SIGKILL');
+  const ends = await Promise.all([one.ended, other.ended, doomed.ended]);
+  expect(ends.map(({ status, stderr }) => [status, stderr])).toEqual([[0, ''], [0, ''], [null, '']]);
+  const saved = ['one', 'other', 'doomed'].flatMap((name, at) =>
+    ends[at].stdout.trim().split('\n').map((run) => `${name} ${run}`),
+  );
+  expect([...open(dir).load().keys()]).toEqual(expect.arrayContaining(saved));
+});
+
+test('saves as the run goes, and at its end', async () => {
+  const dir = tempTree();
+  const entries = new Map([['f', entry(1)]]);
+  const finish = open(dir).keepSaving(() => entries, 10);
+  await vi.waitFor(() => expect(open(dir).load().has('f')).toBe(true));
+  entries.set('g', entry(2));
+  finish();
+  expect(open(dir).load().has('g')).toBe(true);
+});
+
+test('a file in the place of the folder is refused at once', () => {
+  expect(() => open(join(tempTree({ corpus: '' }), 'corpus'))).toThrow(/Cannot keep the corpus.*--corpus/);
+});

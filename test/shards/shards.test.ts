@@ -1,0 +1,125 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { Finding, Report } from '../../src/report/report.js';
+import { readReport } from '../../src/report/read-report.js';
+import { merge } from '../../src/shards/merge.js';
+import { inShard, OTHER_SHARD, shardOf } from '../../src/shards/partition.js';
+import { writeRun } from '../baseline/folders.js';
+import { entry, finding, results } from '../report/results.js';
+import { tempTree } from '../support/temp-tree.js';
+
+describe('the partition', () => {
+  test.each([2, 3, 8])('gives each of many like names to one of %i shards, evenly', (count) => {
+    const names = Array.from({ length: 2000 }, (_, at) => `parameter${at}`);
+    const parts = Array.from({ length: count }, (_, at) => names.filter((name) => inShard(name, { index: at + 1, count })));
+    expect(parts.flat().sort()).toEqual(names.toSorted());
+    for (const part of parts) expect(Math.abs((part.length * count) / names.length - 1)).toBeLessThan(0.2);
+  });
+
+  test('does not change, since each shard has its own corpus', () => {
+    expect(['open', 'Cursor#rows', '(module)'].map((name) => shardOf(name, 8))).toMatchInlineSnapshot(`
+      [
+        3,
+        4,
+        3,
+      ]
+    `);
+  });
+});
+
+const NAMES = ['open', 'close', 'read', 'write', 'seek', 'flush'];
+const [FIRST, SECOND] = [1, 2].map((index) => NAMES.find((name) => shardOf(name, 2) === index)!);
+const { environment } = results([]).report;
+
+function shard(index: number, findings: Finding[] = [], rest: Partial<Report> = {}): string {
+  const functions = NAMES.map((name) => {
+    const ids = findings.filter((found) => found.function === name).map(({ id }) => id);
+    return inShard(name, { index, count: 2 })
+      ? entry(name, ids.length > 0 ? 'failed' : 'passed', { findings: ids })
+      : entry(name, 'skipped', { reason: OTHER_SHARD, calls: 1, accepted: 1, findings: ids });
+  });
+  return writeRun(tempTree(), findings, { shard: { index, count: 2 }, functions, ...rest });
+}
+
+describe('merge', () => {
+  test('joins findings, evidence, counts, notes and the baseline', () => {
+    const note = { id: 'n', kind: 'slow', function: FIRST, message: 'slow', repro: 'notes/n/repro.cjs' };
+    const baseline = (state: 'mended' | 'still-there') => ({
+      file: 'b.json',
+      entries: [{ function: 'f', kind: 'hang', reason: null, state }],
+    });
+    const one = shard(1, [finding('both', FIRST)], { seed: 1, notes: [note], baseline: baseline('mended') });
+    const two = shard(2, [finding('both', FIRST), finding('own', SECOND, { reach: 'public' })], {
+      seed: 2,
+      notes: [note],
+      baseline: baseline('still-there'),
+    });
+    const { out, failed, gaps } = merge([two, one], tempTree());
+    const report = readReport(out);
+    expect({ failed, gaps, shard: report.shard }).toEqual({ failed: true, gaps: [], shard: undefined });
+    expect(report).toMatchObject({
+      complete: true,
+      totals: { calls: 10_200_000, searchSeconds: 30 },
+      findings: [{ id: 'own' }, { id: 'both' }],
+      notes: [{ message: expect.stringContaining('1, 2') }, note],
+      baseline: baseline('still-there'),
+    });
+    expect(report.functions.map(({ name, status, calls, findings }) => [name, status, calls, findings.length])).toEqual(
+      NAMES.map((name) => ([FIRST, SECOND].includes(name) ? [name, 'failed', 10, 1] : [name, 'passed', 10, 0])),
+    );
+    const read = (dir: string, file: string) => fs.readFileSync(join(dir, file), 'utf8');
+    for (const file of ['findings/own/repro.cjs', 'findings/own/output.txt', note.repro])
+      expect(read(out, file)).toBe(read(two, file));
+    expect(JSON.parse(read(out, 'findings/own/finding.json'))).toEqual(JSON.parse(read(two, 'findings/own/finding.json')));
+  });
+
+  test('a fault that only a helper call met fails its entry', () => {
+    const { report } = merge([shard(1, [finding('a', SECOND)]), shard(2)], tempTree());
+    expect(report.functions.find(({ name }) => name === SECOND)).toMatchObject({ status: 'failed', findings: ['a'] });
+  });
+
+  test('does not fail for what one shard found accepted, or what failOn leaves out', () => {
+    const one = shard(1, [finding('race', FIRST)]);
+    expect(merge([one, shard(2, [finding('race', FIRST, { state: 'accepted' })])], tempTree()).failed).toBe(false);
+    expect(merge([one, shard(2)], tempTree(), { failOn: 'hang' }).failed).toBe(false);
+  });
+
+  test('names a missing or unfinished shard, and reports the rest', () => {
+    const { report, gaps } = merge([shard(1, [finding('a', FIRST)], { complete: false })], tempTree());
+    expect(gaps).toEqual(['shard 2/2 is missing.', expect.stringMatching(/shard 1\/2 .* did not finish/)]);
+    expect(report).toMatchObject({ complete: false, findings: [{ id: 'a' }] });
+    expect(report.functions.find(({ name }) => name === SECOND)).toMatchObject({
+      status: 'untested',
+      reason: 'shard 2/2 is missing',
+    });
+  });
+
+  const binaries = (...list: [string, string][]) => ({
+    environment: { ...environment, binaries: list.map(([path, sha256]) => ({ path, sha256 })) },
+  });
+
+  test('takes the same binary at another path, and one that a single shard loaded', () => {
+    const two = shard(2, [], binaries(['/elsewhere/a.node', 'ab'], ['/elsewhere/late.node', 'cd']));
+    expect(merge([shard(1), two], tempTree()).report.environment.binaries).toHaveLength(2);
+  });
+
+  test.each<[Partial<Report>, RegExp]>([
+    [{ shard: { index: 1, count: 2 } }, /shard 1\/2 is given twice/],
+    [{ shard: { index: 2, count: 3 } }, /shard 2\/3 .* one of 3 shards, not one of 2/],
+    [{ shard: { index: 3, count: 2 } }, /damaged: shard/],
+    [{ shard: undefined }, /a whole run/],
+    [binaries(['/x/a.node', 'ff']), /shard 2\/2 .* a\.node has the hash ff, not ab/],
+    [binaries(['/x/b.node', 'ff']), /shard 2\/2 .* b\.node has the hash ff, not ab/],
+    [{ environment: { ...environment, bindingFuzz: '9.0.0' } }, /shard 2\/2 .* binding-fuzz 9\.0\.0/],
+  ])('refuses %#, and writes nothing', (rest, message) => {
+    const out = tempTree();
+    expect(() => merge([shard(1), shard(2, [], rest)], out)).toThrow(message);
+    expect(fs.readdirSync(out)).toEqual([]);
+  });
+
+  test('does not write over a shard', () => {
+    const one = shard(1);
+    expect(() => merge([one, shard(2)], one)).toThrow('one of the folders to merge');
+  });
+});
