@@ -1,0 +1,61 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { Report } from '../../src/report/report.js';
+import { cli, fuzz, readOutput } from '../support/cli.js';
+import { ROOT } from '../support/fixtures.js';
+import { scratch } from '../support/scratch.js';
+
+const HEADERS = join(
+  dirname(createRequire(import.meta.url).resolve('node-api-headers/package.json')),
+  'include',
+);
+const OUT = 'binding-fuzz-report';
+
+const states = ({ findings }: Report) => findings.map((found) => `${found.state} ${found.function}`).sort();
+const stored = ({ baseline }: Report) => baseline?.entries.map((entry) => `${entry.state} ${entry.function}`);
+
+describe.concurrent.each([
+  ['with debug information', '-g'],
+  ['stripped', '-s'],
+])('an addon %s', (_, form) => {
+  test('is red only for what is new, night after night', async () => {
+    const cwd = scratch();
+    function night(seed: number, ...defines: string[]) {
+      const includes = ['-I', HEADERS, '-I', join(ROOT, 'test/fixtures/addons')];
+      const flags = ['-shared', '-fPIC', '-O0', form, ...includes, ...defines.map((name) => `-D${name}`)];
+      execFileSync('gcc', [...flags, join(import.meta.dirname, 'nights.c'), '-o', 'grid.node'], { cwd });
+      return fuzz('./grid.node', 3000, ['--seed', String(seed), '--corpus', 'corpus'], { cwd });
+    }
+
+    const first = await night(1);
+    expect([first.status, states(first.report)]).toEqual([1, ['new cells', 'new level']]);
+    expect((await cli(['accept', OUT, '--reason', 'unchecked by design'], { cwd })).status).toBe(0);
+    const baseline = () => readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8');
+    expect(baseline()).toMatch(/"script": "addon\.cells\(.*\);",/);
+    expect(baseline()).not.toContain(cwd);
+
+    const second = await night(2, 'SHIFTED');
+    expect([second.status, states(second.report)]).toEqual([0, ['accepted cells', 'accepted level']]);
+    expect(stored(second.report)).toEqual(['still-there cells', 'still-there level']);
+    expect(second.report.findings[0].acceptedBecause).toBe('unchecked by design');
+
+    const third = await night(3, 'SHIFTED', 'REGRESSED');
+    expect([third.status, states(third.report)]).toEqual([
+      1,
+      ['accepted cells', 'accepted level', 'new cells'],
+    ]);
+    expect(third.stdout.match(/✖ \w+/g)).toEqual(['✖ cells']);
+    const added = third.report.findings.find(({ state }) => state === 'new')!;
+    expect(readOutput(third, added.repro)).toMatch(/addon\.cells\((?!0,)/);
+
+    const fourth = await night(4, 'MENDED');
+    expect([fourth.status, states(fourth.report)]).toEqual([0, ['accepted cells']]);
+    expect(stored(fourth.report)).toEqual(['still-there cells', 'mended level']);
+    expect(fourth.stdout).toMatch(/level.*mended/);
+    await cli(['accept', OUT, '--prune'], { cwd });
+    expect(JSON.parse(baseline()).accepted).toMatchObject([{ function: 'cells' }]);
+  });
+});
