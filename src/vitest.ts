@@ -33,7 +33,11 @@ function expectNone(findings: Finding[], { evidence, out, quiet }: FuzzResult): 
 /** Fuzzes once, and defines a test for each entry, which fails on a new finding. Await it. */
 export async function fuzzTests(options: UserOptions & { target?: string } = {}): Promise<void> {
   const library = await load();
-  const { target, entries } = await library.list(options);
+  // A target that crashes as it loads has no listing. The run reports that, or fails for the same reason.
+  const { target, entries } = await library.list(options).catch((error: unknown) => {
+    if (!(error instanceof UsageError)) throw error;
+    return { target: { name: basename(options.target ?? 'the target') }, entries: [] };
+  });
   const byName = groupBy(entries, ({ name }) => name);
   // Test files run side by side, and each needs a folder to itself.
   const file = basename(expect.getState().testPath ?? 'tests');

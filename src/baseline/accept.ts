@@ -7,10 +7,10 @@ import { clip } from '../report/text.js';
 import { isInside } from '../support/files.js';
 import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
+import { nameMatcher } from '../target/patterns.js';
 import type { JudgedEntry } from './baseline.js';
 import { DEFAULT_BASELINE, keyOf, readBaseline, writeBaseline } from './file.js';
 import type { Accepted, BaselineFile, Pattern } from './file.js';
-import { matcherOf } from './glob.js';
 
 export interface AcceptOptions {
   /** Default: the file that the run used, or else `binding-fuzz.baseline.json`. */
@@ -134,7 +134,7 @@ function standsFor(stored: Accepted, item: Accepted, judged: JudgedEntry[]): boo
 
 function addPattern(patterns: Pattern[], entry: string, reason: string | undefined, report: Report): void {
   const names = [...report.functions.map(({ name }) => name), ...report.findings.map((one) => one.function)];
-  if (entry === '' || !names.some(matcherOf([entry]))) {
+  if (entry === '' || !names.some(nameMatcher(entry))) {
     const [near] = nearNames(entry, names);
     throw new UsageError(`--entry '${entry}' matches no entry.${near ? ` Did you mean '${near}'?` : ''}`);
   }

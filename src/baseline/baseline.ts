@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { matcherOf } from './glob.js';
 import type { PortableProgram } from '../program/finding-record.js';
 import type { Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
+import { nameMatcher } from '../target/patterns.js';
 import { DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
 
 /** A fault as it shows on tonight's binary. */
@@ -90,7 +90,7 @@ function accepts(trial: Trial, finding: Hit): boolean {
 }
 
 function judgement({ patterns }: BaselineFile, trials: Trial[], file: string | undefined): Judgement {
-  const globs = patterns.map(({ entry, reason }) => ({ reason, matches: matcherOf([entry]) }));
+  const globs = patterns.map(({ entry, reason }) => ({ reason, matches: nameMatcher(entry) }));
   const entryOf = (trial: Trial): JudgedEntry => ({
     function: trial.item.function,
     kind: trial.item.kind,

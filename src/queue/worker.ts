@@ -84,6 +84,7 @@ async function serve<Task>(
     connection: redis,
     prefix: PREFIX,
     concurrency: jobs,
+    autorun: false,
     ...RECOVERY,
   });
   let tasks = 0;
@@ -91,14 +92,23 @@ async function serve<Task>(
   worker.on('failed', (_, { message }) =>
     onEvent?.({ type: 'problem', message: `A task failed: ${message}` }),
   );
-  // These are lost connections and lost locks. Both heal, and the coordinator sees to the task.
+  // These are lost connections and lost locks, after which the task is offered again.
   worker.on('error', () => undefined);
+  // One that loses its connection as it starts never recovers, so after any loss we leave and join anew.
+  let sound = true;
+  const spoil = () => (sound = false);
+  redis.once('close', spoil);
+  worker
+    .waitUntilReady()
+    .then(() => worker.run())
+    .then(spoil, spoil);
   try {
-    for (let beat = 0; !signal?.aborted; beat++) {
+    for (let beat = 0; sound && !signal?.aborted; beat++) {
       if ((await within(REDIS_MS, answer(redis, id, name, { lanes: jobs, beat }))) === false) break;
       await setTimeout(BEAT_MS);
     }
   } finally {
+    redis.off('close', spoil);
     await within(FINISH_MS, worker.close(redis.status !== 'ready'));
     await shift.close();
     await within(

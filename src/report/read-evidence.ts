@@ -33,12 +33,7 @@ export function readEvidence(folder: string): Evidence {
   return { ...readShown(folder), record: readFindingRecord(folder) };
 }
 
-/** The lines after the one that loads the target, without comments. */
+/** A script's calls follow its last empty line. */
 function excerptOf(script: string): string {
-  const lines = script.split('\n');
-  const loaded = lines.findLastIndex((line) => line.includes('BINDING_FUZZ_TARGET'));
-  return lines
-    .slice(loaded + 1)
-    .filter((line) => !/^\s*(\/\/|$)/.test(line))
-    .join('\n');
+  return script.trimEnd().split('\n\n').at(-1) ?? '';
 }

@@ -1,5 +1,5 @@
 import type { JudgedEntry } from '../baseline/baseline.js';
-import { groupBy, type Group } from '../report/digest.js';
+import { groupBy, rankFindings, type Group } from '../report/digest.js';
 import type { Finding, FunctionReport, Note, Report } from '../report/report.js';
 import { labelOf, type Part } from './check.js';
 import { OTHER_SHARD, shardOf } from './partition.js';
@@ -107,9 +107,7 @@ export function joinReports(parts: Group<Part>, missing: number[]): Report {
       ({ surface, name }) => `${surface} ${name}`,
       (same) => joinEntry(same, whyLeftOut),
     ),
-    findings: findings.sort(
-      (one, other) => Number(other.reach === 'public') - Number(one.reach === 'public'),
-    ),
+    findings: rankFindings(findings),
     notes: joinBy(
       notes,
       ({ id }) => id,

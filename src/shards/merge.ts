@@ -80,7 +80,7 @@ export function merge(
   }
   const report = joinReports([first, ...rest], missing);
   const results = { report, evidence: evidenceOf([first, ...rest], report) };
-  openOutputFolder(out).write(results);
+  openOutputFolder(out).write(results, { final: true });
   return {
     ...results,
     out: resolve(out),

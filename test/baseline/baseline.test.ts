@@ -73,7 +73,9 @@ describe('judging', () => {
   });
 
   test('a program that could not be run is not called mended', async () => {
-    expect((await project([finding('a', 'row')]).judge(async () => 'not-run')).section()?.entries).toEqual([]);
+    expect((await project([finding('a', 'row')]).judge(async () => 'not-run')).section()?.entries).toEqual(
+      [],
+    );
   });
 
   test.each([
@@ -92,7 +94,10 @@ describe('judging', () => {
     const name = pattern.replace('*', 'peek');
     const { judge, items } = project([finding('a', name)], { entries: [pattern], reason: 'raw' });
     const judged = await judge(async () => undefined);
-    expect(judged.stateOf(finding('z', name, { kind: 'hang' }))).toEqual({ state: 'accepted', acceptedBecause: 'raw' });
+    expect(judged.stateOf(finding('z', name, { kind: 'hang' }))).toEqual({
+      state: 'accepted',
+      acceptedBecause: 'raw',
+    });
     expect(judged.stateOf(finding('a', 'Safe#peek')).state).toBe('new');
     expect(items()).toEqual([]);
   });
@@ -128,15 +133,26 @@ describe('accept', () => {
     const known = project([a]);
     const moved = finding('moved', 'alpha');
     await known.night(async () => moved, [moved, a]);
-    expect(accept('night', ['moved'], { cwd: known.cwd, reason: 'why' })).toMatchObject({ added: [], updated: 1 });
+    expect(accept('night', ['moved'], { cwd: known.cwd, reason: 'why' })).toMatchObject({
+      added: [],
+      updated: 1,
+    });
     expect(accept('night', [], { cwd: known.cwd }).added).toHaveLength(1);
-    expect(known.items().map(({ reason }) => String(reason)).sort()).toEqual(['null', 'why']);
+    expect(
+      known
+        .items()
+        .map(({ reason }) => String(reason))
+        .sort(),
+    ).toEqual(['null', 'why']);
   });
 
   test('prunes only what was mended, and accepts nothing meanwhile', async () => {
     const second = finding('a2', 'alpha');
     const known = project([a, second]);
-    await known.night(async ({ program }) => (JSON.stringify(program).includes('"a2"') ? second : undefined), [b]);
+    await known.night(
+      async ({ program }) => (JSON.stringify(program).includes('"a2"') ? second : undefined),
+      [b],
+    );
     expect(accept('night', [], { cwd: known.cwd, prune: true }).dropped).toHaveLength(1);
     expect(known.items().map(({ id }) => id)).toEqual(['a2']);
   });
@@ -165,13 +181,18 @@ describe('accept', () => {
 describe('the file', () => {
   test.each(Object.entries(ENCODINGS))('of format 1 opens, saved as %s', async (_, encode) => {
     const hit = finding('now', 'chunkCount', { kind: 'arithmetic' });
-    const judged = await openBaseline(undefined, tempTree({ [DEFAULT_BASELINE]: encode(RELEASED) })).judge(async () => hit);
+    const judged = await openBaseline(undefined, tempTree({ [DEFAULT_BASELINE]: encode(RELEASED) })).judge(
+      async () => hit,
+    );
     expect(judged.stateOf(hit).acceptedBecause).toBe('unchecked by design');
     expect(judged.stateOf(finding('x', 'rawPeek')).acceptedBecause).toBe('takes addresses');
   });
 
   test.each([
-    [RELEASED.replace('"formatVersion": 1', '"formatVersion": 2'), /formatVersion 2, which is newer.*Upgrade/],
+    [
+      RELEASED.replace('"formatVersion": 1', '"formatVersion": 2'),
+      /formatVersion 2, which is newer.*Upgrade/,
+    ],
     [RELEASED.slice(0, 200), /damaged: it is not valid JSON at line \d+/],
     [RELEASED.replace('"op": "call"', '"op": "eval"'), /damaged: accepted\.0\.replay\.program\.steps\.0/],
     ['', /damaged: it is empty/],
@@ -206,6 +227,8 @@ test.each([
   [['public', 'segfault'], true],
 ])('failing on %j: %s', (failOn, failed) => {
   const accepted = finding('b', 'g', { kind: 'hang', reach: 'public', state: 'accepted' });
-  expect(failsRun({ findings: [finding('a', 'f', { reach: 'native-only' }), accepted] }, failOn)).toBe(failed);
+  expect(failsRun({ findings: [finding('a', 'f', { reach: 'native-only' }), accepted] }, failOn)).toBe(
+    failed,
+  );
   expect(failsRun({ findings: [accepted] }, failOn)).toBe(false);
 });

@@ -16,7 +16,7 @@ export function callOf(name: string, argument: string | number = 0): Program {
 function evidenceOf({ id, function: name, kind }: Finding, argument: string): Evidence {
   const excerpt = `addon.${name}('${argument}');`;
   return {
-    script: `const addon = require(process.env.BINDING_FUZZ_TARGET ?? '/home/ci/a.node');\n${excerpt}\n`,
+    script: `const addon = require(process.env.BINDING_FUZZ_TARGET ?? '/home/ci/a.node');\n\n${excerpt}\n`,
     excerpt,
     output: `output of ${id}\n`,
     record: {
@@ -37,7 +37,12 @@ function evidenceOf({ id, function: name, kind }: Finding, argument: string): Ev
 }
 
 /** Writes an output folder. The program of each finding passes `argument`, or else the finding's id. */
-export function writeRun(dir: string, findings: Finding[], rest: Partial<Report> = {}, argument?: string): string {
+export function writeRun(
+  dir: string,
+  findings: Finding[],
+  rest: Partial<Report> = {},
+  argument?: string,
+): string {
   const report = { ...results(findings).report, ...rest };
   const evidence = new Map(findings.map((found) => [found.id, evidenceOf(found, argument ?? found.id)]));
   for (const { id, repro } of report.notes) {

@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import type { Results } from '../../src/report/report.js';
+import { writeRun } from '../baseline/folders.js';
 import { ACTIVE, finding, noisyResults, results } from '../report/results.js';
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cli'));
@@ -14,6 +15,7 @@ async function run(args: string[], script: object = {}, meddle?: (child: ChildPr
   const file = path.join(folder, 'script.json');
   fs.writeFileSync(file, JSON.stringify(script));
   const child = spawn(process.execPath, [path.join(import.meta.dirname, 'scripted-cli.mjs'), ...args], {
+    cwd: folder,
     env: { PATH: process.env.PATH, SCRIPT: file, ...env },
   });
   const output = { stdout: '', stderr: '' };
@@ -48,6 +50,24 @@ describe('fuzzing', () => {
   ])('with %s', async (_, findings, status) => {
     const outcome = await run(['a.node'], fuzzing(results(findings)));
     expect(outcome).toMatchObject({ status, stdout: expect.stringContaining('seed 81723'), stderr: '' });
+  });
+
+  test('--fail-on narrows what fails', async () => {
+    expect(
+      (await run(['a.node', '--fail-on', 'hang'], fuzzing(results([finding('a', 'mask')])))).status,
+    ).toBe(0);
+  });
+
+  test.each(['nothing', 'the flag', 'the config file'])('when %s asks for quiet', async (asker) => {
+    const script = fuzzing(results([finding('a', 'mask')]));
+    Object.assign(script.events[0], { quiet: asker === 'the config file' });
+    const file = path.join(folder, `${asker}.md`);
+    const args = asker === 'the flag' ? ['--quiet'] : [];
+    const { status, stdout } = await run(['a.node', ...args], script, undefined, {
+      GITHUB_STEP_SUMMARY: file,
+    });
+    const tells = [stdout, fs.readFileSync(file, 'utf8')].map((text) => /mask|0x0/.test(text));
+    expect({ status, tells }).toEqual({ status: 1, tells: Array(2).fill(asker === 'nothing') });
   });
 
   test('passes on only the options that were typed', async () => {
@@ -143,6 +163,39 @@ test.each([
     stdout: expect.stringContaining(`${status} of 1 finding recurred`),
   });
   expect(outcome.options()).toEqual({ path: 'out', against: 'b.node' });
+});
+
+test('accept records findings by id, cause and pattern', async () => {
+  writeRun(path.join(folder, 'found'), [finding('a', 'mask'), finding('b', 'peek'), finding('c', 'crop')]);
+  const args = ['accept', 'found', 'a', '--cause', '--entry', 'pe*', '--reason', 'by design'];
+  expect(await run(args)).toMatchObject({ status: 0, stdout: expect.stringContaining('1 program accepted') });
+  expect(JSON.parse(fs.readFileSync(path.join(folder, 'binding-fuzz.baseline.json'), 'utf8'))).toMatchObject({
+    patterns: [{ entry: 'pe*', reason: 'by design' }],
+    accepted: [{ function: 'mask', by: 'cause', reason: 'by design' }],
+  });
+});
+
+test.each([
+  [['one', 'two'], 1, ''],
+  [['one', 'two', '--fail-on', 'public'], 0, ''],
+  [['two'], 2, 'binding-fuzz: The report is incomplete: shard 1/2 is missing.\n'],
+])('merge %j', async (args, status, stderr) => {
+  writeRun(path.join(folder, 'one'), [finding('a', 'mask')], { shard: { index: 1, count: 2 } });
+  writeRun(path.join(folder, 'two'), [], { shard: { index: 2, count: 2 } });
+  expect(await run(['merge', ...args, '--out', 'all'])).toMatchObject({ status, stderr });
+  expect(fs.readdirSync(path.join(folder, 'all'))).toContain('report.sarif');
+});
+
+test('init writes once', async () => {
+  expect((await run(['init'])).stdout).toMatch(/wrote binding-fuzz\.config\.mjs[^]*public repository/);
+  expect(await run(['init'])).toMatchObject({ status: 0, stdout: expect.not.stringContaining('wrote') });
+});
+
+test('worker shows what it refuses, as plain text', async () => {
+  const events = [{ type: 'refused', campaign: 'abc', reason: 'another \x1b[2Jbinary' }];
+  const { stdout, options } = await run(['worker', 'a.node', '--redis', 'URL', '--jobs', '3'], { events });
+  expect(stdout).toBe(' refused run abc: another \\x1b[2Jbinary\n');
+  expect(options()).toEqual({ target: 'a.node', redis: 'URL', jobs: '3' });
 });
 
 describe('doctor', () => {

@@ -23,7 +23,13 @@ await main(process.argv.slice(2), async () => ({
   fuzz: async (options, control) => {
     const { report, evidence } = await play(options, control);
     const failed = failsRun(report, options.failOn ?? []);
-    return { report, evidence: new Map(evidence), out: 'out', failed, quiet: options.quiet ?? false };
+    return {
+      report,
+      evidence: new Map(evidence),
+      out: 'out',
+      failed,
+      quiet: options.quiet ?? events[0].quiet ?? false,
+    };
   },
   list: play,
   work: play,

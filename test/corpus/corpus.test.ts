@@ -10,7 +10,10 @@ import { tempTree } from '../support/temp-tree.js';
 
 const learnedSchema = z.object({ arity: z.number() });
 const open = (dir: string, limits = LIMITS) => openCorpus(dir, 'addon', learnedSchema, limits);
-const entry = (...args: (string | number)[]) => ({ programs: args.map((arg) => callOf('f', arg)), learned: { arity: 1 } });
+const entry = (...args: (string | number)[]) => ({
+  programs: args.map((arg) => callOf('f', arg)),
+  learned: { arity: 1 },
+});
 const folderIn = (dir: string) => join(dir, fs.readdirSync(dir)[0]);
 const filesIn = (dir: string) => fs.readdirSync(folderIn(dir)).map((name) => join(folderIn(dir), name));
 const writer = (dir: string, name: string, runs: number) =>
@@ -18,11 +21,19 @@ const writer = (dir: string, name: string, runs: number) =>
 
 test('a run starts where the last ended, and other targets keep apart', () => {
   const dir = tempTree();
-  open(dir).save(new Map([['f', entry(1, 2)], ['g', entry(3)]]));
+  open(dir).save(
+    new Map([
+      ['f', entry(1, 2)],
+      ['g', entry(3)],
+    ]),
+  );
   const second = open(dir);
   second.load();
   second.save(new Map([['f', { ...entry(4, 2), learned: { arity: 2 } }]]));
-  expect(Object.fromEntries(open(dir).load())).toEqual({ f: { ...entry(4, 2, 1), learned: { arity: 2 } }, g: entry(3) });
+  expect(Object.fromEntries(open(dir).load())).toEqual({
+    f: { ...entry(4, 2, 1), learned: { arity: 2 } },
+    g: entry(3),
+  });
   expect(filesIn(dir)).toHaveLength(1);
   expect(openCorpus(dir, '../addon', learnedSchema).load().size).toBe(0);
   expect(fs.readdirSync(dir)).toHaveLength(2);
@@ -35,7 +46,10 @@ test('format 1 opens, and programs outlive a signature that no longer fits', () 
       {"key":"public f","learned":"in another form","programs":[{"steps":[]}]}]}`,
   });
   const loaded = open(dir).load();
-  expect(loaded.get(corpusKey('native', 'f'))).toEqual({ learned: { arity: 3 }, programs: [{ steps: [{ op: 'gc' }] }] });
+  expect(loaded.get(corpusKey('native', 'f'))).toEqual({
+    learned: { arity: 3 },
+    programs: [{ steps: [{ op: 'gc' }] }],
+  });
   expect(loaded.get(corpusKey('public', 'f'))).toEqual({ programs: [{ steps: [] }] });
 });
 
@@ -47,7 +61,9 @@ test('stays within its bounds, in which each entry keeps its newest programs', (
     corpus.load();
     const keys = Array.from({ length: night }, (_, at) => `f${at}`);
     corpus.save(new Map(keys.map((key) => [key, entry('x'.repeat(500), night, -night, night + 0.5)])));
-    expect(filesIn(dir).reduce((sum, file) => sum + fs.statSync(file).size, 0)).toBeLessThanOrEqual(limits.bytes);
+    expect(filesIn(dir).reduce((sum, file) => sum + fs.statSync(file).size, 0)).toBeLessThanOrEqual(
+      limits.bytes,
+    );
     const loaded = open(dir).load();
     for (const key of keys) {
       expect(loaded.get(key)?.programs[0]).toEqual(callOf('f', night));
@@ -87,9 +103,16 @@ test('processes that run at once, one of them killed, lose nothing that they sav
   await whileRunning(doomed, () => doomed.printed.stdout.includes('\n20\n'));
   doomed.child.kill('SIGKILL');
   const ends = await Promise.all([one.ended, other.ended, doomed.ended]);
-  expect(ends.map(({ status, stderr }) => [status, stderr])).toEqual([[0, ''], [0, ''], [null, '']]);
+  expect(ends.map(({ status, stderr }) => [status, stderr])).toEqual([
+    [0, ''],
+    [0, ''],
+    [null, ''],
+  ]);
   const saved = ['one', 'other', 'doomed'].flatMap((name, at) =>
-    ends[at].stdout.trim().split('\n').map((run) => `${name} ${run}`),
+    ends[at].stdout
+      .trim()
+      .split('\n')
+      .map((run) => `${name} ${run}`),
   );
   expect([...open(dir).load().keys()]).toEqual(expect.arrayContaining(saved));
 });

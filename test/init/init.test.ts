@@ -15,8 +15,12 @@ const repository = (files = {}) => tempTree({ '.git/HEAD': '', 'package.json': {
 describe('init', () => {
   test('writes a workflow with cache, artifact and SARIF, and warns of what that publishes', () => {
     const cwd = repository({ 'package-lock.json': {} });
-    expect(init({ cwd }).advice.join()).toMatch(/npm install --save-dev binding-fuzz.*Warning: in a public repository/);
-    expect(read(cwd, WORKFLOW)).toMatch(/schedule[^]*npm ci[^]*cache\/restore[^]*cache\/save[^]*upload-artifact[^]*upload-sarif/);
+    expect(init({ cwd }).advice.join()).toMatch(
+      /npm install --save-dev binding-fuzz.*Warning: in a public repository/,
+    );
+    expect(read(cwd, WORKFLOW)).toMatch(
+      /schedule[^]*npm ci[^]*cache\/restore[^]*cache\/save[^]*upload-artifact[^]*upload-sarif/,
+    );
   });
 
   test('the quiet form has no artifact, and its config is one that a run reads', async () => {
@@ -25,13 +29,19 @@ describe('init', () => {
     expect(read(cwd, WORKFLOW)).toContain(' --quiet');
     expect(read(cwd, WORKFLOW)).not.toContain('upload-artifact');
     expect(read(cwd, 'binding-fuzz.config.mjs')).not.toContain(cwd);
-    expect(await resolveOptions({}, describeConfig, cwd)).toMatchObject({ quiet: true, target: join(cwd, "it's/a.node") });
+    expect(await resolveOptions({}, describeConfig, cwd)).toMatchObject({
+      quiet: true,
+      target: join(cwd, "it's/a.node"),
+    });
   });
 
   test('overwrites nothing, and adds no rival of a file that is there', () => {
     const cwd = repository({ 'binding-fuzz.config.json': 'mine', [WORKFLOW]: 'mine' });
     const { files, advice } = init({ cwd, quiet: true });
-    expect(files.map(({ path, written }) => [read(path), written])).toEqual([['mine', false], ['mine', false]]);
+    expect(files.map(({ path, written }) => [read(path), written])).toEqual([
+      ['mine', false],
+      ['mine', false],
+    ]);
     expect(fs.existsSync(join(cwd, 'binding-fuzz.config.mjs'))).toBe(false);
     expect(advice.at(-1)).toContain('Warning');
   });
@@ -39,7 +49,9 @@ describe('init', () => {
   test("in a package of a larger repository, the workflow goes to the repository's root", () => {
     const root = repository({ 'pnpm-lock.yaml': '', 'packages/a/package.json': {} });
     init({ cwd: join(root, 'packages/a') });
-    expect(read(root, WORKFLOW)).toMatch(/working-directory: "packages\/a"[^]*pnpm install[^]*"packages\/a\/binding-fuzz-report"/);
+    expect(read(root, WORKFLOW)).toMatch(
+      /working-directory: "packages\/a"[^]*pnpm install[^]*"packages\/a\/binding-fuzz-report"/,
+    );
   });
 });
 
@@ -61,9 +73,15 @@ test("actionlint passes all that init writes, and this repository's workflows", 
 
 describe('the action', () => {
   function runStep(inputs: Record<string, string>) {
-    const cwd = tempTree({ 'dist/cli.js': 'console.log(JSON.stringify(process.argv.slice(2))); process.exitCode = 1;' });
+    const cwd = tempTree({
+      'dist/cli.js': 'console.log(JSON.stringify(process.argv.slice(2))); process.exitCode = 1;',
+    });
     const env = { PATH: process.env.PATH, GITHUB_ACTION_PATH: cwd, GITHUB_OUTPUT: 'output', ...inputs };
-    const { status, stdout } = spawnSync('bash', [join(ROOT, '.github/scripts/action.sh')], { cwd, env, encoding: 'utf8' });
+    const { status, stdout } = spawnSync('bash', [join(ROOT, '.github/scripts/action.sh')], {
+      cwd,
+      env,
+      encoding: 'utf8',
+    });
     return { status, args: stdout && JSON.parse(stdout), output: read(cwd, 'output') };
   }
 
@@ -75,7 +93,15 @@ describe('the action', () => {
 
   test('passes inputs on as they are, and the status back', () => {
     const text = 'a b $(echo c) "*"';
-    expect(runStep({ INPUT_TARGET: text, INPUT_OUT: text, INPUT_TIME: '', INPUT_QUIET: 'True', INPUT_ARGS: ` --skip=*\r\n\n--only\n${text}` })).toEqual({
+    expect(
+      runStep({
+        INPUT_TARGET: text,
+        INPUT_OUT: text,
+        INPUT_TIME: '',
+        INPUT_QUIET: 'True',
+        INPUT_ARGS: ` --skip=*\r\n\n--only\n${text}`,
+      }),
+    ).toEqual({
       status: 1,
       args: [`--out=${text}`, '--quiet', '--skip=*', '--only', text, '--', text],
       output: 'status=1\n',

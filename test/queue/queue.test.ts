@@ -61,7 +61,9 @@ describe.concurrent('the queue', () => {
     await expect(first.run({ n: 'process.exit()' })).rejects.toThrow('The task is malformed');
     expect(await first.run({ n: 4 })).toEqual({ product: 8 });
     await first.close();
-    const second = await open(3, { parseResult: (data) => resultSchema.refine((one) => one.product > 3).parse(data) });
+    const second = await open(3, {
+      parseResult: (data) => resultSchema.refine((one) => one.product > 3).parse(data),
+    });
     expect(await second.run({ n: 4 })).toEqual({ product: 12 });
     await expect(second.run({ n: 1 })).rejects.toThrow(z.ZodError);
     serving.child.kill('SIGINT');
@@ -124,9 +126,13 @@ describe.concurrent('the queue', () => {
     await redis.stop();
     messages.push(await refusal(redis.url), await queue.run({ n: 1 }).then(String, inspect));
     expect(messages).toEqual(
-      [/UsageError.*WRONGPASS/, /expected redis:/, /expected redis:/, /127\.0\.0\.1.*ECONNREFUSED/, /connection is lost/].map(
-        (pattern) => expect.stringMatching(pattern),
-      ),
+      [
+        /UsageError.*WRONGPASS/,
+        /expected redis:/,
+        /expected redis:/,
+        /127\.0\.0\.1.*ECONNREFUSED/,
+        /connection is lost/,
+      ].map((pattern) => expect.stringMatching(pattern)),
     );
     expect(messages.join()).not.toContain(PASSWORD);
   });
@@ -137,6 +143,8 @@ describe.concurrent('the queue', () => {
     for (const file of ['queue/connection.js', 'support/usage-error.js'])
       fs.cpSync(join(ROOT, 'dist', file), join(bare, file));
     const code = `(await import('${pathToFileURL(bare)}/queue/connection.js')).connect('${redis.url}')`;
-    expect((await runNode(['--input-type=module', '-e', code])).stderr).toMatch(/UsageError: .*npm install .*bullmq ioredis/);
+    expect((await runNode(['--input-type=module', '-e', code])).stderr).toMatch(
+      /UsageError: .*npm install .*bullmq ioredis/,
+    );
   });
 });

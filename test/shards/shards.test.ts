@@ -12,7 +12,9 @@ import { tempTree } from '../support/temp-tree.js';
 describe('the partition', () => {
   test.each([2, 3, 8])('gives each of many like names to one of %i shards, evenly', (count) => {
     const names = Array.from({ length: 2000 }, (_, at) => `parameter${at}`);
-    const parts = Array.from({ length: count }, (_, at) => names.filter((name) => inShard(name, { index: at + 1, count })));
+    const parts = Array.from({ length: count }, (_, at) =>
+      names.filter((name) => inShard(name, { index: at + 1, count })),
+    );
     expect(parts.flat().sort()).toEqual(names.toSorted());
     for (const part of parts) expect(Math.abs((part.length * count) / names.length - 1)).toBeLessThan(0.2);
   });
@@ -65,23 +67,34 @@ describe('merge', () => {
       notes: [{ message: expect.stringContaining('1, 2') }, note],
       baseline: baseline('still-there'),
     });
-    expect(report.functions.map(({ name, status, calls, findings }) => [name, status, calls, findings.length])).toEqual(
-      NAMES.map((name) => ([FIRST, SECOND].includes(name) ? [name, 'failed', 10, 1] : [name, 'passed', 10, 0])),
+    expect(
+      report.functions.map(({ name, status, calls, findings }) => [name, status, calls, findings.length]),
+    ).toEqual(
+      NAMES.map((name) =>
+        [FIRST, SECOND].includes(name) ? [name, 'failed', 10, 1] : [name, 'passed', 10, 0],
+      ),
     );
     const read = (dir: string, file: string) => fs.readFileSync(join(dir, file), 'utf8');
     for (const file of ['findings/own/repro.cjs', 'findings/own/output.txt', note.repro])
       expect(read(out, file)).toBe(read(two, file));
-    expect(JSON.parse(read(out, 'findings/own/finding.json'))).toEqual(JSON.parse(read(two, 'findings/own/finding.json')));
+    expect(JSON.parse(read(out, 'findings/own/finding.json'))).toEqual(
+      JSON.parse(read(two, 'findings/own/finding.json')),
+    );
   });
 
   test('a fault that only a helper call met fails its entry', () => {
     const { report } = merge([shard(1, [finding('a', SECOND)]), shard(2)], tempTree());
-    expect(report.functions.find(({ name }) => name === SECOND)).toMatchObject({ status: 'failed', findings: ['a'] });
+    expect(report.functions.find(({ name }) => name === SECOND)).toMatchObject({
+      status: 'failed',
+      findings: ['a'],
+    });
   });
 
   test('does not fail for what one shard found accepted, or what failOn leaves out', () => {
     const one = shard(1, [finding('race', FIRST)]);
-    expect(merge([one, shard(2, [finding('race', FIRST, { state: 'accepted' })])], tempTree()).failed).toBe(false);
+    expect(merge([one, shard(2, [finding('race', FIRST, { state: 'accepted' })])], tempTree()).failed).toBe(
+      false,
+    );
     expect(merge([one, shard(2)], tempTree(), { failOn: 'hang' }).failed).toBe(false);
   });
 

@@ -31,7 +31,10 @@ export async function startRedis(port?: number) {
     port,
     url: `redis://:${PASSWORD}@127.0.0.1:${port}`,
     command: (...words: string[]) =>
-      spawnSync('redis-cli', ['-h', '127.0.0.1', '-p', String(port), ...words], { env, encoding: 'utf8' }).stdout.trim(),
+      spawnSync('redis-cli', ['-h', '127.0.0.1', '-p', String(port), ...words], {
+        env,
+        encoding: 'utf8',
+      }).stdout.trim(),
     async stop() {
       server.kill('SIGKILL');
       await exited;

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { FuzzEvent } from '../../campaign/events.js';
+import { writeStepSummary } from '../../report/step-summary.js';
 import { nearNames } from '../../support/near-names.js';
 import { UsageError } from '../../support/usage-error.js';
 import { addOptions, givenOptions, STATUS, type Register } from '../command.js';
-import { showProgress } from '../progress.js';
+import { showProgress, type Progress } from '../progress.js';
 import { print, styleFor } from '../style.js';
 import { summary } from '../summary.js';
 
@@ -24,11 +26,18 @@ export const fuzzCommand: Register = (program, session) => {
     }
     const options = givenOptions(program);
     const library = await session.library();
-    const progress = showProgress(options.verbose ?? false);
+    let progress: Progress | undefined;
+    // Only the first event tells whether the config file asks for quiet.
+    const onEvent = (event: FuzzEvent) => {
+      const quiet = options.quiet || ('quiet' in event && event.quiet === true);
+      progress ??= showProgress(options.verbose ?? false, { quiet });
+      progress.onEvent(event);
+    };
     const results = await library
-      .fuzz({ ...options, target }, { onEvent: progress.onEvent, signal: session.interruption() })
-      .finally(() => progress.stop());
-    print(summary(styleFor(process.stdout), results, results.out));
+      .fuzz({ ...options, target }, { onEvent, signal: session.interruption() })
+      .finally(() => progress?.stop());
+    print(summary(styleFor(process.stdout), results, results.out, { quiet: results.quiet }));
+    writeStepSummary(results, { quiet: results.quiet });
     if (results.failed) session.status = STATUS.findings;
   }
 
