@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.19)
+project(bench C CXX)
+include(../test/fixtures/fixture.cmake)
+include_directories(../test/fixtures/addons)
+
+fixture(cheap.c RELEASE NO_TWIN)
+fixture(buffers.c RELEASE NO_TWIN)
+fixture(entries.c NAME entries_200 RELEASE NO_TWIN FLAGS -DENTRIES=200 -DCRASHES=0)
+fixture(entries.c NAME entries_2000 RELEASE NO_TWIN FLAGS -DENTRIES=2000 -DCRASHES=0)
+fixture(entries.c NAME crashing RELEASE NO_TWIN FLAGS -DENTRIES=200 -DCRASHES=1)
+fixture(big.c RELEASE NO_TWIN)
+fixture(silent.c RELEASE NO_TWIN)
+
+set(ADDONS "${CMAKE_CURRENT_SOURCE_DIR}/../test/coverage/addons")
+fixture(guided.c RELEASE NO_TWIN)

@@ -1,0 +1,89 @@
+// Starts the other tools. They pass random arguments to other people's code, so they too run in the sandbox.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { locateProbe } from '../../dist/probe/locate.js';
+import { buildPolicy } from '../../dist/sandbox/build-policy.js';
+import { confinedCommand } from '../../dist/sandbox/command.js';
+import { childEnvironment } from '../../dist/sandbox/environment.js';
+import { requireSandbox } from '../../dist/sandbox/support.js';
+import { BENCH, Missing, inScratch } from './places.mjs';
+import { jazzer } from './prepare.mjs';
+import { start } from './process.mjs';
+
+const LONGEST_START = 60;
+
+const script = (name) => join(BENCH, 'rivals', `${name}.cjs`);
+
+const probe = locateProbe();
+if ('unavailable' in probe) throw new Missing(probe.unavailable);
+requireSandbox(probe);
+
+function commandOf(tool, { seed, fault, isAsync, keepsDetectors }) {
+  if (tool !== 'jazzer') return { loader: [], args: [script(tool)] };
+  const { cli, loader } = jazzer();
+  // Its detectors look for injections in JavaScript, and only slow it down here.
+  const options = [
+    ...(isAsync ? [] : ['--sync']),
+    ...(keepsDetectors ? [] : ['--disableBugDetectors', '.*']),
+  ];
+  // Without native coverage libFuzzer would be slow to try inputs long enough for a whole harness.
+  const engine = [`-seed=${seed}`, ...(fault ? ['-len_control=0'] : [])];
+  return { loader, args: [cli, script(tool), 'corpus', ...options, '--', ...engine] };
+}
+
+function startRival(tool, job, cwd) {
+  mkdirSync(join(cwd, 'corpus'), { recursive: true });
+  const { loader, args } = commandOf(tool, job);
+  const env = { ...childEnvironment([], cwd), BENCH_JOB: JSON.stringify({ ...job, probe: probe.addon }) };
+  const policy = buildPolicy({ targets: [job.path, probe.addon], scratch: [cwd], read: [], write: [], env });
+  const command = confinedCommand(probe, policy, ['--expose-gc', '--require', script('job'), ...args]);
+  command.args.splice(command.args.indexOf('--') + 1, 0, ...loader);
+  return start(command.file, command.args, { cwd, env });
+}
+
+const broken = (tool, run) => new Error(`${tool} did not run:\n${run.output}`);
+
+/** Calls a second on the two-number function, from its first call on. */
+export function rivalRate(tool, path, seed, seconds, settings = {}) {
+  return inScratch(async (cwd) => {
+    const run = startRival(tool, { path, seed, seconds, ...settings }, cwd);
+    await run.ended;
+    const result = /^rate: (.*)$/m.exec(run.output);
+    if (!result) throw broken(tool, run);
+    return JSON.parse(result[1]);
+  });
+}
+
+/** Kills the run once it has been calling for `seconds`. Gives the time that it took to start. */
+async function limit(run, seconds) {
+  let startUp;
+  const timer = setInterval(() => {
+    if (/^calling$/m.test(run.output)) startUp ??= run.seconds();
+    if (run.seconds() > (startUp ?? LONGEST_START) + seconds) run.child.kill('SIGKILL');
+  }, 20);
+  await run.ended.finally(() => clearInterval(timer));
+  return startUp ?? run.seconds();
+}
+
+/**
+ * Seconds from the tool's start until the process dies in the fault's own harness, or undefined. After a death
+ * that prints something else, or that the tool's own limits caused, the tool starts again with another seed.
+ * As for binding-fuzz, the first start does not count against the budget.
+ */
+export function rivalFinds(tool, { set, name, path }, fault, seed, seconds) {
+  return inScratch(async (cwd) => {
+    for (let spent = 0, budget = seconds, round = 0; spent < budget; round++) {
+      const job = { set, name, path, fault: fault.name, isAsync: fault.isAsync, seed: seed + 1000 * round };
+      const run = startRival(tool, job, cwd);
+      const startUp = await limit(run, budget - spent);
+      if (round === 0) budget += startUp;
+      spent += (await run.ended).seconds;
+      if (!/^calling$/m.test(run.output) || /^broken$/m.test(run.output)) throw broken(tool, run);
+      if (run.child.killed || /^survived$/m.test(run.output)) break;
+      const isOwnLimit = /libFuzzer: (timeout|out-of-memory)/.test(run.output);
+      if (!isOwnLimit && (fault.prints?.test(run.output) ?? true)) return spent;
+      if (tool === 'null-call') break;
+    }
+    return undefined;
+  });
+}
