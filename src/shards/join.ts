@@ -2,7 +2,7 @@ import type { JudgedEntry } from '../baseline/baseline.js';
 import { groupBy, rankFindings, type Group } from '../report/digest.js';
 import type { Finding, FunctionReport, Note, Report } from '../report/report.js';
 import { labelOf, type Part } from './check.js';
-import { OTHER_SHARD, shardOf } from './partition.js';
+import { OTHER_SHARD } from './partition.js';
 
 /** Of two verdicts on one entry, the earlier in this list stands. */
 const STATUSES: FunctionReport['status'][] = ['failed', 'passed', 'unexercised', 'untested', 'skipped'];
@@ -27,12 +27,12 @@ function joinFinding(same: Group<Finding>): Finding {
   return Object.assign(shown, { state: accepted.state, acceptedBecause: accepted.acceptedBecause });
 }
 
-function joinEntry(same: Group<FunctionReport>, whyLeftOut: (name: string) => string): FunctionReport {
+function joinEntry(same: Group<FunctionReport>, whyLeftOut: string): FunctionReport {
   const own = same.filter(({ reason }) => reason !== OTHER_SHARD);
   const [best] = own.sort((one, other) => STATUSES.indexOf(one.status) - STATUSES.indexOf(other.status));
   const findings = union(same.map((entry) => entry.findings));
   return {
-    ...(best ?? { ...same[0], status: 'untested', reason: whyLeftOut(same[0].name) }),
+    ...(best ?? { ...same[0], status: 'untested', reason: whyLeftOut }),
     ...(findings.length > 0 && { status: 'failed', reason: null }),
     calls: sum(same, ({ calls }) => calls),
     accepted: sum(same, ({ accepted }) => accepted),
@@ -73,12 +73,8 @@ export function joinReports(parts: Group<Part>, missing: number[]): Report {
   const reports = parts.map(({ report }) => report);
   // Shards reach many of the same blocks, so their coverage does not add up.
   const first = { ...parts[0].report, shard: undefined, coverage: undefined };
-  const count = parts[0].report.shard?.count ?? 1;
   const gaps = gapsOf(parts, missing);
-  const whyLeftOut = (name: string) => {
-    const index = shardOf(name, count);
-    return `shard ${index}/${count} ${missing.includes(index) ? 'is missing' : 'did not come across it'}`;
-  };
+  const whyLeftOut = `its shard ${missing.length > 0 ? 'is missing' : 'did not come across it'}`;
   const all = <Item>(of: (report: Report) => Item[]) => reports.flatMap(of);
   const findings = joinBy(
     all((report) => report.findings),

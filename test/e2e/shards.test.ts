@@ -20,6 +20,7 @@ test('each entry is fuzzed by one shard', () => {
   const own = ({ report }: Run) =>
     report.functions.filter(({ reason }) => reason !== '--shard').map(({ name }) => name);
   expect([...own(one), ...own(two)].sort()).toEqual(one.report.functions.map(({ name }) => name).sort());
+  expect([own(one).length, own(two).length]).toEqual([3, 2]);
   expect(two.report.shard).toEqual({ index: 2, count: 2 });
 });
 

@@ -1,43 +1,57 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Finding, Report } from '../../src/report/report.js';
 import { readReport } from '../../src/report/read-report.js';
 import { merge } from '../../src/shards/merge.js';
-import { inShard, OTHER_SHARD, shardOf } from '../../src/shards/partition.js';
+import { OTHER_SHARD, partition } from '../../src/shards/partition.js';
 import { writeRun } from '../baseline/folders.js';
 import { entry, finding, results } from '../report/results.js';
 import { tempTree } from '../support/temp-tree.js';
 
 describe('the partition', () => {
-  test.each([2, 3, 8])('gives each of many like names to one of %i shards, evenly', (count) => {
-    const names = Array.from({ length: 2000 }, (_, at) => `parameter${at}`);
-    const parts = Array.from({ length: count }, (_, at) =>
-      names.filter((name) => inShard(name, { index: at + 1, count })),
+  const numbered = (length: number) => Array.from({ length }, (_, at) => `parameter${at}`);
+  const split = (names: string[], listed: string[], count: number) =>
+    Array.from({ length: count }, (_, at) => names.filter(partition(listed, { index: at + 1, count })));
+
+  test('gives each listed name to one shard, evenly, whatever their order', () => {
+    const property = fc.property(
+      fc.uniqueArray(fc.string(), { maxLength: 30 }),
+      fc.integer({ min: 1, max: 9 }),
+      (names, count) => {
+        const parts = split(names, names, count);
+        expect(parts.flat().sort()).toEqual(names.toSorted());
+        for (const part of parts) expect(Math.abs(part.length - names.length / count)).toBeLessThan(1);
+        expect(split(names, [...names.toReversed(), ...names], count)).toEqual(parts);
+      },
     );
-    expect(parts.flat().sort()).toEqual(names.toSorted());
-    for (const part of parts) expect(Math.abs((part.length * count) / names.length - 1)).toBeLessThan(0.2);
+    fc.assert(property, { seed: 1 });
   });
 
-  test('does not change, since each shard has its own corpus', () => {
-    expect(['open', 'Cursor#rows', '(module)'].map((name) => shardOf(name, 8))).toMatchInlineSnapshot(`
-      [
-        3,
-        4,
-        3,
-      ]
-    `);
+  test('shares out names that are found later', () => {
+    const parts = split(numbered(2000), ['open'], 4);
+    expect(parts.flat().sort()).toEqual(numbered(2000).sort());
+    for (const part of parts) expect(part.length).toBeGreaterThan(400);
+  });
+
+  test('moves few entries when one is added, since each shard has its own corpus', () => {
+    const names = numbered(200);
+    const [before, after] = [names, [...names, 'added']].map((listed) => split(names, listed, 4));
+    expect(
+      before.flatMap((part, at) => part.filter((name) => !after[at].includes(name))).length,
+    ).toBeLessThan(10);
   });
 });
 
 const NAMES = ['open', 'close', 'read', 'write', 'seek', 'flush'];
-const [FIRST, SECOND] = [1, 2].map((index) => NAMES.find((name) => shardOf(name, 2) === index)!);
+const [FIRST, SECOND] = [1, 2].map((index) => NAMES.find(partition(NAMES, { index, count: 2 }))!);
 const { environment } = results([]).report;
 
 function shard(index: number, findings: Finding[] = [], rest: Partial<Report> = {}): string {
   const functions = NAMES.map((name) => {
     const ids = findings.filter((found) => found.function === name).map(({ id }) => id);
-    return inShard(name, { index, count: 2 })
+    return partition(NAMES, { index, count: 2 })(name)
       ? entry(name, ids.length > 0 ? 'failed' : 'passed', { findings: ids })
       : entry(name, 'skipped', { reason: OTHER_SHARD, calls: 1, accepted: 1, findings: ids });
   });
@@ -104,7 +118,7 @@ describe('merge', () => {
     expect(report).toMatchObject({ complete: false, findings: [{ id: 'a' }] });
     expect(report.functions.find(({ name }) => name === SECOND)).toMatchObject({
       status: 'untested',
-      reason: 'shard 2/2 is missing',
+      reason: 'its shard is missing',
     });
   });
 
