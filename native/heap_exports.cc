@@ -13,7 +13,8 @@ namespace {
 // Each allocation that is watched costs a walk of the stack. These keep the sum well below a second.
 constexpr int kFillsInRun = 20'000;
 constexpr int kTrackedInCheck = 200'000;
-constexpr int kControlReferences = 16;
+// Enough that some lie at addresses to which no old word points.
+constexpr int kControlReferences = 2048;
 constexpr const char* kResourceNames[] = {"memory", "references", "descriptors"};
 
 int Integer(const Napi::CallbackInfo& info, int index) { return info[index].As<Napi::Number>(); }
@@ -56,7 +57,8 @@ void MarkLost(const Napi::CallbackInfo& info) {
     if (napi_create_reference(info.Env(), Napi::Object::New(info.Env()), 1, &reference) != napi_ok) return;
     controls.push_back(leak::Hide(reference));
   }
-  leak::MarkLost(controls);
+  // Node keeps references in a list, at whose ends they have fewer neighbours.
+  leak::MarkLost({controls.begin() + 1, controls.end() - 1});
   for (const uintptr_t hidden : controls)
     napi_delete_reference(info.Env(), reinterpret_cast<napi_ref>(hidden - leak::Hide(nullptr)));
 }

@@ -6,9 +6,11 @@ import type { Outcome } from './leaves.js';
 import { type Holding, type MemoryProbe, NO_SITE } from './memory-probe.js';
 
 const GLANCE_RUNS = 3;
-const SEARCH_RUNS = 32;
-/** Fewer prove nothing, since stale words on the stack keep the last few blocks reachable. */
-const FEWEST_SEARCH_RUNS = 8;
+/** Old words in freed memory still point to the first addresses that are reused, and hide the blocks there. */
+const SEARCH_RUNS = 128;
+const LOST_SHARE = 1 / 8;
+/** Fewer do not show growth. */
+const FEWEST_LOST = 4;
 const MOST_GROWTH_BYTES = 256 << 20;
 /** A check that has taken this long makes do with the runs that it has. */
 const PATIENCE_MS = 3000;
@@ -48,8 +50,9 @@ async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
     runs.push(await trial.run());
     if (runs.length === 2 && mayHoldAddress(runs[0]!, runs[1]!)) return;
   }
-  if (runs.length < FEWEST_SEARCH_RUNS) return;
-  const lost = () => probe.holdings().filter((holding) => holding.lost > runs.length / 2);
+  const fewest = Math.max(FEWEST_LOST, runs.length * LOST_SHARE);
+  const lost = () =>
+    probe.holdings().filter((holding) => holding.held >= runs.length && holding.lost >= fewest);
   probe.markLost();
   if (lost().length === 0) return;
   // What is freed after all was not lost.
@@ -80,8 +83,11 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
   if (!blamed || isCommand(blamed)) return;
 
   let runs = 2;
-  for (let grown = 0; grown < counted.beyond; runs += GLANCE_RUNS) {
-    await repeat(trial, GLANCE_RUNS);
+  for (let grown = 0; grown < counted.beyond;) {
+    // Counting takes longer as there is more to count.
+    const batch = Math.max(GLANCE_RUNS, runs >> 3);
+    await repeat(trial, batch);
+    runs += batch;
     const before = grown;
     grown = count(counted) - start;
     if (grown <= before || performance.now() > deadline) return;
