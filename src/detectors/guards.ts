@@ -55,7 +55,7 @@ const FAULTS: Record<string, (block: Block, scene: Scene) => Diagnosis> = {
   'double-free': (block, scene) => atInstruction('double-free', `freed ${block.name} twice`, scene),
   'invalid-free': (block, scene) =>
     atInstruction(
-      'heap-corruption',
+      'invalid-free',
       Number.isNaN(block.size)
         ? 'freed an address that was never allocated'
         : `freed a pointer to byte ${block.offset} of ${block.name}`,

@@ -8,7 +8,7 @@ const ASAN_KINDS: [RegExp, string][] = [
   [/^(dynamic-)?stack-buffer-|^global-buffer-overflow$|^negative-size-param$/, 'buffer-overrun'],
   [/-use-after-|^use-after-poison$/, 'use-after-free'],
   [/^double-free$/, 'double-free'],
-  [/^free$|-mismatch$|malloc_usable_size/, 'heap-corruption'],
+  [/^free$|-mismatch$|malloc_usable_size/, 'invalid-free'],
   [/^SEGV$/, 'segfault'],
   [/^stack-overflow$/, 'stack-overflow'],
 ];

@@ -20,8 +20,8 @@ export interface Sanitizer {
 const COMMON =
   'abort_on_error=1:halt_on_error=1:symbolize=0:color=never:handle_segv=0:handle_sigbus=0:handle_sigfpe=0';
 const ENV = {
-  // LeakSanitizer needs ptrace. Node sizes some of its deletes wrongly, and is no part of the target.
-  ASAN_OPTIONS: `${COMMON}:detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0:new_delete_type_mismatch=0:quarantine_size_mb=64`,
+  // LeakSanitizer needs ptrace. A short report fits the part of a child's output that is kept.
+  ASAN_OPTIONS: `${COMMON}:detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0:malloc_context_size=16:print_legend=0:quarantine_size_mb=64`,
   UBSAN_OPTIONS: `${COMMON}:print_stacktrace=1`,
 };
 
