@@ -66,7 +66,10 @@ export function leavesOf(root: unknown, name: string, leaves = new Map<string, L
 /** All that a call gave back: its result or error, and what it left in its arguments. */
 export function outputsOf({ threw, result, args }: Outcome): Map<string, Leaf> {
   const leaves = leavesOf(result, threw ? 'error' : 'result');
-  args.forEach((argument, index) => leavesOf(argument, `argument ${index}`, leaves));
+  args.forEach((argument, index) => {
+    // A primitive is only an input, though a path differs in each run.
+    if (Object(argument) === argument) leavesOf(argument, `argument ${index}`, leaves);
+  });
   return leaves;
 }
 
