@@ -1,7 +1,8 @@
 // Confines itself and then becomes Node. Landlock binds one thread, so it must come before Node starts any.
 //
-//   launcher [--read PATH | --write PATH | --unix-sockets bind|connect | --max-landlock-abi N]... -- PROGRAM
-//   [ARG]... launcher --check      tries every layer; prints Landlock's ABI, or the reason on stderr
+//   launcher [--read PATH | --write PATH | --unix-sockets bind|connect | --gpu yes | --max-landlock-abi N]...
+//            -- PROGRAM [ARG]...
+//   launcher --check      tries every layer; prints Landlock's ABI, or the reason on stderr
 #include <unistd.h>
 
 #include <cstdio>
@@ -28,6 +29,8 @@ bool ReadOption(const std::string& name, const char* value, Policy& policy) {
     policy.write.push_back(value);
   } else if (name == "--unix-sockets") {
     policy.unix_sockets = ParseUnixSockets(value);
+  } else if (name == "--gpu") {
+    policy.gpu = std::string(value) == "yes";
   } else if (name == "--max-landlock-abi") {
     policy.max_landlock_abi = std::atoi(value);
   } else {

@@ -72,6 +72,7 @@ std::optional<Policy> ParsePolicy(Napi::Env env, Napi::Value json) {
   if (!ReadPaths(fields.Get("read"), policy.read) || !ReadPaths(fields.Get("write"), policy.write)) return {};
   const Napi::Value sockets = fields.Get("unixSockets"), abi = fields.Get("maxLandlockAbi");
   if (sockets.IsString()) policy.unix_sockets = ParseUnixSockets(sockets.As<Napi::String>());
+  policy.gpu = fields.Get("gpu").ToBoolean();
   if (abi.IsNumber()) policy.max_landlock_abi = abi.As<Napi::Number>();
   return policy;
 }

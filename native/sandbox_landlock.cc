@@ -62,6 +62,13 @@ Failure Allow(int ruleset, const std::string& path, uint64_t rights) {
   return failure;
 }
 
+// The GPU's driver names its threads there. The descriptor stays open, also in a program that this one
+// becomes: a rule binds an inode, and /proc makes a new one whenever it has dropped the last.
+Failure AllowOwnThreads(int ruleset, uint64_t all_rights) {
+  if (open("/proc/self/task", O_PATH) < 0) return SystemFailure("opening /proc/self/task");
+  return Allow(ruleset, "/proc/self/task", all_rights & (kWriteFile | kTruncate));
+}
+
 Failure Enforce(int ruleset, const Policy& policy, uint64_t all_rights) {
   for (const std::string& path : policy.read) {
     if (Failure failure = Allow(ruleset, path, kReadFile | kReadFolder)) return failure;
@@ -69,6 +76,7 @@ Failure Enforce(int ruleset, const Policy& policy, uint64_t all_rights) {
   for (const std::string& path : policy.write) {
     if (Failure failure = Allow(ruleset, path, all_rights & ~kMakeDevices)) return failure;
   }
+  if (Failure failure = policy.gpu ? AllowOwnThreads(ruleset, all_rights) : Failure{}) return failure;
   return syscall(kRestrictSelf, ruleset, 0) == 0 ? Failure{} : SystemFailure("landlock_restrict_self");
 }
 

@@ -29,6 +29,7 @@ struct Policy {
   std::vector<std::string> read;
   std::vector<std::string> write;
   UnixSockets unix_sockets = UnixSockets::kNone;
+  bool gpu = false;
   int max_landlock_abi = INT_MAX;
 };
 

@@ -30,6 +30,19 @@ Rule UnixStreams(long number) {
   return {{number}, {Case{{0, {AF_UNIX}}, {1, {SOCK_STREAM, SOCK_SEQPACKET}, kSocketTypeMask}}}};
 }
 
+// Many others change a file or a terminal through a descriptor that was opened only to read.
+Rule Ioctls(const Policy& policy) {
+  Rule rule = When({SYS_ioctl}, {1,
+                                 {TCGETS, kTcgets2, TIOCGWINSZ, TIOCGPGRP, TIOCOUTQ, FIONREAD, FIONBIO,
+                                  FIOCLEX, FIONCLEX, kGetFileFlags, kCloneFile}});
+  if (policy.gpu) {
+    // NVIDIA's driver has the type 'F'. Its unified memory has bare numbers.
+    rule.cases.push_back(Case{{1, {'F' << 8}, 0xff00}});
+    rule.cases.push_back(Case{{1, {0, 0x30000000}, 0xffffff00}});
+  }
+  return rule;
+}
+
 // Files, devices and sockets: all that does not depend on the process id or on the right to fork.
 Rules MachineRules(const Policy& policy) {
   Rules rules{
@@ -42,10 +55,7 @@ Rules MachineRules(const Policy& policy) {
       Never({kClone3, kOpenat2}, ENOSYS),
       // Space reserved with KEEP_SIZE alone would escape the limit on a file's size.
       When({SYS_fallocate}, {1, {0, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE}}),
-      // Many others change a file or a terminal through a descriptor that was opened only to read.
-      When({SYS_ioctl}, {1,
-                         {TCGETS, kTcgets2, TIOCGWINSZ, TIOCGPGRP, TIOCOUTQ, FIONREAD, FIONBIO, FIOCLEX,
-                          FIONCLEX, kGetFileFlags, kCloneFile}}),
+      Ioctls(policy),
       // Not F_SETOWN, which aims signals, nor leases, which stall other processes.
       When({SYS_fcntl}, {1,
                          {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK,

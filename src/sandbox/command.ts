@@ -14,6 +14,7 @@ export function confinedCommand(
     ...policy.read.flatMap((path) => ['--read', path]),
     ...policy.write.flatMap((path) => ['--write', path]),
     ...(policy.unixSockets ? ['--unix-sockets', policy.unixSockets] : []),
+    ...(policy.gpu ? ['--gpu', 'yes'] : []),
     ...(policy.maxLandlockAbi ? ['--max-landlock-abi', String(policy.maxLandlockAbi)] : []),
   ];
   return { file: probe.launcher, args: [...options, '--', process.execPath, ...nodeArgs] };

@@ -4,6 +4,8 @@ export interface Policy {
   write: string[];
   /** Lets it make Unix stream sockets and listen on them; with `connect`, also reach any on the machine. */
   unixSockets?: 'bind' | 'connect';
+  /** Lets it send NVIDIA's `ioctl`s to the devices under `write`, and name its own threads. */
+  gpu?: boolean;
   /** Uses no more of Landlock than this version has, as an older kernel would. */
   maxLandlockAbi?: number;
 }
