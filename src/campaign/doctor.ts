@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
+import { findGpu, type Gpu, type NoGpu } from '../cuda/gpu.js';
 import { locateProbe } from '../probe/locate.js';
 import { sandboxSupport } from '../sandbox/support.js';
 import { hostLibc } from '../target/libc.js';
@@ -21,11 +22,16 @@ type Probe = ReturnType<typeof locateProbe>;
 type Outcome = Pick<Check, 'ok' | 'detail'>;
 
 interface Row extends Pick<Check, 'name' | 'required'> {
-  run(probe: Probe): Outcome | Promise<Outcome>;
+  run(probe: Probe, gpu: Gpu | NoGpu): Outcome | Promise<Outcome>;
   mend: string;
 }
 
 const UNCONFINED = 'on a machine that you can throw away, run with';
+
+function toolkitPart(gpu: Gpu | NoGpu, part: 'cupti' | 'sanitizer', loss: string): Outcome {
+  if ('unavailable' in gpu) return { ok: false, detail: 'it needs the CUDA driver' };
+  return { ok: gpu[part] !== undefined, detail: gpu[part] ?? `none, so ${loss}` };
+}
 
 const CHECKS: Row[] = [
   {
@@ -97,14 +103,38 @@ const CHECKS: Row[] = [
     },
     mend: 'Install them if the prebuilt probe does not load. Nothing else needs them.',
   },
+  {
+    name: 'CUDA driver',
+    required: false,
+    run: (_probe, gpu) =>
+      'unavailable' in gpu
+        ? { ok: false, detail: gpu.unavailable }
+        : { ok: true, detail: `${gpu.driver} on ${gpu.name}` },
+    mend: 'Only CUDA addons need it. Install the NVIDIA driver; start a container with --gpus all.',
+  },
+  {
+    name: 'CUPTI',
+    required: false,
+    run: (_probe, gpu) =>
+      toolkitPart(gpu, 'cupti', 'only faults of kernels are seen, and --gpu-memory does not hold'),
+    mend: 'For CUDA addons, install a CUDA toolkit that is no newer than the driver, or set CUDA_HOME.',
+  },
+  {
+    name: 'compute-sanitizer',
+    required: false,
+    run: (_probe, gpu) => toolkitPart(gpu, 'sanitizer', 'faults of kernels have no files or lines'),
+    mend: "For CUDA addons, put the toolkit's compute-sanitizer on the PATH, or set CUDA_HOME.",
+  },
 ];
 
 /** What works on this machine. Like a run, it builds the probe where no prebuilt one loads. */
-export function doctor(): Promise<Check[]> {
+export async function doctor(): Promise<Check[]> {
   const probe = locateProbe();
+  const gpu =
+    'unavailable' in probe ? { unavailable: 'it needs the probe' } : await findGpu({ env: [] }, probe);
   return Promise.all(
     CHECKS.map(async (row) => {
-      const outcome = await row.run(probe);
+      const outcome = await row.run(probe, gpu);
       return { name: row.name, required: row.required, ...outcome, ...(!outcome.ok && { mend: row.mend }) };
     }),
   );

@@ -1,0 +1,47 @@
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { entriesOf, realPaths } from '../sandbox/paths.js';
+import { isFile } from '../support/files.js';
+
+type Environment = Record<string, string | undefined>;
+
+/** NVIDIA's installer, Debian and conda each lay a toolkit out in some of these ways. */
+const LIBRARIES = [
+  ...['lib64', 'lib', 'extras/CUPTI/lib64'],
+  ...['x86_64-linux-gnu', 'aarch64-linux-gnu'].map((machine) => `lib/${machine}`),
+  ...['x86_64-linux', 'sbsa-linux'].map((machine) => `targets/${machine}/lib`),
+];
+/** The program itself, beside its libraries. What lies in bin/ is usually a script that runs it. */
+const SANITIZERS = ['compute-sanitizer', 'lib/nvidia-cuda-toolkit/compute-sanitizer', 'bin'];
+
+function foldersIn(list = ''): string[] {
+  return list.split(delimiter).filter(isAbsolute);
+}
+
+function toolkitRoots(env: Environment): string[] {
+  const programs = foldersIn(env.PATH)
+    .flatMap((folder) => [join(folder, 'nvcc'), join(folder, 'compute-sanitizer')])
+    .flatMap(realPaths);
+  const roots = [env.CUDA_HOME, env.CUDA_PATH, ...programs.map((file) => dirname(dirname(file)))];
+  return [...roots.filter((root) => root !== undefined), '/usr/local/cuda', '/opt/cuda', '/usr'];
+}
+
+/** Every CUPTI to be found, the likeliest first. Only trying tells which suits the driver. */
+export function findCuptis(env: Environment): string[] {
+  const folders = [
+    ...toolkitRoots(env).flatMap((root) => LIBRARIES.map((folder) => join(root, folder))),
+    ...foldersIn(env.LD_LIBRARY_PATH),
+  ];
+  const files = folders.flatMap((folder) =>
+    entriesOf(folder).flatMap(({ name }) =>
+      /^libcupti\.so/.test(name) ? realPaths(join(folder, name)) : [],
+    ),
+  );
+  return [...new Set(files)];
+}
+
+export function findSanitizer(env: Environment): string | undefined {
+  return toolkitRoots(env)
+    .flatMap((root) => SANITIZERS.map((folder) => join(root, folder, 'compute-sanitizer')))
+    .flatMap(realPaths)
+    .find(isFile);
+}
