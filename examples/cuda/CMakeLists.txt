@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+set(CMAKE_CUDA_ARCHITECTURES OFF)
+project(thin_cuda CXX CUDA)
+
+add_library(thin_cuda MODULE thin_cuda.cu)
+set_target_properties(thin_cuda PROPERTIES PREFIX "" SUFFIX ".node" CUDA_STANDARD 17)
+target_include_directories(thin_cuda PRIVATE ${CMAKE_JS_INC})
+target_compile_definitions(thin_cuda PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+target_compile_options(thin_cuda PRIVATE -O0 -g)
+target_link_libraries(thin_cuda PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="utf-8"?>
+<ComputeSanitizerOutput>
+  <record>
+    <kind>Analysis</kind>
+    <level>Error</level>
+    <what>
+      <text>Race condition</text>
+      <source>
+        <direction>Write</direction>
+        <where>
+          <func>reverseKernel</func>
+          <path>/project/test/gpu/fixture/device.h</path>
+          <line>58</line>
+          <pc>0xb0</pc>
+        </where>
+      </source>
+      <destination>
+        <direction>Read</direction>
+        <where>
+          <func>reverseKernel</func>
+          <path>/project/test/gpu/fixture/device.h</path>
+          <line>60</line>
+          <pc>0xd0</pc>
+        </where>
+        <count>256</count>
+      </destination>
+    </what>
+  </record>
+</ComputeSanitizerOutput>

@@ -1,0 +1,33 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const ROOT = join(import.meta.dirname, '../..');
+
+export const FAULTY = join(ROOT, 'test/gpu/fixture/build/Release/kernels.node');
+export const MENDED = join(ROOT, 'test/gpu/fixture/build/Release/kernels_mended.node');
+export const EXAMPLE = join(ROOT, 'examples/cuda/build/Release/thin_cuda.node');
+
+const work = mkdtempSync(join(tmpdir(), 'binding-fuzz-gpu-'));
+process.on('exit', () => rmSync(work, { recursive: true, force: true }));
+
+export const newFolder = () => mkdtempSync(join(work, 'run-'));
+
+export function cli(...args) {
+  return spawnSync(process.execPath, [join(ROOT, 'dist/cli.js'), ...args], { cwd: work, encoding: 'utf8' });
+}
+
+export function fuzz(target, ...options) {
+  const out = newFolder();
+  const { status, stdout, stderr } = cli(target, '--require-gpu', '--seed', '1', '--out', out, ...options);
+  assert.ok(status === 0 || status === 1, `status ${status}\n${stdout}${stderr}`);
+  assert.ok(existsSync(join(out, 'report.json')), stdout + stderr);
+  return { status, out, report: JSON.parse(readFileSync(join(out, 'report.json'), 'utf8')) };
+}
+
+/** `entry kind` for each finding, without repeats. */
+export function blamed({ findings }) {
+  return [...new Set(findings.map((finding) => `${finding.function} ${finding.kind}`))].sort();
+}

@@ -1,0 +1,110 @@
+// The checks that need a GPU, through the command line. Needs `npm run build`, and no development dependency
+// once the addons are built. One check alone: node --test-name-pattern=benchmark test/gpu/run.mjs
+import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { launchRates, stickyFaultSeconds } from './bench.mjs';
+import { FAULTS, SANITIZER_FAULTS } from './faults.mjs';
+import { EXAMPLE, FAULTY, MENDED, blamed, cli, fuzz, newFolder } from './harness.mjs';
+
+if (
+  ![FAULTY, MENDED, EXAMPLE].every(existsSync) ||
+  existsSync(new URL('../../node_modules/cmake-js', import.meta.url))
+)
+  await import('./build.mjs');
+
+const entryOf = (report, name) => report.functions.find((entry) => entry.name === name);
+
+async function expectFaults(context, entries, options) {
+  const { report, out } = fuzz(FAULTY, ...options);
+  for (const entry of entries) {
+    await context.test(entry, () => {
+      const { kind, says } = FAULTS[entry];
+      const finding = report.findings.find((each) => each.function === entry && each.kind === kind);
+      assert.ok(finding, `only ${blamed(report).join(', ')}`);
+      assert.ok(finding.message.includes(says), finding.message);
+      assert.equal(cli('replay', join(out, 'findings', finding.id)).status, 1);
+    });
+  }
+  assert.deepEqual(blamed(report), entries.map((entry) => `${entry} ${FAULTS[entry].kind}`).sort());
+  assert.equal(cli('replay', out, '--against', MENDED).status, 0);
+}
+
+test('doctor shows the driver, CUPTI and the sanitizer', () => {
+  const { stdout } = cli('doctor');
+  for (const shown of [/CUDA driver.*\d+\.\d+ on /, /libcupti\.so/, /\/compute-sanitizer/])
+    assert.match(stdout, shown);
+});
+
+test('each planted fault is found, blamed on its entry, and replayed', (context) => {
+  const entries = Object.keys(FAULTS).filter((entry) => entry !== 'countDown');
+  return expectFaults(context, entries, ['--skip', 'countDown', '--time', '30s']);
+});
+
+// The kernel gives up after 3 s, so that must be many times the timeout.
+test('a kernel that outlasts the timeout is a hang', (context) =>
+  expectFaults(context, ['countDown'], ['--only', 'countDown', '--timeout', '200ms', '--time', '2s']));
+
+test('the twin is clean', () => {
+  const { status, report } = fuzz(MENDED, '--time', '10s');
+  assert.deepEqual(blamed(report), []);
+  assert.equal(status, 0);
+  assert.deepEqual(
+    report.functions.filter((entry) => entry.status !== 'passed'),
+    [],
+  );
+  assert.ok(report.environment.gpu.name);
+});
+
+test('--gpu-memory caps device and pinned memory', () => {
+  const config = join(newFolder(), 'config.cjs');
+  const setup = `const addon = require(${JSON.stringify(MENDED)});
+    const statuses = [addon.reserve(8), addon.reserve(32), addon.pin(8), addon.pin(32)].join();
+    if (statuses !== '0,2,0,2') throw new Error(statuses);`;
+  writeFileSync(config, `module.exports = { setup() { ${setup} } };`);
+  const options = ['--config', config, '--only', 'add', '--calls', '100'];
+  assert.equal(fuzz(MENDED, ...options, '--gpu-memory', '16m').status, 0);
+  const uncapped = cli(MENDED, ...options, '--out', newFolder());
+  assert.match(uncapped.stdout + uncapped.stderr, /0,0,0,0/);
+});
+
+for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) {
+  test(`${tool} gives the kernel, file and line`, () => {
+    const options = ['--cuda-sanitizer', tool, '--only', entry, '--time', '3s'];
+    const { report } = fuzz(FAULTY, ...options);
+    assert.deepEqual(blamed(report), [`${entry} ${kind}`]);
+    assert.match(report.findings[0].message, new RegExp(`${kernel} \\(.*device\\.h:\\d+\\)`));
+    assert.deepEqual(blamed(fuzz(MENDED, ...options).report), []);
+  });
+}
+
+test("on the example, deprecated functions are skipped and the driver's crash does not end the run", () => {
+  const { report } = fuzz(EXAMPLE, '--time', '10s');
+  for (const name of ['cuGLInit', 'cudaGLUnregisterBufferObject', 'cuDeviceComputeCapability']) {
+    assert.equal(entryOf(report, name).status, 'skipped');
+    assert.match(entryOf(report, name).reason, /deprecated/);
+  }
+  const crash = report.findings.find((finding) => finding.function === 'cuGetErrorString');
+  assert.equal(crash?.kind, 'segfault');
+  assert.match(crash.frames[0].module, /^libcuda\.so/);
+  assert.ok(report.complete);
+  for (const name of ['cuPointerSetAttribute', 'cuMemcpyHtoD', 'cuLaunchKernel'])
+    assert.equal(entryOf(report, name).status, 'passed', name);
+  assert.deepEqual(
+    blamed(report).filter((finding) => finding.includes(' cuda-')),
+    [],
+  );
+});
+
+test('benchmark: a small kernel is fuzzed at half the rate of a bare loop, or more', (context) => {
+  const { bare, fuzzed } = launchRates();
+  context.diagnostic(`launches a second: ${Math.round(bare)} bare, ${Math.round(fuzzed)} fuzzed`);
+  assert.ok(fuzzed >= bare / 2);
+});
+
+test('benchmark: a sticky fault costs at most half a second', (context) => {
+  const seconds = stickyFaultSeconds();
+  context.diagnostic(`${seconds} s from a sticky fault to the next call`);
+  assert.ok(seconds <= 0.5);
+});
