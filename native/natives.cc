@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <vector>
@@ -27,7 +28,6 @@ Native* natives;
 std::atomic<size_t> native_count{0};
 const Native* volatile last;
 bool muted = false;
-uint32_t entered = 0;
 
 // Initial-exec, since the general model may allocate when a signal handler first reads it.
 [[gnu::tls_model("initial-exec")]] thread_local const Native* running;
@@ -40,11 +40,11 @@ napi_value Dispatch(napi_env env, napi_callback_info info) {
   void* data = nullptr;
   napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &data);
   const auto* native = static_cast<const Native*>(data);
-  entered++;
   if (muted) return nullptr;
   const Native* outer = running;
   last = running = native;
-  depth++;
+  // An error from before the call must not pass for the sandbox's refusal of it.
+  if (depth++ == 0) errno = 0;
   const napi_value result = (native->*kCallback)(env, info);
   depth--;
   running = outer;
@@ -120,11 +120,8 @@ const char* NameOf(const Native* native) { return native && native->name[0] ? na
 // muteNatives(muted): the addon's functions return undefined without running, which makes a control run.
 void Mute(const Napi::CallbackInfo& info) { muted = info[0].ToBoolean(); }
 
-// nativeEntries(): Uint32Array, whose one element counts the calls that have entered the addon.
-Napi::Value Entries(const Napi::CallbackInfo& info) {
-  return Napi::Uint32Array::New(info.Env(), 1, Napi::ArrayBuffer::New(info.Env(), &entered, sizeof entered),
-                                0);
-}
+// nativeCount(): how many functions the target has made through Node-API.
+Napi::Value Count(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), native_count); }
 
 // lastNative(): string | undefined
 Napi::Value Last(const Napi::CallbackInfo& info) {
@@ -133,7 +130,7 @@ Napi::Value Last(const Napi::CallbackInfo& info) {
 
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("muteNatives", Napi::Function::New<Mute>(env));
-  exports.Set("nativeEntries", Napi::Function::New<Entries>(env));
+  exports.Set("nativeCount", Napi::Function::New<Count>(env));
   exports.Set("lastNative", Napi::Function::New<Last>(env));
 }
 

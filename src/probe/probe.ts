@@ -21,8 +21,8 @@ export interface Probe {
   adoptModules(): string[];
 
   muteNatives(muted: boolean): void;
-  /** Its one element counts the calls that have entered the addon through Node-API. */
-  nativeEntries(): Uint32Array;
+  /** How many functions the target has made through Node-API. */
+  nativeCount(): number;
   lastNative(): string | undefined;
 
   /** Must come before the target loads. */
@@ -31,7 +31,7 @@ export interface Probe {
   beginTrace(args: unknown[], positional: boolean): void;
   endTrace(): void;
 
-  /** The requests that the event loop is waiting for. */
-  pendingWork(): number;
+  /** Its one element counts the requests that the event loop is waiting for. */
+  pendingWork(): Uint32Array;
   stallPool(stalled: boolean): void;
 }

@@ -9,7 +9,7 @@ export type Shape =
   /** A string, number or boolean literal. */
   | { type: 'literal'; value: Value }
   /** Without `view`, any typed array. */
-  | { type: 'bytes'; view?: View }
+  | { type: 'bytes'; view?: View; sizes?: number[] }
   | { type: 'array'; element: Slot }
   | { type: 'object'; fields: NamedSlot[] }
   /** An instance of the class or interface of this name, or an external. Without `name`, any handle. */

@@ -1,0 +1,70 @@
+// Plain values as JavaScript source.
+import { byteLength, VIEW_WIDTHS, type BytesValue, type Key } from './value.js';
+
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
+
+/** In printable ASCII, so that no editor, terminal or page can change or misread it. */
+export function quote(text: string): string {
+  const escaped = JSON.stringify(text)
+    .slice(1, -1)
+    .replace(/\\"|\\\\|'/g, (match) => (match === '\\"' ? '"' : match === "'" ? "\\'" : match))
+    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `'${escaped}'`;
+}
+
+export function printNumber(value: number | string): string {
+  if (typeof value === 'string' || Math.abs(value) < 2 ** 20 || !Number.isInteger(value)) return String(value);
+  const power = Math.round(Math.log2(Math.abs(value)));
+  const rest = Math.abs(value) - 2 ** power;
+  if (Math.abs(rest) > 1 || power > 64) return String(value);
+  const text = `2 ** ${power}${rest === 0 ? '' : rest > 0 ? ' + 1' : ' - 1'}`;
+  return value < 0 ? `-(${text})` : text;
+}
+
+/** A symbol is looked for on the object that `holder` prints. */
+export function printKey(key: Key, holder: string): string {
+  if (typeof key === 'string') return quote(key);
+  const known = /^Symbol\.(\w+)$/.exec(key.symbol);
+  return known && known[1]! in Symbol ? key.symbol : `symbolOf(${holder}, ${quote(key.symbol)})`;
+}
+
+export function printMember(holder: string, key: Key): string {
+  if (typeof key === 'string' && IDENTIFIER.test(key)) return `${holder}.${key}`;
+  return `${holder}[${typeof key === 'string' && /^(0|[1-9]\d{0,8})$/.test(key) ? key : printKey(key, holder)}]`;
+}
+
+export function printFieldKey(key: string): string {
+  // Written plainly, this one would set the prototype.
+  if (key === '__proto__') return `[${quote(key)}]`;
+  return IDENTIFIER.test(key) ? key : quote(key);
+}
+
+function printBuffer(bytes: number, fill: string): string {
+  const size = printNumber(bytes);
+  const pattern = fill.slice(0, 2 * bytes);
+  if (/^0*$/.test(pattern)) return `Buffer.alloc(${size})`;
+  if (pattern.length === 2) return `Buffer.alloc(${size}, 0x${pattern})`;
+  const text = Buffer.from(pattern, 'hex').toString('latin1');
+  return `Buffer.alloc(${size}, ${/^[ -~]+$/.test(text) ? quote(text) : `'${pattern}', 'hex'`})`;
+}
+
+/** `Buffer.alloc` never uses Node's pool, so each value has an ArrayBuffer of its own. */
+export function printBytes(value: BytesValue): string {
+  const { view, length, fill, backing } = value;
+  const bytes = byteLength(value);
+  const offset = view === 'ArrayBuffer' ? 0 : (value.offset ?? 0) * VIEW_WIDTHS[view];
+  const isZero = /^0*$/.test(fill);
+  if (!backing && offset === 0) {
+    if (view === 'Buffer') return printBuffer(bytes, fill);
+    if (isZero && view !== 'DataView') return `new ${view}(${printNumber(length)})`;
+    const buffer = `${printBuffer(bytes, fill)}.buffer`;
+    return view === 'ArrayBuffer' ? buffer : `new ${view}(${buffer})`;
+  }
+  const total = printNumber(offset + bytes);
+  const limit = backing === 'resizable' ? `, { maxByteLength: ${printNumber(2 * (offset + bytes) + 16)} }` : '';
+  let store = `new ${backing === 'shared' ? 'Shared' : ''}ArrayBuffer(${total}${limit})`;
+  if (!isZero && bytes > 0) store = `filled(${store}, '${fill}', ${offset})`;
+  const range = `${store}, ${offset}, ${printNumber(length)}`;
+  const made = view === 'ArrayBuffer' ? store : view === 'Buffer' ? `Buffer.from(${range})` : `new ${view}(${range})`;
+  return backing === 'detached' ? `detach(${made})` : made;
+}

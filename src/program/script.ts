@@ -1,0 +1,109 @@
+import { quote } from './literals.js';
+import { moduleName, printStatements } from './print.js';
+import type { Program, Realm } from './program.js';
+import { contentsOf } from './walk.js';
+
+/** What statements may call. A script holds only those that it uses. */
+const HELPERS: Record<string, string> = {
+  collect: `require('node:v8').setFlagsFromString('--expose-gc');
+const gc = require('node:vm').runInNewContext('gc');
+const turn = () => new Promise(setImmediate);
+const collect = () => turn().then(() => gc()).then(turn).then(() => gc()).then(turn);`,
+  stall: `// Keeps the thread pool busy for a moment, so that the addon's work stays pending.
+function stall() {
+  for (let thread = 0; thread < 4; thread++) require('node:crypto').pbkdf2('', '', 1e5, 8, 'sha512', () => {});
+}`,
+  detach: `function detach(view) {
+  const buffer = view.buffer ?? view;
+  if (buffer.byteLength > 0 || view !== buffer) structuredClone(buffer, { transfer: [buffer] });
+  return view;
+}`,
+  filled: `const filled = (buffer, hex, offset) => Buffer.from(buffer).fill(hex, offset, buffer.byteLength, 'hex').buffer;`,
+  file: `const file = (path, hex) => (require('node:fs').writeFileSync(path, hex, 'hex'), path);`,
+  once: `const ran = new Set();
+const once = (steps) => ran.has(String(steps)) || (ran.add(String(steps)), steps());`,
+  symbolOf: `const symbolOf = (object, name) =>
+  Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === name) ??
+  symbolOf(Object.getPrototypeOf(object), name);`,
+};
+
+const FOLDER = "const folder = require('node:fs').mkdtempSync(`${require('node:os').tmpdir()}/repro-`);";
+
+const indent = (lines: string[]) => lines.map((line) => `  ${line}`);
+const calls = (statements: string[], name: string) =>
+  statements.some((statement) => new RegExp(`(?<![.\\w$])${name}\\(`).test(statement));
+
+function body(program: Program, forReading: boolean): string[] {
+  const needsFolder = !forReading && contentsOf(program.steps).values.some(({ kind }) => kind === 'path');
+  const statements = [...(needsFolder ? [FOLDER] : []), ...printStatements(program)];
+  if (!program.repeat) return statements;
+  const reset = !forReading && calls(statements, 'once') ? ['ran.clear();'] : [];
+  return [`for (let round = 0; round < ${program.repeat}; round++) {`, ...indent([...reset, ...statements]), '}'];
+}
+
+function loading(program: Program, { modules, config }: Realm): string[] {
+  const contents = contentsOf(program.steps);
+  const exported = contents.values.flatMap((value) => (value.kind === 'export' ? value.module : []));
+  const needsConfig = config && (config.setup || contents.steps.some(({ op }) => op === 'factory'));
+  const url = (path: string) => `require('node:url').pathToFileURL(${path})`;
+  // All up to the last one used: a module may count on what an earlier one did as it loaded.
+  const lines = modules.slice(0, Math.max(0, ...exported) + 1).map(({ file, awaits }, index) => {
+    const path = file === '' ? 'target' : `\`\${target}/\` + ${quote(file)}`.replace(/^`(.*)` \+ '([\w@./-]*)'$/, '`$1$2`');
+    return `const ${moduleName(index)} = ${awaits ? `await import(${url(path)})` : `require(${path})`};`;
+  });
+  if (!needsConfig) return lines;
+  return [
+    ...lines,
+    `const config = await import(${url(quote(config.file))}).then((loaded) => loaded.default ?? loaded);`,
+    ...(config.setup ? ['await config.setup(addon);'] : []),
+  ];
+}
+
+const LAST_LINES = {
+  return: [],
+  exit: ['process.exit();'],
+  worker: ["parentPort.postMessage('done');", 'setInterval(() => {}, 1000);'],
+};
+
+/** The whole of a repro.cjs. */
+export function printScript(program: Program, realm: Realm): string {
+  const statements = body(program, false);
+  const tolerance = program.tolerant ? ["process.on('uncaughtException', () => {});"] : [];
+  let main = [...tolerance, ...loading(program, realm), '', ...statements, ...LAST_LINES[program.ending ?? 'return']];
+  if (main.some((line) => /\bawait /.test(line))) main = ['async function main() {', ...indent(main), '}', 'main();'];
+  if (program.ending === 'worker') {
+    main = [
+      "const { Worker, isMainThread, parentPort } = require('node:worker_threads');",
+      'if (isMainThread) {',
+      '  const worker = new Worker(__filename);',
+      "  worker.on('message', () => worker.terminate());",
+      '} else {',
+      ...indent(main),
+      '}',
+    ];
+  }
+  const helpers = Object.entries(HELPERS).flatMap(([name, source]) => (calls(statements, name) ? [source, ''] : []));
+  const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(realm.root)});`;
+  return [
+    "'use strict';",
+    target,
+    ...(helpers.length > 0 ? ['', ...helpers] : []),
+    ...main,
+    '',
+  ]
+    .map((line) => line.trimEnd())
+    .join('\n');
+}
+
+const ENDINGS = {
+  return: '// …and the process ends with these alive',
+  exit: 'process.exit();',
+  worker: '// …all in a worker thread, which is then terminated',
+};
+
+/** The calls alone, for a reader. */
+export function printExcerpt(program: Program): string {
+  const lines = body(program, true).filter((line) => !line.startsWith('globalThis.alive'));
+  if (lines.length === 0) lines.push('require(target);');
+  return [...lines, ...(program.ending ? [ENDINGS[program.ending]] : [])].join('\n');
+}

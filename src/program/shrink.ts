@@ -1,0 +1,111 @@
+// Makes a program smaller while it still fails. It knows nothing of processes.
+import type { Call, Program, Step } from './program.js';
+import { simplerValues } from './simpler-values.js';
+import { numberValue, UNDEFINED, type Value } from './value.js';
+import { contentsOf, renumber, rewriteCall, rewriteSteps, usedIds, withoutStep } from './walk.js';
+
+/** The first of the candidates that fails as the original did. Many at once, since most do not. */
+export type FirstFailing = (candidates: Program[]) => Promise<Program | undefined>;
+
+const BATCH = 48;
+const ZERO = numberValue(0);
+
+export function omit<Item extends object>(item: Item, key: keyof Item): Item {
+  const copy = { ...item };
+  delete copy[key];
+  return copy;
+}
+
+/** The call as it is without waiting for it. */
+export function unwaited(call: Call): Call {
+  const rewrite = { value: (value: Value): Value => (value.kind === 'done' ? { kind: 'callback' } : value) };
+  return omit(rewriteCall(call, rewrite), 'wait');
+}
+
+function* smallerSequences(program: Program): Generator<Program> {
+  const { steps } = program;
+  for (const key of ['watch', 'repeat', 'ending', 'tolerant'] as const) if (program[key]) yield omit(program, key);
+  for (const key of ['heap', 'bytes'] as const)
+    if (program.watch?.[key]) yield { ...program, watch: omit(program.watch, key) };
+  for (let size = steps.length >> 1; size >= 3; size >>= 1) {
+    for (let start = 0; start < steps.length; start += size) {
+      const cut = steps.slice(start, start + size);
+      const rest = cut.reduce((left, step) => withoutStep(left, left.indexOf(step)), steps);
+      yield { ...program, steps: rest };
+    }
+  }
+  for (let index = steps.length - 1; index >= 0; index--) yield { ...program, steps: withoutStep(steps, index) };
+  for (const [index, step] of steps.entries()) {
+    // What a callback does may fail just as well outside it.
+    const inner = contentsOf([step]).steps.slice(1);
+    if (inner.length > 0) yield { ...program, steps: steps.toSpliced(index, steps.length, ...inner) };
+    if (step.op !== 'let') continue;
+    const { steps: later, values } = contentsOf(steps);
+    const uses = values.filter((value) => value.kind === 'ref' && value.id === step.id).length;
+    if (uses > 1 || later.some((other) => 'target' in other && other.target === step.id)) continue;
+    const inline = (value: Value) => (value.kind === 'ref' && value.id === step.id ? step.value : value);
+    yield { ...program, steps: rewriteSteps(steps.toSpliced(index, 1), { value: inline }) };
+  }
+}
+
+function* plainerCalls(call: Call, isUsed: boolean): Generator<Call> {
+  if (call.self) yield omit(call, 'self');
+  if (call.self) for (const self of simplerValues(call.self)) yield { ...call, self };
+  if (call.caught) yield omit(call, 'caught');
+  if (call.wait && !isUsed) yield unwaited(call);
+  for (let count = 0; count < call.args.length; count++) yield { ...call, args: call.args.slice(0, count) };
+}
+
+function* simplerSteps(step: Step, isUsed: boolean): Generator<Step> {
+  if (step.op === 'let') for (const value of simplerValues(step.value)) yield { ...step, value };
+  if (step.op !== 'call') return;
+  yield* plainerCalls(step, isUsed);
+  for (const [index, arg] of step.args.entries()) {
+    // An argument that does not matter should not look as if it did.
+    const isShowy = !['number', 'undefined', 'done', 'null'].includes(arg.kind) && JSON.stringify(arg).length > 90;
+    const plain = isShowy ? [UNDEFINED, ZERO] : [];
+    for (const value of [...plain, ...simplerValues(arg)]) yield { ...step, args: step.args.with(index, value) };
+  }
+}
+
+export function* candidatesOf(program: Program): Generator<Program> {
+  yield* smallerSequences(program);
+  const used = usedIds(program.steps);
+  for (let index = program.steps.length - 1; index >= 0; index--) {
+    const step = program.steps[index]!;
+    for (const simpler of simplerSteps(step, 'id' in step && used.has(step.id)))
+      yield { ...program, steps: program.steps.with(index, simpler) };
+  }
+}
+
+/** Numbers the results from 0, so that equal programs are equal as data. */
+function tidy(program: Program): Program {
+  const ids = program.steps.flatMap((step) => ('id' in step && step.id >= 0 ? step.id : []));
+  return { ...program, steps: renumber(program.steps, (id) => ids.indexOf(id)) };
+}
+
+export async function shrink(start: Program, firstFailing: FirstFailing, mayContinue: () => boolean): Promise<Program> {
+  let program = start;
+  const tried = new Set([JSON.stringify(start)]);
+  search: while (mayContinue()) {
+    const candidates = candidatesOf(program);
+    for (let isLast = false; !isLast && mayContinue(); ) {
+      const batch = new Map<string, Program>();
+      while (batch.size < BATCH && !isLast) {
+        const next = candidates.next();
+        const key = JSON.stringify(next.value);
+        if (next.done) isLast = true;
+        else if (!tried.has(key)) batch.set(key, next.value);
+      }
+      const failing = batch.size > 0 ? await firstFailing([...batch.values()]) : undefined;
+      for (const [key, candidate] of batch) {
+        tried.add(key);
+        if (candidate !== failing) continue;
+        program = candidate;
+        continue search;
+      }
+    }
+    break;
+  }
+  return tidy(program);
+}
