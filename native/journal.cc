@@ -1,6 +1,8 @@
 #include "journal.h"
 
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -32,6 +34,8 @@ Napi::Value Map(const Napi::CallbackInfo& info) {
     return {};
   }
   close(descriptor);
+  // A child that is stuck in the addon cannot notice that the supervisor has gone.
+  prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
   mapped = static_cast<Journal*>(memory);
   return Napi::ArrayBuffer::New(info.Env(), memory, bytes);
 }

@@ -50,6 +50,14 @@ int FindAmongCallers(napi_env env, napi_value value) {
   return found;
 }
 
+// Node gives one handle for all missing arguments. Reading past the end of a list gives each its own.
+void MakeDistinct(napi_env env, size_t index, napi_value& missing) {
+  napi_value list, own;
+  if (napi_get_reference_value(env, callers_arguments, &list) == napi_ok &&
+      napi_get_element(env, list, index, &own) == napi_ok)
+    missing = own;
+}
+
 // beginTrace(args, positional)
 void Begin(const Napi::CallbackInfo& info) {
   if (!journal || active) return;
@@ -100,7 +108,7 @@ void Write(const char* function, int node, napi_status status, long answer, cons
   length += size;
 }
 
-void Arguments(napi_env env, napi_callback_info info, size_t count, const napi_value* argv,
+void Arguments(napi_env env, napi_callback_info info, size_t count, napi_value* argv,
                const napi_value* self) {
   if (NativeDepth() > 1) return;
   size_t given = 0;
@@ -109,14 +117,11 @@ void Arguments(napi_env env, napi_callback_info info, size_t count, const napi_v
   if (self && positional) Add(*self, 0);
   for (size_t index = 0; argv && index < count && index + 1 < kFirstPart; index++) {
     if (positional) {
+      if (index >= given) MakeDistinct(env, index, argv[index]);
       Add(argv[index], index + 1);
     } else if (index < given) {
       Add(argv[index], FindAmongCallers(env, argv[index]));
     }
-  }
-  // Every missing argument is one and the same handle, so questions about them go to the first.
-  for (int index = node_count - 1; index > 0; index--) {
-    if (nodes[index].value == nodes[index - 1].value) node_count = index;
   }
   if (argv && positional) Write("napi_get_cb_info", kOther, napi_ok, count);
 }

@@ -16,7 +16,8 @@ export function printStatements(program: Program): string[] {
   const dropped = new Set(program.steps.flatMap((step) => (step.op === 'drop' ? step.target : [])));
   const nameOf = (id: number) => names.get(id) ?? 'undefined';
   const list = (values: Value[]) => values.map(value).join(', ');
-  const block = (steps: Step[]) => `once(() => { ${steps.map(statement).join(' ')} })`;
+  let blocks = 0;
+  const block = (steps: Step[]) => `once(${++blocks}, () => { ${steps.map(statement).join(' ')} })`;
 
   function field({ key, value: content, getter }: Field): string {
     const name = printFieldKey(key);

@@ -21,7 +21,7 @@ function stall() {
   filled: `const filled = (buffer, hex, offset) => Buffer.from(buffer).fill(hex, offset, buffer.byteLength, 'hex').buffer;`,
   file: `const file = (path, hex) => (require('node:fs').writeFileSync(path, hex, 'hex'), path);`,
   once: `const ran = new Set();
-const once = (steps) => ran.has(String(steps)) || (ran.add(String(steps)), steps());`,
+const once = (key, steps) => ran.has(key) || (ran.add(key), steps());`,
   symbolOf: `const symbolOf = (object, name) =>
   Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === name) ??
   symbolOf(Object.getPrototypeOf(object), name);`,

@@ -1,0 +1,28 @@
+import { byteLength, VIEW_WIDTHS, type BytesValue } from '../program/value.js';
+
+type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
+
+export const bufferOf = (bytes: unknown): ArrayBuffer => (bytes as { buffer?: ArrayBuffer }).buffer ?? (bytes as ArrayBuffer);
+
+export function detach(buffer: ArrayBuffer): void {
+  structuredClone(buffer, { transfer: [buffer] });
+}
+
+export function makeBytes(value: BytesValue): ArrayBufferView | ArrayBufferLike {
+  const { view, length, fill, backing } = value;
+  const offset = view === 'ArrayBuffer' ? 0 : (value.offset ?? 0) * VIEW_WIDTHS[view];
+  const total = offset + byteLength(value);
+  const store =
+    backing === 'shared'
+      ? new SharedArrayBuffer(total)
+      : new ArrayBuffer(total, backing === 'resizable' ? { maxByteLength: 2 * total + 16 } : undefined);
+  if (fill !== '' && total > offset) Buffer.from(store).fill(fill, offset, total, 'hex');
+  const made =
+    view === 'ArrayBuffer'
+      ? store
+      : view === 'Buffer'
+        ? Buffer.from(store, offset, length)
+        : new (globalThis[view] as ViewClass)(store, offset, length);
+  if (backing === 'detached' && (total > 0 || made !== store)) detach(store as ArrayBuffer);
+  return made;
+}

@@ -1,0 +1,118 @@
+// Makes one call, and leaves word of it in the journal first.
+import { isPromise } from 'node:util/types';
+import { MOST_NAMES, PHASE, WORD } from '../journal/layout.js';
+import type { JournalWriter } from '../journal/writer.js';
+import type { Probe } from '../probe/probe.js';
+import type { Call } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { resolveKey, type Scope } from './build.js';
+import type { Callable } from './functions.js';
+import type { Watcher } from './watcher.js';
+
+/** How a call ended. For async work it changes when that ends. */
+export interface CallOutcome {
+  call: Call;
+  args: unknown[];
+  threw: boolean;
+  /** Or the error. */
+  result: unknown;
+  gavePromise: boolean;
+  settled: boolean;
+  /** What the `done` callback was given. */
+  answer: unknown[] | undefined;
+}
+
+export class Caller {
+  /** Promises that have not settled yet. */
+  unsettled = 0;
+  calls = 0;
+  /** The call to trace, and whether its arguments go straight to the binary. */
+  traced: Call | undefined;
+  positional = false;
+  /** The call whose arguments are being built, and which of them. */
+  building: Call | undefined;
+  position = 0;
+  private readonly slots: Map<string, number>;
+
+  constructor(
+    private readonly journal: JournalWriter,
+    private readonly probe: Probe | undefined,
+    names: string[],
+    private readonly build: (value: Value, scope: Scope) => unknown,
+    private readonly watchers: Watcher[],
+    private readonly wake: () => void,
+  ) {
+    this.slots = new Map(names.slice(0, MOST_NAMES - 1).map((name, slot) => [name, slot]));
+  }
+
+  /** Throws only when the call could not be put together. */
+  call(call: Call, scope: Scope): CallOutcome {
+    const { build, journal } = this;
+    const { words } = journal;
+    const outcome: CallOutcome = { call, args: [], threw: false, result: undefined, gavePromise: false, settled: true, answer: undefined };
+    const slot = this.slots.get(call.entry) ?? MOST_NAMES - 1;
+    const outerEntry = words[WORD.entry]!;
+    const outerPhase = words[WORD.phase]!;
+    if (call.wait === 'callback') scope.done = this.doneFor(outcome);
+    const holder = build(call.holder, scope) as Record<PropertyKey, unknown>;
+    const key = call.key === undefined ? undefined : resolveKey(holder, call.key);
+    const isAccessor = call.access === 'get' || call.access === 'set';
+    const callee = isAccessor || key === undefined ? holder : holder[key];
+    if (isAccessor ? callee === undefined || callee === null : typeof callee !== 'function') throw new TypeError('nothing to call');
+    this.building = call;
+    this.position = -1;
+    const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
+    const { args } = outcome;
+    for (this.position = 0; this.position < call.args.length; this.position++) args.push(build(call.args[this.position]!, scope));
+
+    this.calls++;
+    words[WORD.entry] = slot;
+    words[WORD.phase] = PHASE.call;
+    words[WORD.beat]!++;
+    words[WORD.counters + 2 * slot]!++;
+    journal.flush?.();
+    const isTraced = call === this.traced;
+    if (isTraced) this.probe?.beginTrace(args, this.positional);
+    try {
+      if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);
+      else if (call.access === 'new') outcome.result = Reflect.construct(callee as Callable, args);
+      else if (call.access === 'get') outcome.result = Reflect.get(holder, key!, self);
+      else if (!Reflect.set(holder, key!, args[0], self) && !call.self) throw new TypeError('it is read-only');
+    } catch (error) {
+      outcome.threw = true;
+      outcome.result = error;
+    }
+    if (isTraced) this.probe?.endTrace();
+    for (const watcher of this.watchers) watcher.afterCall?.(outcome.threw, outcome.result);
+    if (call.id < 0) {
+      words[WORD.entry] = outerEntry;
+      words[WORD.phase] = outerPhase;
+    }
+    if (outcome.threw) return outcome;
+    if (typeof outcome.result === 'object' && isPromise(outcome.result)) this.follow(outcome, outcome.result, slot);
+    else words[WORD.counters + 2 * slot + 1]!++;
+    return outcome;
+  }
+
+  private doneFor(outcome: CallOutcome): (...args: unknown[]) => void {
+    return (...answer) => {
+      if (outcome.answer) return;
+      outcome.answer = answer;
+      this.wake();
+    };
+  }
+
+  private follow(outcome: CallOutcome, promise: Promise<unknown>, slot: number): void {
+    const settle = (threw: boolean) => (result: unknown) => {
+      Object.assign(outcome, { threw, result, settled: true });
+      if (!threw) this.journal.words[WORD.counters + 2 * slot + 1]!++;
+      for (const watcher of this.watchers) watcher.afterCall?.(threw, result);
+      this.unsettled = Math.max(0, this.unsettled - 1);
+      this.wake();
+    };
+    Object.assign(outcome, { gavePromise: true, settled: false });
+    this.unsettled++;
+    void promise.then(settle(false), settle(true));
+  }
+}
+

@@ -1,0 +1,60 @@
+import { readdirSync } from 'node:fs';
+import { PHASE, WORD } from '../journal/layout.js';
+import type { Inspection } from '../journal/messages.js';
+import type { RealmModule } from '../program/program.js';
+import { scanBuiltins } from './builtins.js';
+import { loadModule } from './load.js';
+import { reflect, type Read } from './reflect.js';
+import type { Child } from './start.js';
+
+function threadCount(): number {
+  try {
+    return readdirSync('/proc/self/task').length;
+  } catch {
+    return 0;
+  }
+}
+
+async function tryLoading(root: string, module: RealmModule): Promise<Inspection['modules'][number] & { exports?: unknown }> {
+  try {
+    return { ...(await loadModule(root, module)), awaits: module.awaits };
+  } catch (thrown) {
+    const { message, code } = Object(thrown) as { message?: unknown; code?: unknown };
+    if (!module.awaits && (code === 'ERR_REQUIRE_ASYNC_MODULE' || code === 'ERR_REQUIRE_ESM'))
+      return tryLoading(root, { ...module, awaits: true });
+    return { error: { message: String(message ?? thrown), code: typeof code === 'string' ? code : undefined } };
+  }
+}
+
+export async function inspect(child: Child, avoid: number[], prefixes: string[]): Promise<Inspection> {
+  const { launch, journal, probe, binaries } = child;
+  const { words } = journal;
+  const threadsBefore = threadCount();
+  const modules = [];
+  for (const module of launch.realm.modules) modules.push(await tryLoading(launch.realm.root, module));
+
+  words[WORD.phase] = PHASE.setup;
+  let reads = 0;
+  const read: Read = (holder, key) => {
+    if (avoid.includes(++reads)) return undefined;
+    words[WORD.index] = words[WORD.beat] = reads;
+    journal.flush?.();
+    return Reflect.get(holder, key) as unknown;
+  };
+  scanBuiltins();
+  const found = reflect(modules.map(({ exports }) => exports), prefixes, read);
+  const raw = launch.realm.surface === 'public' && binaries[0] ? reflect([binaries[0].exports], [], read) : undefined;
+  return {
+    type: 'inspection',
+    entries: found.entries,
+    classes: found.classes,
+    properties: found.properties,
+    constants: found.constants,
+    reexported: [...(raw?.callables ?? [])].flatMap(([callable, name]) => (found.callables.has(callable) ? name : [])),
+    libraries: binaries.flatMap((binary) => binary.modules),
+    modules: modules.map(({ error, awaits }) => ({ error, awaits })),
+    threaded: threadCount() > threadsBefore,
+    usesNodeApi: (probe?.nativeCount() ?? 0) > 0,
+    limits: [...found.limits],
+  };
+}

@@ -1,0 +1,94 @@
+// The child: one job, or a fork server whose children each take one.
+import type { Job } from '../journal/jobs.js';
+import { CONTROL_FD, PHASE, WORD } from '../journal/layout.js';
+import type { Message } from '../journal/messages.js';
+import { scanBuiltins } from './builtins.js';
+import { createInstruments, type Instruments } from './instruments.js';
+import { loadModules, setUp } from './load.js';
+import { markFinished, startChild, takeJournal } from './start.js';
+import { Worker } from './work.js';
+
+const child = startChild();
+const { launch, probe, journal } = child;
+const exit = process.exit.bind(process);
+let during: (Message & { type: 'error' })['during'] = 'load';
+
+/** What the target's JavaScript does to end the process is an error like any other, not a fault of the addon. */
+function stayAlive(): void {
+  const refuse = () => {
+    throw new Error('the package tried to end the process');
+  };
+  Object.assign(process, { exit: refuse, abort: refuse, reallyExit: refuse });
+  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => undefined);
+}
+
+async function prepare(): Promise<{ modules: unknown[]; instruments: Instruments }> {
+  during = 'load';
+  const instruments = createInstruments(child);
+  const modules = await loadModules(launch.realm);
+  scanBuiltins();
+  return { modules, instruments };
+}
+
+async function work(job: Job, prepared: Awaited<ReturnType<typeof prepare>>): Promise<void> {
+  const { modules, instruments } = prepared;
+  during = 'setup';
+  journal.words[WORD.phase] = PHASE.setup;
+  journal.flush?.();
+  const factories = await setUp(launch.realm, modules[0]);
+  during = 'work';
+  // Capturing a stack is most of what a refused call costs.
+  Reflect.set(Error, 'stackTraceLimit', undefined);
+  const worker = new Worker(child, { modules, factories }, instruments, job.names);
+  instruments.coverage?.sync();
+  if (job.type === 'slice') await worker.runSlice(job.slice);
+  if (job.type === 'programs') await worker.runPrograms(job);
+}
+
+async function runAlone(job: Job): Promise<void> {
+  if (job.type === 'config') {
+    const { describeConfig } = await import('./config-describe.js');
+    journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
+  } else if (job.type === 'inspect') {
+    const { inspect } = await import('./inspect.js');
+    if (!journal.send(await inspect(child, job.avoid, job.prefixes))) throw new Error('it has too many exports to list');
+  } else {
+    const prepared = await prepare();
+    for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
+    await work(job, prepared);
+  }
+}
+
+async function serve(server: NonNullable<typeof probe>): Promise<void> {
+  let prepared = launch.preload ? await prepare() : undefined;
+  server.serveForks(CONTROL_FD);
+  // From here on this is a spare, which gets as far as it can before its turn.
+  try {
+    during = 'confinement';
+    if (launch.confinement === 'launcher') server.forbidFork();
+    else if (launch.confinement !== 'none') server.confine(JSON.stringify(launch.confinement), false);
+    prepared ??= await prepare();
+    for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
+  } finally {
+    server.awaitTurn();
+    takeJournal(child);
+  }
+  await work(journal.readOrder() as Job, prepared);
+}
+
+// An await that nothing answers would otherwise end the process as if the addon had.
+const keepAlive = setInterval(() => undefined, 2 ** 30);
+const reallyExit = Reflect.get(process, 'reallyExit') as unknown;
+stayAlive();
+try {
+  await (launch.job ? runAlone(launch.job) : serve(probe!));
+} catch (error) {
+  const message = error instanceof Error ? (during === 'work' && error.stack) || error.message : String(error);
+  if (child.hasJob) journal.send({ type: 'error', during, message });
+  else process.stderr.write(`${message}\n`);
+}
+if (child.hasJob) markFinished(child);
+clearInterval(keepAlive);
+probe?.leave(0);
+Reflect.set(process, 'reallyExit', reallyExit);
+exit(0);

@@ -1,0 +1,30 @@
+// Loaded with --require before a printed script. It confines the process and records its death, and no more.
+import { isMainThread } from 'node:worker_threads';
+import { PHASE, WORD } from '../journal/layout.js';
+import { markFinished, startChild } from './start.js';
+
+const TICK_MS = 50;
+/** An addon may keep the process alive by design. After so many idle ticks the script is taken to be over. */
+const IDLE_TICKS = 12;
+
+if (isMainThread) {
+  const child = startChild();
+  const { probe, journal, launch } = child;
+  const pending = probe?.pendingWork();
+  probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
+  journal.words[WORD.phase] = PHASE.call;
+  journal.flush?.();
+
+  let idle = 0;
+  const tick = () => {
+    idle = pending?.[0] ? 0 : idle + 1;
+    if (idle < IDLE_TICKS) return;
+    markFinished(child);
+    (probe?.leave ?? process.exit)(0);
+  };
+  setInterval(tick, TICK_MS).unref();
+  process.on('exit', () => {
+    journal.words[WORD.phase] = PHASE.exit;
+    markFinished(child);
+  });
+}

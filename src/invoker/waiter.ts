@@ -1,0 +1,60 @@
+import type { Probe } from '../probe/probe.js';
+
+const turn = () => new Promise<void>((resolve) => setImmediate(resolve));
+
+/** The event loop's part in running programs. */
+export class Waiter {
+  /** The requests that the loop is waiting for. Without the probe they cannot be seen. */
+  readonly pending: Uint32Array;
+  private stalled = false;
+  private wakeUp: (() => void) | undefined;
+
+  constructor(private readonly probe: Probe | undefined) {
+    this.pending = probe?.pendingWork() ?? new Uint32Array(1);
+  }
+
+  turn = turn;
+
+  stall(): void {
+    if (!this.stalled) this.probe?.stallPool((this.stalled = true));
+  }
+
+  private release(): void {
+    if (this.stalled) this.probe?.stallPool((this.stalled = false));
+  }
+
+  /** From a turn of its own, where no dead value lingers on the stack. The second frees what finalizers let go. */
+  async collect(): Promise<void> {
+    for (let round = 0; round < 2; round++) {
+      await turn();
+      globalThis.gc?.();
+    }
+    await turn();
+    this.release();
+  }
+
+  /** Tells `until` to look again. */
+  readonly wake = (): void => this.wakeUp?.();
+
+  /**
+   * Waits while requests are pending, and then up to `graceMs` for the addon's own threads and timers.
+   * Work that never ends is for the watchdog to find.
+   */
+  async until(isDone: () => boolean, graceMs: number): Promise<boolean> {
+    this.release();
+    let idleSince: number | undefined;
+    for (let round = 0; !isDone(); round++) {
+      if (this.pending[0]! > 0) idleSince = undefined;
+      else if (performance.now() - (idleSince ??= performance.now()) > graceMs && round > 1) return false;
+      await (round < 3 ? turn() : this.nap());
+    }
+    return true;
+  }
+
+  private nap(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, 1);
+      this.wakeUp = () => (clearTimeout(timer), resolve());
+    });
+  }
+}

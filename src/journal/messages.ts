@@ -1,0 +1,75 @@
+// What a child tells the supervisor.
+import type { Entry } from '../program/entry.js';
+import type { Path } from '../program/places.js';
+import type { Value } from '../program/value.js';
+import type { ClassPlace } from './jobs.js';
+
+/** A part of a call's result that later calls can take. */
+export interface Product {
+  path: string[];
+  /** A class's name, or else the kind of value and its origin: `external from open()`. */
+  type: string;
+  /** The classes that it also is an instance of. */
+  bases: string[];
+  /** A number that may be a handle, or just a number. */
+  doubtful?: boolean;
+}
+
+/** A program whose focus did something new. */
+export interface Observation {
+  type: 'observation';
+  index: number;
+  /** The behaviours that it was the first, or the shortest, to show. */
+  keys: number[];
+  /** Absent when it was accepted. */
+  refusal?: string;
+  trace?: string;
+  /** The properties that were read from recording proxies. */
+  reads: Path[];
+  products: Product[];
+  /** The members of products that no exported class has. */
+  members: Entry[];
+  /** Plain data that it gave or wrote into its arguments. */
+  harvest: Value[];
+  gavePromise: boolean;
+  calledBack: boolean;
+  /** The binary's function that it ran last. */
+  native?: string;
+  /** It reached blocks that nothing had reached. */
+  newCode: boolean;
+}
+
+export interface Inspection {
+  type: 'inspection';
+  entries: Entry[];
+  classes: ClassPlace[];
+  /** The names of all other properties, to check declarations against. */
+  properties: string[];
+  /** Exported numbers and strings by name. */
+  constants: [string, number | string][];
+  /** The names, in their binary, of the native functions that the package exports as they are. */
+  reexported: string[];
+  /** The libraries that came with the binaries. */
+  libraries: string[];
+  /** For each module: why it did not load, or that it needs `import()`. */
+  modules: { error?: { message: string; code?: string }; awaits?: boolean }[];
+  /** Loading started threads, which a fork would lose. */
+  threaded: boolean;
+  usesNodeApi: boolean;
+  /** The limits that reflection met. */
+  limits: string[];
+}
+
+export type Message =
+  | Observation
+  | Inspection
+  /** A binary was loaded. */
+  | { type: 'binary'; path: string }
+  /** The focus's errors, and how often each came. */
+  | { type: 'refusals'; counts: [string, number][] }
+  | { type: 'slow'; index: number; milliseconds: number }
+  /** Operands of the addon's comparisons, in hex. */
+  | { type: 'comparisons'; pairs: [string, string][] }
+  | { type: 'config'; config: unknown }
+  /** The job could not be done. `setup`: the config file's code threw. */
+  | { type: 'error'; during: 'confinement' | 'load' | 'setup' | 'work'; message: string };
