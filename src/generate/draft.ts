@@ -1,0 +1,108 @@
+import type { Step } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { nextId, rewriteCall, shiftIds } from '../program/walk.js';
+import { Random } from './random.js';
+import type { Handle, Move, Recipe, Slice } from './slice.js';
+
+const MOST_STEPS = 14;
+const NOTHING: never[] = [];
+
+export const refTo = ({ id, path }: Handle): Value => (path?.length ? { kind: 'ref', id, path } : { kind: 'ref', id });
+
+const isSame = (handle: Handle, ref: Value & { kind: 'ref' }) =>
+  handle.id === ref.id && String(handle.path ?? '') === String(ref.path ?? '');
+
+/** The program being put together: the steps before its focus, and the handles that they give. */
+export class Draft {
+  readonly random = new Random();
+  readonly types: string[];
+  index = 0;
+  /** Never changed in place, so that a seed's own lists can stand here. */
+  steps: Step[] = NOTHING;
+  handles: Handle[] = NOTHING;
+  /** The arguments beside the value that is being made. */
+  neighbours: Value[] = NOTHING;
+  private depth = 0;
+
+  constructor(readonly slice: Slice) {
+    this.types = Object.keys(slice.recipes);
+  }
+
+  restart(start?: Recipe): void {
+    this.steps = start?.steps ?? NOTHING;
+    this.handles = start?.handles ?? NOTHING;
+    this.neighbours = NOTHING;
+  }
+
+  /** True now and then, and ever more rarely as the slice goes on: for what costs milliseconds. */
+  rarely(perHundred: number): boolean {
+    return this.random.chance(perHundred / Math.max(100, this.index));
+  }
+
+  get hasRoom(): boolean {
+    return this.steps.length < MOST_STEPS;
+  }
+
+  get nextId(): number {
+    return nextId(this.steps);
+  }
+
+  add(step: Step): void {
+    this.steps = [...this.steps, step];
+  }
+
+  /** Gives the value a name, so that several steps can use it. */
+  bind(value: Value): Value & { kind: 'ref' } {
+    const id = this.nextId;
+    this.add({ op: 'let', id, value });
+    return { kind: 'ref', id };
+  }
+
+  handleOf(value: Value): Handle | undefined {
+    return value.kind === 'ref' ? this.handles.find((handle) => isSame(handle, value)) : undefined;
+  }
+
+  /** A handle of this type: with the chance `reuse`, one that the program already has. */
+  obtain(type: string, reuse = 0.8): Handle | undefined {
+    const { random } = this;
+    const present = this.handles.filter((handle) => handle.type === type);
+    const recipes = Object.hasOwn(this.slice.recipes, type) ? this.slice.recipes[type] : undefined;
+    if (present.length > 0 && (!recipes || !this.hasRoom || random.chance(reuse))) return random.pick(present);
+    if (!recipes || !this.hasRoom) return undefined;
+    // The first is the plainest.
+    const recipe = random.chance(0.3) ? recipes[0]! : random.pick(recipes);
+    const shift = this.nextId;
+    const made = recipe.handles.map((handle) => ({ ...handle, id: handle.id + shift }));
+    this.steps = [...this.steps, ...shiftIds(recipe.steps, shift)];
+    this.handles = [...this.handles, ...made];
+    if (this.depth === 0 && random.chance(0.5)) this.play(this.moveFor(made[0]!, 'opens'), made[0]);
+    return made[0];
+  }
+
+  moveFor(handle: Handle, purpose: 'opens' | 'closes' | 'any'): Move | undefined {
+    const moves = this.slice.moves.filter(({ needs }) => needs.some(({ type }) => type === handle.type));
+    const weights = moves.map((move) => ({ move, weight: purpose === 'any' ? 1 : move[purpose] }));
+    return this.random.weighted(weights)?.move;
+  }
+
+  /** The move's call on handles of this program, with `subject` for the first of its type. */
+  adapt(move: Move, subject?: Handle): Move['call'] | undefined {
+    const chosen = new Map<Handle, Handle | undefined>();
+    const first = move.needs.find(({ type }) => type === subject?.type);
+    this.depth++;
+    for (const need of move.needs) chosen.set(need, need === first ? subject : this.obtain(need.type, 1));
+    this.depth--;
+    if ([...chosen.values()].includes(undefined)) return undefined;
+    return rewriteCall(move.call, {
+      value(value) {
+        const need = value.kind === 'ref' ? move.needs.find((handle) => isSame(handle, value)) : undefined;
+        return need ? refTo(chosen.get(need)!) : value;
+      },
+    });
+  }
+
+  play(move: Move | undefined, subject?: Handle): void {
+    const call = move && this.hasRoom ? this.adapt(move, subject) : undefined;
+    if (call) this.add({ ...call, id: this.nextId, caught: true });
+  }
+}

@@ -1,0 +1,26 @@
+import { familyOf } from '../program/family.js';
+import type { Call } from '../program/program.js';
+import type { Signature } from '../program/shape.js';
+import { UNDEFINED } from '../program/value.js';
+import { fits } from './arguments.js';
+import type { Slice } from './slice.js';
+
+function distance({ args }: Call, { params, rest }: Signature): number {
+  let misfits = 0;
+  for (let at = 0; at < Math.max(args.length, params.length); at++) {
+    const arg = args[at] ?? UNDEFINED;
+    const slot = params[at] ?? (rest ? params.at(-1) : undefined);
+    const isMissing = familyOf(arg) === 'undefined' && slot?.shapes.length === 0 && !slot.optional;
+    if (slot ? isMissing || !fits(arg, slot) : familyOf(arg) !== 'undefined') misfits++;
+  }
+  return misfits;
+}
+
+/** Whether the addon would take the call for one of a deprecated overload: whether that is the nearest. */
+export function isDeprecatedCall(call: Call, overloads: Slice['overloads']): boolean {
+  const known = Object.hasOwn(overloads, call.entry) ? overloads[call.entry] : undefined;
+  if (!known) return false;
+  const nearest = (signatures: Signature[]) => Math.min(...signatures.map((signature) => distance(call, signature)));
+  const live = nearest(known.live);
+  return live > 0 && nearest(known.deprecated) < live + (call.args.length > 1 ? 1 : 0);
+}

@@ -1,0 +1,120 @@
+// The programs of a slice. Most take one that was kept and change one thing.
+import type { Call, Program, Step, Watch } from '../program/program.js';
+import { UNDEFINED, type Value } from '../program/value.js';
+import { allCalls } from '../program/walk.js';
+import { changeCount, changeOne, drawArguments, repair } from './arguments.js';
+import { accessOf, holderOf, makeCall } from './calls.js';
+import { Draft, refTo } from './draft.js';
+import { featuresOf } from './features.js';
+import { isDeprecatedCall } from './overloads.js';
+import { changeEarlier, misdirect, precede, reenter, withLifetimes } from './sequences.js';
+import type { Seed, Slice } from './slice.js';
+import { drawHandle, drawWrong } from './values.js';
+
+export interface Generated {
+  program: Program;
+  /** The call that the slice is about. */
+  focus: Call | undefined;
+}
+
+const TRIES = 8;
+/** Types are soon exhausted, and an error costs several calls' time, so a long slice mostly keeps to them. */
+const EARLY = 400;
+const WRONG_SHARE = { early: 0.22, later: 0.07 };
+
+/** Programs take these in turn. The heap's guards are dear, and get a smaller share once a slice is long. */
+function watchesOf({ guards }: Slice, heapEvery: number): (Watch | undefined)[] {
+  return Array.from({ length: 4 * heapEvery }, (_, at) => {
+    const bytes = guards.bytes ? (at % 4 === 3 ? 'before' : 'after') : undefined;
+    const heap = guards.heap && at % heapEvery === 0 ? (at === heapEvery ? 'before' : 'after') : undefined;
+    return bytes || heap ? { bytes, heap } : undefined;
+  });
+}
+
+export function programsOf(slice: Slice): (index: number) => Generated {
+  const draft = new Draft(slice);
+  const { random } = draft;
+  const { entry, params, receivers, givesPromise } = slice.focus;
+  const exported = holderOf(entry);
+  const avoided = new Set(slice.avoid);
+  const hasOverloads = Object.keys(slice.overloads).length > 0;
+  const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
+  const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
+  const hasObjects = draft.types.length > 0;
+
+  const remake = ({ access, holder, self }: Call, args: Value[]) => makeCall(draft.nextId, entry, access, holder, self, args, givesPromise);
+
+  function receiver(): Value | undefined {
+    const handle = receivers.length > 0 ? draft.obtain(random.pick(receivers), 0) : undefined;
+    return handle && refTo(handle);
+  }
+
+  function fresh(): Call {
+    draft.restart();
+    const instance = receiver();
+    // A factory's product need not have the entry as a property.
+    const self = instance && entry.owner === undefined ? instance : undefined;
+    const args = drawArguments(draft);
+    const call = makeCall(draft.nextId, entry, accessOf(entry, random.chance(0.6)), self ? exported : (instance ?? exported), self, args, givesPromise);
+    return entry.owner !== undefined && !instance ? misdirect(draft, call, drawHandle(draft)) : call;
+  }
+
+  function fromSeed(seed: Seed, wrongShare: number): Call {
+    draft.restart(seed);
+    const { call } = seed;
+    if (!seed.accepted && random.chance(0.7)) return remake(call, repair(draft, seed));
+    if (seed.steps.length > 0 && random.chance(seed.accepted ? 0.2 : 0.6)) {
+      const other = call.holder.kind === 'ref' && random.chance(0.2) ? receiver() : undefined;
+      if (!other) changeEarlier(draft, call);
+      return remake(other ? { ...call, holder: other } : call, call.args);
+    }
+    if (random.chance(wrongShare / 4)) return remake(call, changeCount(draft, call.args, params));
+    if (call.args.length === 0 && slice.focus.arity === 0) return remake(call, call.args);
+    let args = changeOne(draft, call.args, params, random.chance(wrongShare));
+    while (random.chance(0.3)) args = changeOne(draft, args, params, false);
+    return remake(call, args);
+  }
+
+  function elaborate(start: Call): Call {
+    let call = start;
+    if (draft.handles.length > 0 ? random.chance(0.3) : draft.rarely(3)) {
+      do precede(draft, call);
+      while (random.chance(0.3));
+    }
+    if (draft.rarely(8)) call = remake(call, reenter(draft, call));
+    if (draft.rarely(entry.kind === 'function' ? 1 : 8))
+      call = misdirect(draft, call, hasObjects && random.chance(0.7) ? drawHandle(draft) : drawWrong(draft, 1));
+    return draft.steps.length === 0 ? call : remake(call, call.args);
+  }
+
+  function compose(isEarly: boolean): { steps: Step[]; focus: Call } {
+    const wrongShare = isEarly ? WRONG_SHARE.early : WRONG_SHARE.later;
+    let call: Call;
+    if (seeds.length > 0 && random.chance(isEarly ? 0.75 : 0.92)) call = fromSeed(random.pick(seeds), wrongShare);
+    else {
+      call = fresh();
+      if (random.chance(wrongShare)) call = remake(call, changeOne(draft, call.args, params, true));
+    }
+    call = elaborate(call);
+    const mayOutlive = call.wait !== undefined || draft.steps.length > 0;
+    if (mayOutlive && draft.rarely(call.wait ? 4 : 0.3)) return withLifetimes(draft, call);
+    return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };
+  }
+
+  return (index) => {
+    const fixed = slice.fixed[index];
+    if (fixed) return { program: fixed, focus: fixed.steps.findLast((step) => step.op === 'call') };
+    draft.index = index;
+    random.restart(slice.seed, index);
+    const isEarly = index < EARLY;
+    const watch = random.pick(isEarly ? watches.early : watches.later);
+    for (let tries = 1; tries <= 4 * TRIES; tries++) {
+      const { steps, focus } = compose(isEarly);
+      const program: Program = { steps, watch };
+      if (hasOverloads && allCalls(steps).some((call) => isDeprecatedCall(call, slice.overloads))) continue;
+      if (avoided.size > 0 && tries < TRIES && featuresOf(program, focus, params).some((feature) => avoided.has(feature))) continue;
+      return { program, focus };
+    }
+    return { program: { steps: [{ op: 'let', id: 0, value: UNDEFINED }] }, focus: undefined };
+  };
+}

@@ -1,0 +1,107 @@
+// A unit of work: all that is known of one entry, frozen. Program `index` follows from this alone.
+import type { Entry } from '../program/entry.js';
+import type { Family } from '../program/family.js';
+import type { Path } from '../program/places.js';
+import type { Call, Program, Step } from '../program/program.js';
+import type { Signature, Slot } from '../program/shape.js';
+import type { Value } from '../program/value.js';
+
+/** A result of a program's steps that is of a known type. */
+export interface Handle {
+  id: number;
+  path?: string[];
+  type: string;
+}
+
+/** Steps that make a handle, which is the first of `handles`. */
+export interface Recipe {
+  steps: Step[];
+  handles: Handle[];
+}
+
+/** A call that was accepted, to be made again on other handles of the types that it `needs`. */
+export interface Move {
+  call: Call;
+  needs: Handle[];
+  /** How likely it readies a handle for other calls, and how likely it ends a handle's use. */
+  opens: number;
+  closes: number;
+}
+
+/** What an error message suggests. */
+export interface Advice {
+  /** The argument that it speaks of. */
+  position?: number;
+  families: Family[];
+  numbers: number[];
+  words: string[];
+}
+
+/** A program that was kept: the steps before the focus, and the focus. */
+export interface Seed extends Recipe {
+  call: Call;
+  accepted: boolean;
+  weight: number;
+  advice?: Advice;
+  /** The last place that the addon asked about before it refused. */
+  frontier?: Path;
+}
+
+export interface Focus {
+  entry: Entry;
+  params: Slot[];
+  /** How many arguments it takes, where that is known. */
+  arity?: number;
+  givesPromise: boolean;
+  callsBack: boolean;
+  /** The types of handle that it is a member of. */
+  receivers: string[];
+}
+
+/** Values to draw from. Bytes are in hex. */
+export interface Dictionary {
+  /** From fast-check. */
+  pool: { numbers: number[]; strings: string[]; bigints: string[]; anything: Value[] };
+  /** What the entry's own code, source and name point to. */
+  numbers: number[];
+  words: string[];
+  tokens: string[];
+  comparisons: [string, string][];
+  /** Data that the target gave, and the user's samples. */
+  data: Value[];
+  /** Objects and functions that the target exports. */
+  exports: Value[];
+}
+
+export interface Slice {
+  seed: number;
+  /** It runs the programs from `from` up to `count`, unless it has made `calls` or used `milliseconds` before. */
+  from: number;
+  count: number;
+  calls: number;
+  milliseconds?: number;
+  /** A program that takes longer is reported. */
+  slowMs: number;
+  /** Ends soon after it finds something new. */
+  yields: boolean;
+  /** Ends with a garbage collection. */
+  collect: boolean;
+  /** Programs to run first, as they are. The last call of each is its focus. */
+  fixed: Program[];
+  focus: Focus;
+  seeds: Seed[];
+  recipes: Record<string, Recipe[]>;
+  moves: Move[];
+  dictionary: Dictionary;
+  /** Features of programs that are known to crash, or to be slow. */
+  avoid: string[];
+  /** For entries that have deprecated overloads, which must not be called. */
+  overloads: Record<string, { live: Signature[]; deprecated: Signature[] }>;
+  guards: { bytes: boolean; heap: boolean };
+  /** The behaviours seen so far, each with the size of the smallest program that shows it. */
+  known: [key: number, size: number][];
+  /** So many are known that no more are wanted. */
+  saturated: boolean;
+}
+
+export const sizeOf = (program: Program, focus: Call): number => 8 * program.steps.length + focus.args.length;

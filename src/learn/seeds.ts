@@ -1,0 +1,55 @@
+import type { Seed } from '../generate/slice.js';
+
+const MOST_SEEDS = 96;
+
+interface Kept {
+  seed: Seed;
+  size: number;
+  /** The behaviours that it is the smallest to show. */
+  keys: Set<number>;
+  /** It was the first to reach some code, which no key stands for. */
+  newCode: boolean;
+}
+
+/** The programs that are kept for one entry. */
+export class SeedStore {
+  /** The size of the smallest program that shows each behaviour. */
+  readonly known = new Map<number, number>();
+  private kept: Kept[] = [];
+
+  /** False when another lane has found the same in the meantime. */
+  add(seed: Seed, size: number, keys: number[], newCode: boolean): boolean {
+    const better = keys.filter((key) => size < (this.known.get(key) ?? Infinity));
+    if (better.length === 0 && !newCode) return false;
+    for (const key of better) {
+      this.known.set(key, size);
+      for (const other of this.kept) other.keys.delete(key);
+    }
+    this.kept = [...this.kept.filter((other) => other.keys.size > 0 || other.newCode), { seed, size, keys: new Set(better), newCode }];
+    if (this.kept.length > MOST_SEEDS) {
+      const oldest = this.kept.findIndex((other) => !other.seed.accepted && !other.newCode);
+      this.kept.splice(oldest >= 0 && oldest < MOST_SEEDS / 2 ? oldest : 1, 1);
+    }
+    return true;
+  }
+
+  get all(): Seed[] {
+    return this.kept.map(({ seed }) => seed);
+  }
+
+  /** The smallest first. */
+  get accepted(): Seed[] {
+    return this.kept.filter(({ seed }) => seed.accepted).sort((one, other) => one.size - other.size).map(({ seed }) => seed);
+  }
+
+  /** The latest have got furthest. Once calls are accepted, a refused one counts only if it is well typed and went deep. */
+  weighted(isWellTyped: (seed: Seed) => boolean): Seed[] {
+    const hasAccepted = this.kept.some(({ seed }) => seed.accepted);
+    return this.kept.flatMap(({ seed, newCode }, at) => {
+      const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
+      const fits = isWellTyped(seed) && !seed.call.self;
+      const worth = seed.accepted ? (fits ? 6 : 1) : fits ? (hasAccepted && !newCode ? 1 : 3) : hasAccepted ? 0 : 1;
+      return worth > 0 ? { ...seed, weight: worth * recency } : [];
+    });
+  }
+}
