@@ -38,8 +38,14 @@ int deaths[2] = {-1, -1};
 // In a child, where its turn is announced.
 int turn = -1;
 
-// Children die with their parent.
-[[noreturn]] void Quit() { _exit(0); }
+Child running, spare;
+
+[[noreturn]] void Quit() {
+  for (const pid_t pid : {running.pid, spare.pid}) {
+    if (pid > 0 && kill(pid, SIGKILL) == 0) waitpid(pid, nullptr, 0);
+  }
+  _exit(0);
+}
 
 [[noreturn]] void Fail(const char* step) {
   std::fprintf(stderr, "binding-fuzz fork server: %s: %s\n", step, strerror(errno));
@@ -127,7 +133,7 @@ void Attend(const Child& child) {
 }
 
 void ServeUntilChild() {
-  Child running, spare = Fork(running);
+  spare = Fork(running);
   if (spare.pid > 0) Send("ready\n");
   while (spare.pid > 0) {
     if (!ReadByte(control)) Quit();
@@ -166,7 +172,7 @@ void AwaitTurn(const Napi::CallbackInfo&) {
   const pid_t server = getppid();
   ReadByte(turn);
   close(turn);
-  if (getppid() != server) Quit();
+  if (getppid() != server) _exit(0);
   SkipExitHandlers();
 }
 

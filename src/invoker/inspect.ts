@@ -43,14 +43,18 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
   };
   scanBuiltins();
   const found = reflect(modules.map(({ exports }) => exports), prefixes, read);
-  const raw = launch.realm.surface === 'public' && binaries[0] ? reflect([binaries[0].exports], [], read) : undefined;
+  const reexported = (launch.realm.surface === 'public' ? binaries : []).flatMap(({ path, exports }) =>
+    [...reflect([exports], [], read).callables]
+      .filter(([callable]) => found.callables.has(callable))
+      .map(([, name]): [string, string] => [path, name]),
+  );
   return {
     type: 'inspection',
     entries: found.entries,
     classes: found.classes,
     properties: found.properties,
     constants: found.constants,
-    reexported: [...(raw?.callables ?? [])].flatMap(([callable, name]) => (found.callables.has(callable) ? name : [])),
+    reexported,
     libraries: binaries.flatMap((binary) => binary.modules),
     modules: modules.map(({ error, awaits }) => ({ error, awaits })),
     threaded: threadCount() > threadsBefore,

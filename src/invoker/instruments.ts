@@ -1,6 +1,9 @@
 // The detectors that live in the child.
+import { COVERAGE_FD } from '../journal/layout.js';
+import type { Probe } from '../probe/probe.js';
 import type { Call, Side, Watch } from '../program/program.js';
 import type { BytesValue } from '../program/value.js';
+import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';
 import type { Child } from './start.js';
 import type { Trial, Watcher } from './watcher.js';
 
@@ -13,15 +16,14 @@ export interface Instruments {
   checks: Partial<Record<NonNullable<Watch['check']>, (trial: Trial) => Promise<void>>>;
   /** The kind of handle that a number stands for. */
   handleKind?: (value: unknown) => string | undefined;
-  coverage?: {
-    sync(): void;
-    fresh: Uint32Array;
-    recordComparisons(on: boolean): void;
-    takeComparisons(): [Uint8Array, Uint8Array][];
-  };
+  coverage?: ChildCoverage;
 }
 
-export function createInstruments(child: Child): Instruments {
-  void child;
-  return { watchers: [], checks: {} };
+/** Must come before the target loads. */
+export function createInstruments({ probe, launch }: Child): Instruments {
+  const instruments: Instruments = { watchers: [], checks: {} };
+  if (!probe) return instruments;
+  if (launch.coverageLane !== undefined)
+    instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageLane);
+  return instruments;
 }

@@ -10,7 +10,7 @@ import { Worker } from './work.js';
 
 const child = startChild();
 const { launch, probe, journal } = child;
-const exit = process.exit.bind(process);
+const reallyExit = (Reflect.get(process, 'reallyExit') as (status: number) => never).bind(process);
 let during: (Message & { type: 'error' })['during'] = 'load';
 
 /** What the target's JavaScript does to end the process is an error like any other, not a fault of the addon. */
@@ -40,7 +40,6 @@ async function work(job: Job, prepared: Awaited<ReturnType<typeof prepare>>): Pr
   // Capturing a stack is most of what a refused call costs.
   Reflect.set(Error, 'stackTraceLimit', undefined);
   const worker = new Worker(child, { modules, factories }, instruments, job.names);
-  instruments.coverage?.sync();
   if (job.type === 'slice') await worker.runSlice(job.slice);
   if (job.type === 'programs') await worker.runPrograms(job);
 }
@@ -76,19 +75,19 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
   await work(journal.readOrder() as Job, prepared);
 }
 
-// An await that nothing answers would otherwise end the process as if the addon had.
-const keepAlive = setInterval(() => undefined, 2 ** 30);
-const reallyExit = Reflect.get(process, 'reallyExit') as unknown;
-stayAlive();
-try {
-  await (launch.job ? runAlone(launch.job) : serve(probe!));
-} catch (error) {
+function complain(error: unknown): void {
   const message = error instanceof Error ? (during === 'work' && error.stack) || error.message : String(error);
   if (child.hasJob) journal.send({ type: 'error', during, message });
   else process.stderr.write(`${message}\n`);
 }
-if (child.hasJob) markFinished(child);
-clearInterval(keepAlive);
-probe?.leave(0);
-Reflect.set(process, 'reallyExit', reallyExit);
-exit(0);
+
+function leave(): void {
+  if (child.hasJob) markFinished(child);
+  probe?.leave(0);
+  reallyExit(0);
+}
+
+// An await that nothing answers would otherwise end the process as if the addon had.
+setInterval(() => undefined, 2 ** 30);
+stayAlive();
+void (launch.job ? runAlone(launch.job) : serve(probe!)).catch(complain).then(leave);

@@ -8,12 +8,15 @@ const TICK_MS = 50;
 const IDLE_TICKS = 12;
 
 if (isMainThread) {
-  const child = startChild();
+  // The time limit of a call starts when the addon has loaded.
+  const child = startChild(() => {
+    journal.words[WORD.phase] = PHASE.call;
+    journal.words[WORD.beat]!++;
+    journal.flush?.();
+  });
   const { probe, journal, launch } = child;
   const pending = probe?.pendingWork();
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
-  journal.words[WORD.phase] = PHASE.call;
-  journal.flush?.();
 
   let idle = 0;
   const tick = () => {

@@ -15,7 +15,7 @@ export interface Child {
   hasJob: boolean;
 }
 
-export function startChild(): Child {
+export function startChild(onBinary?: () => void): Child {
   const launch = readOrderFromFile() as Launch;
   const probe = launch.probe === undefined ? undefined : (createRequire(import.meta.url)(launch.probe) as Probe);
   const child: Child = { launch, probe, journal: openJournalWriter(probe), binaries: [], hasJob: false };
@@ -25,6 +25,7 @@ export function startChild(): Child {
   watchBinaries(probe, (binary) => {
     child.binaries.push(binary);
     if (child.hasJob) child.journal.send({ type: 'binary', path: binary.path });
+    onBinary?.();
   });
   if (launch.job) takeJournal(child);
   return child;

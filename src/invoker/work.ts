@@ -31,15 +31,14 @@ export class Worker {
     this.runner = new Runner(child, loaded, instruments, names);
   }
 
-  async runPrograms({ programs, collect, muted }: Job & { type: 'programs' }): Promise<void> {
-    this.child.probe?.muteNatives(muted ?? false);
+  async runPrograms({ programs }: Job & { type: 'programs' }): Promise<void> {
     for (const [index, program] of programs.entries()) {
       const last = program.steps.findLast((step) => step.op === 'call');
       this.begin(index, true);
       this.runner.caller.traced = last;
       this.runner.caller.positional = this.child.launch.realm.surface === 'native';
       await this.run(program);
-      await (collect ? this.runner.collect() : this.runner.breathe());
+      await this.runner.breathe();
     }
   }
 
@@ -50,6 +49,7 @@ export class Worker {
     const programAt = programsOf(slice);
     const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
     const deadline = performance.now() + (slice.milliseconds ?? Infinity);
+    instruments.coverage?.sync();
     runner.onRead = observer.onRead;
     runner.caller.positional = slice.focus.entry.native;
     if (!slice.focus.callsBack) runner.focusGraceMs = 1;

@@ -10,9 +10,9 @@ export type Job = { names: string[] } & (
   /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
   | { type: 'inspect'; avoid: number[]; prefixes: string[] }
   | { type: 'slice'; slice: Slice }
-  /** `collect` ends each with a garbage collection. `muted` makes it a control run, in which the addon does nothing. */
-  | { type: 'programs'; programs: Program[]; collect?: boolean; muted?: boolean }
-  /** The process runs a printed script, and the invoker only watches. */
+  /** The last call of each is traced. */
+  | { type: 'programs'; programs: Program[] }
+  /** The process runs a printed script, and the invoker only watches. `muted`: a control run, in which the addon's functions do nothing. */
   | { type: 'script'; muted?: boolean }
 );
 
@@ -31,8 +31,8 @@ export interface Launch {
   realm: Realm;
   classes: ClassPlace[];
   techniques: Technique[];
-  /** The binaries whose blocks the file at COVERAGE_FD lists. */
-  covered?: string[];
+  /** Set when there is a coverage file at COVERAGE_FD: this child's part of it. */
+  coverageLane?: number;
   /** For a fork server, whether it loads the target before it forks. */
   preload?: boolean;
   /** Absent for a fork server. */

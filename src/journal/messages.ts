@@ -47,8 +47,8 @@ export interface Inspection {
   properties: string[];
   /** Exported numbers and strings by name. */
   constants: [string, number | string][];
-  /** The names, in their binary, of the native functions that the package exports as they are. */
-  reexported: string[];
+  /** The native functions that the package exports as they are, each by its binary and its name there. */
+  reexported: [binary: string, name: string][];
   /** The libraries that came with the binaries. */
   libraries: string[];
   /** For each module: why it did not load, or that it needs `import()`. */

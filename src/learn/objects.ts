@@ -10,6 +10,11 @@ const MOST = { recipesOfType: 8, types: 400, stepsOfRecipe: 8, typesInSlice: 14,
 const OPENER = /open|init|connect|start|begin|load|prepare|setup|^set|config/i;
 const CLOSER = /close|destroy|free|delete|dispose|release|clear|reset|end$|stop|finali[sz]e|final$|abort|shutdown|unref|commit|drop|terminate/i;
 
+const lastPart = (entry: string) => entry.split(/[#.]/).at(-1)!;
+
+/** By its name, it ends the use of what it is given. */
+export const isCloser = (entry: string): boolean => CLOSER.test(lastPart(entry));
+
 export class ObjectStore {
   private readonly recipes = new Map<string, Recipe[]>();
   private readonly bases = new Map<string, string[]>();
@@ -67,7 +72,7 @@ export class ObjectStore {
     for (const value of [call.holder, ...call.args]) {
       const handle = value.kind === 'ref' ? handles.find(({ id }) => id === value.id) : undefined;
       const recipes = handle && this.recipes.get(handle.type);
-      if (!recipes || steps.length > MOST.stepsOfRecipe || steps.some((step) => step.op === 'call' && CLOSER.test(step.entry))) continue;
+      if (!recipes || steps.length > MOST.stepsOfRecipe || steps.some((step) => step.op === 'call' && isCloser(step.entry))) continue;
       if (recipes.some((recipe) => JSON.stringify(recipe.steps) === JSON.stringify(steps))) continue;
       recipes.splice(1, recipes.length >= MOST.recipesOfType ? 1 : 0, { steps, handles: [handle, ...handles.filter((other) => other !== handle)] });
     }
@@ -77,7 +82,7 @@ export class ObjectStore {
     const refs = contentsOf([call]).values.filter((value) => value.kind === 'ref');
     const needs = refs.map((ref) => handles.find(({ id, path }) => id === ref.id && String(path ?? '') === String(ref.path ?? '')));
     if (call.access === 'get' || needs.includes(undefined)) return;
-    const name = call.entry.split(/[#.]/).at(-1)!;
+    const name = lastPart(call.entry);
     const move = { call, needs: [...new Set(needs as Handle[])], opens: OPENER.test(name) ? 4 : 0.1, closes: CLOSER.test(name) ? 4 : 0.2 };
     // The first is the plainest, and the latest have got furthest.
     const moves = [...(this.moves.get(call.entry) ?? []), move];

@@ -1,7 +1,9 @@
 // Checks programs that come from outside this process: a child, a file, a queue.
 import { z } from 'zod';
+import type { Entry } from './entry.js';
 import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
 import type { Program, Step } from './program.js';
+import type { Shape, Slot } from './shape.js';
 import { VIEW_WIDTHS, type Value, type View } from './value.js';
 
 const count = z.int().nonnegative();
@@ -103,3 +105,34 @@ export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSche
   timeoutMs: z.number().positive(),
   runs: z.int().min(1).max(100),
 });
+
+export const pathSchema = z.tuple([count], z.string());
+
+export const entrySchema: z.ZodType<Entry> = z.object({
+  name: z.string(),
+  kind: z.enum(['function', 'class', 'method', 'accessor']),
+  module: count,
+  path: z.array(keySchema).optional(),
+  key: keySchema.optional(),
+  owner: z.string().optional(),
+  accessor: z.object({ get: z.boolean(), set: z.boolean() }).optional(),
+  native: z.boolean(),
+  parameters: z.array(z.string()).optional(),
+  sourceHash: z.string().optional(),
+  words: z.array(z.string()).optional(),
+  deprecated: z.object({ message: z.string().optional(), place: z.string() }).optional(),
+});
+
+const slotFields = { optional: z.boolean().optional(), shapes: z.lazy(() => z.array(shapeSchema)) };
+
+export const slotSchema: z.ZodType<Slot> = z.object({ name: z.string().optional(), ...slotFields });
+
+const shapeSchema: z.ZodType<Shape> = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['undefined', 'null', 'boolean', 'bigint', 'string', 'function', 'date']) }),
+  z.object({ type: z.literal('number'), format: z.enum(['int32', 'uint32', 'int64', 'double']).optional() }),
+  z.object({ type: z.literal('literal'), value: valueSchema }),
+  z.object({ type: z.literal('bytes'), view: viewSchema.optional(), sizes: z.array(count).optional() }),
+  z.object({ type: z.literal('array'), element: slotSchema }),
+  z.object({ type: z.literal('object'), fields: z.array(z.object({ name: z.string(), ...slotFields })) }),
+  z.object({ type: z.literal('handle'), name: z.string().optional() }),
+]);

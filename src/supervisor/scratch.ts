@@ -1,0 +1,71 @@
+// The one folder that children may write.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { UsageError } from '../support/usage-error.js';
+
+/** A child may have made folders that even their owner cannot enter. */
+function remove(path: string): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    try {
+      fs.chmodSync(path, 0o700);
+      for (const name of fs.readdirSync(path)) if (!fs.lstatSync(join(path, name)).isSymbolicLink()) remove(join(path, name));
+      fs.rmSync(path, { recursive: true, force: true });
+    } catch {
+      // What cannot be removed only takes up room.
+    }
+  }
+}
+
+export interface ScratchRoot {
+  path: string;
+  close(): void;
+}
+
+export function openScratchRoot(): ScratchRoot {
+  let path: string;
+  try {
+    path = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'binding-fuzz-')));
+  } catch (error) {
+    throw new UsageError(`Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder.`);
+  }
+  // Its input closes when this process ends, even by SIGKILL.
+  const sweeper = spawn('/bin/sh', ['-c', 'read line || { sleep 1; rm -rf "$0"; }', path], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    env: { PATH: '/usr/bin:/bin' },
+  });
+  sweeper.on('error', () => undefined).unref();
+  sweeper.stdin.on('error', () => undefined);
+  return {
+    path,
+    close() {
+      remove(path);
+      sweeper.stdin.end('\n');
+    },
+  };
+}
+
+export function emptyFolder(folder: string, kept: ReadonlySet<string>): void {
+  fs.mkdirSync(folder, { recursive: true });
+  for (const name of fs.readdirSync(folder)) if (!kept.has(name)) remove(join(folder, name));
+}
+
+/** What the folder's files take on disk, counting no further than `limit`. */
+export function diskUse(folder: string, limit: number): number {
+  const FILE_OVERHEAD = 4096;
+  let used = 0;
+  try {
+    for (const item of fs.readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, item.name);
+      used += FILE_OVERHEAD + (item.isDirectory() ? diskUse(path, limit - used) : fs.lstatSync(path).blocks * 512);
+      if (used > limit) break;
+    }
+  } catch {
+    // The child is changing it as we look.
+  }
+  return used;
+}

@@ -1,0 +1,91 @@
+// Runs programs for triage, and says how they fail.
+import type { Death, Diagnosis } from '../detectors/death.js';
+import { diagnose } from '../detectors/diagnose.js';
+import type { Slice } from '../generate/slice.js';
+import type { Program } from '../program/program.js';
+import { printScript } from '../program/script.js';
+import { allCalls } from '../program/walk.js';
+import type { Lane } from '../supervisor/lane.js';
+import type { Run } from '../supervisor/run.js';
+import type { Venue } from '../supervisor/setting.js';
+
+export interface Failure {
+  diagnosis: Diagnosis;
+  death: Death;
+  run: Run;
+}
+
+export interface Grounds {
+  venue: Venue;
+  isTarget: (module: string) => boolean;
+  sandboxed: boolean;
+}
+
+/** Faults that one stray pointer may cause, depending on what it happens to meet. */
+export const MEMORY_KINDS = ['segfault', 'bus-error', 'buffer-overrun', 'heap-overrun', 'use-after-free', 'double-free', 'heap-corruption'];
+
+export const isSameKind = (one: string, other: string): boolean =>
+  one === other || (MEMORY_KINDS.includes(one) && MEMORY_KINDS.includes(other));
+
+export const namesIn = (programs: Program[]): string[] => [
+  ...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry))),
+];
+
+export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure | undefined {
+  if (!run.death) return undefined;
+  // A stuck child's record is the stack of a thread that is in the addon, the main one first.
+  const stuck = run.samples.filter(({ frames }) => frames.some(({ module }) => isTarget(module)));
+  const death = run.death.limit === 'time' ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] } : run.death;
+  const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
+  return { diagnosis, death, run };
+}
+
+export class Bench {
+  constructor(
+    private readonly lane: Lane,
+    readonly grounds: Grounds,
+    /** The time limit of a call. */
+    readonly callMs: number,
+    /** Hears of every failure, since a program that is being shrunk may meet another fault. */
+    private readonly onFailure: (program: Program, failure: Failure) => void = () => undefined,
+  ) {}
+
+  withLimit(callMs: number): Bench {
+    return new Bench(this.lane, this.grounds, callMs, this.onFailure);
+  }
+
+  /** In one forked child, until one fails. */
+  async batch(programs: Program[]): Promise<Failure | undefined> {
+    const run = await this.lane.run(this.grounds.venue, { type: 'programs', programs, names: namesIn(programs) }, this.callMs);
+    const failure = failureOf(run, this.grounds);
+    const program = programs[run.index];
+    if (failure && program) this.onFailure(program, failure);
+    return failure;
+  }
+
+  /** By the quickest way. An ending needs a real process to end. */
+  attempt(program: Program): Promise<Failure | undefined> {
+    return program.ending ? this.script(program) : this.batch([program]);
+  }
+
+  async history(slice: Slice, names: string[]): Promise<Failure | undefined> {
+    return failureOf(await this.lane.run(this.grounds.venue, { type: 'slice', slice, names }, this.callMs), this.grounds);
+  }
+
+  async script(program: Program, muted = false): Promise<Failure | undefined> {
+    return failureOf(await this.scriptRun(program, muted), this.grounds);
+  }
+
+  scriptRun(program: Program, muted = false): Promise<Run> {
+    const { venue } = this.grounds;
+    // The limit is for all of a script, and its rounds, collections and worker take time of their own.
+    const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
+    return this.lane.runScript(venue, printScript(program, venue.realm), this.callMs + allowanceMs, muted);
+  }
+
+  /** In a fresh Node, under the detectors that the program names. */
+  async watched(program: Program): Promise<Failure | undefined> {
+    const job = { type: 'programs' as const, programs: [program], names: namesIn([program]) };
+    return failureOf(await this.lane.runFresh(this.grounds.venue, job, this.callMs), this.grounds);
+  }
+}

@@ -1,0 +1,120 @@
+// Says why a fault happens, where the trace or the program shows it.
+import { decodeTrace, type TraceEvent } from '../journal/trace.js';
+import { isCloser } from '../learn/objects.js';
+import { placeName } from '../program/places.js';
+import { callsOf, type Call } from '../program/program.js';
+import { contentsOf, usedIds } from '../program/walk.js';
+import type { BindingStyle } from '../target/binding-style.js';
+import { MEMORY_KINDS } from './bench.js';
+import type { Fault } from './verdict.js';
+
+export interface Explanation {
+  cause: string;
+  mend: string;
+  /** Set where one habit, mended in the same way everywhere, is behind many faults. */
+  habit?: string;
+}
+
+type Mends = Partial<Record<BindingStyle, string>> & { c: string };
+
+const CHECK_STATUS: Mends = {
+  c: 'Check each `napi_status`; on a failure, throw a TypeError and return NULL.',
+  'node-addon-api': 'Test the type (`IsNumber()`, `IsBuffer()`, …) before `As<T>()`, and return after throwing.',
+  rust: 'Return the error with `?` instead of unwrapping it or ignoring the status.',
+};
+const RETURN_AFTER_THROW: Mends = {
+  c: 'Return as soon as a call fails or you have thrown.',
+  'node-addon-api':
+    'Without C++ exceptions, `ThrowAsJavaScriptException()` and a failed conversion do not leave the function: return after each, or when `env.IsExceptionPending()`.',
+  rust: 'Return the error with `?` as soon as a call fails.',
+};
+const CHECK_TYPE: Mends = {
+  c: 'Tag each object with `napi_type_tag_object`, and check the tag before you use its pointer.',
+  'node-addon-api': 'Check `CheckTypeTag()` or `InstanceOf()` before `Unwrap()`.',
+  nan: 'Check `HasInstance()` on the class template before `Unwrap()`.',
+  rust: 'Take the argument as the class itself, or check `instance_of` before unwrapping it.',
+};
+
+const subjectName = ({ subject }: TraceEvent) => (subject === undefined ? 'a value' : subject === 'this' ? '`this`' : placeName(subject));
+const isThrow = ({ call }: TraceEvent) => call.startsWith('napi_throw');
+
+interface Clues {
+  fault: Fault;
+  last: Call | undefined;
+  /** From the last cleared exception on. */
+  events: TraceEvent[];
+  mend: (mends: Mends) => string;
+  /** Whether the argument at this position is a handle of a type that the entry has not been seen to want. */
+  isForeign: (position: number) => boolean;
+}
+
+function misuse({ fault, events, mend }: Clues): Explanation | undefined {
+  const failed = events.find(({ status }) => status !== 0);
+  const { kind } = fault.failure.diagnosis;
+  if (fault.failure.death.phase !== 'call' || kind === 'hang') return undefined;
+  if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
+    const first = failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
+    return { cause: `${first}, and it went on with the exception pending.`, mend: mend(RETURN_AFTER_THROW), habit: 'pending exception' };
+  }
+  if (!failed) return undefined;
+  const stops = !MEMORY_KINDS.includes(kind) && kind !== 'arithmetic';
+  const sequel = stops ? 'the addon ended the process instead of throwing' : 'the status was ignored, so the result was never set';
+  return { cause: `\`${failed.call}\` failed on ${subjectName(failed)}, and ${sequel}.`, mend: mend(CHECK_STATUS), habit: stops ? 'stops on a status' : 'ignored status' };
+}
+
+function foreignObject({ fault, last, events, mend, isForeign }: Clues): Explanation | undefined {
+  if (!MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return undefined;
+  const taken = events.find(({ call, status, subject }) => {
+    const isOther = subject === 'this' ? last?.self !== undefined : subject?.length === 1 && isForeign(subject[0]);
+    return /_unwrap$|_external$/.test(call) && status === 0 && isOther;
+  });
+  if (!taken) return undefined;
+  const cause = `\`${taken.call}\` gave the pointer of ${subjectName(taken)}, an object of another type, and it was used unchecked.`;
+  return { cause, mend: mend(CHECK_TYPE), habit: 'foreign object' };
+}
+
+function midCall({ last }: Clues): Explanation | undefined {
+  const inner = last && contentsOf([last]).steps[1];
+  if (!inner) return undefined;
+  const deed = inner.op === 'call' ? `calls \`${inner.entry}\`` : `${inner.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
+  return {
+    cause: `JavaScript that runs in the middle of the call ${deed}, and the addon goes on with what it fetched before.`,
+    mend: 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
+    habit: inner.op === 'call' ? undefined : 'detached in a call',
+  };
+}
+
+function afterClose({ fault, last }: Clues): Explanation | undefined {
+  const taken = last && usedIds([last]);
+  const closer = callsOf(fault.program).find((call) => call !== last && isCloser(call.entry) && [...usedIds([call])].some((id) => taken?.has(id)));
+  if (!closer) return undefined;
+  return {
+    cause: `\`${closer.entry}\` leaves the object in a state that this call does not check for.`,
+    mend: 'Mark the object as closed, and throw when it is used after that.',
+    habit: `after ${closer.entry}`,
+  };
+}
+
+function collectedEarly({ fault: { program, failure } }: Clues): Explanation | undefined {
+  if (failure.death.phase !== 'async' || !program.steps.some(({ op }) => op === 'gc')) return undefined;
+  return {
+    cause: 'An object is collected while async work still uses its native part.',
+    mend: 'Hold a reference to it (`napi_create_reference`, `Persistent`) until the work has completed.',
+  };
+}
+
+const EXPLAINERS = [midCall, collectedEarly, afterClose, foreignObject, misuse];
+
+export function explain(fault: Fault, style: BindingStyle, isForeign: Clues['isForeign']): Explanation | undefined {
+  const last = callsOf(fault.program).at(-1);
+  const traced = last?.entry === fault.entry ? decodeTrace(fault.failure.run.trace ?? '') : [];
+  const cleared = traced.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
+  // node-addon-api clears an exception only to throw it again, and dies of the second throw.
+  const events = fault.failure.diagnosis.kind === 'fatal-error' ? traced : traced.slice(cleared + 1);
+  const clues = { fault, last, events, isForeign, mend: (mends: Mends) => mends[style] ?? mends.c };
+  for (const explainer of EXPLAINERS) {
+    const explanation = explainer(clues);
+    if (explanation) return explanation;
+  }
+  return undefined;
+}

@@ -1,0 +1,94 @@
+// Tells a call that never ends from one that was asked for a great deal of work.
+import type { Program } from '../program/program.js';
+import { shrink } from '../program/shrink.js';
+import { numberValue, type Value } from '../program/value.js';
+import { contentsOf, rewriteSteps } from '../program/walk.js';
+import type { Bench } from './bench.js';
+import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
+
+/** Long enough to tell from a quick call, and short enough to try many. */
+const BRIEF_MS = 100;
+const LONGER = 3;
+const MOST_SHRINKING_RUNS = 30;
+
+function sizeOf(value: Value): number | undefined {
+  if (value.kind === 'number' || value.kind === 'bigint') return Number(value.value);
+  return value.kind === 'bytes' ? value.length : value.kind === 'string' ? value.repeat : undefined;
+}
+
+function resized(value: Value, size: number): Value {
+  if (value.kind === 'bytes') return { ...value, length: size };
+  if (value.kind === 'bigint') return { kind: 'bigint', value: String(BigInt(size)) };
+  return value.kind === 'string' ? { ...value, repeat: size } : numberValue(size);
+}
+
+function withValue(program: Program, position: number, size: number): Program {
+  const sized = contentsOf(program.steps).values.filter((value) => sizeOf(value) !== undefined);
+  return { ...program, steps: rewriteSteps(program.steps, { value: (value) => (value === sized[position] ? resized(value, size) : value) }) };
+}
+
+/** Lowers each size to about the least at which the program is still not quick. Work that grows with it is then small. */
+async function lowerSizes(start: Program, isStuck: (program: Program) => Promise<boolean>): Promise<Program> {
+  // Equal values may be one object, and they must change apart.
+  let program = JSON.parse(JSON.stringify(start)) as Program;
+  const sizes = contentsOf(program.steps).values.flatMap((value) => sizeOf(value) ?? []);
+  for (const [position, size] of sizes.entries()) {
+    if (size >= 0 && size <= 1) continue;
+    const stuckAt = (other: number) => isStuck(withValue(program, position, other));
+    let high = size;
+    // C takes a negative or endless number for a huge one.
+    for (const equivalent of [1, size >>> 0, 2 ** 31 - 1]) {
+      const isPlainer = equivalent >= 1 && (equivalent < high || !(high >= 0));
+      if (isPlainer && (await stuckAt(equivalent))) high = equivalent;
+    }
+    for (let low = 1; Number.isFinite(high) && high - low > Math.max(1, high > 64 ? high / 3 : 0); ) {
+      const middle = Math.max(low + 1, Math.floor(Math.sqrt(low * high)));
+      if (await stuckAt(middle)) high = middle;
+      else low = middle;
+    }
+    if (!Object.is(high, size)) program = withValue(program, position, high);
+  }
+  return program;
+}
+
+export async function examineHang(suspect: Suspect, bench: Bench, hasProbe: boolean, mayContinue: () => boolean): Promise<Verdict> {
+  const brief = bench.withLimit(Math.min(BRIEF_MS, bench.callMs));
+  const isStuck = async (program: Program) => (await brief.attempt(program))?.death.limit !== undefined;
+  const original: Program = { steps: suspect.program.steps };
+  if (!(await isStuck(original))) return undefined;
+
+  let runs = 0;
+  const firstStuck = async (candidates: Program[]) => {
+    runs++;
+    const failure = await brief.batch(candidates);
+    return failure?.death.limit ? candidates[failure.run.index] : undefined;
+  };
+  const small = await shrink(original, firstStuck, () => runs < MOST_SHRINKING_RUNS && mayContinue());
+  const program = await lowerSizes(small, isStuck);
+  return judgeHang(program, bench, hasProbe, original);
+}
+
+/** `original` is the program that was first stopped, where `program` is a lighter one. */
+export async function judgeHang(program: Program, bench: Bench, hasProbe: boolean, original?: Program): Promise<Verdict> {
+  const patient = bench.withLimit(LONGER * Math.max(bench.callMs, 400));
+  const failure = await patient.script(program);
+  if (failure?.diagnosis.note) return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
+  if (failure?.death.limit === 'time') {
+    const { record } = failure.death;
+    if (hasProbe && !record) return remark('slow', "did not finish, but was not in the addon's own code when it was stopped", program, failure);
+    const message = `did not finish within ${patient.callMs / 1000} s`;
+    const death = { ...failure.death, phase: record?.mainThread === false ? ('async' as const) : failure.death.phase };
+    return {
+      type: 'fault',
+      program,
+      failure: { ...failure, death, diagnosis: { ...failure.diagnosis, message } },
+      entry: blamedEntry(program, failure),
+      confirmed: { runs: 1, hits: 1, plainNode: true },
+      callMs: patient.callMs,
+    };
+  }
+  const slow = original && (await bench.attempt(original));
+  if (!original || !slow?.death.limit) return undefined;
+  if (slow.diagnosis.note) return remark(slow.diagnosis.note, slow.diagnosis.message, original, slow);
+  return remark('slow', `took more than ${bench.callMs / 1000} s, but finishes when it is given longer or asked for less`, original, slow);
+}

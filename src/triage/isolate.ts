@@ -1,0 +1,73 @@
+// Finds one program that fails by itself as the suspect did.
+import { programsOf } from '../generate/programs.js';
+import type { Program } from '../program/program.js';
+import { omit } from '../program/shrink.js';
+import { joinPrograms } from '../program/walk.js';
+import { isSameKind, type Bench, type Failure } from './bench.js';
+import type { Suspect } from './verdict.js';
+
+const MOST_JOINED = 24;
+const ROUNDS = 30;
+
+export interface Isolated {
+  program: Program;
+  failure: Failure;
+}
+
+const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
+
+export async function isolate(suspect: Suspect, bench: Bench, mayContinue: () => boolean): Promise<Isolated | undefined> {
+  const { kind, site } = suspect.failure.diagnosis;
+  const isLike = (failure: Failure | undefined) => failure !== undefined && isSameKind(failure.diagnosis.kind, kind);
+
+  async function firstOf(programs: Program[]): Promise<Isolated | undefined> {
+    for (const program of programs) {
+      const failure = await bench.attempt(program);
+      if (failure && isLike(failure)) return { program, failure };
+    }
+    return undefined;
+  }
+
+  const { program, history } = suspect;
+  if (program.ending) {
+    // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
+    const plainer = collected(omit(program, 'ending'));
+    const failure = await bench.attempt(plainer);
+    return failure?.diagnosis.site === site ? { program: plainer, failure } : firstOf([program, program]);
+  }
+  const alone = await firstOf([program, collected(program)]);
+  if (alone || !history) return alone;
+
+  const { names } = history;
+  const end = Math.min(suspect.failure.run.index + 1, history.slice.count);
+  const fails = async (from: number, count: number) =>
+    isLike(await bench.history({ ...history.slice, from, count, calls: 2 ** 30, milliseconds: undefined, yields: false, collect: true }, names));
+  if (!(await fails(0, end))) return firstOf([{ ...program, repeat: ROUNDS }]);
+
+  // The shortest run of programs that fails: first its end, then its start.
+  const bisect = async (good: number, bad: number, isBad: (at: number) => Promise<boolean>) => {
+    while (Math.abs(bad - good) > 1 && mayContinue()) {
+      const middle = Math.floor((good + bad) / 2);
+      if (await isBad(middle)) bad = middle;
+      else good = middle;
+    }
+    return bad;
+  };
+  const count = await bisect(0, end, (at) => fails(0, at));
+  const from = await bisect(count, 0, (at) => fails(at, count));
+  const programAt = programsOf(history.slice);
+  const [first, last] = [programAt(from).program, programAt(count - 1).program];
+  const join = (programs: Program[]) => ({ ...joinPrograms(programs), watch: first.watch ?? last.watch });
+  const all = count - from <= MOST_JOINED ? Array.from({ length: count - from }, (_, at) => programAt(from + at).program) : [];
+  // Damage that shows late is best caught where it is done.
+  const guarded = [first, last].map((one): Program => ({ ...one, watch: { bytes: 'after', heap: 'after' } }));
+  return firstOf([
+    ...(history.slice.guards.heap && kind === 'heap-corruption' ? guarded.map(collected) : []),
+    collected(last),
+    collected(first),
+    collected(join([first, last])),
+    ...(all.length > 2 ? [collected(join(all))] : []),
+    { ...collected(first), repeat: ROUNDS },
+    { ...last, repeat: ROUNDS * ROUNDS },
+  ]);
+}

@@ -1,0 +1,30 @@
+import type { Program } from '../program/program.js';
+import { shrink } from '../program/shrink.js';
+import type { Bench, Failure } from './bench.js';
+import type { Isolated } from './isolate.js';
+
+/** The smallest program that fails at the same site. */
+export async function minimise(start: Isolated, bench: Bench, mayContinue: () => boolean): Promise<Isolated> {
+  let { failure } = start;
+  const isSame = (other: Failure | undefined): other is Failure => other?.diagnosis.site === start.failure.diagnosis.site;
+
+  async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
+    for (let rest = candidates; rest.length > 0 && mayContinue(); ) {
+      const scripted = rest.findIndex(({ ending }) => ending);
+      const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
+      const found = await (batch.length === 1 ? bench.attempt(batch[0]!) : bench.batch(batch));
+      const at = found ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1) : batch.length - 1;
+      // An earlier candidate may have done the damage.
+      const alone = at > 0 && isSame(found) ? await bench.attempt(batch[at]!) : found;
+      if (isSame(alone)) {
+        failure = alone;
+        return batch[at];
+      }
+      rest = rest.slice(at + 1);
+    }
+    return undefined;
+  }
+
+  const program = await shrink(start.program, firstFailing, mayContinue);
+  return { program, failure };
+}
