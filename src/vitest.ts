@@ -3,17 +3,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fails } from './baseline/fails-run.js';
-import type { FuzzResult, Library } from './cli/command.js';
 import type { UserOptions } from './config/user-options.js';
+import { fuzz, list, replay, type FuzzResult } from './index.js';
 import { groupBy, titleOf } from './report/digest.js';
 import { readFindingRecord } from './report/read-evidence.js';
 import type { Finding } from './report/report.js';
 import { isFolder } from './support/files.js';
 import { plain, plainLines } from './support/printable.js';
 import { UsageError } from './support/usage-error.js';
-
-const INDEX = './index.js';
-const load = () => import(INDEX) as Promise<Library>;
 
 /** The library keeps to its own budgets. */
 const NO_TIMEOUT = 0;
@@ -32,9 +29,8 @@ function expectNone(findings: Finding[], { evidence, out, quiet }: FuzzResult): 
 
 /** Fuzzes once, and defines a test for each entry, which fails on a new finding. Await it. */
 export async function fuzzTests(options: UserOptions & { target?: string } = {}): Promise<void> {
-  const library = await load();
   // A target that crashes as it loads has no listing. The run reports that, or fails for the same reason.
-  const { target, entries } = await library.list(options).catch((error: unknown) => {
+  const { target, entries } = await list(options).catch((error: unknown) => {
     if (!(error instanceof UsageError)) throw error;
     return { target: { name: basename(options.target ?? 'the target') }, entries: [] };
   });
@@ -50,7 +46,7 @@ export async function fuzzTests(options: UserOptions & { target?: string } = {})
       results.report.findings.filter((finding) => results.failed && fails(finding, failOn));
 
     beforeAll(async () => {
-      results = await library.fuzz({ ...options, out });
+      results = await fuzz({ ...options, out });
     }, NO_TIMEOUT);
 
     for (const name of byName.keys()) {
@@ -99,8 +95,7 @@ export function regressionTests(path: string, options: UserOptions & { against?:
     for (const folder of folders) {
       const { function: name, kind } = readFindingRecord(folder);
       test(plain(`${name}: no ${kind} (${basename(folder)})`), { timeout: NO_TIMEOUT }, async () => {
-        const library = await load();
-        const [result] = await library.replay(folder, options);
+              const [result] = await replay(folder, options);
         if (!result) expect.fail('It was not replayed.');
         if (result.recurred) expect.fail(plainLines(`It recurs: ${options.quiet ? kind : titleOf(result)}`));
       });

@@ -26,6 +26,8 @@ function describeLibc(): string | null {
   return hostLibc() ?? null;
 }
 
+export const hashOfFile = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('hex');
+
 /** What a reader needs to tell why a crash occurs on one machine only. It names no host or user. */
 export function describeEnvironment(
   run: Pick<Environment, 'sandbox' | 'probe' | 'detectors'> & { binaries: string[] },
@@ -39,10 +41,7 @@ export function describeEnvironment(
     libc: describeLibc(),
     cpu: os.cpus()[0]?.model.trim() ?? 'unknown',
     cpuFeatures: features.split(' ').filter((feature) => DISPATCHED_ON.test(feature)),
-    binaries: run.binaries.map((path) => ({
-      path,
-      sha256: createHash('sha256').update(readFileSync(path)).digest('hex'),
-    })),
+    binaries: run.binaries.map((path) => ({ path, sha256: hashOfFile(path) })),
     sandbox: run.sandbox,
     probe: run.probe,
     detectors: run.detectors,

@@ -1,7 +1,7 @@
-import type { Evidence, Finding, Report } from '../report/report.js';
+import type { Evidence, Finding, Report, Results } from '../report/report.js';
 
 export type FuzzEvent =
-  | { type: 'start'; target: Report['target']; seed: number; entries: number }
+  | { type: 'start'; target: Report['target']; seed: number; entries: number; quiet: boolean }
   | {
       type: 'progress';
       stage: 'search' | 'triage';
@@ -18,6 +18,14 @@ export type FuzzEvent =
       suspects: number;
     }
   | { type: 'finding'; finding: Finding; evidence: Evidence };
+
+export interface FuzzResult extends Results {
+  out: string;
+  /** There is a new finding that `failOn` counts. */
+  failed: boolean;
+  /** As the flags and the config file set it. */
+  quiet: boolean;
+}
 
 export interface RunControl {
   onEvent?: (event: FuzzEvent) => void;

@@ -1,17 +1,9 @@
 import { Option, type Command } from 'commander';
-import type { RunControl } from '../campaign/events.js';
+import type { FuzzResult, RunControl } from '../campaign/events.js';
 import { OPTION_TABLE } from '../config/option-table.js';
 import type { UserOptions } from '../config/user-options.js';
 import type { WorkControl } from '../queue/worker.js';
-import type { Listing, ReplayResult, Results } from '../report/report.js';
-
-export interface FuzzResult extends Results {
-  out: string;
-  /** There is a new finding that `failOn` counts. */
-  failed: boolean;
-  /** As the flags and the config file set it. */
-  quiet: boolean;
-}
+import type { Listing, ReplayResult } from '../report/report.js';
 
 /** What the commands use of the library. */
 export interface Library {

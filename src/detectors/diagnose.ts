@@ -2,6 +2,7 @@ import type { Death, Diagnosis } from './death.js';
 import { exit, unresolvedSymbol } from './exit.js';
 import { lastWords } from './last-words.js';
 import { killed, limit } from './limits.js';
+import { MEMORY_RECOGNISERS } from './memory.js';
 import { excuseRefusal } from './sandbox.js';
 import type { Recogniser, Scene } from './scene.js';
 import { bySignal } from './signals.js';
@@ -15,7 +16,7 @@ export interface DiagnosisContext {
 }
 
 /** The first that knows a death names it. */
-const RECOGNISERS: Recogniser[] = [limit, killed, unresolvedSymbol, exit, stackOverflow, lastWords];
+const RECOGNISERS: Recogniser[] = [limit, killed, ...MEMORY_RECOGNISERS, unresolvedSymbol, exit, stackOverflow, lastWords];
 
 /** Enough for last words and the two stack traces that may follow them. */
 const OUTPUT_CHARACTERS = 64 * 1024;

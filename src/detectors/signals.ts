@@ -21,17 +21,8 @@ function describeSegfault(record: CrashRecord): string {
   return `${access} (${record.code === SEGV_ACCERR ? 'protected' : 'unmapped'} memory)`;
 }
 
-/** Which instruction of a loop first leaves mapped memory is chance, so a wild access is placed by its function. */
-function segfault(scene: Scene): Diagnosis {
-  const { record, targetFrames } = scene;
-  if (!record) return faultAt('segfault', 'SIGSEGV', scene);
-  const isWild = record.code === SI_KERNEL || record.address >= NULL_PAGES;
-  const placed = isWild ? targetFrames.map((frame) => ({ ...frame, offset: frame.start ?? frame.offset })) : targetFrames;
-  return faultAt('segfault', describeSegfault(record), { ...scene, targetFrames: placed });
-}
-
 const SIGNALS: Record<string, (scene: Scene) => Diagnosis> = {
-  SIGSEGV: segfault,
+  SIGSEGV: (scene) => faultAt('segfault', scene.record ? describeSegfault(scene.record) : 'SIGSEGV', scene),
   SIGBUS: (scene) =>
     faultAt('bus-error', scene.record ? `SIGBUS: ${describeAccess(scene.record)}` : 'SIGBUS', scene),
   SIGFPE: (scene) =>

@@ -42,6 +42,7 @@ export interface Seed extends Recipe {
   call: Call;
   accepted: boolean;
   weight: number;
+  refusal?: string;
   advice?: Advice;
   /** The last place that the addon asked about before it refused. */
   frontier?: Path;

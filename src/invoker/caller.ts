@@ -29,8 +29,7 @@ export class Caller {
   /** The call to trace, and whether its arguments go straight to the binary. */
   traced: Call | undefined;
   positional = false;
-  /** The call whose arguments are being built, and which of them. */
-  building: Call | undefined;
+  /** Which argument is being built. */
   position = 0;
   private readonly slots: Map<string, number>;
 
@@ -59,7 +58,6 @@ export class Caller {
     const isAccessor = call.access === 'get' || call.access === 'set';
     const callee = isAccessor || key === undefined ? holder : holder[key];
     if (isAccessor ? callee === undefined || callee === null : typeof callee !== 'function') throw new TypeError('nothing to call');
-    this.building = call;
     this.position = -1;
     const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
     const { args } = outcome;

@@ -1,16 +1,21 @@
 // The detectors that live in the child.
+import type { Technique } from '../config/options.js';
 import { COVERAGE_FD } from '../journal/layout.js';
 import type { Probe } from '../probe/probe.js';
-import type { Call, Side, Watch } from '../program/program.js';
+import type { Side, Watch } from '../program/program.js';
 import type { BytesValue } from '../program/value.js';
 import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';
+import { checkLeak } from './memory/leak.js';
+import type { MemoryProbe } from './memory/memory-probe.js';
+import { createMemoryWatcher } from './memory/memory-watcher.js';
+import { checkUninitialised } from './memory/uninitialised.js';
 import type { Child } from './start.js';
 import type { Trial, Watcher } from './watcher.js';
 
 export interface Instruments {
   watchers: Watcher[];
-  /** Makes the bytes against a guard page. They are part of argument `position` of `call`, where there is one. */
-  guard?: (value: BytesValue, side: Side, call: Call | undefined, position: number) => unknown;
+  /** Makes the bytes against a guard page. `position` is that of the argument that they are part of, or -1. */
+  guard?: (value: BytesValue, side: Side, position: number) => unknown;
   /** False for a buffer that is not guarded. */
   detach?: (buffer: ArrayBuffer) => boolean;
   checks: Partial<Record<NonNullable<Watch['check']>, (trial: Trial) => Promise<void>>>;
@@ -25,5 +30,18 @@ export function createInstruments({ probe, launch }: Child): Instruments {
   if (!probe) return instruments;
   if (launch.coverageLane !== undefined)
     instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageLane);
+  watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques);
   return instruments;
+}
+
+function watchMemory(instruments: Instruments, probe: MemoryProbe, techniques: Technique[]): void {
+  const guardsArguments = techniques.includes('guarded-arguments');
+  const heap = techniques.some((technique) => ['guarded-heap', 'uninitialised', 'leaks'].includes(technique));
+  if (!guardsArguments && !heap) return;
+  const memory = createMemoryWatcher(probe, { arguments: guardsArguments, heap });
+  instruments.watchers.push(memory);
+  instruments.guard = (value, side, position) => memory.bytes(value, side, position);
+  instruments.detach = (buffer) => memory.detach(buffer);
+  if (techniques.includes('leaks')) instruments.checks.leak = (trial) => checkLeak(probe, trial);
+  if (techniques.includes('uninitialised')) instruments.checks.uninitialised = (trial) => checkUninitialised(probe, trial);
 }

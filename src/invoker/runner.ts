@@ -44,7 +44,7 @@ export class Runner {
       scratch: process.cwd(),
       bytes: (value) => {
         const side = this.program.watch?.bytes;
-        const guarded = side && !value.backing && instruments.guard?.(value, side, this.caller.building, this.caller.position);
+        const guarded = side && !value.backing && instruments.guard?.(value, side, this.caller.position);
         return guarded || makeBytes(value);
       },
       runInner: (steps, scope) => steps.forEach((step) => void this.step(step, scope)),
@@ -122,7 +122,7 @@ export class Runner {
       case 'call':
         return this.call(step, scope);
       case 'let':
-        this.caller.building = undefined;
+        this.caller.position = -1;
         results[step.id] = this.build(step.value, scope);
         return true;
       case 'factory':

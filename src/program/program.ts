@@ -44,6 +44,8 @@ export interface Watch {
   bytes?: Side;
   /** Guards what the addon allocates. */
   heap?: Side;
+  /** Blocks of this size end at the guard page itself, at the cost of their alignment. */
+  exact?: number;
   /** Runs it several times and compares. */
   check?: 'uninitialised' | 'leak';
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { RECORD_VERSION, type FindingRecord } from '../program/finding-record.js';
 import { findingRecordSchema } from '../program/schema.js';
+import { printExcerpt } from '../program/script.js';
 import { cannotRead, readText } from '../support/files.js';
 import { readStoredFile } from '../support/stored-file.js';
 import type { Evidence } from './report.js';
@@ -26,14 +27,10 @@ function read(file: string): string {
 /** The script and the output in the folder of a finding or a note. */
 export function readShown(folder: string): Omit<Evidence, 'record'> {
   const script = read(join(folder, 'repro.cjs'));
-  return { script, excerpt: excerptOf(script), output: read(join(folder, 'output.txt')) };
+  return { script, excerpt: script, output: read(join(folder, 'output.txt')) };
 }
 
 export function readEvidence(folder: string): Evidence {
-  return { ...readShown(folder), record: readFindingRecord(folder) };
-}
-
-/** A script's calls follow its last empty line. */
-function excerptOf(script: string): string {
-  return script.trimEnd().split('\n\n').at(-1) ?? '';
+  const record = readFindingRecord(folder);
+  return { ...readShown(folder), excerpt: printExcerpt(record.program), record };
 }

@@ -61,8 +61,8 @@ export interface Evidence {
   /** The script's calls alone, for showing. */
   excerpt: string;
   output: string;
-  /** The content of finding.json, which `replay` reads. */
-  record: FindingRecord;
+  /** For a finding, the content of finding.json, which `replay` reads. */
+  record?: FindingRecord;
 }
 
 export interface Finding {

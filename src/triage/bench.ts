@@ -8,6 +8,7 @@ import { allCalls } from '../program/walk.js';
 import type { Lane } from '../supervisor/lane.js';
 import type { Run } from '../supervisor/run.js';
 import type { Venue } from '../supervisor/setting.js';
+import { placeStray } from './stray.js';
 
 export interface Failure {
   diagnosis: Diagnosis;
@@ -36,7 +37,7 @@ export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure |
   // A stuck child's record is the stack of a thread that is in the addon, the main one first.
   const stuck = run.samples.filter(({ frames }) => frames.some(({ module }) => isTarget(module)));
   const death = run.death.limit === 'time' ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] } : run.death;
-  const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
+  const diagnosis = placeStray(diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit }), death, isTarget);
   return { diagnosis, death, run };
 }
 

@@ -3,7 +3,7 @@ import type { Program } from '../program/program.js';
 import type { Bench } from './bench.js';
 import { confirm, scrutinise, type Scrutiny } from './confirm.js';
 import { examineHang, judgeHang } from './hang.js';
-import { isolate } from './isolate.js';
+import { isolate, sharpen } from './isolate.js';
 import { minimise } from './minimise.js';
 import { checkWiring } from './unwired.js';
 import { remark, type Suspect, type Verdict } from './verdict.js';
@@ -24,7 +24,8 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
   const excused = (program: Program) => remark(diagnosis.note ?? 'sandbox', `${diagnosis.message}: ${diagnosis.excuse}`, program, suspect.failure);
   if (diagnosis.excuse && diagnosis.note !== 'sandbox') return excused(suspect.program);
 
-  const isolated = await isolate(suspect, bench, mayContinue);
+  const found = await isolate(suspect, bench, mayContinue);
+  const isolated = found && (await sharpen(found, bench));
   const limitMs = Math.min(bench.callMs, Math.max(SHRINKING_MS, 3 * (isolated?.failure.run.milliseconds ?? 0)));
   const small = isolated && (await minimise(isolated, bench.withLimit(limitMs), mayContinue));
   if (small?.failure.diagnosis.excuse ?? (!small && diagnosis.excuse)) return excused(small?.program ?? suspect.program);

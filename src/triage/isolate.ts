@@ -1,4 +1,5 @@
 // Finds one program that fails by itself as the suspect did.
+import { sharperWatch } from '../detectors/guards.js';
 import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
@@ -70,4 +71,12 @@ export async function isolate(suspect: Suspect, bench: Bench, mayContinue: () =>
     { ...collected(first), repeat: ROUNDS },
     { ...last, repeat: ROUNDS * ROUNDS },
   ]);
+}
+
+/** A damaged canary shows that something wrote there. With a guard page in its place, the writer is caught. */
+export async function sharpen(isolated: Isolated, bench: Bench): Promise<Isolated> {
+  const { program, failure } = isolated;
+  const watch = program.watch && failure.death.record && sharperWatch(program.watch, failure.death.record);
+  const sharper = watch && (await bench.attempt({ ...program, watch }));
+  return sharper?.diagnosis.kind === failure.diagnosis.kind ? { program: { ...program, watch }, failure: sharper } : isolated;
 }

@@ -29,7 +29,7 @@ export const fuzzCommand: Register = (program, session) => {
     let progress: Progress | undefined;
     // Only the first event tells whether the config file asks for quiet.
     const onEvent = (event: FuzzEvent) => {
-      const quiet = options.quiet || ('quiet' in event && event.quiet === true);
+      const quiet = options.quiet || (event.type === 'start' && event.quiet);
       progress ??= showProgress(options.verbose ?? false, { quiet });
       progress.onEvent(event);
     };

@@ -1,0 +1,70 @@
+// One surface of the target: its entries, and what they have in common.
+import { holderOf } from '../generate/calls.js';
+import { isDeprecatedCall } from '../generate/overloads.js';
+import type { Inspection } from '../journal/messages.js';
+import { factoryType, ObjectStore } from '../learn/objects.js';
+import { Vocabulary } from '../learn/vocabulary.js';
+import type { Entry } from '../program/entry.js';
+import type { Program, Surface } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { allCalls } from '../program/walk.js';
+import type { Grounds } from '../triage/bench.js';
+import type { Subject } from './subject.js';
+
+const MOST_DISCOVERED = 2000;
+
+export class Arena {
+  readonly surface: Surface;
+  readonly subjects = new Map<string, Subject>();
+  readonly objects = new ObjectStore();
+  /** Bytes and text that calls gave. */
+  readonly data = new Vocabulary<Value>(200);
+  readonly constants: Map<string, number | string>;
+  /** Classes and their prototypes, to pass where they do not belong. */
+  readonly exports: Value[];
+  /** These hear of each entry that is found on a returned object. */
+  readonly onDiscovery: ((subject: Subject) => void)[] = [];
+
+  constructor(
+    readonly grounds: Grounds,
+    readonly inspection: Inspection,
+    private readonly subjectOf: (entry: Entry) => Subject,
+    factories: string[],
+  ) {
+    this.surface = grounds.venue.realm.surface;
+    this.constants = new Map(inspection.constants);
+    for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));
+    for (const name of grounds.venue.realm.config ? factories : []) this.objects.addFactory(name);
+    const namespaces = inspection.entries.filter(({ owner }) => owner === undefined).map(holderOf);
+    const prototypes = inspection.classes.map(({ module, path }): Value => ({ kind: 'export', module, path: [...path, 'prototype'] }));
+    this.exports = [...new Map([...namespaces, ...prototypes].map((value) => [JSON.stringify(value), value])).values()];
+  }
+
+  discover(entry: Entry): void {
+    if (this.subjects.has(entry.name) || this.subjects.size >= this.inspection.entries.length + MOST_DISCOVERED) return;
+    const subject = this.subjectOf(entry);
+    this.subjects.set(entry.name, subject);
+    for (const listener of this.onDiscovery) listener(subject);
+  }
+
+  receiversOf({ entry, selection }: Subject): string[] {
+    const { receiver } = selection.settings;
+    if (receiver !== undefined && this.grounds.venue.realm.config) return [factoryType(receiver)];
+    return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
+  }
+
+  /** Also for a name that has not been found, or not yet. */
+  roleOf(name: string): Subject['selection']['role'] {
+    const owner = name.includes('#') ? name.split('#')[0] : undefined;
+    const unseen: Entry = { name, kind: owner === undefined ? 'function' : 'method', module: 0, owner, native: false };
+    return (this.subjects.get(name) ?? this.subjectOf(unseen)).selection.role;
+  }
+
+  /** A stored program may call what has since been deprecated or skipped. */
+  mayRun({ steps }: Program): boolean {
+    return allCalls(steps).every((call) => {
+      const overloads = this.subjects.get(call.entry)?.overloads;
+      return this.roleOf(call.entry) !== 'never' && !(overloads && isDeprecatedCall(call, { [call.entry]: overloads }));
+    });
+  }
+}

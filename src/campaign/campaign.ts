@@ -1,0 +1,196 @@
+// One run: keeps every lane busy with the search or with triage until the budgets are spent.
+import type { Baseline, Judgement } from '../baseline/baseline.js';
+import type { Coverage } from '../coverage/coverage.js';
+import type { Value } from '../program/value.js';
+import type { Environment, Results } from '../report/report.js';
+import type { Lane } from '../supervisor/lane.js';
+import type { Log } from '../support/log.js';
+import { unmatchedPatterns } from '../target/select.js';
+import { Budget } from './budget.js';
+import { Court } from './court.js';
+import { isHang } from './docket.js';
+import { describeEnvironment } from './environment.js';
+import type { FuzzEvent } from './events.js';
+import type { Field } from './field.js';
+import { Findings } from './findings.js';
+import { resultsOf } from './results.js';
+import { performerOn, Search, type Performer } from './search.js';
+import type { Session } from './session.js';
+import type { Subject } from './subject.js';
+import { missingChecks, recursionCheck, type WiringCheck } from './wiring.js';
+
+/** Triage may run this far ahead of the search, so that the first finding is not kept waiting. */
+const TRIAGE_LEAD_MS = 300;
+
+export interface Equipment {
+  samples: Value[];
+  coverage: Coverage | undefined;
+  log: Log;
+  emit: (event: FuzzEvent) => void;
+}
+
+export class Campaign {
+  readonly findings: Findings;
+  readonly budget: Budget;
+  readonly search: Search;
+  private readonly court: Court;
+  private readonly environment: Environment;
+  private readonly wiring: WiringCheck[];
+  private readonly checkedForRecursion = new Set<Subject>();
+  private judgement: Judgement | undefined;
+  private readonly handedBack: ((perform: Performer) => Promise<void>)[] = [];
+  private isExhausted = false;
+  private isStopped = false;
+  private busy = 0;
+  private sleepers: (() => void)[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly field: Field,
+    private readonly equipment: Equipment,
+  ) {
+    const { options, setting, lanes, target } = session;
+    const { log, emit } = equipment;
+    this.findings = new Findings(session, field);
+    this.budget = new Budget(options, lanes.length);
+    this.court = new Court(session, field, this.findings, log, () => this.budget.triageFraction < 1, ({ finding, evidence, site }) =>
+      emit({ type: 'finding', finding: Object.assign(finding, this.judgement?.stateOf({ ...finding, site })), evidence }),
+    );
+    this.search = new Search(session, field, equipment.samples, this.budget, log, {
+      onSuspect: (arena, suspect, focus) => this.court.suspect(arena, suspect, focus),
+      onSlice: (arena, subject) => {
+        const check = this.checkedForRecursion.has(subject) || !subject.isFuzzed ? undefined : recursionCheck(arena, subject);
+        if (!check) return;
+        this.wiring.push(check);
+        this.checkedForRecursion.add(subject);
+      },
+    });
+    this.wiring = missingChecks(field, target).filter(({ arena, entry }) => arena.roleOf(entry) === 'fuzz');
+    const techniques = setting.techniques.filter((name) => name !== 'device-guards' && (name !== 'coverage' || equipment.coverage));
+    const detectors = ['signals', ...techniques, ...(session.sanitizer ? [session.sanitizer] : [])];
+    this.environment = describeEnvironment({ sandbox: !!setting.sandbox, probe: !!setting.probe, detectors, binaries: field.binaries });
+    for (const remark of field.remarks) this.findings.note(remark);
+  }
+
+  /** Before the search: a crash at load, and what has become of the baseline's programs. */
+  async begin(baseline: Baseline): Promise<void> {
+    const free = [...this.session.lanes];
+    await this.court.hearLoadCrashes(free[0]!);
+    this.judgement = await baseline.judge(async (stored) => {
+      const lane = free.pop()!;
+      return this.court.replay(lane, stored).finally(() => free.push(lane));
+    }, free.length);
+  }
+
+  async work(lane: Lane): Promise<void> {
+    const perform = performerOn(lane, this.equipment.coverage);
+    while (!this.isStopped) {
+      this.busy++;
+      const hasWorked = (await this.takeBack(perform)) || (await this.triage(lane, false)) || (await this.explore(lane, perform)) || (await this.triage(lane, true));
+      this.busy--;
+      if (hasWorked || this.busy === 0) this.wake();
+      if (hasWorked) continue;
+      if (this.busy === 0) return;
+      await new Promise<void>((wake) => this.sleepers.push(wake));
+    }
+  }
+
+  get isSearching(): boolean {
+    return this.budget.maySearch && !this.isExhausted && !this.isStopped;
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.wake();
+  }
+
+  /** Tells idle lanes that there may be work. */
+  wake(): void {
+    for (const wake of this.sleepers.splice(0)) wake();
+  }
+
+  /** The lanes stay until work that goes on elsewhere has ended, since it may bring them more. */
+  async waitFor(work: Promise<void>): Promise<void> {
+    this.busy++;
+    await work.finally(() => {
+      this.busy--;
+      this.wake();
+    });
+  }
+
+  /** Has the next free lane run a slice that the workers could not. */
+  readonly handBack: Performer = (task, venue) =>
+    new Promise((resolve) => {
+      this.handedBack.push((perform) => perform(task, venue).then(resolve));
+      this.wake();
+    });
+
+  private async takeBack(perform: Performer): Promise<boolean> {
+    const job = this.handedBack.shift();
+    await job?.(perform);
+    return job !== undefined;
+  }
+
+  /** After the last lane has stopped. */
+  conclude(): void {
+    const { findings, field, court, session } = this;
+    const note = (kind: string, entry: string | null, message: string) => findings.note({ type: 'note', kind, entry, message });
+    const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
+    for (const { entry, signature, isFuzzed } of subjects) {
+      const disagreement = isFuzzed && entry.native ? signature.disagreement() : undefined;
+      if (disagreement) note('types-differ', entry.name, disagreement);
+    }
+    const left = court.docket.waiting.filter(({ arena, suspect, entry }) => !findings.absorbs(suspect.failure, entry ?? '', arena.grounds));
+    for (const { entry, suspect } of left) note('budget', entry ?? null, `${suspect.failure.diagnosis.kind}: ${suspect.failure.diagnosis.message}. There was no time left to confirm it.`);
+    for (const message of unmatchedPatterns(session.options, subjects.map(({ entry }) => entry.name))) note('config', null, message);
+  }
+
+  results(complete: boolean): Results {
+    const { session, field, findings, search, environment, judgement } = this;
+    return resultsOf({ session, field, findings, search, environment, judgement, searchSeconds: this.budget.searchSeconds, complete });
+  }
+
+  progress(seconds: number): FuzzEvent {
+    const { budget } = this;
+    const subjects = this.field.arenas.flatMap((arena) => [...arena.subjects.values()]).filter(({ isFuzzed }) => isFuzzed);
+    const isSearching = budget.searchFraction < 1;
+    return {
+      type: 'progress',
+      stage: isSearching ? 'search' : 'triage',
+      seconds,
+      fraction: isSearching ? budget.searchFraction : budget.triageFraction,
+      calls: budget.calls,
+      entries: subjects.length,
+      reached: subjects.filter(({ calls }) => calls > 0).length,
+      exercised: subjects.filter(({ accepted }) => accepted > 0).length,
+      findings: this.findings.filed.size,
+      suspects: this.court.docket.waiting.length,
+    };
+  }
+
+  private async explore(lane: Lane, perform: Performer): Promise<boolean> {
+    const { budget, search } = this;
+    if (!budget.maySearch) return false;
+    const began = performance.now();
+    const hasWorked = (await search.errand(lane, this.session.options.timeoutMs)) || (await search.slice(perform));
+    budget.searchMs += performance.now() - began;
+    this.isExhausted = !hasWorked;
+    return hasWorked;
+  }
+
+  /** Unless the lane is `idle`, only while triage has not had more time than the search. */
+  private async triage(lane: Lane, idle: boolean): Promise<boolean> {
+    const { budget, court } = this;
+    const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
+    if (!isDue || budget.triageFraction >= 1) return false;
+    const began = performance.now();
+    const check = this.wiring.shift();
+    const heard = check ? undefined : court.docket.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
+    if (check) await court.checkWiring(lane, check);
+    else if (heard) await court.hear(lane, heard);
+    else return false;
+    budget.triageMs += performance.now() - began;
+    if (heard && isHang(heard)) budget.hangMs += performance.now() - began;
+    return true;
+  }
+}

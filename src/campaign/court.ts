@@ -1,0 +1,134 @@
+// Takes suspects to verdicts, and files them.
+import type { Hit, Replay } from '../baseline/baseline.js';
+import { holderOf, makeCall } from '../generate/calls.js';
+import { callsOf, type Program } from '../program/program.js';
+import { usedIds } from '../program/walk.js';
+import type { Lane } from '../supervisor/lane.js';
+import type { Log } from '../support/log.js';
+import { UsageError } from '../support/usage-error.js';
+import { Bench, failureOf, type Failure, type Grounds } from '../triage/bench.js';
+import { confirm } from '../triage/confirm.js';
+import { investigate, recheck, type Inquiry } from '../triage/investigate.js';
+import { checkWiring } from '../triage/unwired.js';
+import { LOADING, type Fault, type Suspect, type Verdict } from '../triage/verdict.js';
+import type { Arena } from './arena.js';
+import { Docket, type Case } from './docket.js';
+import type { Field } from './field.js';
+import type { Filed, Findings } from './findings.js';
+import { nativeOf } from './identity.js';
+import type { Session } from './session.js';
+import type { WiringCheck } from './wiring.js';
+
+const RUNS = { firstOfCause: 3, later: 1 };
+/** One fault's shrinking may not keep the others waiting for longer. */
+const MOST_SHRINKING_MS = 6000;
+
+export class Court {
+  readonly docket = new Docket();
+
+  constructor(
+    private readonly session: Session,
+    private readonly field: Field,
+    private readonly findings: Findings,
+    private readonly log: Log,
+    private readonly hasTime: () => boolean,
+    private readonly onFinding: (filed: Filed) => void,
+  ) {}
+
+  /** `focus` is the entry that the program was made for. True if the death is of a new sort. */
+  suspect(arena: Arena, suspect: Suspect, focus: string | undefined): boolean {
+    const { death, run } = suspect.failure;
+    const isLate = death.phase === 'gc' || death.phase === 'exit' || suspect.program.ending !== undefined;
+    const entry = death.record?.facts?.entry ?? (isLate ? undefined : death.phase === 'call' ? (run.entry ?? focus) : focus);
+    if (entry !== undefined && arena.subjects.get(entry)?.isFuzzed === false) return false;
+    return this.docket.add(arena, suspect, entry);
+  }
+
+  async hear(lane: Lane, heard: Case & { isFirstOfCause: boolean }): Promise<void> {
+    const { arena, suspect, entry } = heard;
+    if (this.findings.absorbs(suspect.failure, entry ?? '', arena.grounds)) return;
+    const began = performance.now();
+    const hasTime = () => this.hasTime() && performance.now() - began < MOST_SHRINKING_MS;
+    const onFailure = (program: Program, failure: Failure) => {
+      const isOther = failure.diagnosis.site !== suspect.failure.diagnosis.site && !failure.death.limit;
+      if (isOther && failure.death.phase === 'call') this.suspect(arena, { program, failure }, undefined);
+    };
+    const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, entry), onFailure);
+    const verdict = await investigate(suspect, bench, this.inquiry(arena, heard.isFirstOfCause ? RUNS.firstOfCause : RUNS.later, hasTime));
+    this.docket.close(heard, verdict);
+    const outcome = verdict?.type === 'note' ? verdict.kind : (verdict?.type ?? 'nothing');
+    this.log.info({ entry, site: suspect.failure.diagnosis.site, outcome, ms: Math.round(performance.now() - began) }, 'triage');
+    if (verdict && arena.subjects.get(verdict.entry ?? '')?.isFuzzed !== false) await this.record(verdict, arena.grounds);
+  }
+
+  async checkWiring(lane: Lane, { arena, entry, program }: WiringCheck): Promise<void> {
+    await this.record(await checkWiring(entry, program, new Bench(lane, arena.grounds, this.callMsOf(arena, entry))), arena.grounds);
+  }
+
+  /** A target that dies as it loads is a finding. One that our limits or sandbox end cannot be fuzzed. */
+  async hearLoadCrashes(lane: Lane): Promise<void> {
+    for (const { venue, run } of this.field.crashes) {
+      const grounds = this.field.groundsOf(venue);
+      const failure = failureOf(run, grounds);
+      const last = venue.realm.modules.length - 1;
+      const program: Program = { steps: last > 0 ? [{ op: 'let', id: 0, value: { kind: 'export', module: last, path: [] } }] : [] };
+      const bench = new Bench(lane, grounds, this.session.options.timeoutMs);
+      const fault = failure && !failure.diagnosis.excuse && !failure.death.limit && (await confirm({ program, failure }, bench, RUNS.firstOfCause));
+      if (!fault) throw loadFailure(this.session.target.path, failure);
+      await this.record(fault, grounds);
+    }
+  }
+
+  /** For the baseline: what a stored program hits on this binary. */
+  async replay(lane: Lane, stored: Parameters<Replay>[0]): Promise<Hit | 'not-run' | undefined> {
+    const arena = this.field.arenas.find(({ surface }) => surface === stored.surface);
+    if (!arena?.mayRun(stored.program)) return 'not-run';
+    const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, stored.function));
+    const verdict = await recheck(stored, bench, this.inquiry(arena, 1, () => true));
+    if (verdict?.type !== 'fault') return undefined;
+    return arena.roleOf(verdict.entry) === 'fuzz' ? this.record(verdict, arena.grounds) : this.findings.hitOf(verdict, arena.grounds);
+  }
+
+  private async record(verdict: Verdict, grounds: Grounds): Promise<Hit | undefined> {
+    if (verdict?.type === 'note') this.findings.note(verdict, grounds.venue.realm);
+    if (verdict?.type !== 'fault') return undefined;
+    const { hit, shown } = await this.findings.file(verdict, grounds);
+    if (shown) this.onFinding(shown);
+    if (shown?.finding.reach === 'native-only') this.tryInPublic(verdict);
+    return hit;
+  }
+
+  /** Has each public entry that runs the same native function try the same arguments. */
+  private tryInPublic(fault: Fault): void {
+    const call = callsOf(fault.program).at(-1);
+    if (!call || usedIds([{ ...call, holder: { kind: 'undefined' } }]).size > 0 || JSON.stringify(call.args).includes('"export"')) return;
+    for (const subject of this.field.arenas.find(({ surface }) => surface === 'public')?.subjects.values() ?? []) {
+      const { entry, natives, seeds } = subject;
+      if (entry.name !== fault.entry && !natives.has(nativeOf(fault.failure) ?? '')) continue;
+      const [seed] = seeds.accepted;
+      const holder = seed?.call.holder ?? holderOf(entry);
+      const again = makeCall(seed?.call.id ?? 0, entry, seed?.call.access ?? call.access, holder, undefined, call.args, subject.givesPromise);
+      if (!subject.overloads) subject.queued.push({ steps: [...(seed?.steps ?? []), again], watch: fault.program.watch });
+    }
+  }
+
+  private callMsOf(arena: Arena, entry: string | undefined): number {
+    return arena.subjects.get(entry ?? LOADING)?.selection.settings.timeoutMs ?? this.session.options.timeoutMs;
+  }
+
+  private inquiry(arena: Arena, runs: number, mayContinue: () => boolean): Inquiry {
+    return {
+      runs,
+      mayContinue,
+      hasProbe: this.session.setting.probe !== undefined,
+      usesNodeApi: arena.inspection.usesNodeApi,
+      isUnsafe: (entry) => arena.subjects.get(entry)?.selection.settings.unsafe ?? false,
+    };
+  }
+}
+
+export function loadFailure(path: string, failure: Failure | undefined): UsageError {
+  const { kind, message, excuse } = failure?.diagnosis ?? { kind: 'exit', message: 'it ended' };
+  const output = failure?.death.output.trim().split('\n').slice(-6).join('\n') ?? '';
+  return new UsageError(`Cannot load ${path}: ${kind}: ${message}${excuse ? ` (${excuse})` : ''}.${output && `\n${output}`}`);
+}

@@ -1,0 +1,52 @@
+// The deaths that wait for triage: one of each sort, the most telling first.
+import type { Suspect, Verdict } from '../triage/verdict.js';
+import type { Arena } from './arena.js';
+
+export interface Case {
+  key: string;
+  arena: Arena;
+  suspect: Suspect;
+  /** The entry that seems to be at fault. */
+  entry: string | undefined;
+}
+
+/** A death that came to nothing may be understood from another instance of it. */
+const ATTEMPTS = 3;
+
+export const isHang = ({ suspect }: Case): boolean => suspect.failure.death.limit === 'time';
+
+export class Docket {
+  readonly waiting: Case[] = [];
+  private readonly attempts = new Map<string, { count: number; isOpen: boolean }>();
+  private readonly causes = new Set<string>();
+
+  /** True if it is of a new sort. */
+  add(arena: Arena, suspect: Suspect, entry: string | undefined): boolean {
+    const key = JSON.stringify([arena.surface, entry, suspect.failure.diagnosis.site]);
+    const attempts = this.attempts.get(key) ?? { count: 0, isOpen: true };
+    if (!attempts.isOpen || attempts.count >= ATTEMPTS) return false;
+    this.attempts.set(key, { count: attempts.count + 1, isOpen: false });
+    this.waiting.push({ key, arena, suspect, entry });
+    return attempts.count === 0;
+  }
+
+  /** Hangs are dear to examine, so they come last, or not yet. */
+  take(withHangs: boolean): (Case & { isFirstOfCause: boolean }) | undefined {
+    const isFirst = ({ suspect }: Case) => !this.causes.has(suspect.failure.diagnosis.cause);
+    const rank = (one: Case) =>
+      isHang(one) ? 9 : (this.attempts.get(one.key)!.count > 1 ? 4 : 0) + (one.arena.surface === 'public' ? 0 : 2) + (isFirst(one) ? 0 : 1);
+    let best: Case | undefined;
+    for (const one of this.waiting) if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
+    if (!best) return undefined;
+    this.waiting.splice(this.waiting.indexOf(best), 1);
+    const taken = { ...best, isFirstOfCause: isFirst(best) };
+    this.causes.add(best.suspect.failure.diagnosis.cause);
+    return taken;
+  }
+
+  close({ key }: Case, verdict: Verdict): void {
+    const attempts = this.attempts.get(key)!;
+    attempts.isOpen = verdict === undefined || (verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind));
+    if (verdict?.type === 'note' && verdict.kind === 'slow') attempts.count++;
+  }
+}

@@ -1,0 +1,75 @@
+// Runs of kept programs that look for what a slice cannot show: leaks, uninitialised results, faults at teardown.
+import type { Technique } from '../config/options.js';
+import type { Random } from '../generate/random.js';
+import type { Seed } from '../generate/slice.js';
+import type { Program, Watch } from '../program/program.js';
+import { joinPrograms } from '../program/walk.js';
+import type { Arena } from './arena.js';
+import type { Subject } from './subject.js';
+
+export interface Errand {
+  arena: Arena;
+  /** For checks, whose programs they are. */
+  subject?: Subject;
+  programs: Program[];
+}
+
+const CHECKS: [Technique, NonNullable<Watch['check']>][] = [
+  ['uninitialised', 'uninitialised'],
+  ['leaks', 'leak'],
+];
+const SEEDS_PER_CHECK = 6;
+const SEEDS_PER_ENDING = 12;
+const ENDINGS = ['worker', 'exit', 'return'] as const;
+
+const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
+
+export class Errands {
+  /** For each entry, how many endings it has been through. */
+  private readonly ended = new Map<Subject, number>();
+  private readonly checked = new Map<Subject, number>();
+  private given = 0;
+
+  constructor(
+    private readonly arenas: Arena[],
+    private readonly techniques: Technique[],
+    private readonly random: Random,
+  ) {}
+
+  next(): Errand | undefined {
+    return this.given++ % 4 === 1 ? (this.ending() ?? this.check()) : (this.check() ?? (this.given % 8 === 0 ? this.ending() : undefined));
+  }
+
+  private least(counts: Map<Subject, number>, isReady: (subject: Subject) => boolean) {
+    const ready = this.arenas.flatMap((arena) => [...arena.subjects.values()].filter((subject) => subject.isFuzzed && isReady(subject)).map((subject) => ({ arena, subject, count: counts.get(subject) ?? 0 })));
+    return ready.sort((one, other) => one.count - other.count);
+  }
+
+  private check(): Errand | undefined {
+    const checks = CHECKS.filter(([technique]) => this.techniques.includes(technique));
+    const [first] = checks.length > 0 ? this.least(this.checked, ({ unchecked }) => unchecked.length > 0) : [];
+    if (!first) return undefined;
+    const { arena, subject, count } = first;
+    this.checked.set(subject, count + 1);
+    const seeds = subject.unchecked.splice(-SEEDS_PER_CHECK).reverse();
+    // An error holds no result to compare.
+    const programs = seeds.flatMap((seed) =>
+      checks.filter(([, check]) => seed.accepted || check === 'leak').map(([, check]) => ({ ...programOf(seed), watch: { check } })),
+    );
+    return programs.length > 0 ? { arena, subject, programs } : undefined;
+  }
+
+  private ending(): Errand | undefined {
+    const ready = this.least(this.ended, (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0);
+    const [first] = ready;
+    // Once each entry has had each ending, more are seldom worth a process.
+    if (!first || (first.count >= ENDINGS.length && !this.random.chance(1 / first.count))) return undefined;
+    const chosen = ready.filter(({ arena, count }) => arena === first.arena && count === first.count).slice(0, SEEDS_PER_ENDING);
+    const programs = chosen.map(({ subject, count }) => {
+      this.ended.set(subject, count + 1);
+      const { accepted } = subject.seeds;
+      return programOf(count < ENDINGS.length ? accepted[0]! : this.random.pick(accepted));
+    });
+    return { arena: first.arena, programs: [{ ...joinPrograms(programs), ending: ENDINGS[first.count % ENDINGS.length] }] };
+  }
+}

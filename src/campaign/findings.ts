@@ -1,0 +1,152 @@
+// Turns verdicts into the report's findings and notes. One fault is one finding, whichever entries reach it.
+import type { Hit } from '../baseline/baseline.js';
+import { RECORD_VERSION } from '../program/finding-record.js';
+import { callsOf, type Realm } from '../program/program.js';
+import { printExcerpt, printScript } from '../program/script.js';
+import type { Evidence, Finding, Note } from '../report/report.js';
+import { bindingStyleOf } from '../target/binding-style.js';
+import { MEMORY_KINDS, type Failure, type Grounds } from '../triage/bench.js';
+import { explain } from '../triage/explain.js';
+import { createSymbolizer } from '../triage/symbolize.js';
+import type { Fault, Remark } from '../triage/verdict.js';
+import type { Field } from './field.js';
+import { faultId, nativeOf, shortHash } from './identity.js';
+import type { Session } from './session.js';
+
+export interface Filed {
+  finding: Finding;
+  evidence: Evidence;
+  site: string;
+}
+
+const MOST_NOTES = 500;
+const DETECTORS: Record<string, string> = { arguments: 'guarded-arguments', heap: 'guarded-heap', leak: 'leaks' };
+
+const isPrivate = (name: string) => /(^|[#.])_/.test(name);
+const entryKey = (surface: string, name: string) => `${surface} ${name}`;
+
+export class Findings {
+  readonly filed = new Map<string, Filed>();
+  readonly notes = new Map<string, { note: Note; evidence?: Evidence }>();
+  /** Grows whenever a finding or a note is added or replaced. */
+  changes = 0;
+  private readonly idsByEntry = new Map<string, Set<string>>();
+  private readonly symbolizer = createSymbolizer();
+
+  constructor(
+    private readonly session: Session,
+    private readonly field: Field,
+  ) {}
+
+  idsOf(surface: string, name: string): string[] {
+    return [...(this.idsByEntry.get(entryKey(surface, name)) ?? [])].sort();
+  }
+
+  /** If the death is of a fault that is already filed as well as this one could be, notes that `entry` reaches it too. */
+  absorbs(failure: Failure, entry: string, { venue, isTarget }: Grounds): boolean {
+    const known = this.filed.get(faultId(failure, entry, isTarget))?.finding;
+    const { surface } = venue.realm;
+    if (!known || (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))) return false;
+    if (failure.death.phase === 'call' && failure.death.record?.facts?.native) this.link(surface, entry, known.id);
+    return failure.death.phase !== 'call' || failure.death.record?.facts?.native !== undefined;
+  }
+
+  /** `shown` is set when it is new, or better than what was filed. */
+  async file(fault: Fault, grounds: Grounds): Promise<{ hit: Hit; shown?: Filed }> {
+    const filed = await this.describe(fault, grounds);
+    const { finding, site } = filed;
+    const known = this.filed.get(finding.id);
+    const rank = ({ reach, surface, confirmed }: Finding) => 4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
+    const isBetter = !known || rank(finding) > rank(known.finding);
+    if (isBetter) this.filed.set(finding.id, filed);
+    this.changes++;
+    if (isBetter || !['gc', 'exit'].includes(finding.phase)) this.link(finding.surface, finding.function, finding.id);
+    return { hit: { ...finding, site }, shown: isBetter ? filed : undefined };
+  }
+
+  /** For a fault that this run does not answer for. */
+  async hitOf(fault: Fault, grounds: Grounds): Promise<Hit> {
+    const { finding, site } = await this.describe(fault, grounds);
+    return { ...finding, site };
+  }
+
+  note({ kind, entry, message, program, output }: Remark, realm?: Realm): void {
+    const id = shortHash(kind, entry, program ? message.replace(/\d+|0x\w+/g, '') : message);
+    if (this.notes.has(id) || this.notes.size >= MOST_NOTES) return;
+    this.changes++;
+    const evidence = program && realm && { script: printScript(program, realm), excerpt: printExcerpt(program), output: output ?? '' };
+    this.notes.set(id, { note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) }, evidence });
+  }
+
+  close(): void {
+    this.symbolizer.close();
+  }
+
+  private link(surface: string, name: string, id: string): void {
+    const key = entryKey(surface, name);
+    this.idsByEntry.set(key, (this.idsByEntry.get(key) ?? new Set<string>()).add(id));
+  }
+
+  private reachOf({ program }: Fault, { surface }: Realm): Finding['reach'] {
+    if (surface === 'public') return callsOf(program).some(({ entry }) => isPrivate(entry)) ? 'unknown' : 'public';
+    return this.field.arenas.some((arena) => arena.surface === 'public') ? 'native-only' : 'unknown';
+  }
+
+  /** Node-API gives a function's own name, without its namespace. */
+  private nativeFunctionOf({ failure, entry }: Fault, { surface }: Realm): string | null {
+    const subject = this.field.arenas.find((arena) => arena.surface === surface)?.subjects.get(entry);
+    const name = nativeOf(failure);
+    if (subject?.entry.native && (surface === 'native' || name === undefined)) return entry;
+    const natives = this.field.realms.find(({ venue }) => venue.realm.surface === 'native')?.inspection.entries ?? [];
+    return natives.find((other) => other.name === name)?.name ?? natives.find((other) => other.name.endsWith(`.${name}`))?.name ?? name ?? null;
+  }
+
+  private explanationOf(fault: Fault, { venue, isTarget }: Grounds) {
+    const arena = this.field.arenas.find(({ surface }) => surface === venue.realm.surface);
+    const isForeign = (position: number) => {
+      const arg = callsOf(fault.program).at(-1)?.args[position];
+      const given = arena?.objects.handlesOf(fault.program.steps).find(({ id }) => arg?.kind === 'ref' && arg.id === id);
+      const wanted = arena?.subjects.get(fault.entry)?.signature.params[position]?.shapes.flatMap((shape) => (shape.type === 'handle' && shape.name) || []) ?? [];
+      return given !== undefined && wanted.length > 0 && !wanted.includes(given.type);
+    };
+    const binary = fault.failure.death.record?.frames.find(({ module }) => isTarget(module))?.module ?? this.field.binaries[0];
+    return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary), isForeign);
+  }
+
+  private async describe(fault: Fault, grounds: Grounds): Promise<Filed> {
+    const { program, failure, entry, confirmed } = fault;
+    const { diagnosis, death } = failure;
+    const { realm } = grounds.venue;
+    const id = faultId(failure, entry, grounds.isTarget);
+    const explanation = this.explanationOf(fault, grounds);
+    // A memory fault's own cause is only its place. A habit that is behind it says more.
+    const cause = (MEMORY_KINDS.includes(diagnosis.kind) && explanation?.habit) || diagnosis.cause;
+    const detector = death.record?.facts?.detector ?? (program.watch?.heap ? 'heap' : 'arguments');
+    const stacks = await Promise.all(
+      Object.entries(death.record?.stacks ?? {}).map(async ([title, frames]) => ({ title, frames: await this.symbolizer.frames(frames) })),
+    );
+    const finding: Finding = {
+      id,
+      function: entry,
+      surface: realm.surface,
+      nativeFunction: this.nativeFunctionOf(fault, realm),
+      kind: diagnosis.kind,
+      phase: death.phase,
+      group: shortHash(diagnosis.kind === 'hang' ? id : cause),
+      reach: this.reachOf(fault, realm),
+      state: 'new',
+      message: diagnosis.message,
+      explanation: explanation ? { cause: explanation.cause, mend: explanation.mend } : null,
+      ...(death.record?.access && { access: death.record.access }),
+      ...(program.watch && !confirmed.plainNode && { detector: DETECTORS[detector] ?? detector }),
+      frames: await this.symbolizer.frames(death.record?.frames ?? []),
+      ...(stacks.length > 0 && { stacks }),
+      repro: `findings/${id}/repro.cjs`,
+      confirmed,
+    };
+    const { surface, modules, root, config } = realm;
+    const runs = confirmed.hits < confirmed.runs || death.phase === 'async' ? 10 : 2;
+    const record = { formatVersion: RECORD_VERSION, id, function: entry, kind: finding.kind, site: diagnosis.site, target: this.session.target.path, root, surface, modules, config, program, timeoutMs: fault.callMs, runs } as const;
+    return { finding, site: diagnosis.site, evidence: { script: printScript(program, realm), excerpt: printExcerpt(program), output: death.output, record } };
+  }
+}

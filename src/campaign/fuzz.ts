@@ -1,0 +1,118 @@
+import { openBaseline } from '../baseline/baseline.js';
+import { failsRun } from '../baseline/fails-run.js';
+import type { UserOptions } from '../config/user-options.js';
+import { readSamples } from '../coverage/samples.js';
+import type { Value } from '../program/value.js';
+import { openOutputFolder, type OutputFolder } from '../report/folder.js';
+import { LaneClosed } from '../supervisor/lane.js';
+import { openLog } from '../support/log.js';
+import { UsageError } from '../support/usage-error.js';
+import { Campaign } from './campaign.js';
+import type { FuzzEvent, FuzzResult, RunControl } from './events.js';
+import { openField } from './field.js';
+import { startCovering } from './instrumentation.js';
+import { describeTarget } from './results.js';
+import { openSession, readOptions } from './session.js';
+import { useCorpus } from './use-corpus.js';
+
+const PROGRESS_MS = 100;
+/** Writing the report may take no more than this share of the supervisor's time. */
+const WRITING_SHARE = 0.03;
+const WRITING_MS = { changed: 0, unchanged: 1000 };
+
+function sampleValues(folders: string[], warn: (message: string) => void): Value[] {
+  return readSamples(folders, warn).flatMap(({ bytes }): Value[] => {
+    const content = Buffer.from(bytes);
+    const text = content.toString();
+    const asText: Value[] = text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
+    return [{ kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') }, ...asText];
+  });
+}
+
+/** Shows progress and keeps the folder current, until the function that it gives is called. */
+function keepReporting(campaign: Campaign, folder: OutputFolder, emit: (event: FuzzEvent) => void, fail: (error: unknown) => void): () => void {
+  const began = performance.now();
+  let written = { at: -Infinity, costMs: 0, items: 0 };
+  const timer = setInterval(() => {
+    try {
+      const now = performance.now();
+      emit(campaign.progress((now - began) / 1000));
+      const items = campaign.findings.changes;
+      const pauseMs = Math.max(items === written.items ? WRITING_MS.unchanged : WRITING_MS.changed, written.costMs / WRITING_SHARE);
+      if (now - written.at < pauseMs) return;
+      folder.write(campaign.results(false));
+      written = { at: now, costMs: Math.min(performance.now() - now, 2 * written.costMs + 3), items };
+    } catch (error) {
+      fail(error);
+    }
+  }, PROGRESS_MS);
+  return () => clearInterval(timer);
+}
+
+export async function fuzz(input: UserOptions & { target?: string }, { onEvent, signal }: RunControl = {}): Promise<FuzzResult> {
+  const options = await readOptions(input);
+  const baseline = openBaseline(options.baseline, process.cwd());
+  const warnings: [kind: string, message: string][] = baseline.warning ? [['baseline', baseline.warning]] : [];
+  const samples = sampleValues(options.samples, (message) => warnings.push(['config', message]));
+  signal?.throwIfAborted();
+  const session = openSession(options, options.jobs);
+  const cleanUps: (() => unknown)[] = [() => session.close()];
+  let campaign: Campaign | undefined;
+  const halt = () => void (campaign?.stop(), session.halt());
+  signal?.addEventListener('abort', halt);
+  cleanUps.push(() => signal?.removeEventListener('abort', halt));
+  try {
+    const [field, log] = await Promise.all([openField(session), Promise.resolve().then(() => openLog(options.out, options.verbose))]);
+    cleanUps.push(() => log.close());
+    const folder = openOutputFolder(options.out);
+    const coverage = startCovering(session, field.binaries, log);
+    cleanUps.push(() => coverage?.close());
+    const emit = (event: FuzzEvent) => onEvent?.(event);
+    const run = (campaign = new Campaign(session, field, { samples, coverage, log, emit }));
+    cleanUps.push(() => run.findings.close());
+    if (options.corpus) cleanUps.push(useCorpus(options.corpus, session.target.name, field.arenas, (message) => warnings.push(['corpus', message])));
+    for (const [kind, message] of warnings) campaign.findings.note({ type: 'note', kind, entry: null, message });
+
+    const entries = field.arenas.flatMap((arena) => [...arena.subjects.values()]).filter(({ selection }) => !selection.hidden).length;
+    log.info({ target: session.target.path, seed: options.seed, entries, preload: field.arenas.map(({ grounds }) => grounds.venue.preload) }, 'start');
+    emit({ type: 'start', target: describeTarget(session.target), seed: options.seed, entries, quiet: options.quiet });
+
+    const errors: unknown[] = [];
+    const fail = (error: unknown) => (error instanceof LaneClosed || errors.push(error), halt());
+    const stopReporting = keepReporting(campaign, folder, emit, fail);
+    try {
+      const fleet = options.redis === undefined ? undefined : await (await import('./fleet.js')).openFleet(options.redis, session, field, campaign, log);
+      cleanUps.push(() => fleet?.close());
+      await campaign.begin(baseline);
+      if (fleet) campaign.waitFor(fleet.work()).catch(fail);
+      await Promise.all(session.lanes.map((lane) => run.work(lane).catch(fail)));
+    } catch (error) {
+      fail(error);
+    }
+    stopReporting();
+
+    const complete = !signal?.aborted && errors.length === 0;
+    if (complete) campaign.conclude();
+    const results = campaign.results(complete);
+    folder.write(results, { final: true });
+    if (errors.length > 0) throw errors[0];
+    const { totals, findings, functions } = results.report;
+    if (complete && totals.calls === 0 && findings.length === 0 && !functions.some(({ reason }) => reason === '--shard'))
+      throw new UsageError('No entry could be called. See binding-fuzz list, and the report for what each one lacks.');
+    return { ...results, out: options.out, failed: failsRun(results.report, options.failOn), quiet: options.quiet };
+  } catch (error) {
+    if (error instanceof LaneClosed) signal?.throwIfAborted();
+    throw error;
+  } finally {
+    await runAll(cleanUps);
+  }
+}
+
+/** In order, and all of them even if one throws. */
+async function runAll([first, ...rest]: (() => unknown)[]): Promise<void> {
+  try {
+    await first?.();
+  } finally {
+    if (rest.length > 0) await runAll(rest);
+  }
+}

@@ -1,0 +1,148 @@
+// Runs slices and errands, and learns from them.
+import type { Coverage, Gain } from '../coverage/coverage.js';
+import { Random } from '../generate/random.js';
+import type { Slice } from '../generate/slice.js';
+import type { Value } from '../program/value.js';
+import type { Lane } from '../supervisor/lane.js';
+import { interpret, type Remains } from '../supervisor/run.js';
+import type { Venue } from '../supervisor/setting.js';
+import type { Log } from '../support/log.js';
+import { UsageError } from '../support/usage-error.js';
+import { Bench, failureOf } from '../triage/bench.js';
+import type { Suspect } from '../triage/verdict.js';
+import { absorb, absorbGain } from './absorb.js';
+import type { Arena } from './arena.js';
+import type { Budget } from './budget.js';
+import { Errands } from './errands.js';
+import type { Field } from './field.js';
+import { Scheduler } from './scheduler.js';
+import type { Session } from './session.js';
+import { Slicer } from './slicer.js';
+import type { Subject } from './subject.js';
+
+export interface SliceTask {
+  surface: Arena['surface'];
+  slice: Slice;
+  names: string[];
+  callMs: number;
+}
+
+/** Runs a slice, here or on a worker. */
+export type Performer = (task: SliceTask, venue: Venue) => Promise<{ remains: Remains; gain?: Gain }>;
+
+export interface SearchHooks {
+  /** True if it is a death of a new sort. */
+  onSuspect(arena: Arena, suspect: Suspect, focus: string | undefined): boolean;
+  onSlice?(arena: Arena, subject: Subject): void;
+}
+
+/** The share of the search that errands get: by time, or else by count. */
+const ERRAND_SHARE = 0.12;
+const SLICES_PER_ERRAND = 3;
+/** Under `--calls`, so many slices in a row without a call mean that none can be made. */
+const MOST_IDLE_SLICES = 500;
+
+export function performerOn(lane: Lane, coverage: Coverage | undefined): Performer {
+  return async ({ slice, names, callMs }, venue) => {
+    const remains = await lane.perform(venue, { type: 'slice', slice, names }, callMs);
+    return { remains, gain: coverage?.absorb(lane.index) };
+  };
+}
+
+export class Search {
+  readonly scheduler = new Scheduler();
+  readonly timeline: { seconds: number; blocks: number }[] = [];
+  blocks = 0;
+  private readonly random: Random;
+  private readonly slicer: Slicer;
+  private readonly errands: Errands;
+  private errandMs = 0;
+  private sinceErrand = 0;
+  private idleSlices = 0;
+  private readonly diedAt = new Map<Performer, number>();
+
+  constructor(
+    session: Session,
+    field: Field,
+    samples: Value[],
+    private readonly budget: Budget,
+    private readonly log: Log,
+    private readonly hooks: SearchHooks,
+  ) {
+    this.random = new Random(session.options.seed);
+    this.slicer = new Slicer(session.setting, field.binaries, samples, this.random);
+    this.errands = new Errands(field.arenas, session.setting.techniques, this.random);
+    for (const arena of field.arenas) {
+      this.scheduler.add(arena, [...arena.subjects.values()]);
+      arena.onDiscovery.push((subject) => this.scheduler.add(arena, [subject]));
+    }
+  }
+
+  /** False when there is nothing to call. */
+  async slice(perform: Performer): Promise<boolean> {
+    const { budget, scheduler, random } = this;
+    const turn = this.idleSlices < MOST_IDLE_SLICES ? scheduler.next() : undefined;
+    if (!turn) return false;
+    const { arena, subject } = turn;
+    const extent = budget.extentFor(subject, scheduler.size);
+    const { slice, names } = this.slicer.cut(arena, subject, extent);
+    const othersMs = names.map((name) => arena.subjects.get(name)).map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
+    const began = performance.now();
+    const { remains, gain } = await perform({ surface: arena.surface, slice, names, callMs: Math.max(budget.callLimitFor(subject), ...othersMs) }, arena.grounds.venue);
+    const endedAt = performance.now();
+    const run = interpret(remains, names);
+    const error = run.messages.find((message) => message.type === 'error');
+    if (error?.during === 'work') throw new Error(`A child failed while it ran ${subject.entry.name}: ${error.message}`);
+    if (error) throw new UsageError(`${error.during === 'setup' ? "The config file's setup threw" : 'The target did not load again'}: ${error.message}`);
+
+    if (gain) absorbGain(subject, gain);
+    this.countBlocks(gain?.blocks ?? 0);
+    const { isNews, last } = absorb({ arena, subject, slice, run, random });
+    const failure = failureOf(run, arena.grounds);
+    if (failure?.death.limit) subject.stalls++;
+    const isStart = run.death?.phase === 'load' || (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
+    const suspect = failure && { program: isStart ? { steps: [] } : last.program, failure, history: { slice, names } };
+    const isNewDeath = suspect !== undefined && this.hooks.onSuspect(arena, suspect, subject.entry.name);
+
+    const calls = run.counts.reduce((sum, count) => sum + count.calls, 0);
+    this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
+    this.sinceErrand++;
+    budget.settle(extent, calls, run.milliseconds);
+    scheduler.charge(turn, budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds, isNews || isNewDeath || (gain?.blocks ?? 0) > 0);
+    const gapMs = this.diedAt.has(perform) ? began - this.diedAt.get(perform)! : undefined;
+    this.log.debug({ entry: subject.entry.name, calls, ms: Math.round(run.milliseconds), gapMs, died: failure?.diagnosis.kind ?? false, news: isNews }, 'slice');
+    if (failure) this.diedAt.set(perform, endedAt);
+    else this.diedAt.delete(perform);
+    this.hooks.onSlice?.(arena, subject);
+    return true;
+  }
+
+  /** False when none is due. */
+  async errand(lane: Lane, callMs: number): Promise<boolean> {
+    const { budget } = this;
+    const isDue = budget.isCounted ? this.sinceErrand >= SLICES_PER_ERRAND : this.sinceErrand > 0 && this.errandMs < ERRAND_SHARE * budget.searchMs;
+    if (!isDue || this.scheduler.isSweeping) return false;
+    this.sinceErrand = 0;
+    const errand = this.errands.next();
+    if (!errand) return false;
+    const began = performance.now();
+    const { arena, subject, programs } = errand;
+    const bench = new Bench(lane, arena.grounds, subject ? budget.callLimitFor(subject) : callMs);
+    const failure = await (subject ? bench.batch(programs) : bench.script(programs[0]!));
+    const program = programs[subject ? (failure?.run.index ?? 0) : 0];
+    // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
+    if (failure && program && !failure.death.limit && failure.death.phase !== 'load') this.hooks.onSuspect(arena, { program, failure }, subject?.entry.name);
+    this.errandMs += performance.now() - began;
+    this.log.debug({ entry: subject?.entry.name, ending: program?.ending, ms: Math.round(performance.now() - began), died: failure?.diagnosis.kind ?? false }, 'errand');
+    return true;
+  }
+
+  private countBlocks(blocks: number): void {
+    if (blocks === 0) return;
+    const { timeline } = this;
+    const seconds = Math.round(this.budget.searchSeconds * 100) / 100;
+    // Points grow rarer with time, which keeps them few however long the run.
+    if (timeline.length > 1 && seconds < timeline.at(-2)!.seconds * 1.05 + 0.02) timeline.pop();
+    timeline.push({ seconds, blocks: (this.blocks += blocks) });
+  }
+}

@@ -1,0 +1,75 @@
+// One entry, and all that the search knows of it.
+import type { Seed } from '../generate/slice.js';
+import { SeedStore } from '../learn/seeds.js';
+import { LearnedSignature } from '../learn/signature.js';
+import { Triggers } from '../learn/triggers.js';
+import { Vocabulary } from '../learn/vocabulary.js';
+import type { Entry } from '../program/entry.js';
+import type { Program } from '../program/program.js';
+import type { Signature } from '../program/shape.js';
+import type { Selection } from '../target/select.js';
+
+const MOST_REFUSALS = 64;
+
+export class Subject {
+  readonly entry: Entry;
+  readonly signature: LearnedSignature;
+  /** Set when some of its overloads are deprecated and must be left alone. */
+  readonly overloads: { live: Signature[]; deprecated: Signature[] } | undefined;
+  readonly seeds = new SeedStore();
+  readonly triggers = new Triggers();
+  readonly numbers = new Vocabulary<number>(200);
+  readonly words = new Vocabulary<string>(300);
+  readonly tokens = new Vocabulary<string>(300);
+  readonly comparisons = new Vocabulary<[string, string]>(100);
+  /** Programs to run as they are: from the corpus, or from a crash on the other surface. */
+  readonly queued: Program[] = [];
+  /** The config file's samples, which may have to wait for a receiver. */
+  samples: Selection['settings']['samples'];
+  /** Kept programs that have not been checked for leaks and uninitialised results. */
+  unchecked: Seed[] = [];
+  private readonly refusals = new Map<string, number>();
+
+  calls = 0;
+  accepted = 0;
+  blocks = 0;
+  slices = 0;
+  /** How many slices in a row have shown nothing new. */
+  barren = 0;
+  /** How often the watchdog has stopped it. */
+  stalls = 0;
+  givesPromise = false;
+  callsBack = false;
+  /** The binary's functions that it runs. */
+  readonly natives = new Set<string>();
+
+  /** `hidden`: it is listed on the other surface, and here it only helps. */
+  constructor(
+    readonly selection: Omit<Selection, 'skipped'> & { skipped: string | null; hidden: boolean },
+    includeDeprecated: boolean,
+    usesDeclarations: boolean,
+  ) {
+    this.entry = selection.entry;
+    this.samples = selection.settings.samples;
+    const all = selection.declared?.overloads ?? [];
+    const deprecated = includeDeprecated ? [] : all.filter((overload) => overload.deprecated);
+    const live = all.filter((overload) => !deprecated.includes(overload));
+    const bare = ({ params, rest }: Signature) => ({ params, rest });
+    this.overloads = deprecated.length > 0 && live.length > 0 ? { live: live.map(bare), deprecated: deprecated.map(bare) } : undefined;
+    this.signature = new LearnedSignature(this.entry, usesDeclarations ? live : []);
+    this.words.add(this.entry.words ?? []);
+  }
+
+  get isFuzzed(): boolean {
+    return this.selection.role === 'fuzz';
+  }
+
+  countRefusal(message: string, count: number): void {
+    const before = this.refusals.get(message);
+    if (before !== undefined || this.refusals.size < MOST_REFUSALS) this.refusals.set(message, (before ?? 0) + count);
+  }
+
+  get commonestRefusal(): string | undefined {
+    return [...this.refusals].sort((one, other) => other[1] - one[1])[0]?.[0];
+  }
+}
