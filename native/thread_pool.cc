@@ -41,14 +41,20 @@ void Stall(const Napi::CallbackInfo& info) {
   }
 }
 
-// pendingWork(): Uint32Array, a view of the loop's own count, so that reading it costs no call.
+// pendingWork(): number
 Napi::Value Pending(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), LoopOf(info.Env())->active_reqs.count);
+}
+
+// pendingWorkView(): Uint32Array
+Napi::Value PendingView(const Napi::CallbackInfo& info) {
   unsigned& count = LoopOf(info.Env())->active_reqs.count;
   return Napi::Uint32Array::New(info.Env(), 1, Napi::ArrayBuffer::New(info.Env(), &count, sizeof count), 0);
 }
 
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("stallPool", Napi::Function::New<Stall>(env));
+  exports.Set("pendingWorkView", Napi::Function::New<PendingView>(env));
   exports.Set("pendingWork", Napi::Function::New<Pending>(env));
 }
 

@@ -19,8 +19,7 @@ int AddPart(napi_value value);
 void Write(const char* function, int node, napi_status status, long answer = 0, const char* key = "");
 
 // The addon has fetched `count` arguments.
-void Arguments(napi_env env, napi_callback_info info, size_t count, napi_value* argv,
-               const napi_value* self);
+void Arguments(napi_env env, napi_callback_info info, size_t count, napi_value* argv, const napi_value* self);
 
 // A closed scope's handles are used again for other values.
 void OpenScope();

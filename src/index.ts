@@ -11,11 +11,22 @@ export type { FuzzEvent, FuzzResult, RunControl } from './campaign/events.js';
 export type { UserOptions } from './config/user-options.js';
 export type { InitOptions, InitResult } from './init/init.js';
 export type { WorkControl, WorkerEvent } from './queue/worker.js';
-export type { Evidence, Finding, Frame, FunctionReport, Listing, Note, ReplayResult, Report } from './report/report.js';
+export type {
+  Evidence,
+  Finding,
+  Frame,
+  FunctionReport,
+  Listing,
+  Note,
+  ReplayResult,
+  Report,
+} from './report/report.js';
 export type { MergeResult } from './shards/merge.js';
 
 type TargetOptions = UserOptions & { target?: string };
-type Later<Work extends (...args: never[]) => unknown> = (...args: Parameters<Work>) => Promise<ReturnType<Work>>;
+type Later<Work extends (...args: never[]) => unknown> = (
+  ...args: Parameters<Work>
+) => Promise<ReturnType<Work>>;
 
 /** Fuzzes the target, and writes the output folder. */
 export async function fuzz(options: TargetOptions = {}, control?: RunControl): Promise<FuzzResult> {
@@ -28,7 +39,11 @@ export async function list(options: TargetOptions = {}): Promise<Listing> {
 }
 
 /** Runs the findings of an output folder, or one finding's folder, again. */
-export async function replay(path: string, options?: UserOptions & { against?: string }, control?: RunControl): Promise<ReplayResult[]> {
+export async function replay(
+  path: string,
+  options?: UserOptions & { against?: string },
+  control?: RunControl,
+): Promise<ReplayResult[]> {
   return (await import('./campaign/replay.js')).replay(path, options, control);
 }
 
@@ -38,10 +53,13 @@ export async function work(options: TargetOptions, control?: WorkControl): Promi
 }
 
 /** Records findings in the baseline file. */
-export const accept: Later<typeof import('./baseline/accept.js').accept> = async (...args) => (await import('./baseline/accept.js')).accept(...args);
+export const accept: Later<typeof import('./baseline/accept.js').accept> = async (...args) =>
+  (await import('./baseline/accept.js')).accept(...args);
 
 /** Joins the output folders of shards. */
-export const merge: Later<typeof import('./shards/merge.js').merge> = async (...args) => (await import('./shards/merge.js')).merge(...args);
+export const merge: Later<typeof import('./shards/merge.js').merge> = async (...args) =>
+  (await import('./shards/merge.js')).merge(...args);
 
 /** Writes a config file and a nightly workflow. */
-export const init: Later<typeof import('./init/init.js').init> = async (...args) => (await import('./init/init.js')).init(...args);
+export const init: Later<typeof import('./init/init.js').init> = async (...args) =>
+  (await import('./init/init.js')).init(...args);

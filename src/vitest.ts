@@ -95,7 +95,7 @@ export function regressionTests(path: string, options: UserOptions & { against?:
     for (const folder of folders) {
       const { function: name, kind } = readFindingRecord(folder);
       test(plain(`${name}: no ${kind} (${basename(folder)})`), { timeout: NO_TIMEOUT }, async () => {
-              const [result] = await replay(folder, options);
+        const [result] = await replay(folder, options);
         if (!result) expect.fail('It was not replayed.');
         if (result.recurred) expect.fail(plainLines(`It recurs: ${options.quiet ? kind : titleOf(result)}`));
       });

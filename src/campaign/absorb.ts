@@ -28,26 +28,46 @@ export interface Lesson {
 
 /** The call as later programs should make it. */
 function settled(call: Call, { gavePromise, calledBack, refusal }: Observation): Call {
-  const plain = rewriteCall(call, { value: (value) => (value.kind === 'proxy' && value.target.kind === 'object' ? value.target : value) });
+  const plain = rewriteCall(call, {
+    value: (value) => (value.kind === 'proxy' && value.target.kind === 'object' ? value.target : value),
+  });
   if (call.wait === 'callback') return calledBack || refusal !== undefined ? plain : unwaited(plain);
   return gavePromise ? { ...plain, wait: 'promise' } : plain;
 }
 
 /** True if it was news. */
-function observe({ arena, subject, random }: Lesson, { program, focus }: Generated, observation: Observation): boolean {
+function observe(
+  { arena, subject, random }: Lesson,
+  { program, focus }: Generated,
+  observation: Observation,
+): boolean {
   const { signature, seeds } = subject;
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
   for (const path of observation.reads) signature.noteRead(path);
   subject.givesPromise ||= observation.gavePromise;
   subject.callsBack ||= observation.calledBack;
-  if (!focus || focus !== program.steps.at(-1) || program.steps.some(({ op }) => op === 'gc' || op === 'stall')) return newCode;
+  if (
+    !focus ||
+    focus !== program.steps.at(-1) ||
+    program.steps.some(({ op }) => op === 'gc' || op === 'stall')
+  )
+    return newCode;
 
   const steps = program.steps.slice(0, -1);
   const names = signature.params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, arena.constants);
   const call = settled(focus, observation);
-  const seed: Seed = { steps, call, handles: arena.objects.handlesOf(steps), accepted: refusal === undefined, weight: 1, refusal, advice, frontier: frontier ?? observation.reads.at(-1) };
+  const seed: Seed = {
+    steps,
+    call,
+    handles: arena.objects.handlesOf(steps),
+    accepted: refusal === undefined,
+    weight: 1,
+    refusal,
+    advice,
+    frontier: frontier ?? observation.reads.at(-1),
+  };
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
   if (!seeds.add(seed, sizeOf(program, focus), keys, newCode)) return false;
   if (isNews) subject.unchecked = [...subject.unchecked.slice(-MOST_UNCHECKED), seed];
@@ -55,14 +75,18 @@ function observe({ arena, subject, random }: Lesson, { program, focus }: Generat
   subject.numbers.add(advice?.numbers ?? []);
   if (!seed.accepted) return isNews;
 
-  const typeOf = (value: Value) => seed.handles.find(({ id, path }) => value.kind === 'ref' && id === value.id && String(path) === String(value.path))?.type;
+  const typeOf = (value: Value) =>
+    seed.handles.find(
+      ({ id, path }) => value.kind === 'ref' && id === value.id && String(path) === String(value.path),
+    )?.type;
   if (!call.self) signature.noteAccepted(call.args, typeOf);
   if (observation.native !== undefined) subject.natives.add(observation.native);
   arena.objects.noteAccepted(seed, observation.products, random);
   arena.data.add(observation.harvest);
   for (const member of observation.members) arena.discover(member);
   const used = usedIds([...steps, call]);
-  if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id))) arena.objects.noteBreakthrough(seed);
+  if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id)))
+    arena.objects.noteBreakthrough(seed);
   return isNews;
 }
 
@@ -82,7 +106,9 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
   const programAt = programsOf(slice);
   const featuresAt = (index: number) => {
     const { program, focus } = programAt(index);
-    return focus && !program.steps.some(({ op }) => op === 'gc') ? featuresOf(program, focus, slice.focus.params) : [];
+    return focus && !program.steps.some(({ op }) => op === 'gc')
+      ? featuresOf(program, focus, slice.focus.params)
+      : [];
   };
   for (const { name, calls, accepted } of run.counts) {
     const called = arena.subjects.get(name);
@@ -93,11 +119,17 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
   const slow = new Set<number>();
   for (const message of run.messages) {
     if (message.type === 'observation') isNews = observe(lesson, programAt(message.index), message) || isNews;
-    else if (message.type === 'refusals') for (const [text, count] of message.counts) subject.countRefusal(text, count);
+    else if (message.type === 'refusals')
+      for (const [text, count] of message.counts) subject.countRefusal(text, count);
     else if (message.type === 'slow') slow.add(message.index);
     else if (message.type === 'comparisons') {
       subject.comparisons.add(message.pairs);
-      subject.words.add(message.pairs.flat().map((hex) => Buffer.from(hex, 'hex').toString('latin1')).filter(isWord));
+      subject.words.add(
+        message.pairs
+          .flat()
+          .map((hex) => Buffer.from(hex, 'hex').toString('latin1'))
+          .filter(isWord),
+      );
     }
   }
   if (run.trace) subject.signature.noteTrace(decodeTrace(run.trace));
@@ -106,7 +138,11 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
   const { triggers } = subject;
   const { death } = run;
   if (death || slow.size > 0 || !triggers.isEmpty) {
-    const survivors = new Set(Array.from({ length: Math.min(run.index, SURVIVORS_SAMPLED) }, (_, at) => (run.index > SURVIVORS_SAMPLED ? random.below(run.index) : at)));
+    const survivors = new Set(
+      Array.from({ length: Math.min(run.index, SURVIVORS_SAMPLED) }, (_, at) =>
+        run.index > SURVIVORS_SAMPLED ? random.below(run.index) : at,
+      ),
+    );
     for (const index of survivors) if (!slow.has(index)) triggers.noteGood(featuresAt(index));
     for (const index of slow) triggers.noteBad(featuresAt(index));
     if (death && death.phase !== 'gc') triggers.noteBad(featuresAt(run.index), death.limit ? 3 : 1);

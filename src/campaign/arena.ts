@@ -36,12 +36,22 @@ export class Arena {
     for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));
     for (const name of grounds.venue.realm.config ? factories : []) this.objects.addFactory(name);
     const namespaces = inspection.entries.filter(({ owner }) => owner === undefined).map(holderOf);
-    const prototypes = inspection.classes.map(({ module, path }): Value => ({ kind: 'export', module, path: [...path, 'prototype'] }));
-    this.exports = [...new Map([...namespaces, ...prototypes].map((value) => [JSON.stringify(value), value])).values()];
+    const prototypes = inspection.classes.map(({ module, path }): Value => ({
+      kind: 'export',
+      module,
+      path: [...path, 'prototype'],
+    }));
+    this.exports = [
+      ...new Map([...namespaces, ...prototypes].map((value) => [JSON.stringify(value), value])).values(),
+    ];
   }
 
   discover(entry: Entry): void {
-    if (this.subjects.has(entry.name) || this.subjects.size >= this.inspection.entries.length + MOST_DISCOVERED) return;
+    if (
+      this.subjects.has(entry.name) ||
+      this.subjects.size >= this.inspection.entries.length + MOST_DISCOVERED
+    )
+      return;
     const subject = this.subjectOf(entry);
     this.subjects.set(entry.name, subject);
     for (const listener of this.onDiscovery) listener(subject);
@@ -56,7 +66,13 @@ export class Arena {
   /** Also for a name that has not been found, or not yet. */
   roleOf(name: string): Subject['selection']['role'] {
     const owner = name.includes('#') ? name.split('#')[0] : undefined;
-    const unseen: Entry = { name, kind: owner === undefined ? 'function' : 'method', module: 0, owner, native: false };
+    const unseen: Entry = {
+      name,
+      kind: owner === undefined ? 'function' : 'method',
+      module: 0,
+      owner,
+      native: false,
+    };
     return (this.subjects.get(name) ?? this.subjectOf(unseen)).selection.role;
   }
 
@@ -64,7 +80,10 @@ export class Arena {
   mayRun({ steps }: Program): boolean {
     return allCalls(steps).every((call) => {
       const overloads = this.subjects.get(call.entry)?.overloads;
-      return this.roleOf(call.entry) !== 'never' && !(overloads && isDeprecatedCall(call, { [call.entry]: overloads }));
+      return (
+        this.roleOf(call.entry) !== 'never' &&
+        !(overloads && isDeprecatedCall(call, { [call.entry]: overloads }))
+      );
     });
   }
 }

@@ -34,15 +34,27 @@ export class Budget {
   }
 
   get searchFraction(): number {
-    return Math.min(1, this.options.calls === undefined ? this.searchMs / this.timeMs : this.calls / this.options.calls);
+    return Math.min(
+      1,
+      this.options.calls === undefined ? this.searchMs / this.timeMs : this.calls / this.options.calls,
+    );
   }
 
   get maySearch(): boolean {
-    return this.options.calls === undefined ? this.searchMs < this.timeMs : this.calls + this.promised < this.options.calls;
+    return this.options.calls === undefined
+      ? this.searchMs < this.timeMs
+      : this.calls + this.promised < this.options.calls;
   }
 
   get triageFraction(): number {
-    return Math.min(1, this.triageMs / Math.max(this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs, LEAST_TRIAGE_MS * this.lanes));
+    return Math.min(
+      1,
+      this.triageMs /
+        Math.max(
+          this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs,
+          LEAST_TRIAGE_MS * this.lanes,
+        ),
+    );
   }
 
   /** Hangs may not use up what later crashes need. */
@@ -68,7 +80,12 @@ export class Budget {
     const least = Math.max(SLICE_MS.least, 3 * this.overheadMs);
     const most = Math.max(least, Math.min(SLICE_MS.most, this.timeMs / entries / 8));
     const left = Math.max(1, (this.timeMs - this.searchMs) / this.lanes);
-    return { count: slices === 0 ? SWEEP_PROGRAMS : UNLIMITED, calls: UNLIMITED, milliseconds: Math.min(least * growth, most, left), yields: true };
+    return {
+      count: slices === 0 ? SWEEP_PROGRAMS : UNLIMITED,
+      calls: UNLIMITED,
+      milliseconds: Math.min(least * growth, most, left),
+      yields: true,
+    };
   }
 
   callLimitFor({ selection, stalls, accepted }: Subject): number {
@@ -80,6 +97,7 @@ export class Budget {
   settle(extent: Extent, calls: number, milliseconds: number): void {
     this.calls += calls;
     if (this.isCounted) this.promised -= extent.calls;
-    if (extent.count === SWEEP_PROGRAMS) this.overheadMs += (Math.min(milliseconds / 2, 3 * this.overheadMs) - this.overheadMs) / 8;
+    if (extent.count === SWEEP_PROGRAMS)
+      this.overheadMs += (Math.min(milliseconds / 2, 3 * this.overheadMs) - this.overheadMs) / 8;
   }
 }

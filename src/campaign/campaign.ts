@@ -53,22 +53,42 @@ export class Campaign {
     const { log, emit } = equipment;
     this.findings = new Findings(session, field);
     this.budget = new Budget(options, lanes.length);
-    this.court = new Court(session, field, this.findings, log, () => this.budget.triageFraction < 1, ({ finding, evidence, site }) =>
-      emit({ type: 'finding', finding: Object.assign(finding, this.judgement?.stateOf({ ...finding, site })), evidence }),
+    this.court = new Court(
+      session,
+      field,
+      this.findings,
+      log,
+      () => this.budget.triageFraction < 1,
+      ({ finding, evidence, site }) =>
+        emit({
+          type: 'finding',
+          finding: Object.assign(finding, this.judgement?.stateOf({ ...finding, site })),
+          evidence,
+        }),
     );
     this.search = new Search(session, field, equipment.samples, this.budget, log, {
       onSuspect: (arena, suspect, focus) => this.court.suspect(arena, suspect, focus),
       onSlice: (arena, subject) => {
-        const check = this.checkedForRecursion.has(subject) || !subject.isFuzzed ? undefined : recursionCheck(arena, subject);
+        const check =
+          this.checkedForRecursion.has(subject) || !subject.isFuzzed
+            ? undefined
+            : recursionCheck(arena, subject);
         if (!check) return;
         this.wiring.push(check);
         this.checkedForRecursion.add(subject);
       },
     });
     this.wiring = missingChecks(field, target).filter(({ arena, entry }) => arena.roleOf(entry) === 'fuzz');
-    const techniques = setting.techniques.filter((name) => name !== 'device-guards' && (name !== 'coverage' || equipment.coverage));
+    const techniques = setting.techniques.filter(
+      (name) => name !== 'device-guards' && (name !== 'coverage' || equipment.coverage),
+    );
     const detectors = ['signals', ...techniques, ...(session.sanitizer ? [session.sanitizer] : [])];
-    this.environment = describeEnvironment({ sandbox: !!setting.sandbox, probe: !!setting.probe, detectors, binaries: field.binaries });
+    this.environment = describeEnvironment({
+      sandbox: !!setting.sandbox,
+      probe: !!setting.probe,
+      detectors,
+      binaries: field.binaries,
+    });
     for (const remark of field.remarks) this.findings.note(remark);
   }
 
@@ -86,7 +106,11 @@ export class Campaign {
     const perform = performerOn(lane, this.equipment.coverage);
     while (!this.isStopped) {
       this.busy++;
-      const hasWorked = (await this.takeBack(perform)) || (await this.triage(lane, false)) || (await this.explore(lane, perform)) || (await this.triage(lane, true));
+      const hasWorked =
+        (await this.takeBack(perform)) ||
+        (await this.triage(lane, false)) ||
+        (await this.explore(lane, perform)) ||
+        (await this.triage(lane, true));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
       if (hasWorked) continue;
@@ -134,25 +158,48 @@ export class Campaign {
   /** After the last lane has stopped. */
   conclude(): void {
     const { findings, field, court, session } = this;
-    const note = (kind: string, entry: string | null, message: string) => findings.note({ type: 'note', kind, entry, message });
+    const note = (kind: string, entry: string | null, message: string) =>
+      findings.note({ type: 'note', kind, entry, message });
     const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
     for (const { entry, signature, isFuzzed } of subjects) {
       const disagreement = isFuzzed && entry.native ? signature.disagreement() : undefined;
       if (disagreement) note('types-differ', entry.name, disagreement);
     }
-    const left = court.docket.waiting.filter(({ arena, suspect, entry }) => !findings.absorbs(suspect.failure, entry ?? '', arena.grounds));
-    for (const { entry, suspect } of left) note('budget', entry ?? null, `${suspect.failure.diagnosis.kind}: ${suspect.failure.diagnosis.message}. There was no time left to confirm it.`);
-    for (const message of unmatchedPatterns(session.options, subjects.map(({ entry }) => entry.name))) note('config', null, message);
+    const left = court.docket.waiting.filter(
+      ({ arena, suspect, entry }) => !findings.absorbs(suspect.failure, entry ?? '', arena.grounds),
+    );
+    for (const { entry, suspect } of left)
+      note(
+        'budget',
+        entry ?? null,
+        `${suspect.failure.diagnosis.kind}: ${suspect.failure.diagnosis.message}. There was no time left to confirm it.`,
+      );
+    for (const message of unmatchedPatterns(
+      session.options,
+      subjects.map(({ entry }) => entry.name),
+    ))
+      note('config', null, message);
   }
 
   results(complete: boolean): Results {
     const { session, field, findings, search, environment, judgement } = this;
-    return resultsOf({ session, field, findings, search, environment, judgement, searchSeconds: this.budget.searchSeconds, complete });
+    return resultsOf({
+      session,
+      field,
+      findings,
+      search,
+      environment,
+      judgement,
+      searchSeconds: this.budget.searchSeconds,
+      complete,
+    });
   }
 
   progress(seconds: number): FuzzEvent {
     const { budget } = this;
-    const subjects = this.field.arenas.flatMap((arena) => [...arena.subjects.values()]).filter(({ isFuzzed }) => isFuzzed);
+    const subjects = this.field.arenas
+      .flatMap((arena) => [...arena.subjects.values()])
+      .filter(({ isFuzzed }) => isFuzzed);
     const isSearching = budget.searchFraction < 1;
     return {
       type: 'progress',
@@ -172,7 +219,8 @@ export class Campaign {
     const { budget, search } = this;
     if (!budget.maySearch) return false;
     const began = performance.now();
-    const hasWorked = (await search.errand(lane, this.session.options.timeoutMs)) || (await search.slice(perform));
+    const hasWorked =
+      (await search.errand(lane, this.session.options.timeoutMs)) || (await search.slice(perform));
     budget.searchMs += performance.now() - began;
     this.isExhausted = !hasWorked;
     return hasWorked;
@@ -185,7 +233,9 @@ export class Campaign {
     if (!isDue || budget.triageFraction >= 1) return false;
     const began = performance.now();
     const check = this.wiring.shift();
-    const heard = check ? undefined : court.docket.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
+    const heard = check
+      ? undefined
+      : court.docket.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
     if (check) await court.checkWiring(lane, check);
     else if (heard) await court.hear(lane, heard);
     else return false;

@@ -39,7 +39,9 @@ export class Court {
   suspect(arena: Arena, suspect: Suspect, focus: string | undefined): boolean {
     const { death, run } = suspect.failure;
     const isLate = death.phase === 'gc' || death.phase === 'exit' || suspect.program.ending !== undefined;
-    const entry = death.record?.facts?.entry ?? (isLate ? undefined : death.phase === 'call' ? (run.entry ?? focus) : focus);
+    const entry =
+      death.record?.facts?.entry ??
+      (isLate ? undefined : death.phase === 'call' ? (run.entry ?? focus) : focus);
     if (entry !== undefined && arena.subjects.get(entry)?.isFuzzed === false) return false;
     return this.docket.add(arena, suspect, entry);
   }
@@ -54,15 +56,26 @@ export class Court {
       if (isOther && failure.death.phase === 'call') this.suspect(arena, { program, failure }, undefined);
     };
     const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, entry), onFailure);
-    const verdict = await investigate(suspect, bench, this.inquiry(arena, heard.isFirstOfCause ? RUNS.firstOfCause : RUNS.later, hasTime));
+    const verdict = await investigate(
+      suspect,
+      bench,
+      this.inquiry(arena, heard.isFirstOfCause ? RUNS.firstOfCause : RUNS.later, hasTime),
+    );
     this.docket.close(heard, verdict);
     const outcome = verdict?.type === 'note' ? verdict.kind : (verdict?.type ?? 'nothing');
-    this.log.info({ entry, site: suspect.failure.diagnosis.site, outcome, ms: Math.round(performance.now() - began) }, 'triage');
-    if (verdict && arena.subjects.get(verdict.entry ?? '')?.isFuzzed !== false) await this.record(verdict, arena.grounds);
+    this.log.info(
+      { entry, site: suspect.failure.diagnosis.site, outcome, ms: Math.round(performance.now() - began) },
+      'triage',
+    );
+    if (verdict && arena.subjects.get(verdict.entry ?? '')?.isFuzzed !== false)
+      await this.record(verdict, arena.grounds);
   }
 
   async checkWiring(lane: Lane, { arena, entry, program }: WiringCheck): Promise<void> {
-    await this.record(await checkWiring(entry, program, new Bench(lane, arena.grounds, this.callMsOf(arena, entry))), arena.grounds);
+    await this.record(
+      await checkWiring(entry, program, new Bench(lane, arena.grounds, this.callMsOf(arena, entry))),
+      arena.grounds,
+    );
   }
 
   /** A target that dies as it loads is a finding. One that our limits or sandbox end cannot be fuzzed. */
@@ -71,9 +84,15 @@ export class Court {
       const grounds = this.field.groundsOf(venue);
       const failure = failureOf(run, grounds);
       const last = venue.realm.modules.length - 1;
-      const program: Program = { steps: last > 0 ? [{ op: 'let', id: 0, value: { kind: 'export', module: last, path: [] } }] : [] };
+      const program: Program = {
+        steps: last > 0 ? [{ op: 'let', id: 0, value: { kind: 'export', module: last, path: [] } }] : [],
+      };
       const bench = new Bench(lane, grounds, this.session.options.timeoutMs);
-      const fault = failure && !failure.diagnosis.excuse && !failure.death.limit && (await confirm({ program, failure }, bench, RUNS.firstOfCause));
+      const fault =
+        failure &&
+        !failure.diagnosis.excuse &&
+        !failure.death.limit &&
+        (await confirm({ program, failure }, bench, RUNS.firstOfCause));
       if (!fault) throw loadFailure(this.session.target.path, failure);
       await this.record(fault, grounds);
     }
@@ -84,9 +103,15 @@ export class Court {
     const arena = this.field.arenas.find(({ surface }) => surface === stored.surface);
     if (!arena?.mayRun(stored.program)) return 'not-run';
     const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, stored.function));
-    const verdict = await recheck(stored, bench, this.inquiry(arena, 1, () => true));
+    const verdict = await recheck(
+      stored,
+      bench,
+      this.inquiry(arena, 1, () => true),
+    );
     if (verdict?.type !== 'fault') return undefined;
-    return arena.roleOf(verdict.entry) === 'fuzz' ? this.record(verdict, arena.grounds) : this.findings.hitOf(verdict, arena.grounds);
+    return arena.roleOf(verdict.entry) === 'fuzz'
+      ? this.record(verdict, arena.grounds)
+      : this.findings.hitOf(verdict, arena.grounds);
   }
 
   private async record(verdict: Verdict, grounds: Grounds): Promise<Hit | undefined> {
@@ -101,19 +126,36 @@ export class Court {
   /** Has each public entry that runs the same native function try the same arguments. */
   private tryInPublic(fault: Fault): void {
     const call = callsOf(fault.program).at(-1);
-    if (!call || usedIds([{ ...call, holder: { kind: 'undefined' } }]).size > 0 || JSON.stringify(call.args).includes('"export"')) return;
-    for (const subject of this.field.arenas.find(({ surface }) => surface === 'public')?.subjects.values() ?? []) {
+    if (
+      !call ||
+      usedIds([{ ...call, holder: { kind: 'undefined' } }]).size > 0 ||
+      JSON.stringify(call.args).includes('"export"')
+    )
+      return;
+    for (const subject of this.field.arenas.find(({ surface }) => surface === 'public')?.subjects.values() ??
+      []) {
       const { entry, natives, seeds } = subject;
       if (entry.name !== fault.entry && !natives.has(nativeOf(fault.failure) ?? '')) continue;
       const [seed] = seeds.accepted;
       const holder = seed?.call.holder ?? holderOf(entry);
-      const again = makeCall(seed?.call.id ?? 0, entry, seed?.call.access ?? call.access, holder, undefined, call.args, subject.givesPromise);
-      if (!subject.overloads) subject.queued.push({ steps: [...(seed?.steps ?? []), again], watch: fault.program.watch });
+      const again = makeCall(
+        seed?.call.id ?? 0,
+        entry,
+        seed?.call.access ?? call.access,
+        holder,
+        undefined,
+        call.args,
+        subject.givesPromise,
+      );
+      if (!subject.overloads)
+        subject.queued.push({ steps: [...(seed?.steps ?? []), again], watch: fault.program.watch });
     }
   }
 
   private callMsOf(arena: Arena, entry: string | undefined): number {
-    return arena.subjects.get(entry ?? LOADING)?.selection.settings.timeoutMs ?? this.session.options.timeoutMs;
+    return (
+      arena.subjects.get(entry ?? LOADING)?.selection.settings.timeoutMs ?? this.session.options.timeoutMs
+    );
   }
 
   private inquiry(arena: Arena, runs: number, mayContinue: () => boolean): Inquiry {
@@ -130,5 +172,7 @@ export class Court {
 export function loadFailure(path: string, failure: Failure | undefined): UsageError {
   const { kind, message, excuse } = failure?.diagnosis ?? { kind: 'exit', message: 'it ended' };
   const output = failure?.death.output.trim().split('\n').slice(-6).join('\n') ?? '';
-  return new UsageError(`Cannot load ${path}: ${kind}: ${message}${excuse ? ` (${excuse})` : ''}.${output && `\n${output}`}`);
+  return new UsageError(
+    `Cannot load ${path}: ${kind}: ${message}${excuse ? ` (${excuse})` : ''}.${output && `\n${output}`}`,
+  );
 }

@@ -34,9 +34,14 @@ export class Docket {
   take(withHangs: boolean): (Case & { isFirstOfCause: boolean }) | undefined {
     const isFirst = ({ suspect }: Case) => !this.causes.has(suspect.failure.diagnosis.cause);
     const rank = (one: Case) =>
-      isHang(one) ? 9 : (this.attempts.get(one.key)!.count > 1 ? 4 : 0) + (one.arena.surface === 'public' ? 0 : 2) + (isFirst(one) ? 0 : 1);
+      isHang(one)
+        ? 9
+        : (this.attempts.get(one.key)!.count > 1 ? 4 : 0) +
+          (one.arena.surface === 'public' ? 0 : 2) +
+          (isFirst(one) ? 0 : 1);
     let best: Case | undefined;
-    for (const one of this.waiting) if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
+    for (const one of this.waiting)
+      if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
     if (!best) return undefined;
     this.waiting.splice(this.waiting.indexOf(best), 1);
     const taken = { ...best, isFirstOfCause: isFirst(best) };
@@ -46,7 +51,9 @@ export class Docket {
 
   close({ key }: Case, verdict: Verdict): void {
     const attempts = this.attempts.get(key)!;
-    attempts.isOpen = verdict === undefined || (verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind));
+    attempts.isOpen =
+      verdict === undefined ||
+      (verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind));
     if (verdict?.type === 'note' && verdict.kind === 'slow') attempts.count++;
   }
 }

@@ -26,7 +26,8 @@ function describeLibc(): string | null {
   return hostLibc() ?? null;
 }
 
-export const hashOfFile = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('hex');
+export const hashOfFile = (path: string): string =>
+  createHash('sha256').update(readFileSync(path)).digest('hex');
 
 /** What a reader needs to tell why a crash occurs on one machine only. It names no host or user. */
 export function describeEnvironment(

@@ -37,39 +37,56 @@ export class Errands {
   ) {}
 
   next(): Errand | undefined {
-    return this.given++ % 4 === 1 ? (this.ending() ?? this.check()) : (this.check() ?? (this.given % 8 === 0 ? this.ending() : undefined));
+    return this.given++ % 4 === 1
+      ? (this.ending() ?? this.check())
+      : (this.check() ?? (this.given % 8 === 0 ? this.ending() : undefined));
   }
 
   private least(counts: Map<Subject, number>, isReady: (subject: Subject) => boolean) {
-    const ready = this.arenas.flatMap((arena) => [...arena.subjects.values()].filter((subject) => subject.isFuzzed && isReady(subject)).map((subject) => ({ arena, subject, count: counts.get(subject) ?? 0 })));
+    const ready = this.arenas.flatMap((arena) =>
+      [...arena.subjects.values()]
+        .filter((subject) => subject.isFuzzed && isReady(subject))
+        .map((subject) => ({ arena, subject, count: counts.get(subject) ?? 0 })),
+    );
     return ready.sort((one, other) => one.count - other.count);
   }
 
   private check(): Errand | undefined {
     const checks = CHECKS.filter(([technique]) => this.techniques.includes(technique));
-    const [first] = checks.length > 0 ? this.least(this.checked, ({ unchecked }) => unchecked.length > 0) : [];
+    const [first] =
+      checks.length > 0 ? this.least(this.checked, ({ unchecked }) => unchecked.length > 0) : [];
     if (!first) return undefined;
     const { arena, subject, count } = first;
     this.checked.set(subject, count + 1);
     const seeds = subject.unchecked.splice(-SEEDS_PER_CHECK).reverse();
     // An error holds no result to compare.
     const programs = seeds.flatMap((seed) =>
-      checks.filter(([, check]) => seed.accepted || check === 'leak').map(([, check]) => ({ ...programOf(seed), watch: { check } })),
+      checks
+        .filter(([, check]) => seed.accepted || check === 'leak')
+        .map(([, check]) => ({ ...programOf(seed), watch: { check } })),
     );
     return programs.length > 0 ? { arena, subject, programs } : undefined;
   }
 
   private ending(): Errand | undefined {
-    const ready = this.least(this.ended, (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0);
+    const ready = this.least(
+      this.ended,
+      (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0,
+    );
     const [first] = ready;
     // Once each entry has had each ending, more are seldom worth a process.
     if (!first || (first.count >= ENDINGS.length && !this.random.chance(1 / first.count))) return undefined;
-    const chosen = ready.filter(({ arena, count }) => arena === first.arena && count === first.count).slice(0, SEEDS_PER_ENDING);
+    const chosen = ready
+      .filter(({ arena, count }) => arena === first.arena && count === first.count)
+      .slice(0, SEEDS_PER_ENDING);
     const programs = chosen.map(({ subject, count }) => {
       this.ended.set(subject, count + 1);
       const { accepted } = subject.seeds;
       return programOf(count < ENDINGS.length ? accepted[0]! : this.random.pick(accepted));
     });
-    return { arena: first.arena, programs: [{ ...joinPrograms(programs), ending: ENDINGS[first.count % ENDINGS.length] }] };
+    return {
+      arena: first.arena,
+      programs: [{ ...joinPrograms(programs), ending: ENDINGS[first.count % ENDINGS.length] }],
+    };
   }
 }

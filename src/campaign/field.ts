@@ -24,15 +24,22 @@ export interface Field extends Survey {
 /** By name, since a worker's paths are not ours. */
 export function groundsFor(session: Session, libraries: string[]): (venue: Venue) => Grounds {
   const names = new Set(libraries.map((path) => basename(path)));
-  const isTarget = (module: string) => (module.endsWith('.node') ? basename(module) !== 'probe.node' : names.has(basename(module)));
+  const isTarget = (module: string) =>
+    module.endsWith('.node') ? basename(module) !== 'probe.node' : names.has(basename(module));
   return (venue) => ({ venue, isTarget, sandboxed: session.setting.sandbox !== undefined });
 }
 
 export async function openField(session: Session): Promise<Field> {
   const { options, target, setting } = session;
   // The first child starts before TypeScript is loaded, which holds this thread.
-  const [found, declared, jsDeprecations] = await Promise.all([survey(session), readDeclarations(target), readJsDeprecations(target)]);
-  const entries = Object.fromEntries(found.realms.map(({ venue, inspection }) => [venue.realm.surface, inspection.entries]));
+  const [found, declared, jsDeprecations] = await Promise.all([
+    survey(session),
+    readDeclarations(target),
+    readJsDeprecations(target),
+  ]);
+  const entries = Object.fromEntries(
+    found.realms.map(({ venue, inspection }) => [venue.realm.surface, inspection.entries]),
+  );
   const headerDeprecations = readHeaderDeprecations(options.deprecatedFrom);
   const select = entrySelector({ options, declared, jsDeprecations, headerDeprecations, entries });
 
@@ -42,10 +49,15 @@ export async function openField(session: Session): Promise<Field> {
     checkPatterns(options, names);
   }
   const chosen = found.realms.flatMap(({ venue, inspection }) =>
-    inspection.entries.filter((entry) => select(entry, venue.realm.surface).role === 'fuzz').map(({ name }) => name),
+    inspection.entries
+      .filter((entry) => select(entry, venue.realm.surface).role === 'fuzz')
+      .map(({ name }) => name),
   );
   const inShard = partition(chosen, options.shard);
-  const groundsOf = groundsFor(session, found.realms.flatMap(({ inspection }) => inspection.libraries));
+  const groundsOf = groundsFor(
+    session,
+    found.realms.flatMap(({ inspection }) => inspection.libraries),
+  );
 
   function arenaOf({ venue, inspection, reexported }: Surveyed): Arena {
     const subjectOf = (entry: Entry) => {
@@ -54,11 +66,16 @@ export async function openField(session: Session): Promise<Field> {
       const isOthers = selection.role === 'fuzz' && !inShard(entry.name);
       const role = selection.role === 'fuzz' && (hidden || isOthers) ? 'helper' : selection.role;
       const usesDeclarations = !setting.probe || setting.techniques.includes('signatures');
-      return new Subject({ ...selection, role, hidden, skipped: isOthers ? OTHER_SHARD : selection.skipped }, options.includeDeprecated, usesDeclarations);
+      return new Subject(
+        { ...selection, role, hidden, skipped: isOthers ? OTHER_SHARD : selection.skipped },
+        options.includeDeprecated,
+        usesDeclarations,
+      );
     };
     return new Arena(groundsOf(venue), inspection, subjectOf, options.config?.factories ?? []);
   }
 
-  const isNeeded = ({ inspection, reexported }: Surveyed) => inspection.entries.some(({ name }) => !reexported.has(name));
+  const isNeeded = ({ inspection, reexported }: Surveyed) =>
+    inspection.entries.some(({ name }) => !reexported.has(name));
   return { ...found, arenas: found.realms.filter(isNeeded).map(arenaOf), declared, groundsOf };
 }

@@ -20,7 +20,11 @@ export interface Filed {
 }
 
 const MOST_NOTES = 500;
-const DETECTORS: Record<string, string> = { arguments: 'guarded-arguments', heap: 'guarded-heap', leak: 'leaks' };
+const DETECTORS: Record<string, string> = {
+  arguments: 'guarded-arguments',
+  heap: 'guarded-heap',
+  leak: 'leaks',
+};
 
 const isPrivate = (name: string) => /(^|[#.])_/.test(name);
 const entryKey = (surface: string, name: string) => `${surface} ${name}`;
@@ -46,8 +50,13 @@ export class Findings {
   absorbs(failure: Failure, entry: string, { venue, isTarget }: Grounds): boolean {
     const known = this.filed.get(faultId(failure, entry, isTarget))?.finding;
     const { surface } = venue.realm;
-    if (!known || (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))) return false;
-    if (failure.death.phase === 'call' && failure.death.record?.facts?.native) this.link(surface, entry, known.id);
+    if (
+      !known ||
+      (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))
+    )
+      return false;
+    if (failure.death.phase === 'call' && failure.death.record?.facts?.native)
+      this.link(surface, entry, known.id);
     return failure.death.phase !== 'call' || failure.death.record?.facts?.native !== undefined;
   }
 
@@ -56,11 +65,13 @@ export class Findings {
     const filed = await this.describe(fault, grounds);
     const { finding, site } = filed;
     const known = this.filed.get(finding.id);
-    const rank = ({ reach, surface, confirmed }: Finding) => 4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
+    const rank = ({ reach, surface, confirmed }: Finding) =>
+      4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
     const isBetter = !known || rank(finding) > rank(known.finding);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
-    if (isBetter || !['gc', 'exit'].includes(finding.phase)) this.link(finding.surface, finding.function, finding.id);
+    if (isBetter || !['gc', 'exit'].includes(finding.phase))
+      this.link(finding.surface, finding.function, finding.id);
     return { hit: { ...finding, site }, shown: isBetter ? filed : undefined };
   }
 
@@ -74,8 +85,12 @@ export class Findings {
     const id = shortHash(kind, entry, program ? message.replace(/\d+|0x\w+/g, '') : message);
     if (this.notes.has(id) || this.notes.size >= MOST_NOTES) return;
     this.changes++;
-    const evidence = program && realm && { script: printScript(program, realm), excerpt: printExcerpt(program), output: output ?? '' };
-    this.notes.set(id, { note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) }, evidence });
+    const evidence = program &&
+      realm && { script: printScript(program, realm), excerpt: printExcerpt(program), output: output ?? '' };
+    this.notes.set(id, {
+      note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) },
+      evidence,
+    });
   }
 
   close(): void {
@@ -88,7 +103,8 @@ export class Findings {
   }
 
   private reachOf({ program }: Fault, { surface }: Realm): Finding['reach'] {
-    if (surface === 'public') return callsOf(program).some(({ entry }) => isPrivate(entry)) ? 'unknown' : 'public';
+    if (surface === 'public')
+      return callsOf(program).some(({ entry }) => isPrivate(entry)) ? 'unknown' : 'public';
     return this.field.arenas.some((arena) => arena.surface === 'public') ? 'native-only' : 'unknown';
   }
 
@@ -97,19 +113,34 @@ export class Findings {
     const subject = this.field.arenas.find((arena) => arena.surface === surface)?.subjects.get(entry);
     const name = nativeOf(failure);
     if (subject?.entry.native && (surface === 'native' || name === undefined)) return entry;
-    const natives = this.field.realms.find(({ venue }) => venue.realm.surface === 'native')?.inspection.entries ?? [];
-    return natives.find((other) => other.name === name)?.name ?? natives.find((other) => other.name.endsWith(`.${name}`))?.name ?? name ?? null;
+    const natives =
+      this.field.realms.find(({ venue }) => venue.realm.surface === 'native')?.inspection.entries ?? [];
+    return (
+      natives.find((other) => other.name === name)?.name ??
+      natives.find((other) => other.name.endsWith(`.${name}`))?.name ??
+      name ??
+      null
+    );
   }
 
   private explanationOf(fault: Fault, { venue, isTarget }: Grounds) {
     const arena = this.field.arenas.find(({ surface }) => surface === venue.realm.surface);
     const isForeign = (position: number) => {
       const arg = callsOf(fault.program).at(-1)?.args[position];
-      const given = arena?.objects.handlesOf(fault.program.steps).find(({ id }) => arg?.kind === 'ref' && arg.id === id);
-      const wanted = arena?.subjects.get(fault.entry)?.signature.params[position]?.shapes.flatMap((shape) => (shape.type === 'handle' && shape.name) || []) ?? [];
+      const given = arena?.objects
+        .handlesOf(fault.program.steps)
+        .find(({ id }) => arg?.kind === 'ref' && arg.id === id);
+      const wanted =
+        arena?.subjects
+          .get(fault.entry)
+          ?.signature.params[position]?.shapes.flatMap(
+            (shape) => (shape.type === 'handle' && shape.name) || [],
+          ) ?? [];
       return given !== undefined && wanted.length > 0 && !wanted.includes(given.type);
     };
-    const binary = fault.failure.death.record?.frames.find(({ module }) => isTarget(module))?.module ?? this.field.binaries[0];
+    const binary =
+      fault.failure.death.record?.frames.find(({ module }) => isTarget(module))?.module ??
+      this.field.binaries[0];
     return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary), isForeign);
   }
 
@@ -123,7 +154,10 @@ export class Findings {
     const cause = (MEMORY_KINDS.includes(diagnosis.kind) && explanation?.habit) || diagnosis.cause;
     const detector = death.record?.facts?.detector ?? (program.watch?.heap ? 'heap' : 'arguments');
     const stacks = await Promise.all(
-      Object.entries(death.record?.stacks ?? {}).map(async ([title, frames]) => ({ title, frames: await this.symbolizer.frames(frames) })),
+      Object.entries(death.record?.stacks ?? {}).map(async ([title, frames]) => ({
+        title,
+        frames: await this.symbolizer.frames(frames),
+      })),
     );
     const finding: Finding = {
       id,
@@ -146,7 +180,30 @@ export class Findings {
     };
     const { surface, modules, root, config } = realm;
     const runs = confirmed.hits < confirmed.runs || death.phase === 'async' ? 10 : 2;
-    const record = { formatVersion: RECORD_VERSION, id, function: entry, kind: finding.kind, site: diagnosis.site, target: this.session.target.path, root, surface, modules, config, program, timeoutMs: fault.callMs, runs } as const;
-    return { finding, site: diagnosis.site, evidence: { script: printScript(program, realm), excerpt: printExcerpt(program), output: death.output, record } };
+    const record = {
+      formatVersion: RECORD_VERSION,
+      id,
+      function: entry,
+      kind: finding.kind,
+      site: diagnosis.site,
+      target: this.session.target.path,
+      root,
+      surface,
+      modules,
+      config,
+      program,
+      timeoutMs: fault.callMs,
+      runs,
+    } as const;
+    return {
+      finding,
+      site: diagnosis.site,
+      evidence: {
+        script: printScript(program, realm),
+        excerpt: printExcerpt(program),
+        output: death.output,
+        record,
+      },
+    };
   }
 }

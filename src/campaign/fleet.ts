@@ -17,7 +17,13 @@ export interface Fleet {
   close(): Promise<void>;
 }
 
-export async function openFleet(url: string, session: Session, field: Field, campaign: Campaign, log: Log): Promise<Fleet> {
+export async function openFleet(
+  url: string,
+  session: Session,
+  field: Field,
+  campaign: Campaign,
+  log: Log,
+): Promise<Fleet> {
   const { surface, without } = session.options;
   const queue = await openQueue<SliceTask, ReturnType<typeof parseResult>>({
     url,
@@ -40,14 +46,23 @@ export async function openFleet(url: string, session: Session, field: Field, cam
       const lanes = await queue.workers();
       for (let free = lanes - running.size; free > 0 && campaign.isSearching; free--) {
         const lane = (async () => {
-          while (!closed && campaign.isSearching && running.size <= (await queue.workers()) && (await campaign.search.slice(perform))) campaign.wake();
+          while (
+            !closed &&
+            campaign.isSearching &&
+            running.size <= (await queue.workers()) &&
+            (await campaign.search.slice(perform))
+          )
+            campaign.wake();
         })();
-        const ended: Promise<unknown> = lane.catch((error) => closed || errors.push(error)).finally(() => running.delete(ended));
+        const ended: Promise<unknown> = lane
+          .catch((error) => closed || errors.push(error))
+          .finally(() => running.delete(ended));
         running.add(ended);
       }
       await setTimeout(POLL_MS);
     }
-    for (const message of queue.refusals()) campaign.findings.note({ type: 'note', kind: 'worker', entry: null, message });
+    for (const message of queue.refusals())
+      campaign.findings.note({ type: 'note', kind: 'worker', entry: null, message });
     if (errors.length > 0) throw errors[0];
   }
 

@@ -24,13 +24,22 @@ function sampleValues(folders: string[], warn: (message: string) => void): Value
   return readSamples(folders, warn).flatMap(({ bytes }): Value[] => {
     const content = Buffer.from(bytes);
     const text = content.toString();
-    const asText: Value[] = text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
-    return [{ kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') }, ...asText];
+    const asText: Value[] =
+      text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
+    return [
+      { kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') },
+      ...asText,
+    ];
   });
 }
 
 /** Shows progress and keeps the folder current, until the function that it gives is called. */
-function keepReporting(campaign: Campaign, folder: OutputFolder, emit: (event: FuzzEvent) => void, fail: (error: unknown) => void): () => void {
+function keepReporting(
+  campaign: Campaign,
+  folder: OutputFolder,
+  emit: (event: FuzzEvent) => void,
+  fail: (error: unknown) => void,
+): () => void {
   const began = performance.now();
   let written = { at: -Infinity, costMs: 0, items: 0 };
   const timer = setInterval(() => {
@@ -38,7 +47,10 @@ function keepReporting(campaign: Campaign, folder: OutputFolder, emit: (event: F
       const now = performance.now();
       emit(campaign.progress((now - began) / 1000));
       const items = campaign.findings.changes;
-      const pauseMs = Math.max(items === written.items ? WRITING_MS.unchanged : WRITING_MS.changed, written.costMs / WRITING_SHARE);
+      const pauseMs = Math.max(
+        items === written.items ? WRITING_MS.unchanged : WRITING_MS.changed,
+        written.costMs / WRITING_SHARE,
+      );
       if (now - written.at < pauseMs) return;
       folder.write(campaign.results(false));
       written = { at: now, costMs: Math.min(performance.now() - now, 2 * written.costMs + 3), items };
@@ -49,10 +61,15 @@ function keepReporting(campaign: Campaign, folder: OutputFolder, emit: (event: F
   return () => clearInterval(timer);
 }
 
-export async function fuzz(input: UserOptions & { target?: string }, { onEvent, signal }: RunControl = {}): Promise<FuzzResult> {
+export async function fuzz(
+  input: UserOptions & { target?: string },
+  { onEvent, signal }: RunControl = {},
+): Promise<FuzzResult> {
   const options = await readOptions(input);
   const baseline = openBaseline(options.baseline, process.cwd());
-  const warnings: [kind: string, message: string][] = baseline.warning ? [['baseline', baseline.warning]] : [];
+  const warnings: [kind: string, message: string][] = baseline.warning
+    ? [['baseline', baseline.warning]]
+    : [];
   const samples = sampleValues(options.samples, (message) => warnings.push(['config', message]));
   signal?.throwIfAborted();
   const session = openSession(options, options.jobs);
@@ -62,7 +79,10 @@ export async function fuzz(input: UserOptions & { target?: string }, { onEvent, 
   signal?.addEventListener('abort', halt);
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
-    const [field, log] = await Promise.all([openField(session), Promise.resolve().then(() => openLog(options.out, options.verbose))]);
+    const [field, log] = await Promise.all([
+      openField(session),
+      Promise.resolve().then(() => openLog(options.out, options.verbose)),
+    ]);
     cleanUps.push(() => log.close());
     const folder = openOutputFolder(options.out);
     const coverage = startCovering(session, field.binaries, log);
@@ -70,18 +90,43 @@ export async function fuzz(input: UserOptions & { target?: string }, { onEvent, 
     const emit = (event: FuzzEvent) => onEvent?.(event);
     const run = (campaign = new Campaign(session, field, { samples, coverage, log, emit }));
     cleanUps.push(() => run.findings.close());
-    if (options.corpus) cleanUps.push(useCorpus(options.corpus, session.target.name, field.arenas, (message) => warnings.push(['corpus', message])));
-    for (const [kind, message] of warnings) campaign.findings.note({ type: 'note', kind, entry: null, message });
+    if (options.corpus)
+      cleanUps.push(
+        useCorpus(options.corpus, session.target.name, field.arenas, (message) =>
+          warnings.push(['corpus', message]),
+        ),
+      );
+    for (const [kind, message] of warnings)
+      campaign.findings.note({ type: 'note', kind, entry: null, message });
 
-    const entries = field.arenas.flatMap((arena) => [...arena.subjects.values()]).filter(({ selection }) => !selection.hidden).length;
-    log.info({ target: session.target.path, seed: options.seed, entries, preload: field.arenas.map(({ grounds }) => grounds.venue.preload) }, 'start');
-    emit({ type: 'start', target: describeTarget(session.target), seed: options.seed, entries, quiet: options.quiet });
+    const entries = field.arenas
+      .flatMap((arena) => [...arena.subjects.values()])
+      .filter(({ selection }) => !selection.hidden).length;
+    log.info(
+      {
+        target: session.target.path,
+        seed: options.seed,
+        entries,
+        preload: field.arenas.map(({ grounds }) => grounds.venue.preload),
+      },
+      'start',
+    );
+    emit({
+      type: 'start',
+      target: describeTarget(session.target),
+      seed: options.seed,
+      entries,
+      quiet: options.quiet,
+    });
 
     const errors: unknown[] = [];
     const fail = (error: unknown) => (error instanceof LaneClosed || errors.push(error), halt());
     const stopReporting = keepReporting(campaign, folder, emit, fail);
     try {
-      const fleet = options.redis === undefined ? undefined : await (await import('./fleet.js')).openFleet(options.redis, session, field, campaign, log);
+      const fleet =
+        options.redis === undefined
+          ? undefined
+          : await (await import('./fleet.js')).openFleet(options.redis, session, field, campaign, log);
       cleanUps.push(() => fleet?.close());
       await campaign.begin(baseline);
       if (fleet) campaign.waitFor(fleet.work()).catch(fail);
@@ -97,9 +142,21 @@ export async function fuzz(input: UserOptions & { target?: string }, { onEvent, 
     folder.write(results, { final: true });
     if (errors.length > 0) throw errors[0];
     const { totals, findings, functions } = results.report;
-    if (complete && totals.calls === 0 && findings.length === 0 && !functions.some(({ reason }) => reason === '--shard'))
-      throw new UsageError('No entry could be called. See binding-fuzz list, and the report for what each one lacks.');
-    return { ...results, out: options.out, failed: failsRun(results.report, options.failOn), quiet: options.quiet };
+    if (
+      complete &&
+      totals.calls === 0 &&
+      findings.length === 0 &&
+      !functions.some(({ reason }) => reason === '--shard')
+    )
+      throw new UsageError(
+        'No entry could be called. See binding-fuzz list, and the report for what each one lacks.',
+      );
+    return {
+      ...results,
+      out: options.out,
+      failed: failsRun(results.report, options.failOn),
+      quiet: options.quiet,
+    };
   } catch (error) {
     if (error instanceof LaneClosed) signal?.throwIfAborted();
     throw error;

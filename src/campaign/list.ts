@@ -18,8 +18,13 @@ const SETTLED = 3;
 /** A binary tells its signatures only when it is called, so this is a short search whose crashes are ignored. */
 async function learnSignatures(session: Session, field: Field): Promise<void> {
   const budget = new Budget({ timeMs: LEARNING_MS }, session.lanes.length);
-  const search = new Search(session, field, [], budget, await openLog(undefined, session.options.verbose), { onSuspect: () => false });
-  const isSettled = () => field.arenas.every(({ subjects }) => [...subjects.values()].every(({ isFuzzed, barren }) => !isFuzzed || barren >= SETTLED));
+  const search = new Search(session, field, [], budget, await openLog(undefined, session.options.verbose), {
+    onSuspect: () => false,
+  });
+  const isSettled = () =>
+    field.arenas.every(({ subjects }) =>
+      [...subjects.values()].every(({ isFuzzed, barren }) => !isFuzzed || barren >= SETTLED),
+    );
   const deadline = performance.now() + LEARNING_MS;
   await Promise.all(
     session.lanes.map(async (lane) => {
@@ -41,12 +46,26 @@ export async function list(input: UserOptions & { target?: string }): Promise<Li
     const findings = new Findings(session, field);
     for (const remark of field.remarks) findings.note(remark);
     const entries = field.arenas.flatMap(({ surface, subjects }) =>
-      [...subjects.values()].filter(({ selection }) => !selection.hidden).map((subject) => {
-        const { entry, skipped, deprecated } = subject.selection;
-        return { name: entry.name, surface, kind: entry.kind, signature: signatureOf(subject), skipped, ...(deprecated && { deprecated }) };
-      }),
+      [...subjects.values()]
+        .filter(({ selection }) => !selection.hidden)
+        .map((subject) => {
+          const { entry, skipped, deprecated } = subject.selection;
+          return {
+            name: entry.name,
+            surface,
+            kind: entry.kind,
+            signature: signatureOf(subject),
+            skipped,
+            ...(deprecated && { deprecated }),
+          };
+        }),
     );
-    return { target: describeTarget(session.target), binaries: field.binaries, entries, notes: [...findings.notes.values()].map(({ note }) => note) };
+    return {
+      target: describeTarget(session.target),
+      binaries: field.binaries,
+      entries,
+      notes: [...findings.notes.values()].map(({ note }) => note),
+    };
   } finally {
     await session.close();
   }

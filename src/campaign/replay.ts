@@ -20,19 +20,34 @@ import { openSession, readOptions, type Session } from './session.js';
 type Outcome = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
 
 function recordsAt(path: string): FindingRecord[] {
-  if (isFile(path) && ['repro.cjs', 'finding.json', 'report.json'].includes(basename(path))) return recordsAt(resolve(path, '..'));
-  if (!isFolder(path)) throw new UsageError(`There is no folder ${path}. Name an output folder, or one finding's folder in it.`);
+  if (isFile(path) && ['repro.cjs', 'finding.json', 'report.json'].includes(basename(path)))
+    return recordsAt(resolve(path, '..'));
+  if (!isFolder(path))
+    throw new UsageError(`There is no folder ${path}. Name an output folder, or one finding's folder in it.`);
   if (existsSync(join(path, 'finding.json'))) return [readFindingRecord(path)];
   return readReport(path).findings.map(({ id }) => readFindingRecord(join(path, 'findings', id)));
 }
 
 /** Where the record's modules are in the session's target, which may be another build. */
 function realmIn({ target, candidates }: Session, { surface, modules, config, id }: FindingRecord): Realm {
-  const isThere = modules.every(({ file }) => (file === '') === (target.kind === 'binary') && existsSync(join(target.path, file)));
+  const isThere = modules.every(
+    ({ file }) => (file === '') === (target.kind === 'binary') && existsSync(join(target.path, file)),
+  );
   if (isThere) return { surface, root: target.path, modules, config };
-  const files = surface === 'public' ? target.entryPoints.map(({ file }) => file) : candidates.map((path) => relativePath(target.path, path).replace(/^\.$/, ''));
-  if (files.length === 0) throw new UsageError(`Finding ${id} calls a package's ${surface === 'public' ? 'JavaScript API' : 'binary'}, and ${target.path} has none.`);
-  return { surface, root: target.path, modules: modules.slice(0, files.length).map((module, at) => ({ ...module, file: files[at]! })), config };
+  const files =
+    surface === 'public'
+      ? target.entryPoints.map(({ file }) => file)
+      : candidates.map((path) => relativePath(target.path, path).replace(/^\.$/, ''));
+  if (files.length === 0)
+    throw new UsageError(
+      `Finding ${id} calls a package's ${surface === 'public' ? 'JavaScript API' : 'binary'}, and ${target.path} has none.`,
+    );
+  return {
+    surface,
+    root: target.path,
+    modules: modules.slice(0, files.length).map((module, at) => ({ ...module, file: files[at]! })),
+    config,
+  };
 }
 
 async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> {
@@ -40,7 +55,9 @@ async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> 
   let message = '';
   for (let runs = 1; runs <= record.runs; runs++) {
     const failure = await (program.watch ? bench.watched(program) : bench.script(program));
-    const shown = failure ?? (kind === 'unwired' ? (await checkWiring(record.function, program, bench))?.failure : undefined);
+    const shown =
+      failure ??
+      (kind === 'unwired' ? (await checkWiring(record.function, program, bench))?.failure : undefined);
     if (!shown) continue;
     const { diagnosis } = shown;
     message = `${diagnosis.kind}: ${diagnosis.message}`;
@@ -52,7 +69,11 @@ async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> 
 /** A build that does not load would otherwise pass for a mended one. Gives the libraries that come with it. */
 async function checkLoading({ lanes, options }: Session, realm: Realm): Promise<string[]> {
   const job = { type: 'inspect' as const, avoid: [], prefixes: [], names: [] };
-  const { messages } = await lanes[0]!.runFresh({ realm, classes: [], preload: false }, job, options.timeoutMs);
+  const { messages } = await lanes[0]!.runFresh(
+    { realm, classes: [], preload: false },
+    job,
+    options.timeoutMs,
+  );
   const inspection = messages.find((message) => message.type === 'inspection');
   inspection?.modules.forEach(({ error }, at) => {
     if (error) throw new UsageError(explainLoadError(join(realm.root, realm.modules[at]!.file), error));
@@ -60,23 +81,40 @@ async function checkLoading({ lanes, options }: Session, realm: Realm): Promise<
   return inspection?.libraries ?? [];
 }
 
-async function replayOn(target: string, records: FindingRecord[], options: Options, signal?: AbortSignal): Promise<Outcome[]> {
+async function replayOn(
+  target: string,
+  records: FindingRecord[],
+  options: Options,
+  signal?: AbortSignal,
+): Promise<Outcome[]> {
   const configs = records.flatMap(({ config }) => config?.file ?? []);
-  const session = openSession({ ...options, target, without: [] }, Math.min(options.jobs, records.length), configs);
+  const session = openSession(
+    { ...options, target, without: [] },
+    Math.min(options.jobs, records.length),
+    configs,
+  );
   const halt = () => void session.halt();
   signal?.addEventListener('abort', halt);
   const outcomes: Outcome[] = [];
   try {
     const realms = records.map((record) => realmIn(session, record));
     const libraries: string[] = [];
-    for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values()) libraries.push(...(await checkLoading(session, realm)));
+    for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values())
+      libraries.push(...(await checkLoading(session, realm)));
     const groundsOf = groundsFor(session, libraries);
     const waiting = records.entries();
     await Promise.all(
       session.lanes.map(async (lane) => {
         for (const [at, record] of waiting) {
           const grounds = groundsOf({ realm: realms[at]!, classes: [], preload: false });
-          outcomes[at] = await replayOne(record, new Bench(lane, grounds, Math.max(record.timeoutMs, record.kind === 'hang' ? 0 : options.timeoutMs)));
+          outcomes[at] = await replayOne(
+            record,
+            new Bench(
+              lane,
+              grounds,
+              Math.max(record.timeoutMs, record.kind === 'hang' ? 0 : options.timeoutMs),
+            ),
+          );
         }
       }),
     );
@@ -89,7 +127,11 @@ async function replayOn(target: string, records: FindingRecord[], options: Optio
   return outcomes;
 }
 
-export async function replay(path: string, { against, ...input }: UserOptions & { against?: string } = {}, { signal }: RunControl = {}): Promise<ReplayResult[]> {
+export async function replay(
+  path: string,
+  { against, ...input }: UserOptions & { against?: string } = {},
+  { signal }: RunControl = {},
+): Promise<ReplayResult[]> {
   const records = recordsAt(resolve(path));
   const original = records[0]?.target;
   if (original === undefined) return [];
@@ -99,9 +141,15 @@ export async function replay(path: string, { against, ...input }: UserOptions & 
   const outcomes = await replayOn(options.target, records, options, signal);
   const compares = against !== undefined && existsSync(original) && !signal?.aborted;
   // The original is only for comparison, so one that no longer loads is left out.
-  const originals = compares ? await replayOn(original, records, options, signal).catch((error) => (error instanceof UsageError ? [] : Promise.reject(error as Error))) : [];
+  const originals = compares
+    ? await replayOn(original, records, options, signal).catch((error) =>
+        error instanceof UsageError ? [] : Promise.reject(error as Error),
+      )
+    : [];
   return records.flatMap(({ id, function: name, kind }, at) => {
     const [outcome, before] = [outcomes[at], originals[at]];
-    return outcome ? { id, function: name, kind, ...outcome, ...(before && { inOriginal: before.recurred }) } : [];
+    return outcome
+      ? { id, function: name, kind, ...outcome, ...(before && { inOriginal: before.recurred }) }
+      : [];
   });
 }

@@ -1,7 +1,14 @@
 // The report as it stands.
 import type { Judgement } from '../baseline/baseline.js';
 import { rankFindings } from '../report/rank.js';
-import { FORMAT_VERSION, type Environment, type Evidence, type FunctionReport, type Report, type Results } from '../report/report.js';
+import {
+  FORMAT_VERSION,
+  type Environment,
+  type Evidence,
+  type FunctionReport,
+  type Report,
+  type Results,
+} from '../report/report.js';
 import type { Target } from '../target/target.js';
 import type { Field } from './field.js';
 import type { Findings } from './findings.js';
@@ -13,7 +20,11 @@ import { functionReport } from './verdicts.js';
 const LAST_PART = 0.25;
 const TELLING_GROWTH = 0.01;
 
-export const describeTarget = ({ name, version, path }: Target): Report['target'] => ({ name, version: version ?? null, path });
+export const describeTarget = ({ name, version, path }: Target): Report['target'] => ({
+  name,
+  version: version ?? null,
+  path,
+});
 
 export interface Standing {
   session: Session;
@@ -29,19 +40,43 @@ export interface Standing {
 function coverageOf({ timeline, blocks }: Search, seconds: number): Report['coverage'] {
   if (blocks === 0) return undefined;
   const before = timeline.findLast((point) => point.seconds <= seconds * (1 - LAST_PART))?.blocks ?? 0;
-  return { blocks, timeline: [...timeline, { seconds, blocks }], growing: blocks - before > TELLING_GROWTH * blocks };
+  return {
+    blocks,
+    timeline: [...timeline, { seconds, blocks }],
+    growing: blocks - before > TELLING_GROWTH * blocks,
+  };
 }
 
-export function resultsOf({ session, field, findings, search, environment, judgement, searchSeconds, complete }: Standing): Results {
+export function resultsOf({
+  session,
+  field,
+  findings,
+  search,
+  environment,
+  judgement,
+  searchSeconds,
+  complete,
+}: Standing): Results {
   const { options, target } = session;
   const filed = [...findings.filed.values()];
   const functions = field.arenas.flatMap((arena) =>
-    [...arena.subjects.values()].filter(({ selection }) => !selection.hidden).map((subject) => functionReport(arena, subject, findings.idsOf(arena.surface, subject.entry.name))),
+    [...arena.subjects.values()]
+      .filter(({ selection }) => !selection.hidden)
+      .map((subject) => functionReport(arena, subject, findings.idsOf(arena.surface, subject.entry.name))),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.
   for (const { function: name, surface } of filed.map(({ finding }) => finding)) {
     if (field.arenas.some((arena) => arena.surface === surface && arena.subjects.has(name))) continue;
-    const row: FunctionReport = { name, surface, status: 'failed', reason: null, calls: 0, accepted: 0, signature: null, findings: findings.idsOf(surface, name) };
+    const row: FunctionReport = {
+      name,
+      surface,
+      status: 'failed',
+      reason: null,
+      calls: 0,
+      accepted: 0,
+      signature: null,
+      findings: findings.idsOf(surface, name),
+    };
     if (!functions.some((other) => other.name === name && other.surface === surface)) functions.push(row);
   }
   const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
@@ -58,7 +93,9 @@ export function resultsOf({ session, field, findings, search, environment, judge
       searchSeconds: seconds,
     },
     functions,
-    findings: rankFindings(filed.map(({ finding, site }) => Object.assign(finding, judgement?.stateOf({ ...finding, site })))),
+    findings: rankFindings(
+      filed.map(({ finding, site }) => Object.assign(finding, judgement?.stateOf({ ...finding, site }))),
+    ),
     notes: [...findings.notes.values()].map(({ note }) => note),
     coverage: coverageOf(search, seconds),
     baseline: judgement?.section(),

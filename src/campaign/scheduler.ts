@@ -22,7 +22,9 @@ export class Scheduler {
 
   /** Makers come before members, so that these have receivers by then. */
   add(arena: Arena, subjects: Subject[]): void {
-    const turns = subjects.filter(({ selection }) => selection.role !== 'never').map((subject) => ({ arena, subject, pass: this.now, running: 0 }));
+    const turns = subjects
+      .filter(({ selection }) => selection.role !== 'never')
+      .map((subject) => ({ arena, subject, pass: this.now, running: 0 }));
     const isMember = ({ subject }: Turn) => Number(subject.entry.owner !== undefined);
     this.turns.push(...turns);
     this.unswept.push(...turns.filter(({ subject }) => subject.isFuzzed));
@@ -71,7 +73,8 @@ export class Scheduler {
     for (const turn of this.turns) {
       const { arena, subject } = turn;
       // The entry that was named may be a member of something that a helper has yet to return.
-      const isOfUse = subject.isFuzzed || (subject.barren < HELPER_PATIENCE && (needy.has(arena) || open.size === 0));
+      const isOfUse =
+        subject.isFuzzed || (subject.barren < HELPER_PATIENCE && (needy.has(arena) || open.size === 0));
       const rank = turn.pass + turn.running * RUNNING_PENALTY;
       if (isOfUse && rank < bestRank) [best, bestRank] = [turn, rank];
     }
@@ -84,13 +87,18 @@ export class Scheduler {
 const RUNNING_PENALTY = 1e9;
 
 function needsHelp({ entry, accepted, slices, signature }: Subject): boolean {
-  const takesHandle = signature.params.some(({ shapes }) => shapes.some(({ type }) => type === 'handle' || type === 'object'));
+  const takesHandle = signature.params.some(({ shapes }) =>
+    shapes.some(({ type }) => type === 'handle' || type === 'object'),
+  );
   return entry.owner !== undefined || takesHandle || (accepted === 0 && slices > 2);
 }
 
 function weightOf({ arena, subject }: Turn): number {
-  if (subject.entry.owner !== undefined && arena.receiversOf(subject).length === 0) return subject.slices < 3 ? 0.5 : 0.05;
+  if (subject.entry.owner !== undefined && arena.receiversOf(subject).length === 0)
+    return subject.slices < 3 ? 0.5 : 0.05;
   const progress = Math.max(0.1, 3 / (1 + subject.barren));
   const isPlain = subject.entry.accessor?.set === false;
-  return progress * (subject.isFuzzed ? 1 : 0.5) * (arena.surface === 'public' ? 1.5 : 1) * (isPlain ? 0.4 : 1);
+  return (
+    progress * (subject.isFuzzed ? 1 : 0.5) * (arena.surface === 'public' ? 1.5 : 1) * (isPlain ? 0.4 : 1)
+  );
 }

@@ -86,31 +86,60 @@ export class Search {
     const { arena, subject } = turn;
     const extent = budget.extentFor(subject, scheduler.size);
     const { slice, names } = this.slicer.cut(arena, subject, extent);
-    const othersMs = names.map((name) => arena.subjects.get(name)).map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
+    const othersMs = names
+      .map((name) => arena.subjects.get(name))
+      .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const began = performance.now();
-    const { remains, gain } = await perform({ surface: arena.surface, slice, names, callMs: Math.max(budget.callLimitFor(subject), ...othersMs) }, arena.grounds.venue);
+    const { remains, gain } = await perform(
+      { surface: arena.surface, slice, names, callMs: Math.max(budget.callLimitFor(subject), ...othersMs) },
+      arena.grounds.venue,
+    );
     const endedAt = performance.now();
     const run = interpret(remains, names);
     const error = run.messages.find((message) => message.type === 'error');
-    if (error?.during === 'work') throw new Error(`A child failed while it ran ${subject.entry.name}: ${error.message}`);
-    if (error) throw new UsageError(`${error.during === 'setup' ? "The config file's setup threw" : 'The target did not load again'}: ${error.message}`);
+    if (error?.during === 'work')
+      throw new Error(`A child failed while it ran ${subject.entry.name}: ${error.message}`);
+    if (error)
+      throw new UsageError(
+        `${error.during === 'setup' ? "The config file's setup threw" : 'The target did not load again'}: ${error.message}`,
+      );
 
     if (gain) absorbGain(subject, gain);
     this.countBlocks(gain?.blocks ?? 0);
     const { isNews, last } = absorb({ arena, subject, slice, run, random });
     const failure = failureOf(run, arena.grounds);
     if (failure?.death.limit) subject.stalls++;
-    const isStart = run.death?.phase === 'load' || (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
-    const suspect = failure && { program: isStart ? { steps: [] } : last.program, failure, history: { slice, names } };
+    const isStart =
+      run.death?.phase === 'load' ||
+      (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
+    const suspect = failure && {
+      program: isStart ? { steps: [] } : last.program,
+      failure,
+      history: { slice, names },
+    };
     const isNewDeath = suspect !== undefined && this.hooks.onSuspect(arena, suspect, subject.entry.name);
 
     const calls = run.counts.reduce((sum, count) => sum + count.calls, 0);
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.sinceErrand++;
     budget.settle(extent, calls, run.milliseconds);
-    scheduler.charge(turn, budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds, isNews || isNewDeath || (gain?.blocks ?? 0) > 0);
+    scheduler.charge(
+      turn,
+      budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds,
+      isNews || isNewDeath || (gain?.blocks ?? 0) > 0,
+    );
     const gapMs = this.diedAt.has(perform) ? began - this.diedAt.get(perform)! : undefined;
-    this.log.debug({ entry: subject.entry.name, calls, ms: Math.round(run.milliseconds), gapMs, died: failure?.diagnosis.kind ?? false, news: isNews }, 'slice');
+    this.log.debug(
+      {
+        entry: subject.entry.name,
+        calls,
+        ms: Math.round(run.milliseconds),
+        gapMs,
+        died: failure?.diagnosis.kind ?? false,
+        news: isNews,
+      },
+      'slice',
+    );
     if (failure) this.diedAt.set(perform, endedAt);
     else this.diedAt.delete(perform);
     this.hooks.onSlice?.(arena, subject);
@@ -120,7 +149,9 @@ export class Search {
   /** False when none is due. */
   async errand(lane: Lane, callMs: number): Promise<boolean> {
     const { budget } = this;
-    const isDue = budget.isCounted ? this.sinceErrand >= SLICES_PER_ERRAND : this.sinceErrand > 0 && this.errandMs < ERRAND_SHARE * budget.searchMs;
+    const isDue = budget.isCounted
+      ? this.sinceErrand >= SLICES_PER_ERRAND
+      : this.sinceErrand > 0 && this.errandMs < ERRAND_SHARE * budget.searchMs;
     if (!isDue || this.scheduler.isSweeping) return false;
     this.sinceErrand = 0;
     const errand = this.errands.next();
@@ -131,9 +162,18 @@ export class Search {
     const failure = await (subject ? bench.batch(programs) : bench.script(programs[0]!));
     const program = programs[subject ? (failure?.run.index ?? 0) : 0];
     // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
-    if (failure && program && !failure.death.limit && failure.death.phase !== 'load') this.hooks.onSuspect(arena, { program, failure }, subject?.entry.name);
+    if (failure && program && !failure.death.limit && failure.death.phase !== 'load')
+      this.hooks.onSuspect(arena, { program, failure }, subject?.entry.name);
     this.errandMs += performance.now() - began;
-    this.log.debug({ entry: subject?.entry.name, ending: program?.ending, ms: Math.round(performance.now() - began), died: failure?.diagnosis.kind ?? false }, 'errand');
+    this.log.debug(
+      {
+        entry: subject?.entry.name,
+        ending: program?.ending,
+        ms: Math.round(performance.now() - began),
+        died: failure?.diagnosis.kind ?? false,
+      },
+      'errand',
+    );
     return true;
   }
 

@@ -31,18 +31,29 @@ async function evaluateConfig(file: string, seed: number, flags: Options): Promi
   const setting = openSetting(flags, [file], []);
   const lane = new Lane(setting, 0);
   try {
-    const venue = { realm: { surface: 'public' as const, root: file, modules: [] }, classes: [], preload: false };
-    const { messages, ending } = await lane.runFresh(venue, { type: 'config', file, seed, names: [] }, CONFIG_MS);
+    const venue = {
+      realm: { surface: 'public' as const, root: file, modules: [] },
+      classes: [],
+      preload: false,
+    };
+    const { messages, ending } = await lane.runFresh(
+      venue,
+      { type: 'config', file, seed, names: [] },
+      CONFIG_MS,
+    );
     const answer = messages.find((message) => message.type === 'config');
     if (answer) return answer.config;
-    throw new UsageError(`${file}: its process ended while it was being read.\n${ending.output.slice(-2000)}`);
+    throw new UsageError(
+      `${file}: its process ended while it was being read.\n${ending.output.slice(-2000)}`,
+    );
   } finally {
     await lane.close();
     setting.scratch.close();
   }
 }
 
-export const readOptions = (input: UserOptions & { target?: string }): Promise<Options> => resolveOptions(input, evaluateConfig);
+export const readOptions = (input: UserOptions & { target?: string }): Promise<Options> =>
+  resolveOptions(input, evaluateConfig);
 
 export function openSession(options: Options, laneCount: number, alsoLoads: string[] = []): Session {
   const target = resolveTarget(options.target, { cwd: process.cwd(), types: options.types });
@@ -50,7 +61,11 @@ export function openSession(options: Options, laneCount: number, alsoLoads: stri
   const sanitizer = sanitizerOf(candidates);
   const without = [...options.without, ...(sanitizer?.name === 'asan' ? NEED_THE_HEAP : [])];
   const loads = [target.path, ...candidates, ...(options.config ? [options.config.file] : []), ...alsoLoads];
-  const setting = openSetting(options, loads, TECHNIQUES.filter((technique) => !without.includes(technique)));
+  const setting = openSetting(
+    options,
+    loads,
+    TECHNIQUES.filter((technique) => !without.includes(technique)),
+  );
   if (sanitizer) {
     Object.assign(setting.extras.env, sanitizer.env, { LD_PRELOAD: sanitizer.preload.join(':') });
     setting.extras.read.push(...sanitizer.read);

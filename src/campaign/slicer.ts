@@ -26,7 +26,9 @@ const SLOW_MS = 30;
 
 const handleNames = (slots: Slot[]): string[] =>
   slots.flatMap(({ shapes }) =>
-    shapes.flatMap((shape) => (shape.type === 'handle' ? (shape.name ?? []) : shape.type === 'object' ? handleNames(shape.fields) : [])),
+    shapes.flatMap((shape) =>
+      shape.type === 'handle' ? (shape.name ?? []) : shape.type === 'object' ? handleNames(shape.fields) : [],
+    ),
   );
 
 export class Slicer {
@@ -48,14 +50,30 @@ export class Slicer {
     const learns = !probe || techniques.includes('signatures');
     const params = learns ? signature.params : [];
     const receivers = arena.receiversOf(subject);
-    const isWellTyped = ({ call }: Seed) => placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
+    const isWellTyped = ({ call }: Seed) =>
+      placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
     const weighted = store.weighted(isWellTyped);
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
-    const wanted = [...new Set([...receivers, ...handleNames(params), ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type))])];
+    const wanted = [
+      ...new Set([
+        ...receivers,
+        ...handleNames(params),
+        ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type)),
+      ]),
+    ];
     const { recipes, moves } = arena.objects.select(wanted, random);
-    const fixed = [...this.samplePrograms(subject, receivers, recipes), ...subject.queued.splice(0, MOST.fixed)];
+    const fixed = [
+      ...this.samplePrograms(subject, receivers, recipes),
+      ...subject.queued.splice(0, MOST.fixed),
+    ];
     const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
-    const names = [...new Set([entry.name, ...allCalls(steps).map((call) => call.entry), ...moves.map(({ call }) => call.entry)])];
+    const names = [
+      ...new Set([
+        entry.name,
+        ...allCalls(steps).map((call) => call.entry),
+        ...moves.map(({ call }) => call.entry),
+      ]),
+    ];
     const slice: Slice = {
       ...extent,
       seed: random.next(),
@@ -64,13 +82,25 @@ export class Slicer {
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : SLOW_MS,
       collect: arena.objects.typeCount > 0 && subject.slices % 4 === 1,
       fixed,
-      focus: { entry, params, arity: learns ? signature.arity : undefined, givesPromise: subject.givesPromise, callsBack: subject.callsBack, receivers },
+      focus: {
+        entry,
+        params,
+        arity: learns ? signature.arity : undefined,
+        givesPromise: subject.givesPromise,
+        callsBack: subject.callsBack,
+        receivers,
+      },
       seeds: learns ? seeds : seeds.map((seed) => ({ ...seed, advice: undefined, frontier: undefined })),
       recipes,
       moves,
       dictionary: this.dictionary(arena, subject),
-      avoid: subject.slices % BOLD_EVERY === BOLD_EVERY - 1 && subject.stalls === 0 ? [] : subject.triggers.list(),
-      overloads: Object.fromEntries(names.flatMap((name) => (arena.subjects.get(name)?.overloads ? [[name, arena.subjects.get(name)!.overloads!]] : []))),
+      avoid:
+        subject.slices % BOLD_EVERY === BOLD_EVERY - 1 && subject.stalls === 0 ? [] : subject.triggers.list(),
+      overloads: Object.fromEntries(
+        names.flatMap((name) =>
+          arena.subjects.get(name)?.overloads ? [[name, arena.subjects.get(name)!.overloads!]] : [],
+        ),
+      ),
       guards: { bytes: techniques.includes('guarded-arguments'), heap: techniques.includes('guarded-heap') },
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
@@ -88,9 +118,16 @@ export class Slicer {
     }
     const { numbers, strings, bigints, anything } = this.pool!;
     this.binaryWords ??= this.binaries.flatMap(wordsOfBinary);
-    const anyWords = Array.from({ length: this.binaryWords.length > 0 ? 6 : 0 }, () => random.pick(this.binaryWords!));
+    const anyWords = Array.from({ length: this.binaryWords.length > 0 ? 6 : 0 }, () =>
+      random.pick(this.binaryWords!),
+    );
     return {
-      pool: { numbers: random.some(numbers, 32), strings: random.some(strings, 12), bigints: random.some(bigints, 4), anything: random.some(anything, 4) },
+      pool: {
+        numbers: random.some(numbers, 32),
+        strings: random.some(strings, 12),
+        bigints: random.some(bigints, 4),
+        anything: random.some(anything, 4),
+      },
       numbers: subject.numbers.draw(32, random),
       words: [...anyWords, ...subject.words.draw(32, random)],
       tokens: subject.tokens.draw(32, random),
@@ -114,7 +151,20 @@ export class Slicer {
       });
       const instance = recipe && refTo(recipe.handles[0]!);
       const [holder, self] = entry.owner === undefined ? [holderOf(entry), instance] : [instance!, undefined];
-      return { steps: [...steps, makeCall(nextId(steps), entry, accessOf(entry, args.length > 0), holder, self, args, subject.givesPromise)] };
+      return {
+        steps: [
+          ...steps,
+          makeCall(
+            nextId(steps),
+            entry,
+            accessOf(entry, args.length > 0),
+            holder,
+            self,
+            args,
+            subject.givesPromise,
+          ),
+        ],
+      };
     });
   }
 }

@@ -55,7 +55,10 @@ export class Subject {
     const deprecated = includeDeprecated ? [] : all.filter((overload) => overload.deprecated);
     const live = all.filter((overload) => !deprecated.includes(overload));
     const bare = ({ params, rest }: Signature) => ({ params, rest });
-    this.overloads = deprecated.length > 0 && live.length > 0 ? { live: live.map(bare), deprecated: deprecated.map(bare) } : undefined;
+    this.overloads =
+      deprecated.length > 0 && live.length > 0
+        ? { live: live.map(bare), deprecated: deprecated.map(bare) }
+        : undefined;
     this.signature = new LearnedSignature(this.entry, usesDeclarations ? live : []);
     this.words.add(this.entry.words ?? []);
   }
@@ -66,7 +69,8 @@ export class Subject {
 
   countRefusal(message: string, count: number): void {
     const before = this.refusals.get(message);
-    if (before !== undefined || this.refusals.size < MOST_REFUSALS) this.refusals.set(message, (before ?? 0) + count);
+    if (before !== undefined || this.refusals.size < MOST_REFUSALS)
+      this.refusals.set(message, (before ?? 0) + count);
   }
 
   get commonestRefusal(): string | undefined {

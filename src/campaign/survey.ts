@@ -41,51 +41,93 @@ export async function survey(session: Session): Promise<Survey> {
     const venue: Venue = { realm, classes: [], preload: false };
     const avoid: number[] = [];
     for (;;) {
-      const run = await session.lanes[0]!.runFresh(venue, { type: 'inspect', avoid, prefixes, names: [] }, options.timeoutMs);
-      for (const message of run.messages) if (message.type === 'binary') found.binaries.push(...realPaths(message.path));
+      const run = await session.lanes[0]!.runFresh(
+        venue,
+        { type: 'inspect', avoid, prefixes, names: [] },
+        options.timeoutMs,
+      );
+      for (const message of run.messages)
+        if (message.type === 'binary') found.binaries.push(...realPaths(message.path));
       const inspection = run.messages.find((message) => message.type === 'inspection');
       if (inspection) return accept(realm, prefixes, inspection, avoid.length);
       const error = run.messages.find((message) => message.type === 'error');
       if (error) throw new UsageError(`Cannot list the exports of ${target.path}: ${error.message}`);
-      if (run.death?.phase !== 'setup' || avoid.length === MOST_LETHAL_GETTERS) return void found.crashes.push({ venue, run });
+      if (run.death?.phase !== 'setup' || avoid.length === MOST_LETHAL_GETTERS)
+        return void found.crashes.push({ venue, run });
       avoid.push(run.index);
     }
   }
 
-  async function accept(realm: Realm, prefixes: string[], inspection: Inspection, lethal: number): Promise<Surveyed | undefined> {
-    const errors = inspection.modules.map(({ error }, at) => error && explainLoadError(join(realm.root, realm.modules[at]!.file), error));
+  async function accept(
+    realm: Realm,
+    prefixes: string[],
+    inspection: Inspection,
+    lethal: number,
+  ): Promise<Surveyed | undefined> {
+    const errors = inspection.modules.map(
+      ({ error }, at) => error && explainLoadError(join(realm.root, realm.modules[at]!.file), error),
+    );
     problems.push(...errors.filter((error) => error !== undefined));
     const loads = (_: unknown, at: number) => errors[at] === undefined;
-    if (errors.some(Boolean)) return errors.every(Boolean) ? undefined : inspect({ ...realm, modules: realm.modules.filter(loads) }, prefixes.filter(loads));
+    if (errors.some(Boolean))
+      return errors.every(Boolean)
+        ? undefined
+        : inspect({ ...realm, modules: realm.modules.filter(loads) }, prefixes.filter(loads));
 
-    for (const limit of inspection.limits) found.remarks.push(remark('reflection-limit', `the exports go beyond the limit on ${limit}`));
-    if (lethal > 0) found.remarks.push(remark('reflection-limit', `reading ${lethal} of the exports ends the process, so they are not listed`));
-    const modules = realm.modules.map(({ file }, at): RealmModule => ({ file, ...(inspection.modules[at]?.awaits && { awaits: true }) }));
+    for (const limit of inspection.limits)
+      found.remarks.push(remark('reflection-limit', `the exports go beyond the limit on ${limit}`));
+    if (lethal > 0)
+      found.remarks.push(
+        remark(
+          'reflection-limit',
+          `reading ${lethal} of the exports ends the process, so they are not listed`,
+        ),
+      );
+    const modules = realm.modules.map(({ file }, at): RealmModule => ({
+      file,
+      ...(inspection.modules[at]?.awaits && { awaits: true }),
+    }));
     // The config file's code is written for the surface that the user named.
     const hasCode = options.config && (options.config.setup || options.config.factories.length > 0);
     const isNamed = !configured && (realm.surface === 'native' || options.surface !== 'native');
-    const config = hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;
+    const config =
+      hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;
     configured ||= isNamed;
     const preload = !inspection.threaded && (!setting.sandbox || setting.sandbox.scopesSignals);
-    return { venue: { realm: { ...realm, modules, config }, classes: inspection.classes, preload }, inspection, reexported: new Set() };
+    return {
+      venue: { realm: { ...realm, modules, config }, classes: inspection.classes, preload },
+      inspection,
+      reexported: new Set(),
+    };
   }
 
   let exposed: Surveyed | undefined;
   if (target.entryPoints.length > 0) {
     const prefixes = target.entryPoints.map(({ subpath }) => (subpath === '.' ? '' : `${subpath.slice(2)}.`));
-    exposed = await inspect({ surface: 'public', root: target.path, modules: target.entryPoints.map(({ file }) => ({ file })) }, prefixes);
+    exposed = await inspect(
+      { surface: 'public', root: target.path, modules: target.entryPoints.map(({ file }) => ({ file })) },
+      prefixes,
+    );
     if (exposed && options.surface !== 'native') found.realms.push(exposed);
   }
 
   // One that is loaded late lies beside the others, or is the only one.
   const loaded = found.binaries;
-  const late = candidates.filter((path) => loaded.length === 0 || loaded.some((other) => dirname(other) === dirname(path)));
+  const late = candidates.filter(
+    (path) => loaded.length === 0 || loaded.some((other) => dirname(other) === dirname(path)),
+  );
   const isOwn = (path: string) => candidates.includes(path) || path.startsWith(`${target.path}/`);
   const binaries = [...new Set([...loaded.filter(isOwn), ...late, ...loaded])];
   if (binaries.length === 0 && found.crashes.length === 0)
-    throw new UsageError(problems[0] ?? `${target.path} loads no native addon, and holds no .node file for this machine.`);
+    throw new UsageError(
+      problems[0] ?? `${target.path} loads no native addon, and holds no .node file for this machine.`,
+    );
 
-  if (binaries.length > 0 && found.crashes.length === 0 && (options.surface !== 'public' || target.entryPoints.length === 0)) {
+  if (
+    binaries.length > 0 &&
+    found.crashes.length === 0 &&
+    (options.surface !== 'public' || target.entryPoints.length === 0)
+  ) {
     const prefixes = binaries.map((path, at) => (at === 0 ? '' : `${stemOf(path)}.`));
     const modules = binaries.map((path) => ({ file: relativePath(target.path, path).replace(/^\.$/, '') }));
     const native = await inspect({ surface: 'native', root: target.path, modules }, prefixes);
@@ -93,7 +135,8 @@ export async function survey(session: Session): Promise<Survey> {
       native?.reexported.add(`${prefixes[binaries.indexOf(realPaths(path)[0] ?? '')] ?? ''}${name}`);
     if (native) found.realms.push(native);
   }
-  if (found.realms.length === 0 && found.crashes.length === 0) throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
+  if (found.realms.length === 0 && found.crashes.length === 0)
+    throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
   found.remarks.push(...problems.map((problem) => remark('load', problem)));
   return { ...found, binaries };
 }

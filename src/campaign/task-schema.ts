@@ -3,7 +3,14 @@ import { z } from 'zod';
 import type { Gain } from '../coverage/coverage.js';
 import { FAMILIES } from '../program/family.js';
 import type { Call } from '../program/program.js';
-import { entrySchema, pathSchema, programSchema, slotSchema, stepSchema, valueSchema } from '../program/schema.js';
+import {
+  entrySchema,
+  pathSchema,
+  programSchema,
+  slotSchema,
+  stepSchema,
+  valueSchema,
+} from '../program/schema.js';
 import type { Remains } from '../supervisor/run.js';
 import type { SliceTask } from './search.js';
 
@@ -22,12 +29,19 @@ const seed = recipe.extend({
   accepted: z.boolean(),
   weight: z.number().min(0).max(100),
   refusal: z.string().optional(),
-  advice: z.object({ position: count.optional(), families: z.array(z.enum(FAMILIES)), numbers, words: texts }).optional(),
+  advice: z
+    .object({ position: count.optional(), families: z.array(z.enum(FAMILIES)), numbers, words: texts })
+    .optional(),
   frontier: pathSchema.optional(),
 });
 
 const dictionary = z.object({
-  pool: z.object({ numbers, strings: texts, bigints: z.array(z.string().regex(/^-?\d+$/)), anything: values }),
+  pool: z.object({
+    numbers,
+    strings: texts,
+    bigints: z.array(z.string().regex(/^-?\d+$/)),
+    anything: values,
+  }),
   numbers,
   words: texts,
   tokens: z.array(hex),
@@ -50,7 +64,14 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
     yields: z.boolean(),
     collect: z.boolean(),
     fixed: z.array(programSchema),
-    focus: z.object({ entry: entrySchema, params: z.array(slotSchema), arity: count.optional(), givesPromise: z.boolean(), callsBack: z.boolean(), receivers: texts }),
+    focus: z.object({
+      entry: entrySchema,
+      params: z.array(slotSchema),
+      arity: count.optional(),
+      givesPromise: z.boolean(),
+      callsBack: z.boolean(),
+      receivers: texts,
+    }),
     seeds: z.array(seed),
     recipes: z.record(z.string(), z.array(recipe)),
     moves: z.array(z.object({ call, needs: handles, opens: z.number(), closes: z.number() })),
@@ -78,12 +99,31 @@ const resultSchema = z.object({
   gain: z.object({ numbers, strings: z.array(hex) }).optional(),
 });
 
-export function printResult({ remains, gain }: { remains: Remains; gain?: Gain }): z.infer<typeof resultSchema> {
-  return { remains, gain: gain && { numbers: gain.numbers.map(Number), strings: gain.strings.map((bytes) => Buffer.from(bytes).toString('hex')) } };
+export function printResult({
+  remains,
+  gain,
+}: {
+  remains: Remains;
+  gain?: Gain;
+}): z.infer<typeof resultSchema> {
+  return {
+    remains,
+    gain: gain && {
+      numbers: gain.numbers.map(Number),
+      strings: gain.strings.map((bytes) => Buffer.from(bytes).toString('hex')),
+    },
+  };
 }
 
 /** A worker's blocks are new only to itself, so they are not counted. */
 export function parseResult(data: unknown): { remains: Remains; gain?: Gain } {
   const { remains, gain } = resultSchema.parse(data);
-  return { remains, gain: gain && { blocks: 0, numbers: gain.numbers, strings: gain.strings.map((text) => Buffer.from(text, 'hex')) } };
+  return {
+    remains,
+    gain: gain && {
+      blocks: 0,
+      numbers: gain.numbers,
+      strings: gain.strings.map((text) => Buffer.from(text, 'hex')),
+    },
+  };
 }

@@ -12,7 +12,9 @@ function entriesOf(arenas: Arena[]): Entries<z.infer<typeof learnedSchema>> {
   for (const arena of arenas) {
     for (const { entry, seeds, signature, isFuzzed, slices } of arena.subjects.values()) {
       if (!isFuzzed || slices === 0) continue;
-      const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(({ steps, call }) => ({ steps: [...steps, call] }));
+      const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(
+        ({ steps, call }) => ({ steps: [...steps, call] }),
+      );
       entries.set(corpusKey(arena.surface, entry.name), { programs, learned: { traced: signature.traced } });
     }
   }
@@ -20,7 +22,12 @@ function entriesOf(arenas: Arena[]): Entries<z.infer<typeof learnedSchema>> {
 }
 
 /** Queues the stored programs, which count only once they have run again. Gives the function that saves a last time. */
-export function useCorpus(dir: string, targetName: string, arenas: Arena[], warn: (message: string) => void): () => void {
+export function useCorpus(
+  dir: string,
+  targetName: string,
+  arenas: Arena[],
+  warn: (message: string) => void,
+): () => void {
   const corpus = openCorpus(dir, targetName, learnedSchema);
   const stored = corpus.load();
   corpus.warnings.forEach(warn);

@@ -14,24 +14,36 @@ function configHint(arena: Arena, subject: Subject): string {
   const { entry, signature } = subject;
   const lacksReceiver = entry.owner !== undefined && arena.receiversOf(subject).length === 0;
   const takesHandle = signature.params.map(({ shapes }) => shapes.some(({ type }) => type === 'handle'));
-  const args = signature.params.map((slot, at) => (takesHandle[at] ? "factory('handle')" : `/* ${slot.name ?? signatureText([slot]).slice(1, -1).replaceAll('*/', '')} */`));
+  const args = signature.params.map((slot, at) =>
+    takesHandle[at]
+      ? "factory('handle')"
+      : `/* ${slot.name ?? signatureText([slot]).slice(1, -1).replaceAll('*/', '')} */`,
+  );
   const factory = lacksReceiver ? 'receiver' : takesHandle.includes(true) ? 'handle' : undefined;
   const settings = lacksReceiver ? "receiver: 'receiver'" : `samples: [[${args.join(', ')}]]`;
   return [
     ...(factory ? [`factories: { ${factory}: async (addon) => /* make one */ },`] : []),
-    ...(args.length === 0 && !factory ? ['async setup(addon) { /* what must be done before it works */ },'] : []),
+    ...(args.length === 0 && !factory
+      ? ['async setup(addon) { /* what must be done before it works */ },']
+      : []),
     `entries: { ${quote(entry.name)}: { ${settings} } },`,
   ].join('\n');
 }
 
-function statusOf(arena: Arena, subject: Subject, failed: boolean): Pick<FunctionReport, 'status' | 'reason'> {
+function statusOf(
+  arena: Arena,
+  subject: Subject,
+  failed: boolean,
+): Pick<FunctionReport, 'status' | 'reason'> {
   const { selection, calls, accepted, entry } = subject;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
   const lacksReceiver = entry.owner !== undefined && arena.receiversOf(subject).length === 0;
   if (lacksReceiver && subject.slices > 0) return { status: 'untested', reason: 'no receiver' };
   if (calls === 0) return { status: 'untested', reason: 'no time' };
-  return accepted > 0 ? { status: 'passed', reason: null } : { status: 'unexercised', reason: 'every call was refused' };
+  return accepted > 0
+    ? { status: 'passed', reason: null }
+    : { status: 'unexercised', reason: 'every call was refused' };
 }
 
 export function functionReport(arena: Arena, subject: Subject, findings: string[]): FunctionReport {

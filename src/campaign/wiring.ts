@@ -20,23 +20,41 @@ export interface WiringCheck {
 
 function callOn(declared: Declared, arena: Arena, target: Target): Call | undefined {
   const file = target.entryPoints.find(({ subpath }) => subpath === declared.subpath)?.file;
-  const module = arena.surface === 'public' ? arena.grounds.venue.realm.modules.findIndex((one) => one.file === file) : 0;
+  const module =
+    arena.surface === 'public' ? arena.grounds.venue.realm.modules.findIndex((one) => one.file === file) : 0;
   const { parent, key, isMember } = splitName(declared.name);
   const place = arena.inspection.classes.find(({ name }) => name === qualify(declared.subpath, parent ?? ''));
-  if (module < 0 || (isMember && !place) || key.startsWith('[') || key === MODULE || declared.kind === 'accessor') return undefined;
+  if (
+    module < 0 ||
+    (isMember && !place) ||
+    key.startsWith('[') ||
+    key === MODULE ||
+    declared.kind === 'accessor'
+  )
+    return undefined;
   const path: Key[] = isMember ? [...place!.path, 'prototype'] : (parent?.split('.') ?? []);
   const entry = qualify(declared.subpath, declared.name);
-  return { op: 'call', id: 0, entry, access: declared.kind === 'class' ? 'new' : 'call', holder: { kind: 'export', module, path }, key, args: [] };
+  return {
+    op: 'call',
+    id: 0,
+    entry,
+    access: declared.kind === 'class' ? 'new' : 'call',
+    holder: { kind: 'export', module, path },
+    key,
+    args: [],
+  };
 }
 
 export function missingChecks({ declared, arenas }: Field, target: Target): WiringCheck[] {
   const arena = arenas.find(({ surface }) => surface === declared[0]?.surface);
   if (!arena) return [];
   const { entries, properties } = arena.inspection;
-  return missingExports(declared, target, [...entries.map(({ name }) => name), ...properties]).flatMap((missing) => {
-    const call = callOn(missing, arena, target);
-    return call ? { arena, entry: call.entry, program: { steps: [call] } } : [];
-  });
+  return missingExports(declared, target, [...entries.map(({ name }) => name), ...properties]).flatMap(
+    (missing) => {
+      const call = callOn(missing, arena, target);
+      return call ? { arena, entry: call.entry, program: { steps: [call] } } : [];
+    },
+  );
 }
 
 export function recursionCheck(arena: Arena, subject: Subject): WiringCheck | undefined {

@@ -12,7 +12,10 @@ import { survey } from './survey.js';
 import { printResult, taskSchema } from './task-schema.js';
 
 /** All that a campaign may set. Paths, code and the sandbox are this machine's own business. */
-const settingsSchema = z.object({ surface: z.enum(['public', 'native', 'both']), without: z.array(z.enum(TECHNIQUES)) });
+const settingsSchema = z.object({
+  surface: z.enum(['public', 'native', 'both']),
+  without: z.array(z.enum(TECHNIQUES)),
+});
 
 async function binariesOf(options: Options): Promise<string[]> {
   const session = openSession({ ...options, surface: 'both' }, 1);
@@ -40,7 +43,10 @@ async function openShift(options: Options): Promise<Shift<SliceTask>> {
   };
 }
 
-export async function work(input: UserOptions & { target?: string }, control: WorkControl = {}): Promise<void> {
+export async function work(
+  input: UserOptions & { target?: string },
+  control: WorkControl = {},
+): Promise<void> {
   const options = await readOptions(input);
   if (options.redis === undefined) throw new UsageError('A worker needs a queue. Name it with --redis URL.');
   await binariesOf(options);

@@ -16,7 +16,15 @@ export interface DiagnosisContext {
 }
 
 /** The first that knows a death names it. */
-const RECOGNISERS: Recogniser[] = [limit, killed, ...MEMORY_RECOGNISERS, unresolvedSymbol, exit, stackOverflow, lastWords];
+const RECOGNISERS: Recogniser[] = [
+  limit,
+  killed,
+  ...MEMORY_RECOGNISERS,
+  unresolvedSymbol,
+  exit,
+  stackOverflow,
+  lastWords,
+];
 
 /** Enough for last words and the two stack traces that may follow them. */
 const OUTPUT_CHARACTERS = 64 * 1024;

@@ -1,4 +1,4 @@
-import type { Recogniser } from './scene.js';
+import { faultAt, type Recogniser } from './scene.js';
 
 /** The dynamic linker binds a function at its first call, and exits with this status when it cannot. */
 const LINKER_STATUS = 127;
@@ -12,8 +12,9 @@ export const unresolvedSymbol: Recogniser = ({ status, lines }) => {
   return { kind: 'unwired', message: `undefined symbol: ${symbol}`, site, cause: site };
 };
 
-export const exit: Recogniser = ({ signal, status }) => {
+export const exit: Recogniser = (scene) => {
+  const { signal, status } = scene;
   if (signal !== undefined || status === undefined) return undefined;
   // The status stays out of the site, since it may be an argument.
-  return { kind: 'exit', message: `ended the process with status ${status}`, site: 'exit', cause: 'exit' };
+  return faultAt('exit', `ended the process with status ${status}`, scene);
 };

@@ -17,11 +17,16 @@ export function partSlot(slot: Slot, key: string): Slot {
   return shapeIn(slot, 'object')?.fields.find(({ name }) => name === key) ?? { name: key, shapes: [] };
 }
 
-export const slotAt = (params: Slot[], [position, ...keys]: Path): Slot => keys.reduce(partSlot, params[position] ?? UNKNOWN);
+export const slotAt = (params: Slot[], [position, ...keys]: Path): Slot =>
+  keys.reduce(partSlot, params[position] ?? UNKNOWN);
 
 export function fits(value: Value, { shapes, optional }: Slot): boolean {
   const family = familyOf(value);
-  return shapes.length === 0 || (optional === true && family === 'undefined') || shapes.some((shape) => familyOfShape(shape) === family);
+  return (
+    shapes.length === 0 ||
+    (optional === true && family === 'undefined') ||
+    shapes.some((shape) => familyOfShape(shape) === family)
+  );
 }
 
 export function drawArguments(draft: Draft): Value[] {
@@ -31,19 +36,24 @@ export function drawArguments(draft: Draft): Value[] {
   while (count > 0 && params[count - 1]?.optional && random.chance(0.5)) count--;
   if (random.chance(0.1)) count = random.below(count + 2);
   const args: Value[] = (draft.neighbours = []);
-  for (let position = 0; position < count; position++) args.push(drawValue(draft, params[position] ?? UNKNOWN));
+  for (let position = 0; position < count; position++)
+    args.push(drawValue(draft, params[position] ?? UNKNOWN));
   return args;
 }
 
 /** Another value of the same type; of an object or array, one part is changed. With `wrong`, that part is ill-typed. */
 export function retune(draft: Draft, old: Value, slot: Slot, wrong: boolean, depth = 0): Value {
   const { random } = draft;
-  if (old.kind === 'proxy' && old.target.kind === 'object') return retune(draft, old.target, slot, wrong, depth);
+  if (old.kind === 'proxy' && old.target.kind === 'object')
+    return retune(draft, old.target, slot, wrong, depth);
   if (old.kind === 'object' && random.chance(0.85)) return retuneObject(draft, old, slot, wrong, depth);
   if (old.kind === 'array' && old.items.length > 0 && random.chance(0.7)) {
     const at = random.below(old.items.length);
     const item = retune(draft, old.items[at]!, partSlot(slot, ELEMENT), wrong, depth + 1);
-    return { kind: 'array', items: random.chance(0.8) || old.items.length > 40 ? old.items.with(at, item) : [...old.items, item] };
+    return {
+      kind: 'array',
+      items: random.chance(0.8) || old.items.length > 40 ? old.items.with(at, item) : [...old.items, item],
+    };
   }
   if (wrong) return drawWrong(draft, depth);
   if (slot.shapes.length > 1 && random.chance(0.3)) return drawValue(draft, slot, depth);
@@ -71,10 +81,17 @@ export function retune(draft: Draft, old: Value, slot: Slot, wrong: boolean, dep
   }
 }
 
-function retuneObject(draft: Draft, old: Value & { kind: 'object' }, slot: Slot, wrong: boolean, depth: number): Value {
+function retuneObject(
+  draft: Draft,
+  old: Value & { kind: 'object' },
+  slot: Slot,
+  wrong: boolean,
+  depth: number,
+): Value {
   const { random } = draft;
   const { fields } = old;
-  const absent = shapeIn(slot, 'object')?.fields.filter(({ name }) => !fields.some(({ key }) => key === name)) ?? [];
+  const absent =
+    shapeIn(slot, 'object')?.fields.filter(({ name }) => !fields.some(({ key }) => key === name)) ?? [];
   if (absent.length > 0 && depth < 4 && (fields.length === 0 || random.chance(0.35))) {
     const added = random.pick(absent);
     const value = wrong ? drawWrong(draft, depth + 1) : drawValue(draft, added, depth + 1);
@@ -84,8 +101,12 @@ function retuneObject(draft: Draft, old: Value & { kind: 'object' }, slot: Slot,
   const at = random.below(fields.length);
   const { key, value } = fields[at]!;
   if (random.chance(0.08)) return { kind: 'object', fields: fields.toSpliced(at, 1) };
-  if (wrong && random.chance(0.15)) return { kind: 'object', fields: fields.with(at, { key, value, getter: 'throw' }) };
-  return { kind: 'object', fields: fields.with(at, { key, value: retune(draft, value, partSlot(slot, key), wrong, depth + 1) }) };
+  if (wrong && random.chance(0.15))
+    return { kind: 'object', fields: fields.with(at, { key, value, getter: 'throw' }) };
+  return {
+    kind: 'object',
+    fields: fields.with(at, { key, value: retune(draft, value, partSlot(slot, key), wrong, depth + 1) }),
+  };
 }
 
 export function changeOne(draft: Draft, args: Value[], params: Slot[], wrong: boolean): Value[] {
@@ -101,26 +122,41 @@ export function changeOne(draft: Draft, args: Value[], params: Slot[], wrong: bo
 
 export function changeCount(draft: Draft, args: Value[], params: Slot[]): Value[] {
   const { random } = draft;
-  if (args.length > 0 && (args.length > params.length || random.chance(0.4))) return args.slice(0, random.below(args.length));
+  if (args.length > 0 && (args.length > params.length || random.chance(0.4)))
+    return args.slice(0, random.below(args.length));
   return [...args, drawValue(draft, params[args.length] ?? UNKNOWN)];
 }
 
-function advised(draft: Draft, { families, numbers, words }: Advice, old: Value, slot: Slot, depth: number): Value {
+function advised(
+  draft: Draft,
+  { families, numbers, words }: Advice,
+  old: Value,
+  slot: Slot,
+  depth: number,
+): Value {
   const { random } = draft;
   const family = families.length > 0 && random.chance(0.8) ? random.pick(families) : familyOf(old);
   const number = numbers.length > 0 && random.chance(0.8) ? random.pick(numbers) : undefined;
-  const size = number !== undefined && Number.isInteger(number) && number >= 0 && number <= 65536 ? number : undefined;
-  if (size !== undefined && family === 'bytes') return drawBytes(draft, old.kind === 'bytes' ? old.view : undefined, [size]);
+  const size =
+    number !== undefined && Number.isInteger(number) && number >= 0 && number <= 65536 ? number : undefined;
+  if (size !== undefined && family === 'bytes')
+    return drawBytes(draft, old.kind === 'bytes' ? old.view : undefined, [size]);
   if (size !== undefined && size < 64 && family === 'array')
-    return { kind: 'array', items: Array<Value>(size).fill((old.kind === 'array' && old.items[0]) || numberValue(1)) };
-  if (number !== undefined && family === 'number') return numberValue(number + (random.chance(0.6) ? 0 : random.below(3) - 1));
-  if (family === 'string' && size !== undefined && random.chance(0.3)) return { kind: 'string', value: 'a', repeat: size };
+    return {
+      kind: 'array',
+      items: Array<Value>(size).fill((old.kind === 'array' && old.items[0]) || numberValue(1)),
+    };
+  if (number !== undefined && family === 'number')
+    return numberValue(number + (random.chance(0.6) ? 0 : random.below(3) - 1));
+  if (family === 'string' && size !== undefined && random.chance(0.3))
+    return { kind: 'string', value: 'a', repeat: size };
   if (family === 'string' && words.length > 0 && random.chance(0.7)) return stringValue(random.pick(words));
   if (family === 'object' && words.length > 0 && depth < 3 && random.chance(0.5)) {
     const key = random.pick(words);
     return changePlace([old], [0, key], () => drawValue(draft, partSlot(slot, key), depth + 1))[0]!;
   }
-  if (family === familyOf(old)) return random.chance(0.5) ? retune(draft, old, slot, false, depth) : drawValue(draft, slot, depth);
+  if (family === familyOf(old))
+    return random.chance(0.5) ? retune(draft, old, slot, false, depth) : drawValue(draft, slot, depth);
   const shape = slot.shapes.find((known) => familyOfShape(known) === family);
   return shape ? drawShape(draft, shape, depth) : drawFamily(draft, family, depth);
 }
@@ -137,7 +173,8 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   }
   const places = placesOf(args);
   const misfits = places.filter(({ path, value }) => !fits(value, slotAt(params, path)));
-  let path: Path = places.length > 0 && random.chance(0.8) ? random.pick(places).path : [Math.min(args.length, 15)];
+  let path: Path =
+    places.length > 0 && random.chance(0.8) ? random.pick(places).path : [Math.min(args.length, 15)];
   if (frontier && random.chance(0.6)) path = frontier;
   else if (advice?.position !== undefined && random.chance(0.7)) path = [advice.position];
   else if (misfits.length > 0 && random.chance(0.6)) path = random.pick(misfits).path;

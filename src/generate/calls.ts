@@ -11,9 +11,28 @@ export function accessOf({ kind, accessor }: Entry, writes: boolean): Access {
 }
 
 /** Every call is made here, with the same fields in the same order, which keeps the invoker's code fast. */
-export function makeCall(id: number, entry: Entry, access: Access, holder: Value, self: Value | undefined, given: Value[], givesPromise: boolean): Call {
+export function makeCall(
+  id: number,
+  entry: Entry,
+  access: Access,
+  holder: Value,
+  self: Value | undefined,
+  given: Value[],
+  givesPromise: boolean,
+): Call {
   const args = access === 'get' ? [] : access === 'set' ? given.slice(0, 1) : given;
   let wait: Call['wait'] = givesPromise ? 'promise' : undefined;
   for (const arg of args) if (arg.kind === 'done') wait = 'callback';
-  return { op: 'call', id, entry: entry.name, access, holder, key: entry.key, self, args, wait, caught: true };
+  return {
+    op: 'call',
+    id,
+    entry: entry.name,
+    access,
+    holder,
+    key: entry.key,
+    self,
+    args,
+    wait,
+    caught: true,
+  };
 }

@@ -1,5 +1,12 @@
 // Buffers and strings.
-import { byteLength, stringValue, VIEW_WIDTHS, type BytesValue, type Value, type View } from '../program/value.js';
+import {
+  byteLength,
+  stringValue,
+  VIEW_WIDTHS,
+  type BytesValue,
+  type Value,
+  type View,
+} from '../program/value.js';
 import { AWKWARD_STRINGS, BYTE_SIZES, DOCUMENTS, ENCODINGS, HUGE_SIZES, LARGE_SIZES } from './constants.js';
 import type { Draft } from './draft.js';
 import { mutateBytes } from './mutate-bytes.js';
@@ -7,7 +14,14 @@ import { relatedNumber } from './numbers.js';
 import type { Dictionary } from './slice.js';
 
 const VIEWS = Object.keys(VIEW_WIDTHS) as View[];
-const COMMON_VIEWS: View[] = ['Uint8Array', 'ArrayBuffer', 'Float32Array', 'Float64Array', 'Uint32Array', 'Uint8ClampedArray'];
+const COMMON_VIEWS: View[] = [
+  'Uint8Array',
+  'ArrayBuffer',
+  'Float32Array',
+  'Float64Array',
+  'Uint32Array',
+  'Uint8ClampedArray',
+];
 const BACKINGS = ['shared', 'detached', 'resizable'] as const;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 const LONGEST_EDITED = 65536;
@@ -16,7 +30,8 @@ const PATH_NAME = /path|file|dir|location/i;
 export function drawSize(draft: Draft, known?: number[]): number {
   const { random } = draft;
   const roll = random.below(100);
-  if (known?.length && roll < 70) return Math.max(0, random.pick(known) + (roll < 60 ? 0 : random.below(3) - 1));
+  if (known?.length && roll < 70)
+    return Math.max(0, random.pick(known) + (roll < 60 ? 0 : random.below(3) - 1));
   if (draft.rarely(0.3)) return random.pick(HUGE_SIZES);
   if (roll < 10) return 0;
   if (roll < 38) return 1 + random.below(16);
@@ -24,7 +39,9 @@ export function drawSize(draft: Draft, known?: number[]): number {
   if (roll < 76) return random.pick(LARGE_SIZES);
   const { numbers } = draft.slice.dictionary;
   const size = roll < 86 && numbers.length > 0 ? random.pick(numbers) : relatedNumber(draft);
-  return size !== undefined && Number.isInteger(size) && size >= 0 && size <= 16384 ? size : random.below(100);
+  return size !== undefined && Number.isInteger(size) && size >= 0 && size <= 16384
+    ? size
+    : random.below(100);
 }
 
 function drawFill({ random, slice }: Draft, bytes: number): string {
@@ -40,7 +57,9 @@ function drawFill({ random, slice }: Draft, bytes: number): string {
 
 function given(draft: Draft, kind: 'bytes' | 'string', sizes?: number[]): Value | undefined {
   const { data } = draft.slice.dictionary;
-  const fitting = data.filter((value) => value.kind === kind && (!sizes?.length || sizes.includes((value as BytesValue).length)));
+  const fitting = data.filter(
+    (value) => value.kind === kind && (!sizes?.length || sizes.includes((value as BytesValue).length)),
+  );
   return fitting.length > 0 ? draft.random.pick(fitting) : undefined;
 }
 
@@ -57,9 +76,16 @@ export function drawBytes(draft: Draft, wanted?: View, sizes?: number[]): Value 
     if (known) return known;
   }
   if (roll >= 97 && wanted === undefined) return textBytes(random.pick(DOCUMENTS));
-  const view = random.chance(0.85) ? (wanted ?? 'Buffer') : random.pick(random.chance(0.6) ? COMMON_VIEWS : VIEWS);
+  const view = random.chance(0.85)
+    ? (wanted ?? 'Buffer')
+    : random.pick(random.chance(0.6) ? COMMON_VIEWS : VIEWS);
   const length = drawSize(draft, sizes);
-  const bytes: BytesValue = { kind: 'bytes', view, length, fill: drawFill(draft, length * VIEW_WIDTHS[view]) };
+  const bytes: BytesValue = {
+    kind: 'bytes',
+    view,
+    length,
+    fill: drawFill(draft, length * VIEW_WIDTHS[view]),
+  };
   if (random.chance(0.04)) bytes.offset = 1 + random.below(9);
   if (draft.rarely(4)) bytes.backing = random.pick(BACKINGS);
   return bytes;
@@ -72,7 +98,8 @@ export function drawString(draft: Draft, name = ''): Value {
   if (name !== '' && roll < 60 && PATH_NAME.test(name)) return drawPath(draft);
   if (name !== '' && roll < 50 && /encoding/i.test(name)) return stringValue(random.pick(ENCODINGS));
   if (draft.rarely(6)) return drawPath(draft);
-  if (draft.rarely(0.5)) return { kind: 'string', value: random.pick(['a', '€', '(']), repeat: random.pick(HUGE_SIZES) };
+  if (draft.rarely(0.5))
+    return { kind: 'string', value: random.pick(['a', '€', '(']), repeat: random.pick(HUGE_SIZES) };
   if (roll < 12) return stringValue('');
   if (roll < 45 && words.length > 0) return stringValue(random.pick(words));
   if (roll < 55) return stringValue(random.pick(['a', 'abc', 'key']));
@@ -80,7 +107,8 @@ export function drawString(draft: Draft, name = ''): Value {
   if (roll < 73) return stringValue(random.pick(DOCUMENTS));
   if (roll < 77) return stringValue(random.pick(ENCODINGS));
   if (roll < 85) return stringValue(random.pick(AWKWARD_STRINGS));
-  if (roll < 92 || pool.strings.length === 0) return { kind: 'string', value: random.pick(['a', '1', 'é']), repeat: drawSize(draft) };
+  if (roll < 92 || pool.strings.length === 0)
+    return { kind: 'string', value: random.pick(['a', '1', 'é']), repeat: drawSize(draft) };
   return stringValue(random.pick(pool.strings));
 }
 
@@ -90,7 +118,8 @@ function drawPath(draft: Draft): Value {
   return { kind: 'path', name, content: hexOf(contentOf(drawBytes(draft) as BytesValue)) };
 }
 
-const hexOf = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex');
+const hexOf = (bytes: Uint8Array) =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex');
 
 function contentOf(value: BytesValue): Buffer {
   const length = Math.min(byteLength(value), LONGEST_EDITED);
@@ -115,7 +144,8 @@ function edit({ random, slice: { dictionary } }: Draft, bytes: Uint8Array): Uint
 export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: number[]): Value {
   const roll = draft.random.below(10);
   if (roll < 2) return drawBytes(draft, view ?? old.view, sizes);
-  if (roll < 5) return { ...old, length: drawSize(draft, draft.random.chance(0.3) ? [old.length] : undefined) };
+  if (roll < 5)
+    return { ...old, length: drawSize(draft, draft.random.chance(0.3) ? [old.length] : undefined) };
   if (roll < 6) return { ...old, fill: drawFill(draft, byteLength(old)) };
   const edited = edit(draft, contentOf(old));
   return { ...old, length: Math.floor(edited.length / VIEW_WIDTHS[old.view]), fill: hexOf(edited) };
@@ -123,6 +153,7 @@ export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: 
 
 export function retuneText(draft: Draft, old: Value & { kind: 'string' | 'path' }, name?: string): Value {
   if (draft.random.chance(0.6)) return drawString(draft, name);
-  if (old.kind === 'path') return { ...old, content: hexOf(edit(draft, Buffer.from(old.content ?? '', 'hex'))) };
+  if (old.kind === 'path')
+    return { ...old, content: hexOf(edit(draft, Buffer.from(old.content ?? '', 'hex'))) };
   return stringValue(Buffer.from(edit(draft, Buffer.from(old.value))).toString());
 }

@@ -7,7 +7,8 @@ import type { Handle, Move, Recipe, Slice } from './slice.js';
 const MOST_STEPS = 14;
 const NOTHING: never[] = [];
 
-export const refTo = ({ id, path }: Handle): Value => (path?.length ? { kind: 'ref', id, path } : { kind: 'ref', id });
+export const refTo = ({ id, path }: Handle): Value =>
+  path?.length ? { kind: 'ref', id, path } : { kind: 'ref', id };
 
 const isSame = (handle: Handle, ref: Value & { kind: 'ref' }) =>
   handle.id === ref.id && String(handle.path ?? '') === String(ref.path ?? '');
@@ -67,7 +68,8 @@ export class Draft {
     const { random } = this;
     const present = this.handles.filter((handle) => handle.type === type);
     const recipes = Object.hasOwn(this.slice.recipes, type) ? this.slice.recipes[type] : undefined;
-    if (present.length > 0 && (!recipes || !this.hasRoom || random.chance(reuse))) return random.pick(present);
+    if (present.length > 0 && (!recipes || !this.hasRoom || random.chance(reuse)))
+      return random.pick(present);
     if (!recipes || !this.hasRoom) return undefined;
     // The first is the plainest.
     const recipe = random.chance(0.3) ? recipes[0]! : random.pick(recipes);

@@ -9,7 +9,15 @@ import { fits, slotAt } from './arguments.js';
 function magnitude(size: number): string {
   if (Number.isNaN(size) || size < 0) return 'negative';
   if (size < 1) return 'zero';
-  return size <= 16 ? 'small' : size <= 256 ? 'medium' : size <= 8192 ? 'large' : size < 2 ** 24 ? 'larger' : 'huge';
+  return size <= 16
+    ? 'small'
+    : size <= 256
+      ? 'medium'
+      : size <= 8192
+        ? 'large'
+        : size < 2 ** 24
+          ? 'larger'
+          : 'huge';
 }
 
 function detailOf(value: Value, program: Program): string | undefined {
@@ -30,7 +38,11 @@ function detailOf(value: Value, program: Program): string | undefined {
     case 'callback':
       return value.steps ? 'reenters' : value.result === 'throw' ? 'throws' : undefined;
     case 'object':
-      return value.fields.some(({ getter }) => getter) ? 'getter' : value.fields.length === 0 ? 'empty' : undefined;
+      return value.fields.some(({ getter }) => getter)
+        ? 'getter'
+        : value.fields.length === 0
+          ? 'empty'
+          : undefined;
     case 'ref': {
       const maker = program.steps.find((step) => 'id' in step && step.id === value.id);
       return maker?.op === 'call' ? maker.entry : maker?.op;
@@ -49,11 +61,16 @@ export function featuresOf(program: Program, focus: Call, params: Slot[]): strin
     features.push(place, `${place} ${detailOf(value, program)}`);
     if (!fits(value, slotAt(params, path))) features.push(`${path.join('.')} misfit`, 'misfit');
   }
-  const others = program.steps.filter((step) => step !== focus).map((step) => (step.op === 'call' ? step.entry : step.op));
+  const others = program.steps
+    .filter((step) => step !== focus)
+    .map((step) => (step.op === 'call' ? step.entry : step.op));
   for (const step of program.steps) {
     if (step === focus || step.op !== 'call') continue;
-    step.args.forEach((arg, at) => features.push(`${step.entry} ${at} ${familyOf(arg)} ${detailOf(arg, program)}`));
+    step.args.forEach((arg, at) =>
+      features.push(`${step.entry} ${at} ${familyOf(arg)} ${detailOf(arg, program)}`),
+    );
   }
-  if (others.length > 0) features.push(`after only ${others.join()}`, ...others.map((name) => `with ${name}`));
+  if (others.length > 0)
+    features.push(`after only ${others.join()}`, ...others.map((name) => `with ${name}`));
   return [...new Set(features)];
 }

@@ -51,7 +51,8 @@ export function drawNumber(draft: Draft, name = ''): number {
   if (roll < 71) return random.pick(CUSTOMARY);
   if (roll < 76) return random.pick(SAMPLE_RATES);
   if (roll < 81) return random.pick(STRANGE);
-  if (roll < 90 && numbers.length > 0) return random.pick(numbers) + (random.chance(0.8) ? 0 : random.below(3) - 1);
+  if (roll < 90 && numbers.length > 0)
+    return random.pick(numbers) + (random.chance(0.8) ? 0 : random.below(3) - 1);
   if (roll < 94) return random.below(1 << random.below(31));
   return pool.numbers.length > 0 ? random.pick(pool.numbers) : random.below(1000);
 }
@@ -61,5 +62,13 @@ export function retuneNumber(draft: Draft, old: number, name?: string): number {
   const { random } = draft;
   if (!Number.isFinite(old) || random.chance(0.8)) return drawNumber(draft, name);
   const roll = random.below(5);
-  return roll === 0 ? old + 1 : roll === 1 ? old - 1 : roll === 2 ? old * 2 : roll === 3 ? Math.floor(old / 2) : -old;
+  return roll === 0
+    ? old + 1
+    : roll === 1
+      ? old - 1
+      : roll === 2
+        ? old * 2
+        : roll === 3
+          ? Math.floor(old / 2)
+          : -old;
 }

@@ -20,7 +20,8 @@ function distance({ args }: Call, { params, rest }: Signature): number {
 export function isDeprecatedCall(call: Call, overloads: Slice['overloads']): boolean {
   const known = Object.hasOwn(overloads, call.entry) ? overloads[call.entry] : undefined;
   if (!known) return false;
-  const nearest = (signatures: Signature[]) => Math.min(...signatures.map((signature) => distance(call, signature)));
+  const nearest = (signatures: Signature[]) =>
+    Math.min(...signatures.map((signature) => distance(call, signature)));
   const live = nearest(known.live);
   return live > 0 && nearest(known.deprecated) < live + (call.args.length > 1 ? 1 : 0);
 }

@@ -11,11 +11,17 @@ const NUMBERS = fc.oneof(
   fc.double({ noNaN: true, noDefaultInfinity: true }).map((number) => number + 0),
   fc.float({ min: 0, max: 1, noNaN: true }),
 );
-const STRINGS = fc.oneof(fc.string(), fc.string({ unit: 'binary', maxLength: 20 }), fc.json({ maxDepth: 2 }), fc.base64String());
+const STRINGS = fc.oneof(
+  fc.string(),
+  fc.string({ unit: 'binary', maxLength: 20 }),
+  fc.json({ maxDepth: 2 }),
+  fc.base64String(),
+);
 const ANYTHING = fc.anything({ maxDepth: 2, maxKeys: 3, withBigInt: true, withTypedArray: true });
 
 export function fillPool(seed: number): Dictionary['pool'] {
-  const draw = <Item>(arbitrary: fc.Arbitrary<Item>, numRuns: number) => fc.sample(arbitrary, { seed, numRuns });
+  const draw = <Item>(arbitrary: fc.Arbitrary<Item>, numRuns: number) =>
+    fc.sample(arbitrary, { seed, numRuns });
   return {
     numbers: draw(NUMBERS, 128),
     strings: draw(STRINGS, 48),

@@ -42,7 +42,8 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
 
-  const remake = ({ access, holder, self }: Call, args: Value[]) => makeCall(draft.nextId, entry, access, holder, self, args, givesPromise);
+  const remake = ({ access, holder, self }: Call, args: Value[]) =>
+    makeCall(draft.nextId, entry, access, holder, self, args, givesPromise);
 
   function receiver(): Value | undefined {
     const handle = receivers.length > 0 ? draft.obtain(random.pick(receivers), 0) : undefined;
@@ -55,7 +56,15 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     // A factory's product need not have the entry as a property.
     const self = instance && entry.owner === undefined ? instance : undefined;
     const args = drawArguments(draft);
-    const call = makeCall(draft.nextId, entry, accessOf(entry, random.chance(0.6)), self ? exported : (instance ?? exported), self, args, givesPromise);
+    const call = makeCall(
+      draft.nextId,
+      entry,
+      accessOf(entry, random.chance(0.6)),
+      self ? exported : (instance ?? exported),
+      self,
+      args,
+      givesPromise,
+    );
     return entry.owner !== undefined && !instance ? misdirect(draft, call, drawHandle(draft)) : call;
   }
 
@@ -83,14 +92,19 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     }
     if (draft.rarely(8)) call = remake(call, reenter(draft, call));
     if (draft.rarely(entry.kind === 'function' ? 1 : 8))
-      call = misdirect(draft, call, hasObjects && random.chance(0.7) ? drawHandle(draft) : drawWrong(draft, 1));
+      call = misdirect(
+        draft,
+        call,
+        hasObjects && random.chance(0.7) ? drawHandle(draft) : drawWrong(draft, 1),
+      );
     return draft.steps.length === 0 ? call : remake(call, call.args);
   }
 
   function compose(isEarly: boolean): { steps: Step[]; focus: Call } {
     const wrongShare = isEarly ? WRONG_SHARE.early : WRONG_SHARE.later;
     let call: Call;
-    if (seeds.length > 0 && random.chance(isEarly ? 0.75 : 0.92)) call = fromSeed(random.pick(seeds), wrongShare);
+    if (seeds.length > 0 && random.chance(isEarly ? 0.75 : 0.92))
+      call = fromSeed(random.pick(seeds), wrongShare);
     else {
       call = fresh();
       if (random.chance(wrongShare)) call = remake(call, changeOne(draft, call.args, params, true));
@@ -112,7 +126,12 @@ export function programsOf(slice: Slice): (index: number) => Generated {
       const { steps, focus } = compose(isEarly);
       const program: Program = { steps, watch };
       if (hasOverloads && allCalls(steps).some((call) => isDeprecatedCall(call, slice.overloads))) continue;
-      if (avoided.size > 0 && tries < TRIES && featuresOf(program, focus, params).some((feature) => avoided.has(feature))) continue;
+      if (
+        avoided.size > 0 &&
+        tries < TRIES &&
+        featuresOf(program, focus, params).some((feature) => avoided.has(feature))
+      )
+        continue;
       return { program, focus };
     }
     return { program: { steps: [{ op: 'let', id: 0, value: UNDEFINED }] }, focus: undefined };

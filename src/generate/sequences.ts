@@ -23,7 +23,8 @@ export function precede(draft: Draft, call: Call): void {
   const subject = subjectOf(draft, call);
   const roll = random.below(10);
   if (roll === 0 && draft.hasRoom) draft.add({ ...call, id: draft.nextId, caught: true });
-  else if (subject) draft.play(draft.moveFor(subject, roll < 5 ? 'closes' : roll < 7 ? 'opens' : 'any'), subject);
+  else if (subject)
+    draft.play(draft.moveFor(subject, roll < 5 ? 'closes' : roll < 7 ? 'opens' : 'any'), subject);
   else if (draft.slice.moves.length > 0) draft.play(random.pick(draft.slice.moves));
 }
 
@@ -35,16 +36,21 @@ export function changeEarlier(draft: Draft, call: Call): void {
   if (step?.op !== 'call') return;
   const isUsed = usedIds([...draft.steps, call]).has(step.id);
   if (!isUsed && random.chance(0.4)) {
-    draft.steps = step.wait && random.chance(0.5) ? draft.steps.with(at, unwaited(step)) : withoutStep(draft.steps, at);
+    draft.steps =
+      step.wait && random.chance(0.5) ? draft.steps.with(at, unwaited(step)) : withoutStep(draft.steps, at);
     draft.handles = draft.handles.filter(({ id }) => id !== step.id);
     return;
   }
   // What the new arguments need would come too late for this step, so they may need nothing.
   const { steps, handles } = draft;
-  let args = random.chance(0.15) ? changeCount(draft, step.args, []) : changeOne(draft, step.args, [], random.chance(0.15));
+  let args = random.chance(0.15)
+    ? changeCount(draft, step.args, [])
+    : changeOne(draft, step.args, [], random.chance(0.15));
   while (random.chance(0.4)) args = changeOne(draft, args, [], false);
   const needs = usedIds([{ ...step, args }]);
-  const isSound = [...needs].every((id) => steps.slice(0, at).some((earlier) => 'id' in earlier && earlier.id === id));
+  const isSound = [...needs].every((id) =>
+    steps.slice(0, at).some((earlier) => 'id' in earlier && earlier.id === id),
+  );
   draft.steps = isSound && hasDone(args) === hasDone(step.args) ? steps.with(at, { ...step, args }) : steps;
   draft.handles = handles;
 }
@@ -52,13 +58,17 @@ export function changeEarlier(draft: Draft, call: Call): void {
 /** Steps that pull something from under the call: a buffer among its arguments, or a handle's state. */
 function sabotage(draft: Draft, call: Call): { args: Value[]; steps: Step[] } | undefined {
   const { random } = draft;
-  const buffers = placesOf(call.args).filter(({ value }) => value.kind === 'bytes' && !value.backing && value.length > 0);
+  const buffers = placesOf(call.args).filter(
+    ({ value }) => value.kind === 'bytes' && !value.backing && value.length > 0,
+  );
   const subject = subjectOf(draft, call);
   if (buffers.length > 0 && (!subject || random.chance(0.5))) {
     const { path, value } = random.pick(buffers);
     const resizes = random.chance(0.25);
     const ref = draft.bind(resizes && value.kind === 'bytes' ? { ...value, backing: 'resizable' } : value);
-    const step: Step = resizes ? { op: 'resize', target: ref.id, bytes: 0 } : { op: 'detach', target: ref.id };
+    const step: Step = resizes
+      ? { op: 'resize', target: ref.id, bytes: 0 }
+      : { op: 'detach', target: ref.id };
     return { args: changePlace(call.args, path, () => ref), steps: [step] };
   }
   const move = subject && draft.moveFor(subject, random.chance(0.6) ? 'closes' : 'any');
@@ -73,8 +83,14 @@ export function reenter(draft: Draft, call: Call): Value[] {
   if (!planned) return call.args;
   const { args, steps } = planned;
   const places = placesOf(args);
-  const hooks = places.filter(({ value }) => ['callback', 'done'].includes(value.kind) || (value.kind === 'object' && value.fields.length > 0));
-  const choices = hooks.length > 0 && random.chance(0.9) ? hooks : places.filter(({ value }) => ['number', 'string'].includes(value.kind));
+  const hooks = places.filter(
+    ({ value }) =>
+      ['callback', 'done'].includes(value.kind) || (value.kind === 'object' && value.fields.length > 0),
+  );
+  const choices =
+    hooks.length > 0 && random.chance(0.9)
+      ? hooks
+      : places.filter(({ value }) => ['number', 'string'].includes(value.kind));
   if (choices.length === 0) return args;
   return changePlace(args, random.pick(choices).path, (old): Value => {
     if (old.kind === 'callback' || old.kind === 'done') return { ...old, kind: 'callback', steps };
@@ -94,7 +110,15 @@ export function withLifetimes(draft: Draft, focus: Call): { steps: Step[]; focus
   const planned = isAsync && random.chance(0.4) ? sabotage(draft, focus) : undefined;
   const call = { ...unwaited({ ...focus, args: planned?.args ?? focus.args }), id: draft.nextId };
   const before: Step[] = isAsync ? [...draft.steps, { op: 'stall' }] : draft.steps;
-  if (planned) return { steps: [...before, call, ...planned.steps.map((step) => (step.op === 'call' ? { ...step, id: call.id + 1 } : step))], focus: call };
+  if (planned)
+    return {
+      steps: [
+        ...before,
+        call,
+        ...planned.steps.map((step) => (step.op === 'call' ? { ...step, id: call.id + 1 } : step)),
+      ],
+      focus: call,
+    };
 
   const needed = usedIds([call]);
   const drops = (wanted: (id: number) => boolean) =>
@@ -109,10 +133,12 @@ export function withLifetimes(draft: Draft, focus: Call): { steps: Step[]; focus
 /** The call without its `new`, or on a receiver that is not what it wants. */
 export function misdirect(draft: Draft, call: Call, wrong: Value): Call {
   const { module, path } = draft.slice.focus.entry;
-  if (call.access === 'new') return { ...omit(call, 'self'), access: 'call', ...(draft.random.chance(0.3) && { self: wrong }) };
+  if (call.access === 'new')
+    return { ...omit(call, 'self'), access: 'call', ...(draft.random.chance(0.3) && { self: wrong }) };
   if (call.key === undefined) return call;
   const holder: Value = path ? { kind: 'export', module, path } : call.holder;
   const roll = draft.random.below(8);
-  const self: Value = roll < 2 ? { kind: 'forged', prototype: holder } : roll === 2 ? holder : roll === 3 ? UNDEFINED : wrong;
+  const self: Value =
+    roll < 2 ? { kind: 'forged', prototype: holder } : roll === 2 ? holder : roll === 3 ? UNDEFINED : wrong;
   return { ...call, holder, self };
 }

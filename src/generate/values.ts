@@ -16,8 +16,33 @@ const times = (counts: Partial<Record<Family, number>>) =>
   Object.entries(counts).flatMap(([family, count]) => Array<Family>(count).fill(family as Family));
 
 /** What arguments tend to be, and what they tend not to be. */
-const LIKELY = times({ number: 7, string: 5, bytes: 5, handle: 5, object: 4, function: 3, array: 2, boolean: 2, bigint: 1, undefined: 1, null: 1 });
-const UNLIKELY = times({ odd: 6, undefined: 3, null: 3, number: 2, string: 2, bytes: 2, object: 2, handle: 2, array: 1, function: 1, boolean: 1, bigint: 1 });
+const LIKELY = times({
+  number: 7,
+  string: 5,
+  bytes: 5,
+  handle: 5,
+  object: 4,
+  function: 3,
+  array: 2,
+  boolean: 2,
+  bigint: 1,
+  undefined: 1,
+  null: 1,
+});
+const UNLIKELY = times({
+  odd: 6,
+  undefined: 3,
+  null: 3,
+  number: 2,
+  string: 2,
+  bytes: 2,
+  object: 2,
+  handle: 2,
+  array: 1,
+  function: 1,
+  boolean: 1,
+  bigint: 1,
+});
 
 const NAMES: [RegExp, Family][] = [
   [/^(cb|fn|done)$|callback|listener|handler/i, 'function'],
@@ -35,23 +60,28 @@ export function drawFamily(draft: Draft, family: Family, depth: number, name?: s
 export function drawValue(draft: Draft, { shapes, name }: Slot, depth = 0): Value {
   const { random } = draft;
   if (shapes.length > 0) return drawShape(draft, random.pick(shapes), depth, name);
-  const named = name !== undefined && random.chance(0.6) ? NAMES.find(([pattern]) => pattern.test(name)) : undefined;
+  const named =
+    name !== undefined && random.chance(0.6) ? NAMES.find(([pattern]) => pattern.test(name)) : undefined;
   return drawFamily(draft, named?.[1] ?? random.pick(LIKELY), depth, name);
 }
 
 /** Most likely of the wrong type. */
-export const drawWrong = (draft: Draft, depth = 0): Value => drawFamily(draft, draft.random.pick(UNLIKELY), depth);
+export const drawWrong = (draft: Draft, depth = 0): Value =>
+  drawFamily(draft, draft.random.pick(UNLIKELY), depth);
 
 function drawOdd(draft: Draft, depth: number): Value {
   const { random } = draft;
   const { pool, exports } = draft.slice.dictionary;
   const roll = random.below(10);
   if (roll === 0 && pool.anything.length > 0) return random.pick(pool.anything);
-  if (roll === 1) return { kind: 'proxy', target: drawFamily(draft, random.chance(0.5) ? 'array' : 'bytes', depth + 1) };
+  if (roll === 1)
+    return { kind: 'proxy', target: drawFamily(draft, random.chance(0.5) ? 'array' : 'bytes', depth + 1) };
   if (roll === 2) return { kind: 'callback', result: 'throw' };
   if (roll === 3 && exports.length > 0) {
     const exported = random.pick(exports);
-    return exported.kind === 'export' && exported.path.at(-1) === 'prototype' ? { kind: 'forged', prototype: exported } : exported;
+    return exported.kind === 'export' && exported.path.at(-1) === 'prototype'
+      ? { kind: 'forged', prototype: exported }
+      : exported;
   }
   return { kind: 'oddity', name: random.pick(ODDITY_NAMES) };
 }
@@ -61,15 +91,26 @@ export function drawHandle(draft: Draft, name?: string): Value {
   const { exports } = draft.slice.dictionary;
   const isKnown = name !== undefined && types.includes(name);
   if (!isKnown && handles.length > 0 && random.chance(0.3)) return refTo(random.pick(handles));
-  const handle = types.length > 0 && (isKnown || random.chance(0.9)) ? draft.obtain(isKnown ? name : random.pick(types), 0.6) : undefined;
-  return handle ? refTo(handle) : exports.length > 0 && random.chance(0.5) ? random.pick(exports) : { kind: 'object', fields: [] };
+  const handle =
+    types.length > 0 && (isKnown || random.chance(0.9))
+      ? draft.obtain(isKnown ? name : random.pick(types), 0.6)
+      : undefined;
+  return handle
+    ? refTo(handle)
+    : exports.length > 0 && random.chance(0.5)
+      ? random.pick(exports)
+      : { kind: 'object', fields: [] };
 }
 
 function drawObject(draft: Draft, slots: NamedSlot[], depth: number): Value {
   const { random } = draft;
   const fields: Field[] = [];
   // Of many options a few at a time, since any one that is wrong spoils the call.
-  const share = random.chance(0.35) ? 0 : slots.length <= 6 && random.chance(0.6) ? 1 : 2 / (slots.length + 1);
+  const share = random.chance(0.35)
+    ? 0
+    : slots.length <= 6 && random.chance(0.6)
+      ? 1
+      : 2 / (slots.length + 1);
   const outer = draft.neighbours;
   for (const slot of depth < DEEPEST ? slots : []) {
     if (slot.optional && !random.chance(share)) continue;
@@ -88,7 +129,8 @@ function drawObject(draft: Draft, slots: NamedSlot[], depth: number): Value {
 
 function drawArray(draft: Draft, element: Slot, depth: number): Value {
   const { random } = draft;
-  const length = depth >= DEEPEST ? 0 : depth === 0 && random.chance(0.05) ? random.below(40) : random.below(5);
+  const length =
+    depth >= DEEPEST ? 0 : depth === 0 && random.chance(0.05) ? random.below(40) : random.below(5);
   const family = element.shapes.length === 0 ? random.pick(LIKELY) : undefined;
   const draw = () => (family ? drawFamily(draft, family, depth + 1) : drawValue(draft, element, depth + 1));
   return { kind: 'array', items: Array.from({ length }, draw) };
@@ -96,7 +138,7 @@ function drawArray(draft: Draft, element: Slot, depth: number): Value {
 
 function drawFunction(draft: Draft, depth: number): Value {
   const { random } = draft;
-  if (depth === 0 && random.chance(draft.slice.focus.callsBack ? 0.8 : 0) ) return { kind: 'done' };
+  if (depth === 0 && random.chance(draft.slice.focus.callsBack ? 0.8 : 0)) return { kind: 'done' };
   if (depth === 0 && draft.rarely(30)) return { kind: 'done' };
   const roll = random.below(8);
   if (roll < 5 || depth >= DEEPEST) return { kind: 'callback' };
@@ -126,7 +168,10 @@ export function drawShape(draft: Draft, shape: Shape, depth: number, name?: stri
     case 'bigint': {
       const { bigints } = draft.slice.dictionary.pool;
       const roll = random.below(4);
-      const value = roll < 2 ? random.pick(roll === 0 && bigints.length > 0 ? bigints : BIGINTS) : String(random.below(roll === 2 ? 4 : 300));
+      const value =
+        roll < 2
+          ? random.pick(roll === 0 && bigints.length > 0 ? bigints : BIGINTS)
+          : String(random.below(roll === 2 ? 4 : 300));
       return { kind: 'bigint', value };
     }
     case 'handle':

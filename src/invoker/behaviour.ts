@@ -25,7 +25,9 @@ export function refusalKey(message: string): number {
   if (key !== undefined) return key;
   const essence = message
     .replace(/\b(received|got|found|but was|but is)\b[^]*/i, '')
-    .replace(/(['"`])((?:(?!\1)[^])*)\1/g, (quoted, _mark, text: string) => (/^\w{1,24}$/.test(text) ? quoted : ''))
+    .replace(/(['"`])((?:(?!\1)[^])*)\1/g, (quoted, _mark, text: string) =>
+      /^\w{1,24}$/.test(text) ? quoted : '',
+    )
     .replace(/\S*\/\S*|[^ -~]/g, '')
     .slice(0, 100);
   key = mix(hashText(essence.replace(/-?\d[\d.e+-]*/g, '')), hashText(essence) % VARIANTS);
@@ -44,14 +46,27 @@ function resultCode(result: unknown): number {
     case 'undefined':
       return 7;
     case 'object':
-      return result === null ? 8 : Array.isArray(result) ? (result.length > 0 ? 9 : 10) : ArrayBuffer.isView(result) ? 11 : 12;
+      return result === null
+        ? 8
+        : Array.isArray(result)
+          ? result.length > 0
+            ? 9
+            : 10
+          : ArrayBuffer.isView(result)
+            ? 11
+            : 12;
     default:
       return typeof result === 'string' ? 13 : 14;
   }
 }
 
 /** Calls `see` with each key of an accepted call. */
-export function acceptedKeys(program: Program, call: Call, result: unknown, see: (key: number) => void): void {
+export function acceptedKeys(
+  program: Program,
+  call: Call,
+  result: unknown,
+  see: (key: number) => void,
+): void {
   const { args } = call;
   see(1000 + resultCode(result));
   see(2000 + Math.min(args.length, 12));

@@ -38,7 +38,9 @@ function throwOnPurpose(): never {
 export function resolveKey(holder: unknown, key: Key): string | symbol {
   if (typeof key === 'string') return key;
   for (let link: unknown = holder; link; link = Object.getPrototypeOf(link)) {
-    const found = Object.getOwnPropertySymbols(link).find(({ description }) => (description ?? '') === key.symbol);
+    const found = Object.getOwnPropertySymbols(link).find(
+      ({ description }) => (description ?? '') === key.symbol,
+    );
     if (found) return found;
   }
   return Symbol(key.symbol);
@@ -51,7 +53,11 @@ export function follow(start: unknown, path: Key[]): unknown {
 }
 
 export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) => unknown {
-  function reaction(steps: Step[] | undefined, result: Value | 'throw' | undefined, scope: Scope): () => unknown {
+  function reaction(
+    steps: Step[] | undefined,
+    result: Value | 'throw' | undefined,
+    scope: Scope,
+  ): () => unknown {
     let ran = false;
     return () => {
       if (steps && !ran && !scope.ended) {
@@ -69,7 +75,12 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
         const get = getter === 'throw' ? throwOnPurpose : reaction(getter, value, scope);
         Object.defineProperty(made, key, { get, enumerable: true, configurable: true });
       } else if (key === '__proto__' || key in made) {
-        Object.defineProperty(made, key, { value: build(value, scope), writable: true, enumerable: true, configurable: true });
+        Object.defineProperty(made, key, {
+          value: build(value, scope),
+          writable: true,
+          enumerable: true,
+          configurable: true,
+        });
       } else made[key] = build(value, scope);
     }
     return made;

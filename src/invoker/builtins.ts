@@ -3,10 +3,13 @@ import { builtinModules, createRequire } from 'node:module';
 
 const require = createRequire(import.meta.url);
 
-const GLOBALS = `Object Function Array Promise Error TypeError RangeError SyntaxError Map Set WeakMap WeakSet WeakRef Date
+const GLOBALS =
+  `Object Function Array Promise Error TypeError RangeError SyntaxError Map Set WeakMap WeakSet WeakRef Date
   RegExp Symbol Number String Boolean BigInt ArrayBuffer SharedArrayBuffer DataView Uint8Array Int8Array Uint16Array
   Int16Array Uint32Array Int32Array Float32Array Float64Array BigInt64Array BigUint64Array Uint8ClampedArray Buffer
-  EventTarget Event URL Math JSON Reflect Atomics console process globalThis setTimeout setImmediate`.split(/\s+/);
+  EventTarget Event URL Math JSON Reflect Atomics console process globalThis setTimeout setImmediate`.split(
+    /\s+/,
+  );
 
 const known = new WeakSet<object>();
 const scanned = new Set<string>();
@@ -30,8 +33,14 @@ export function scanBuiltins(): void {
   if (scanned.size === 0) {
     known.add(globalThis);
     for (const name of GLOBALS) add(Reflect.get(globalThis, name), 2);
-    const generators = [function* () {}, async function* () {}].map((make): unknown => Object.getPrototypeOf(make.prototype));
-    for (const sample of [...generators, Object.getPrototypeOf([].values()), Object.getPrototypeOf(async () => {})])
+    const generators = [function* () {}, async function* () {}].map((make): unknown =>
+      Object.getPrototypeOf(make.prototype),
+    );
+    for (const sample of [
+      ...generators,
+      Object.getPrototypeOf([].values()),
+      Object.getPrototypeOf(async () => {}),
+    ])
       add(sample, 1);
   }
   for (const line of (process as unknown as { moduleLoadList: string[] }).moduleLoadList) {

@@ -2,7 +2,8 @@ import { byteLength, VIEW_WIDTHS, type BytesValue } from '../program/value.js';
 
 type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
 
-export const bufferOf = (bytes: unknown): ArrayBuffer => (bytes as { buffer?: ArrayBuffer }).buffer ?? (bytes as ArrayBuffer);
+export const bufferOf = (bytes: unknown): ArrayBuffer =>
+  (bytes as { buffer?: ArrayBuffer }).buffer ?? (bytes as ArrayBuffer);
 
 export function detach(buffer: ArrayBuffer): void {
   structuredClone(buffer, { transfer: [buffer] });

@@ -48,7 +48,15 @@ export class Caller {
   call(call: Call, scope: Scope): CallOutcome {
     const { build, journal } = this;
     const { words } = journal;
-    const outcome: CallOutcome = { call, args: [], threw: false, result: undefined, gavePromise: false, settled: true, answer: undefined };
+    const outcome: CallOutcome = {
+      call,
+      args: [],
+      threw: false,
+      result: undefined,
+      gavePromise: false,
+      settled: true,
+      answer: undefined,
+    };
     const slot = this.slots.get(call.entry) ?? MOST_NAMES - 1;
     const outerEntry = words[WORD.entry]!;
     const outerPhase = words[WORD.phase]!;
@@ -57,11 +65,13 @@ export class Caller {
     const key = call.key === undefined ? undefined : resolveKey(holder, call.key);
     const isAccessor = call.access === 'get' || call.access === 'set';
     const callee = isAccessor || key === undefined ? holder : holder[key];
-    if (isAccessor ? callee === undefined || callee === null : typeof callee !== 'function') throw new TypeError('nothing to call');
+    if (isAccessor ? callee === undefined || callee === null : typeof callee !== 'function')
+      throw new TypeError('nothing to call');
     this.position = -1;
     const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
     const { args } = outcome;
-    for (this.position = 0; this.position < call.args.length; this.position++) args.push(build(call.args[this.position]!, scope));
+    for (this.position = 0; this.position < call.args.length; this.position++)
+      args.push(build(call.args[this.position]!, scope));
 
     this.calls++;
     words[WORD.entry] = slot;
@@ -75,7 +85,8 @@ export class Caller {
       if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);
       else if (call.access === 'new') outcome.result = Reflect.construct(callee as Callable, args);
       else if (call.access === 'get') outcome.result = Reflect.get(holder, key!, self);
-      else if (!Reflect.set(holder, key!, args[0], self) && !call.self) throw new TypeError('it is read-only');
+      else if (!Reflect.set(holder, key!, args[0], self) && !call.self)
+        throw new TypeError('it is read-only');
     } catch (error) {
       outcome.threw = true;
       outcome.result = error;
@@ -87,7 +98,8 @@ export class Caller {
       words[WORD.phase] = outerPhase;
     }
     if (outcome.threw) return outcome;
-    if (typeof outcome.result === 'object' && isPromise(outcome.result)) this.follow(outcome, outcome.result, slot);
+    if (typeof outcome.result === 'object' && isPromise(outcome.result))
+      this.follow(outcome, outcome.result, slot);
     else words[WORD.counters + 2 * slot + 1]!++;
     return outcome;
   }
@@ -113,4 +125,3 @@ export class Caller {
     void promise.then(settle(false), settle(true));
   }
 }
-

@@ -17,14 +17,19 @@ export const ownValue = (object: object, key: PropertyKey): unknown =>
 
 function parametersIn(source: string): string[] {
   const head = source.startsWith('class') ? (/\bconstructor\s*\([^]*/.exec(source)?.[0] ?? '') : source;
-  const list = /^(?:async\s+)?([\w$]+)\s*=>/.exec(head)?.[1] ?? /\(((?:[^()]|\([^()]*\))*)\)/.exec(head)?.[1] ?? '';
-  const flat = list.replace(/\/\*[^]*?\*\/|\/\/.*/g, '').replace(/\{[^{}]*\}|\[[^[\]]*\]|\([^()]*\)/g, 'options');
+  const list =
+    /^(?:async\s+)?([\w$]+)\s*=>/.exec(head)?.[1] ?? /\(((?:[^()]|\([^()]*\))*)\)/.exec(head)?.[1] ?? '';
+  const flat = list
+    .replace(/\/\*[^]*?\*\/|\/\/.*/g, '')
+    .replace(/\{[^{}]*\}|\[[^[\]]*\]|\([^()]*\)/g, 'options');
   return flat.split(',').flatMap((part) => /^\s*(?:\.\.\.)?([\w$]+)/.exec(part)?.[1] ?? []);
 }
 
 function wordsIn(source: string): string[] {
   const strings = [...source.matchAll(/(['"])([\w./-]{1,32})\1/g)].map((match) => match[2]!);
-  const keys = [...source.matchAll(/\b(?:opt\w*|config|settings|params)\??\.(\w+)/gi)].map((match) => match[1]!);
+  const keys = [...source.matchAll(/\b(?:opt\w*|config|settings|params)\??\.(\w+)/gi)].map(
+    (match) => match[1]!,
+  );
   const typeNames = /^(undefined|object|function|string|number|boolean|symbol|bigint)$/;
   return [...new Set([...strings, ...keys])].filter((word) => !typeNames.test(word)).slice(0, MOST_WORDS);
 }
@@ -43,7 +48,8 @@ export function describeFunction(
   const source = sourceOf(callable);
   const deprecated = deprecationOf(callable, source);
   // A bound function and a proxy look native too.
-  if (isNativeSource(source)) return { native: !String(ownValue(callable, 'name')).startsWith('bound '), deprecated };
+  if (isNativeSource(source))
+    return { native: !String(ownValue(callable, 'name')).startsWith('bound '), deprecated };
   return {
     native: false,
     deprecated,

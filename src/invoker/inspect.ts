@@ -15,14 +15,19 @@ function threadCount(): number {
   }
 }
 
-async function tryLoading(root: string, module: RealmModule): Promise<Inspection['modules'][number] & { exports?: unknown }> {
+async function tryLoading(
+  root: string,
+  module: RealmModule,
+): Promise<Inspection['modules'][number] & { exports?: unknown }> {
   try {
     return { ...(await loadModule(root, module)), awaits: module.awaits };
   } catch (thrown) {
     const { message, code } = Object(thrown) as { message?: unknown; code?: unknown };
     if (!module.awaits && (code === 'ERR_REQUIRE_ASYNC_MODULE' || code === 'ERR_REQUIRE_ESM'))
       return tryLoading(root, { ...module, awaits: true });
-    return { error: { message: String(message ?? thrown), code: typeof code === 'string' ? code : undefined } };
+    return {
+      error: { message: String(message ?? thrown), code: typeof code === 'string' ? code : undefined },
+    };
   }
 }
 
@@ -42,7 +47,11 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
     return Reflect.get(holder, key) as unknown;
   };
   scanBuiltins();
-  const found = reflect(modules.map(({ exports }) => exports), prefixes, read);
+  const found = reflect(
+    modules.map(({ exports }) => exports),
+    prefixes,
+    read,
+  );
   const reexported = (launch.realm.surface === 'public' ? binaries : []).flatMap(({ path, exports }) =>
     [...reflect([exports], [], read).callables]
       .filter(([callable]) => found.callables.has(callable))

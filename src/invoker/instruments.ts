@@ -43,5 +43,6 @@ function watchMemory(instruments: Instruments, probe: MemoryProbe, techniques: T
   instruments.guard = (value, side, position) => memory.bytes(value, side, position);
   instruments.detach = (buffer) => memory.detach(buffer);
   if (techniques.includes('leaks')) instruments.checks.leak = (trial) => checkLeak(probe, trial);
-  if (techniques.includes('uninitialised')) instruments.checks.uninitialised = (trial) => checkUninitialised(probe, trial);
+  if (techniques.includes('uninitialised'))
+    instruments.checks.uninitialised = (trial) => checkUninitialised(probe, trial);
 }

@@ -50,7 +50,8 @@ async function runAlone(job: Job): Promise<void> {
     journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
   } else if (job.type === 'inspect') {
     const { inspect } = await import('./inspect.js');
-    if (!journal.send(await inspect(child, job.avoid, job.prefixes))) throw new Error('it has too many exports to list');
+    if (!journal.send(await inspect(child, job.avoid, job.prefixes)))
+      throw new Error('it has too many exports to list');
   } else {
     const prepared = await prepare();
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
@@ -76,7 +77,8 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
 }
 
 function complain(error: unknown): void {
-  const message = error instanceof Error ? (during === 'work' && error.stack) || error.message : String(error);
+  const message =
+    error instanceof Error ? (during === 'work' && error.stack) || error.message : String(error);
   if (child.hasJob) journal.send({ type: 'error', during, message });
   else process.stderr.write(`${message}\n`);
 }

@@ -5,7 +5,8 @@ import { describeFunction, type Callable } from './functions.js';
 
 const NOT_MEMBERS = new Set<PropertyKey>(['constructor', '__proto__']);
 
-export const keyOf = (key: string | symbol): Key => (typeof key === 'string' ? key : { symbol: key.description ?? '' });
+export const keyOf = (key: string | symbol): Key =>
+  typeof key === 'string' ? key : { symbol: key.description ?? '' };
 export const keyName = (key: Key): string => (typeof key === 'string' ? key : `[${key.symbol}]`);
 
 /** The object and the prototypes behind it that are the target's own. */
@@ -32,7 +33,12 @@ export function membersOf(
       const callable = (typeof value === 'function' ? value : (get ?? set)) as Callable | undefined;
       if (callable && isBuiltin(callable)) continue;
       const accessor = callable === value ? undefined : { get: !!get, set: !!set };
-      const entry = callable && { ...common, kind: accessor ? 'accessor' : 'method', accessor, ...describeFunction(callable) };
+      const entry = callable && {
+        ...common,
+        kind: accessor ? 'accessor' : 'method',
+        accessor,
+        ...describeFunction(callable),
+      };
       members.set(ownKey, entry && { entry: entry as Entry, callable });
     }
   }

@@ -57,7 +57,13 @@ export class Observer {
     if (this.reads.length > 0) this.reads = [];
   }
 
-  private judge(index: number, program: Program, outcome: CallOutcome, traced: boolean, newCode: boolean): void {
+  private judge(
+    index: number,
+    program: Program,
+    outcome: CallOutcome,
+    traced: boolean,
+    newCode: boolean,
+  ): void {
     const { call, answer } = outcome;
     // By Node's custom a callback's first argument is the error.
     const failed = outcome.threw || (answer !== undefined && answer[0] instanceof Error);
@@ -116,7 +122,8 @@ export class Observer {
   }
 
   sendRefusals(): void {
-    if (this.refusals.size > 0) this.child.journal.send({ type: 'refusals', counts: [...this.refusals.values()] });
+    if (this.refusals.size > 0)
+      this.child.journal.send({ type: 'refusals', counts: [...this.refusals.values()] });
   }
 }
 
@@ -124,7 +131,10 @@ export class Observer {
 function writtenArguments(call: Call, given: unknown[]): Value[] {
   return call.args.flatMap((arg, position) => {
     const [now] = arg.kind === 'bytes' ? harvestOf(given[position]) : [];
-    const changed = now?.kind === 'bytes' && arg.kind === 'bytes' && !now.fill.startsWith(arg.fill.slice(0, now.fill.length) || '00');
+    const changed =
+      now?.kind === 'bytes' &&
+      arg.kind === 'bytes' &&
+      !now.fill.startsWith(arg.fill.slice(0, now.fill.length) || '00');
     return changed && now.fill !== '' ? [now] : [];
   });
 }

@@ -47,12 +47,19 @@ export class ProductFinder {
       if (found.harvest.length < 4) found.harvest.push(...harvestOf(value));
       if (typeof value === 'bigint' || (typeof value === 'number' && Number.isInteger(value) && value > 0)) {
         const kind = this.handleKind?.(value);
-        found.products.push(kind ? { path, type: kind, bases: [] } : { path, type: `${typeof value} ${origin}`, bases: [], doubtful: true });
+        found.products.push(
+          kind
+            ? { path, type: kind, bases: [] }
+            : { path, type: `${typeof value} ${origin}`, bases: [], doubtful: true },
+        );
       }
       if (!isObject(value) || types.isNativeError(value) || types.isAnyArrayBuffer(value)) return;
-      if (types.isExternal(value)) return void found.products.push({ path, type: `external ${origin}`, bases: [] });
-      if (this.visitObject(value, path, origin, found) || path.length >= 2 || ArrayBuffer.isView(value)) return;
-      for (const key of Object.keys(value).slice(0, Array.isArray(value) ? 3 : 12)) visit(ownValue(value, key), [...path, key]);
+      if (types.isExternal(value))
+        return void found.products.push({ path, type: `external ${origin}`, bases: [] });
+      if (this.visitObject(value, path, origin, found) || path.length >= 2 || ArrayBuffer.isView(value))
+        return;
+      for (const key of Object.keys(value).slice(0, Array.isArray(value) ? 3 : 12))
+        visit(ownValue(value, key), [...path, key]);
     };
     if (isObject(result)) scanBuiltins();
     visit(result, []);
@@ -66,7 +73,13 @@ export class ProductFinder {
       const type = `function ${origin}`;
       found.products.push({ path, type, bases: [] });
       const name = origin.slice('from '.length);
-      found.members.push({ name, kind: 'method', module: 0, owner: type, ...describeFunction(value as Callable) });
+      found.members.push({
+        name,
+        kind: 'method',
+        module: 0,
+        owner: type,
+        ...describeFunction(value as Callable),
+      });
       return true;
     }
     const chain = chainOf(Reflect.getPrototypeOf(value));
@@ -74,10 +87,17 @@ export class ProductFinder {
     const exported = chain.flatMap((link) => this.exportedNames().get(link) ?? []);
     const own = chain.findIndex((link) => this.exportedNames().has(link));
     const unlisted = [value, ...(own < 0 ? chain : chain.slice(0, own))];
-    const type = (own === 0 ? exported[0] : chain.map(constructorName).find(Boolean)) ?? origin.slice('from '.length);
-    const members = this.described.has(type) ? [] : membersOf(unlisted, type, { module: 0 }).map(({ entry }) => entry);
+    const type =
+      (own === 0 ? exported[0] : chain.map(constructorName).find(Boolean)) ?? origin.slice('from '.length);
+    const members = this.described.has(type)
+      ? []
+      : membersOf(unlisted, type, { module: 0 }).map(({ entry }) => entry);
     // An empty object may wrap a native one.
-    const isData = chain.length === 0 && members.length === 0 && !this.described.has(type) && Object.keys(value).length > 0;
+    const isData =
+      chain.length === 0 &&
+      members.length === 0 &&
+      !this.described.has(type) &&
+      Object.keys(value).length > 0;
     if (isData) return false;
     this.described.add(type);
     found.products.push({ path, type, bases: exported.filter((name) => name !== type) });
@@ -87,7 +107,10 @@ export class ProductFinder {
 
   private exportedNames(): Map<unknown, string> {
     this.classNames ??= new Map(
-      this.classes.map(({ name, module, path }) => [follow(this.modules[module], [...path, 'prototype']), name]),
+      this.classes.map(({ name, module, path }) => [
+        follow(this.modules[module], [...path, 'prototype']),
+        name,
+      ]),
     );
     return this.classNames;
   }

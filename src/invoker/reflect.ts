@@ -31,7 +31,14 @@ interface Visit {
 }
 
 export function reflect(modules: unknown[], prefixes: string[], read: Read): Reflection {
-  const found: Reflection = { entries: [], classes: [], properties: [], constants: [], limits: new Set(), callables: new Map() };
+  const found: Reflection = {
+    entries: [],
+    classes: [],
+    properties: [],
+    constants: [],
+    limits: new Set(),
+    callables: new Map(),
+  };
   const queue: Visit[] = [];
   const seen = new Set<object>();
   const names = new Set<string>();
@@ -62,7 +69,8 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
 
   function enqueue(value: object, visit: Omit<Visit, 'holder'>): void {
     const isData = ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value) || types.isExternal(value);
-    if (seen.has(value) || isData || !within('depth', visit.path.length) || !within('objects', seen.size)) return;
+    if (seen.has(value) || isData || !within('depth', visit.path.length) || !within('objects', seen.size))
+      return;
     seen.add(value);
     queue.push({ holder: value, ...visit });
   }
@@ -73,10 +81,13 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
     const value = read(holder, ownKey);
     found.properties.push(name);
     const isConstant = typeof value === 'string' ? value.length <= 64 : Number.isFinite(value);
-    if (isConstant && found.constants.length < LIMITS.constants) found.constants.push([name, value as number | string]);
+    if (isConstant && found.constants.length < LIMITS.constants)
+      found.constants.push([name, value as number | string]);
     if (!isObject(value) || isBuiltin(value)) return;
     // `default` and the like repeat what has a better name. Other aliases are entries of their own.
-    const repeats = found.callables.has(value) && (path.length > 0 || key === 'default' || seen.has(value) && isClass(value as Callable, name));
+    const repeats =
+      found.callables.has(value) &&
+      (path.length > 0 || key === 'default' || (seen.has(value) && isClass(value as Callable, name)));
     if (typeof value === 'function' && !repeats) addFunction(value as Callable, name, module, path, key);
     enqueue(value, { module, path: [...path, key], prefix: `${name}.` });
   }
@@ -84,11 +95,19 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
   function drain(): void {
     for (let visit = queue.shift(); visit; visit = queue.shift()) {
       const { holder } = visit;
-      const keys = [...new Set(attempt(() => chainOf(holder).flatMap((link) => Reflect.ownKeys(link))) ?? [])];
+      const keys = [
+        ...new Set(attempt(() => chainOf(holder).flatMap((link) => Reflect.ownKeys(link))) ?? []),
+      ];
       within('keys', keys.length);
-      const wanted = keys.filter((key) => key !== 'constructor' && !(typeof holder === 'function' && FUNCTION_KEYS.has(key)));
-      const ordered = [...wanted.filter((key) => key !== 'default'), ...wanted.filter((key) => key === 'default')];
-      for (const key of ordered.slice(0, Array.isArray(holder) ? 16 : LIMITS.keys)) attempt(() => visitProperty(visit, key));
+      const wanted = keys.filter(
+        (key) => key !== 'constructor' && !(typeof holder === 'function' && FUNCTION_KEYS.has(key)),
+      );
+      const ordered = [
+        ...wanted.filter((key) => key !== 'default'),
+        ...wanted.filter((key) => key === 'default'),
+      ];
+      for (const key of ordered.slice(0, Array.isArray(holder) ? 16 : LIMITS.keys))
+        attempt(() => visitProperty(visit, key));
     }
   }
 
@@ -107,7 +126,10 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
     // What an exported base class has is listed under that class.
     const base = chain.findIndex((link, at) => at > 0 && prototypes.has(link));
     const own = base < 0 ? chain : chain.slice(0, base);
-    for (const { entry, callable } of membersOf(own, place.name, { module: place.module, path: [...place.path, 'prototype'] }))
+    for (const { entry, callable } of membersOf(own, place.name, {
+      module: place.module,
+      path: [...place.path, 'prototype'],
+    }))
       addEntry(entry, callable);
     for (let link: object | null = prototype; link; link = Reflect.getPrototypeOf(link))
       found.properties.push(...Reflect.ownKeys(link).map((key) => `${place.name}#${keyName(keyOf(key))}`));

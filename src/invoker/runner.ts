@@ -49,7 +49,14 @@ export class Runner {
       },
       runInner: (steps, scope) => steps.forEach((step) => void this.step(step, scope)),
     });
-    this.caller = new Caller(child.journal, child.probe, names, this.build, instruments.watchers, this.waiter.wake);
+    this.caller = new Caller(
+      child.journal,
+      child.probe,
+      names,
+      this.build,
+      instruments.watchers,
+      this.waiter.wake,
+    );
   }
 
   run(program: Program): Promise<void> | undefined {
@@ -57,7 +64,13 @@ export class Runner {
     this.outcome = undefined;
     for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(program);
     if (program.repeat) return this.runRounds(program.repeat);
-    const scope: Scope = { results: [], ended: false, folder: undefined, done: undefined, onRead: this.onRead };
+    const scope: Scope = {
+      results: [],
+      ended: false,
+      folder: undefined,
+      done: undefined,
+      onRead: this.onRead,
+    };
     const progress = this.steps(0, scope);
     if (typeof progress !== 'boolean') return progress.then(() => this.finish(scope));
     return this.finish(scope);
@@ -111,7 +124,11 @@ export class Runner {
         progress = step.op === 'call' && step.caught === true;
       }
       if (progress === false) return false;
-      if (progress !== true) return progress.then((goesOn) => goesOn && this.steps(index + 1, scope), () => false);
+      if (progress !== true)
+        return progress.then(
+          (goesOn) => goesOn && this.steps(index + 1, scope),
+          () => false,
+        );
     }
     return true;
   }
@@ -128,7 +145,8 @@ export class Runner {
       case 'factory':
         return this.factory(step, scope);
       case 'detach':
-        if (!this.instruments.detach?.(bufferOf(results[step.target]))) detach(bufferOf(results[step.target]));
+        if (!this.instruments.detach?.(bufferOf(results[step.target])))
+          detach(bufferOf(results[step.target]));
         return true;
       case 'resize':
         bufferOf(results[step.target]).resize(step.bytes);
@@ -185,8 +203,10 @@ export class Runner {
     const byCallback = call.wait === 'callback';
     this.enter(PHASE.async);
     const graceMs = byCallback && call === this.focus ? this.focusGraceMs : GRACE_MS;
-    if (!(await this.waiter.until(() => (byCallback ? !!outcome.answer : outcome.settled), graceMs))) return false;
-    if (byCallback) for (const watcher of this.instruments.watchers) watcher.afterCall?.(false, outcome.answer);
+    if (!(await this.waiter.until(() => (byCallback ? !!outcome.answer : outcome.settled), graceMs)))
+      return false;
+    if (byCallback)
+      for (const watcher of this.instruments.watchers) watcher.afterCall?.(false, outcome.answer);
     else if (outcome.threw) return call.caught === true;
     scope.results[call.id] = byCallback ? outcome.answer : outcome.result;
     return true;

@@ -15,12 +15,11 @@ if (isMainThread) {
     journal.flush?.();
   });
   const { probe, journal, launch } = child;
-  const pending = probe?.pendingWork();
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
 
   let idle = 0;
   const tick = () => {
-    idle = pending?.[0] ? 0 : idle + 1;
+    idle = probe?.pendingWork() ? 0 : idle + 1;
     if (idle < IDLE_TICKS) return;
     markFinished(child);
     (probe?.leave ?? process.exit)(0);

@@ -17,7 +17,8 @@ export interface Child {
 
 export function startChild(onBinary?: () => void): Child {
   const launch = readOrderFromFile() as Launch;
-  const probe = launch.probe === undefined ? undefined : (createRequire(import.meta.url)(launch.probe) as Probe);
+  const probe =
+    launch.probe === undefined ? undefined : (createRequire(import.meta.url)(launch.probe) as Probe);
   const child: Child = { launch, probe, journal: openJournalWriter(probe), binaries: [], hasJob: false };
   if (launch.confinement === 'launcher') probe!.finishConfinement(!launch.job);
   probe?.hookNodeApi();

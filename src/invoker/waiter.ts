@@ -10,7 +10,7 @@ export class Waiter {
   private wakeUp: (() => void) | undefined;
 
   constructor(private readonly probe: Probe | undefined) {
-    this.pending = probe?.pendingWork() ?? new Uint32Array(1);
+    this.pending = probe?.pendingWorkView() ?? new Uint32Array(1);
   }
 
   turn = turn;

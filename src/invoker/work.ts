@@ -56,9 +56,13 @@ export class Worker {
 
     let end = slice.count;
     // The clock is read after each program while they are slow, and ever more rarely while they are fast.
-    for (let index = slice.from, stride = 1, before = performance.now(); index < end; ) {
+    for (let index = slice.from, stride = 1, before = performance.now(); index < end;) {
       const first = index;
-      for (const stop = Math.min(index + stride, end); index < stop && runner.caller.calls < slice.calls; index++) {
+      for (
+        const stop = Math.min(index + stride, end);
+        index < stop && runner.caller.calls < slice.calls;
+        index++
+      ) {
         const { program, focus } = programAt(index);
         const traced = traces && isTraced(index);
         this.begin(index, traced);
@@ -101,7 +105,12 @@ export class Worker {
         const outcomes = (runner.outcomes = []) as NonNullable<Runner['outcomes']>;
         await runner.run(program);
         runner.outcomes = runner.outcome = undefined;
-        return outcomes.map(({ call, threw, result, answer, args }) => ({ entry: call.entry, threw, result: answer ?? result, args }));
+        return outcomes.map(({ call, threw, result, answer, args }) => ({
+          entry: call.entry,
+          threw,
+          result: answer ?? result,
+          args,
+        }));
       },
       collect: () => runner.collect(),
     });
@@ -110,6 +119,10 @@ export class Worker {
   private sendComparisons(): void {
     const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
     const pairs = this.instruments.coverage?.takeComparisons() ?? [];
-    if (pairs.length > 0) this.child.journal.send({ type: 'comparisons', pairs: pairs.map(([one, other]) => [hex(one), hex(other)]) });
+    if (pairs.length > 0)
+      this.child.journal.send({
+        type: 'comparisons',
+        pairs: pairs.map(([one, other]) => [hex(one), hex(other)]),
+      });
   }
 }

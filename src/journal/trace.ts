@@ -24,13 +24,17 @@ export function decodeTrace(text: string): TraceEvent[] {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
     const node = Number(nodeText);
-    const subject = node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);
-    if (READS_PROPERTY.test(call) && Array.isArray(subject) && key !== '') parts.set(Number(answer), [...subject, key]);
+    const subject =
+      node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);
+    if (READS_PROPERTY.test(call) && Array.isArray(subject) && key !== '')
+      parts.set(Number(answer), [...subject, key]);
     return { call, subject, status: Number(status), answer: Number(answer), key };
   });
 }
 
 /** The questions of a trace, without their answers. A new one means that the call got further. */
 export function questionsIn(text: string): string[] {
-  return decodeTrace(text).map(({ call, subject, key, status }) => `${call} ${String(subject)} ${key} ${status === 0}`);
+  return decodeTrace(text).map(
+    ({ call, subject, key, status }) => `${call} ${String(subject)} ${key} ${status === 0}`,
+  );
 }

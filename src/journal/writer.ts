@@ -42,7 +42,8 @@ export function openJournalWriter(probe: Probe | undefined): JournalWriter {
       flush?.();
       return true;
     },
-    readOrder: (): unknown => JSON.parse(memory!.toString('utf8', JOB.start, JOB.start + words[WORD.jobLength]!)),
+    readOrder: (): unknown =>
+      JSON.parse(memory!.toString('utf8', JOB.start, JOB.start + words[WORD.jobLength]!)),
     readTrace: () => memory?.toString('utf8', TRACE.start, TRACE.start + words[WORD.traceLength]!) ?? '',
   };
 }

@@ -28,12 +28,18 @@ function positionIn(demand: string, names: (string | undefined)[]): number | und
   const ordinal = ORDINALS.findIndex((word) => new RegExp(`\\b${word} (arg|param)`, 'i').test(demand));
   if (ordinal >= 0) return ordinal;
   const words = demand.toLowerCase().match(/\w+/g) ?? [];
-  const named = words.map((word) => names.findIndex((name) => name?.toLowerCase() === word)).find((at) => at >= 0);
+  const named = words
+    .map((word) => names.findIndex((name) => name?.toLowerCase() === word))
+    .find((at) => at >= 0);
   return named;
 }
 
 /** `constants` holds the target's exported numbers, which messages often name instead of a size. */
-export function adviceIn(message: string, names: (string | undefined)[], constants: ReadonlyMap<string, number | string>): Advice {
+export function adviceIn(
+  message: string,
+  names: (string | undefined)[],
+  constants: ReadonlyMap<string, number | string>,
+): Advice {
   const demand = demandIn(message);
   const identifiers = demand.match(/[A-Za-z_][\w.]*\w/g) ?? [];
   const numbers = [
@@ -42,14 +48,21 @@ export function adviceIn(message: string, names: (string | undefined)[], constan
     ...COUNTS.flatMap((word, at) => (new RegExp(`\\b${word} (arg|param)`, 'i').test(demand) ? at + 1 : [])),
   ];
   const quoted = [...demand.matchAll(/['"`]([^'"`]{1,32})['"`]/g)].map((match) => match[1]!);
-  const listed = /(?:one of|either|must be|should be|supported\w*|expected|allowed\w*|valid \w+ are):? (.*(?:,|\||\bor\b).*)/i.exec(demand)?.[1];
+  const listed =
+    /(?:one of|either|must be|should be|supported\w*|expected|allowed\w*|valid \w+ are):? (.*(?:,|\||\bor\b).*)/i.exec(
+      demand,
+    )?.[1];
   const choices = listed?.match(/[\w./+-]*\w/g)?.filter((word) => !FILLER.test(word)) ?? [];
   const keys = identifiers.flatMap((name) => (name.includes('.') ? name.split('.').slice(1) : []));
-  const named = /(?:missing|required?) (?:field |option |property )?(\w+)|(\w+) is (?:missing|required)/i.exec(demand);
+  const named =
+    /(?:missing|required?) (?:field |option |property )?(\w+)|(\w+) is (?:missing|required)/i.exec(demand);
   return {
     position: positionIn(demand, names),
     families: FAMILY_WORDS.filter(([pattern]) => pattern.test(demand)).map(([, family]) => family),
     numbers: [...new Set(numbers)].filter(Number.isFinite).slice(0, 8),
-    words: [...new Set([...quoted, ...choices, ...keys, ...(named ? [named[1] ?? named[2]!] : [])])].slice(0, 24),
+    words: [...new Set([...quoted, ...choices, ...keys, ...(named ? [named[1] ?? named[2]!] : [])])].slice(
+      0,
+      24,
+    ),
   };
 }

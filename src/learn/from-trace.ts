@@ -40,7 +40,8 @@ export function learnFromTrace(params: Slot[], events: TraceEvent[]): { fetched?
   events.forEach(({ call, subject, answer, key }, at) => {
     if (call === 'napi_get_cb_info') fetched = Math.max(fetched ?? 0, answer);
     if (!Array.isArray(subject)) return;
-    const isAfterthought = refusal >= 0 && at > refusal && String(subject) === failed && !call.startsWith('napi_get_value');
+    const isAfterthought =
+      refusal >= 0 && at > refusal && String(subject) === failed && !call.startsWith('napi_get_value');
     if (isAfterthought || key === 'constructor') return;
     frontier = key === '' ? subject : [...subject, key];
     const shape = shapeAskedBy(call);

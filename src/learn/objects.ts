@@ -8,7 +8,8 @@ import { contentsOf } from '../program/walk.js';
 const MOST = { recipesOfType: 8, types: 400, stepsOfRecipe: 8, typesInSlice: 14, movesInSlice: 28 };
 
 const OPENER = /open|init|connect|start|begin|load|prepare|setup|^set|config/i;
-const CLOSER = /close|destroy|free|delete|dispose|release|clear|reset|end$|stop|finali[sz]e|final$|abort|shutdown|unref|commit|drop|terminate/i;
+const CLOSER =
+  /close|destroy|free|delete|dispose|release|clear|reset|end$|stop|finali[sz]e|final$|abort|shutdown|unref|commit|drop|terminate/i;
 
 const lastPart = (entry: string) => entry.split(/[#.]/).at(-1)!;
 
@@ -33,8 +34,13 @@ export class ObjectStore {
   handlesOf(steps: Step[]): Handle[] {
     return steps.flatMap((step): Handle[] => {
       if (step.op === 'factory') return [{ id: step.id, type: factoryType(step.name) }];
-      const products = step.op === 'call' ? this.products.get(`${step.wait} ${step.access} ${step.entry}`) : undefined;
-      return (products ?? []).map(({ path, type }) => ({ id: (step as { id: number }).id, ...(path.length > 0 && { path }), type }));
+      const products =
+        step.op === 'call' ? this.products.get(`${step.wait} ${step.access} ${step.entry}`) : undefined;
+      return (products ?? []).map(({ path, type }) => ({
+        id: (step as { id: number }).id,
+        ...(path.length > 0 && { path }),
+        type,
+      }));
     });
   }
 
@@ -45,11 +51,21 @@ export class ObjectStore {
 
   noteAccepted(seed: Seed, products: Product[], random: Random): void {
     const { call } = seed;
-    if (call.self || contentsOf([...seed.steps, call]).steps.some((step) => step.op === 'call' && step.id < 0)) return;
+    if (
+      call.self ||
+      contentsOf([...seed.steps, call]).steps.some((step) => step.op === 'call' && step.id < 0)
+    )
+      return;
     this.addMove(seed);
     const key = `${call.wait} ${call.access} ${call.entry}`;
     const known = this.products.get(key) ?? [];
-    this.products.set(key, [...known, ...products.filter(({ path }) => !known.some((other) => String(other.path) === String(path)))].slice(0, 6));
+    this.products.set(
+      key,
+      [
+        ...known,
+        ...products.filter(({ path }) => !known.some((other) => String(other.path) === String(path))),
+      ].slice(0, 6),
+    );
     const steps = [...seed.steps, { ...call, caught: undefined }];
     if (steps.length > MOST.stepsOfRecipe) return;
     for (const { path, type, bases, doubtful } of products) {
@@ -67,23 +83,39 @@ export class ObjectStore {
   /** The steps before a call that was accepted at last hold objects in a state that other calls may need too. */
   noteBreakthrough({ steps, handles, call }: Seed): void {
     for (const step of steps) {
-      if (step.op === 'call') this.enables.set(step.entry, (this.enables.get(step.entry) ?? new Set<string>()).add(call.entry));
+      if (step.op === 'call')
+        this.enables.set(step.entry, (this.enables.get(step.entry) ?? new Set<string>()).add(call.entry));
     }
     for (const value of [call.holder, ...call.args]) {
       const handle = value.kind === 'ref' ? handles.find(({ id }) => id === value.id) : undefined;
       const recipes = handle && this.recipes.get(handle.type);
-      if (!recipes || steps.length > MOST.stepsOfRecipe || steps.some((step) => step.op === 'call' && isCloser(step.entry))) continue;
+      if (
+        !recipes ||
+        steps.length > MOST.stepsOfRecipe ||
+        steps.some((step) => step.op === 'call' && isCloser(step.entry))
+      )
+        continue;
       if (recipes.some((recipe) => JSON.stringify(recipe.steps) === JSON.stringify(steps))) continue;
-      recipes.splice(1, recipes.length >= MOST.recipesOfType ? 1 : 0, { steps, handles: [handle, ...handles.filter((other) => other !== handle)] });
+      recipes.splice(1, recipes.length >= MOST.recipesOfType ? 1 : 0, {
+        steps,
+        handles: [handle, ...handles.filter((other) => other !== handle)],
+      });
     }
   }
 
   private addMove({ call, handles }: Seed): void {
     const refs = contentsOf([call]).values.filter((value) => value.kind === 'ref');
-    const needs = refs.map((ref) => handles.find(({ id, path }) => id === ref.id && String(path ?? '') === String(ref.path ?? '')));
+    const needs = refs.map((ref) =>
+      handles.find(({ id, path }) => id === ref.id && String(path ?? '') === String(ref.path ?? '')),
+    );
     if (call.access === 'get' || needs.includes(undefined)) return;
     const name = lastPart(call.entry);
-    const move = { call, needs: [...new Set(needs as Handle[])], opens: OPENER.test(name) ? 4 : 0.1, closes: CLOSER.test(name) ? 4 : 0.2 };
+    const move = {
+      call,
+      needs: [...new Set(needs as Handle[])],
+      opens: OPENER.test(name) ? 4 : 0.1,
+      closes: CLOSER.test(name) ? 4 : 0.2,
+    };
     // The first is the plainest, and the latest have got furthest.
     const moves = [...(this.moves.get(call.entry) ?? []), move];
     this.moves.set(call.entry, moves.length > 4 ? moves.toSpliced(1, 1) : moves);
@@ -98,8 +130,16 @@ export class ObjectStore {
   /** A slice's share: the `wanted` types, some others, and moves on them. */
   select(wanted: string[], random: Random): { recipes: Record<string, Recipe[]>; moves: Move[] } {
     const others = [...this.recipes.keys()].filter((type) => !wanted.includes(type));
-    const sure = random.some(others.filter((type) => !this.doubtful.has(type)), MOST.typesInSlice);
-    const doubtful = random.chance(0.3) ? random.some(others.filter((type) => this.doubtful.has(type)), 2) : [];
+    const sure = random.some(
+      others.filter((type) => !this.doubtful.has(type)),
+      MOST.typesInSlice,
+    );
+    const doubtful = random.chance(0.3)
+      ? random.some(
+          others.filter((type) => this.doubtful.has(type)),
+          2,
+        )
+      : [];
     const types = [...wanted.filter((type) => this.recipes.has(type)), ...sure, ...doubtful];
     const recipesOf = (type: string) => {
       const [plainest, ...rest] = this.recipes.get(type)!;
@@ -111,14 +151,21 @@ export class ObjectStore {
     const isClose = ({ needs }: Move) => needs.some(({ type }) => wanted.includes(type));
     const isKey = (move: Move) => move.needs.length > 0 && (move.opens > 1 || move.closes > 1);
     const moves = new Set([
-      ...random.some(usable.filter((move) => isKey(move) && isClose(move)), MOST.movesInSlice / 2),
+      ...random.some(
+        usable.filter((move) => isKey(move) && isClose(move)),
+        MOST.movesInSlice / 2,
+      ),
       ...random.some(usable.filter(isKey), 6),
       ...random.some(usable.filter(isClose), 8),
       ...random.some(usable, 4),
     ]);
     return {
       recipes: Object.fromEntries(types.map((type) => [type, recipesOf(type)])),
-      moves: [...moves].map((move) => ({ ...move, opens: move.opens + Math.min(8, this.enables.get(move.call.entry)?.size ?? 0) * (move.closes > 1 ? 0 : 1) })),
+      moves: [...moves].map((move) => ({
+        ...move,
+        opens:
+          move.opens + Math.min(8, this.enables.get(move.call.entry)?.size ?? 0) * (move.closes > 1 ? 0 : 1),
+      })),
     };
   }
 }

@@ -25,7 +25,10 @@ export class SeedStore {
       this.known.set(key, size);
       for (const other of this.kept) other.keys.delete(key);
     }
-    this.kept = [...this.kept.filter((other) => other.keys.size > 0 || other.newCode), { seed, size, keys: new Set(better), newCode }];
+    this.kept = [
+      ...this.kept.filter((other) => other.keys.size > 0 || other.newCode),
+      { seed, size, keys: new Set(better), newCode },
+    ];
     if (this.kept.length > MOST_SEEDS) {
       const oldest = this.kept.findIndex((other) => !other.seed.accepted && !other.newCode);
       this.kept.splice(oldest >= 0 && oldest < MOST_SEEDS / 2 ? oldest : 1, 1);
@@ -39,7 +42,10 @@ export class SeedStore {
 
   /** The smallest first. */
   get accepted(): Seed[] {
-    return this.kept.filter(({ seed }) => seed.accepted).sort((one, other) => one.size - other.size).map(({ seed }) => seed);
+    return this.kept
+      .filter(({ seed }) => seed.accepted)
+      .sort((one, other) => one.size - other.size)
+      .map(({ seed }) => seed);
   }
 
   /** The latest have got furthest. Once calls are accepted, a refused one counts only if it is well typed and went deep. */
@@ -48,7 +54,17 @@ export class SeedStore {
     return this.kept.flatMap(({ seed, newCode }, at) => {
       const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
       const fits = isWellTyped(seed) && !seed.call.self;
-      const worth = seed.accepted ? (fits ? 6 : 1) : fits ? (hasAccepted && !newCode ? 1 : 3) : hasAccepted ? 0 : 1;
+      const worth = seed.accepted
+        ? fits
+          ? 6
+          : 1
+        : fits
+          ? hasAccepted && !newCode
+            ? 1
+            : 3
+          : hasAccepted
+            ? 0
+            : 1;
       return worth > 0 ? { ...seed, weight: worth * recency } : [];
     });
   }

@@ -13,7 +13,11 @@ function shapeText(shape: Shape, depth: number): string {
     case 'bytes':
       return `${shape.view ?? 'TypedArray'}${shape.sizes?.length ? `(${shape.sizes.join(' | ')})` : ''}`;
     case 'literal':
-      return shape.value.kind === 'string' ? quote(shape.value.value) : 'value' in shape.value ? String(shape.value.value) : shape.value.kind;
+      return shape.value.kind === 'string'
+        ? quote(shape.value.value)
+        : 'value' in shape.value
+          ? String(shape.value.value)
+          : shape.value.kind;
     case 'handle':
       return shape.name ?? 'handle';
     case 'date':
@@ -22,7 +26,9 @@ function shapeText(shape: Shape, depth: number): string {
       return `${slotText(shape.element, depth + 1).replace(/^.* .*$/, (text) => (text.startsWith('{') ? text : `(${text})`))}[]`;
     case 'object': {
       if (shape.fields.length === 0 || depth > 2) return 'object';
-      const fields = shape.fields.map((field) => `${printFieldKey(field.name)}${field.optional ? '?' : ''}: ${slotText(field, depth + 1)}`);
+      const fields = shape.fields.map(
+        (field) => `${printFieldKey(field.name)}${field.optional ? '?' : ''}: ${slotText(field, depth + 1)}`,
+      );
       return `{ ${some(fields, ', ')} }`;
     }
     default:
@@ -36,7 +42,9 @@ export const slotText = ({ shapes }: Slot, depth = 0): string =>
 /** `(name: string, { rowCount: int32 })` */
 export function signatureText(params: Slot[]): string {
   const parts = params.map((slot) =>
-    slot.name === undefined ? `${slotText(slot)}${slot.optional ? '?' : ''}` : `${slot.name}${slot.optional ? '?' : ''}: ${slotText(slot)}`,
+    slot.name === undefined
+      ? `${slotText(slot)}${slot.optional ? '?' : ''}`
+      : `${slot.name}${slot.optional ? '?' : ''}: ${slotText(slot)}`,
   );
   return `(${parts.join(', ')})`;
 }

@@ -60,13 +60,19 @@ export class LearnedSignature {
   noteAccepted(args: Value[], typeOf: (value: Value) => string | undefined): void {
     this.fewestAccepted = Math.min(this.fewestAccepted, args.length);
     for (const { path, value } of placesOf(args)) {
-      const place = this.accepted.get(String(path)) ?? { path, shapes: new Map<string, Shape>(), families: new Set(), sizes: new Set() };
+      const place = this.accepted.get(String(path)) ?? {
+        path,
+        shapes: new Map<string, Shape>(),
+        families: new Set(),
+        sizes: new Set(),
+      };
       if (this.accepted.size < 200) this.accepted.set(String(path), place);
       const family = familyOf(value);
       const name = typeOf(value);
       place.families.add(family);
       if (value.kind === 'bytes') place.sizes.add(value.length);
-      if (family !== 'odd' && (family !== 'handle' || name)) place.shapes.set(name ?? family, name ? { type: 'handle', name } : shapeOf(family));
+      if (family !== 'odd' && (family !== 'handle' || name))
+        place.shapes.set(name ?? family, name ? { type: 'handle', name } : shapeOf(family));
     }
     this.merged = undefined;
   }
@@ -77,11 +83,16 @@ export class LearnedSignature {
 
   get arity(): number | undefined {
     if (this.entry.accessor) return Number(this.entry.accessor.set);
-    const isSure = this.fetched !== undefined || (this.overloads.length > 0 && !this.overloads.some(({ rest }) => rest));
+    const isSure =
+      this.fetched !== undefined || (this.overloads.length > 0 && !this.overloads.some(({ rest }) => rest));
     // node-addon-api fetches six, whatever the function takes.
     const fetched = this.fetched === 6 || this.fewestAccepted < Infinity ? 0 : (this.fetched ?? 0);
     if (!isSure || (this.fetched === 6 && this.fewestAccepted === Infinity)) return undefined;
-    return Math.max(this.params.length, Math.min(fetched, 16), this.fewestAccepted === Infinity ? 0 : this.fewestAccepted);
+    return Math.max(
+      this.params.length,
+      Math.min(fetched, 16),
+      this.fewestAccepted === Infinity ? 0 : this.fewestAccepted,
+    );
   }
 
   private merge(): Slot[] {
@@ -93,9 +104,13 @@ export class LearnedSignature {
       const slot = openSlot(params, path);
       const asked = familiesOf(slot);
       for (const shape of shapes.values()) {
-        const isWanted = asked.size === 0 ? !ABSENT.includes(shape.type as Family) : asked.has(shape.type as Family);
+        const isWanted =
+          asked.size === 0 ? !ABSENT.includes(shape.type as Family) : asked.has(shape.type as Family);
         if (!isWanted && !(shape.type === 'handle' && telling.length === 1)) continue;
-        addShape(slot, shape.type === 'bytes' && sizes.size <= 2 ? { type: 'bytes', sizes: [...sizes] } : shape);
+        addShape(
+          slot,
+          shape.type === 'bytes' && sizes.size <= 2 ? { type: 'bytes', sizes: [...sizes] } : shape,
+        );
       }
     }
     if (count > 0) openSlot(params, [count - 1]);
@@ -112,8 +127,14 @@ export class LearnedSignature {
       if (!declared?.shapes.length || asked.shapes.length === 0 || !taken) continue;
       // Types may name any object, so only primitives can be told to differ.
       const promised = [...familiesOf(declared)].filter((family) => !ABSENT.includes(family));
-      const isPlain = promised.every((family) => ['string', 'number', 'boolean', 'bigint', 'bytes'].includes(family));
-      if (isPlain && promised.length > 0 && !promised.some((family) => familiesOf(asked).has(family) || taken.has(family)))
+      const isPlain = promised.every((family) =>
+        ['string', 'number', 'boolean', 'bigint', 'bytes'].includes(family),
+      );
+      if (
+        isPlain &&
+        promised.length > 0 &&
+        !promised.some((family) => familiesOf(asked).has(family) || taken.has(family))
+      )
         return `${placeName([position])} is declared as ${slotText(declared)}, but the binary reads it as ${slotText(asked)}`;
     }
     return undefined;
@@ -126,7 +147,11 @@ function isKnown(params: Slot[], [position, ...keys]: Path): boolean {
   if (keys.length === 0) return true;
   for (const key of keys) {
     const inner = slot?.shapes.flatMap((shape): Slot[] =>
-      shape.type === 'array' && key === '[]' ? [shape.element] : shape.type === 'object' ? shape.fields.filter(({ name }) => name === key) : [],
+      shape.type === 'array' && key === '[]'
+        ? [shape.element]
+        : shape.type === 'object'
+          ? shape.fields.filter(({ name }) => name === key)
+          : [],
     );
     slot = inner?.[0];
   }

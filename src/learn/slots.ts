@@ -8,8 +8,14 @@ const MOST = { params: 16, fields: 64, depth: 5, shapes: 64, sizes: 6 };
 const sameShape = (one: Shape, other: Shape) =>
   one.type === other.type &&
   (one.type !== 'literal' || JSON.stringify(one) === JSON.stringify(other)) &&
-  (one.type !== 'handle' || one.name === undefined || (other as typeof one).name === undefined || one.name === (other as typeof one).name) &&
-  (one.type !== 'bytes' || !one.view || !(other as typeof one).view || one.view === (other as typeof one).view);
+  (one.type !== 'handle' ||
+    one.name === undefined ||
+    (other as typeof one).name === undefined ||
+    one.name === (other as typeof one).name) &&
+  (one.type !== 'bytes' ||
+    !one.view ||
+    !(other as typeof one).view ||
+    one.view === (other as typeof one).view);
 
 /** Joins `shape` to the one of its type that the slot has, or adds it. */
 export function addShape(slot: Slot, shape: Shape): Shape {
@@ -26,7 +32,8 @@ export function addShape(slot: Slot, shape: Shape): Shape {
     for (const field of shape.fields) mergeSlot(fieldOf(known.fields, field.name, field.optional), field);
   if (known.type === 'bytes' && shape.type === 'bytes') {
     known.view ??= shape.view;
-    if (shape.sizes) known.sizes = [...new Set([...(known.sizes ?? []), ...shape.sizes])].slice(0, MOST.sizes);
+    if (shape.sizes)
+      known.sizes = [...new Set([...(known.sizes ?? []), ...shape.sizes])].slice(0, MOST.sizes);
   }
   return known;
 }
@@ -48,8 +55,14 @@ export function openSlot(params: Slot[], [position, ...keys]: Path): Slot {
   if (position >= MOST.params || keys.length > MOST.depth) return { shapes: [] };
   while (params.length <= position) params.push({ shapes: [] });
   return keys.reduce((slot: Slot, key) => {
-    if (key === ELEMENT) return (addShape(slot, { type: 'array', element: { shapes: [] } }) as Shape & { type: 'array' }).element;
-    return fieldOf((addShape(slot, { type: 'object', fields: [] }) as Shape & { type: 'object' }).fields, key, true);
+    if (key === ELEMENT)
+      return (addShape(slot, { type: 'array', element: { shapes: [] } }) as Shape & { type: 'array' })
+        .element;
+    return fieldOf(
+      (addShape(slot, { type: 'object', fields: [] }) as Shape & { type: 'object' }).fields,
+      key,
+      true,
+    );
   }, params[position]!);
 }
 

@@ -22,14 +22,22 @@ export class Vocabulary<Item> {
   }
 }
 
-const wordsOf = (name: string) => (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+const wordsOf = (name: string) =>
+  (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 
 /** The exported constants whose names share most with the entry's, as `box_KEYBYTES` does with `box_open`. */
-export function constantsNear(name: string, constants: ReadonlyMap<string, number | string>, count: number): (number | string)[] {
+export function constantsNear(
+  name: string,
+  constants: ReadonlyMap<string, number | string>,
+  count: number,
+): (number | string)[] {
   const own = new Set(wordsOf(name));
   const scored = [...constants].map(([other, value]) => {
     const words = wordsOf(other);
     return { value, score: words.filter((word) => own.has(word)).length - words.length / 100 };
   });
-  return scored.sort((one, other) => other.score - one.score).slice(0, count).map(({ value }) => value);
+  return scored
+    .sort((one, other) => other.score - one.score)
+    .slice(0, count)
+    .map(({ value }) => value);
 }

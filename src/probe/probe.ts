@@ -31,7 +31,9 @@ export interface Probe {
   beginTrace(args: unknown[], positional: boolean): void;
   endTrace(): void;
 
-  /** Its one element counts the requests that the event loop is waiting for. */
-  pendingWork(): Uint32Array;
+  /** The requests that the event loop is waiting for. */
+  pendingWork(): number;
+  /** The same count as its one element, which costs no call to read. */
+  pendingWorkView(): Uint32Array;
   stallPool(stalled: boolean): void;
 }

@@ -41,7 +41,8 @@ export function familyOf(value: Value): Family {
   }
 }
 
-export const familyOfShape = (shape: Shape): Family => (shape.type === 'literal' ? familyOf(shape.value) : shape.type);
+export const familyOfShape = (shape: Shape): Family =>
+  shape.type === 'literal' ? familyOf(shape.value) : shape.type;
 
 /** The most general shape of a family. */
 export function shapeOf(family: Exclude<Family, 'odd'>): Shape {

@@ -13,7 +13,8 @@ export function quote(text: string): string {
 }
 
 export function printNumber(value: number | string): string {
-  if (typeof value === 'string' || Math.abs(value) < 2 ** 20 || !Number.isInteger(value)) return String(value);
+  if (typeof value === 'string' || Math.abs(value) < 2 ** 20 || !Number.isInteger(value))
+    return String(value);
   const power = Math.round(Math.log2(Math.abs(value)));
   const rest = Math.abs(value) - 2 ** power;
   if (Math.abs(rest) > 1 || power > 64) return String(value);
@@ -61,10 +62,12 @@ export function printBytes(value: BytesValue): string {
     return view === 'ArrayBuffer' ? buffer : `new ${view}(${buffer})`;
   }
   const total = printNumber(offset + bytes);
-  const limit = backing === 'resizable' ? `, { maxByteLength: ${printNumber(2 * (offset + bytes) + 16)} }` : '';
+  const limit =
+    backing === 'resizable' ? `, { maxByteLength: ${printNumber(2 * (offset + bytes) + 16)} }` : '';
   let store = `new ${backing === 'shared' ? 'Shared' : ''}ArrayBuffer(${total}${limit})`;
   if (!isZero && bytes > 0) store = `filled(${store}, '${fill}', ${offset})`;
   const range = `${store}, ${offset}, ${printNumber(length)}`;
-  const made = view === 'ArrayBuffer' ? store : view === 'Buffer' ? `Buffer.from(${range})` : `new ${view}(${range})`;
+  const made =
+    view === 'ArrayBuffer' ? store : view === 'Buffer' ? `Buffer.from(${range})` : `new ${view}(${range})`;
   return backing === 'detached' ? `detach(${made})` : made;
 }

@@ -20,7 +20,11 @@ export function placesOf(args: Value[]): { path: Path; value: Value }[] {
 }
 
 /** Makes the objects and arrays on the way where they are missing. */
-export function changePlace(args: Value[], [position, ...keys]: Path, change: (old: Value) => Value): Value[] {
+export function changePlace(
+  args: Value[],
+  [position, ...keys]: Path,
+  change: (old: Value) => Value,
+): Value[] {
   const changed = [...args];
   while (changed.length < position) changed.push(UNDEFINED);
   changed[position] = changePart(args[position] ?? UNDEFINED, keys, change);
@@ -29,7 +33,8 @@ export function changePlace(args: Value[], [position, ...keys]: Path, change: (o
 
 function changePart(value: Value, [key, ...rest]: string[], change: (old: Value) => Value): Value {
   if (key === undefined) return change(value);
-  if (value.kind === 'proxy') return { kind: 'proxy', target: changePart(value.target, [key, ...rest], change) };
+  if (value.kind === 'proxy')
+    return { kind: 'proxy', target: changePart(value.target, [key, ...rest], change) };
   if (key === ELEMENT) {
     const items = value.kind === 'array' && value.items.length > 0 ? value.items : [UNDEFINED];
     return { kind: 'array', items: items.map((item) => changePart(item, rest, change)) };
@@ -37,7 +42,10 @@ function changePart(value: Value, [key, ...rest]: string[], change: (old: Value)
   const fields = value.kind === 'object' ? value.fields : [];
   const old = fields.find((field) => field.key === key);
   const changed = { key, value: changePart(old?.value ?? UNDEFINED, rest, change) };
-  return { kind: 'object', fields: old ? fields.map((field) => (field === old ? changed : field)) : [...fields, changed] };
+  return {
+    kind: 'object',
+    fields: old ? fields.map((field) => (field === old ? changed : field)) : [...fields, changed],
+  };
 }
 
 /** `argument 0`, `argument 1.layout.rows`, `argument 2[…]` */

@@ -40,7 +40,9 @@ export function printStatements(program: Program): string[] {
       case 'string':
         return quote(of.value) + (of.repeat === undefined ? '' : `.repeat(${printNumber(of.repeat)})`);
       case 'path':
-        return of.content === undefined ? `\`\${folder}/${of.name}\`` : `file(\`\${folder}/${of.name}\`, '${of.content}')`;
+        return of.content === undefined
+          ? `\`\${folder}/${of.name}\``
+          : `file(\`\${folder}/${of.name}\`, '${of.content}')`;
       case 'bytes':
         return printBytes(of);
       case 'array':
@@ -72,7 +74,8 @@ export function printStatements(program: Program): string[] {
     const reflected = () => `${owner}, ${printKey(key ?? '', owner)}`;
     const assigned = args[0] ? value(args[0]) : 'undefined';
     if (access === 'new') return `new ${member.includes('(') ? `(${member})` : member}(${list(args)})`;
-    if (access === 'call') return self ? `${member}.call(${list([self, ...args])})` : `${member}(${list(args)})`;
+    if (access === 'call')
+      return self ? `${member}.call(${list([self, ...args])})` : `${member}(${list(args)})`;
     if (access === 'get') return self ? `Reflect.get(${reflected()}, ${value(self)})` : member;
     return self ? `Reflect.set(${reflected()}, ${assigned}, ${value(self)})` : `${member} = ${assigned}`;
   }
@@ -84,7 +87,10 @@ export function printStatements(program: Program): string[] {
 
   function assignment(id: number, expression: string, caught = false): string {
     const name = names.get(id);
-    if (caught) return name ? `let ${name}; try { ${name} = ${expression}; } catch {}` : `try { ${expression}; } catch {}`;
+    if (caught)
+      return name
+        ? `let ${name}; try { ${name} = ${expression}; } catch {}`
+        : `try { ${expression}; } catch {}`;
     if (name) return `${dropped.has(id) ? 'let' : 'const'} ${name} = ${expression};`;
     return /^(\{|class\b)/.test(expression) ? `(${expression});` : `${expression};`;
   }

@@ -81,7 +81,8 @@ export const programSchema: z.ZodType<Program> = z.object({
   watch: z
     .object({
       bytes: side.optional(),
-      heap: side.optional(), exact: count.optional(),
+      heap: side.optional(),
+      exact: count.optional(),
       check: z.enum(['uninitialised', 'leak']).optional(),
     })
     .optional(),

@@ -38,7 +38,11 @@ function body(program: Program, forReading: boolean): string[] {
   const statements = [...(needsFolder ? [FOLDER] : []), ...printStatements(program)];
   if (!program.repeat) return statements;
   const reset = !forReading && calls(statements, 'once') ? ['ran.clear();'] : [];
-  return [`for (let round = 0; round < ${program.repeat}; round++) {`, ...indent([...reset, ...statements]), '}'];
+  return [
+    `for (let round = 0; round < ${program.repeat}; round++) {`,
+    ...indent([...reset, ...statements]),
+    '}',
+  ];
 }
 
 function loading(program: Program, { modules, config }: Realm): string[] {
@@ -48,7 +52,10 @@ function loading(program: Program, { modules, config }: Realm): string[] {
   const url = (path: string) => `require('node:url').pathToFileURL(${path})`;
   // All up to the last one used: a module may count on what an earlier one did as it loaded.
   const lines = modules.slice(0, Math.max(0, ...exported) + 1).map(({ file, awaits }, index) => {
-    const path = file === '' ? 'target' : `\`\${target}/\` + ${quote(file)}`.replace(/^`(.*)` \+ '([\w@./-]*)'$/, '`$1$2`');
+    const path =
+      file === ''
+        ? 'target'
+        : `\`\${target}/\` + ${quote(file)}`.replace(/^`(.*)` \+ '([\w@./-]*)'$/, '`$1$2`');
     return `const ${moduleName(index)} = ${awaits ? `await import(${url(path)})` : `require(${path})`};`;
   });
   if (!needsConfig) return lines;
@@ -69,8 +76,15 @@ const LAST_LINES = {
 export function printScript(program: Program, realm: Realm): string {
   const statements = body(program, false);
   const tolerance = program.tolerant ? ["process.on('uncaughtException', () => {});"] : [];
-  let main = [...tolerance, ...loading(program, realm), '', ...statements, ...LAST_LINES[program.ending ?? 'return']];
-  if (main.some((line) => /\bawait /.test(line))) main = ['async function main() {', ...indent(main), '}', 'main();'];
+  let main = [
+    ...tolerance,
+    ...loading(program, realm),
+    '',
+    ...statements,
+    ...LAST_LINES[program.ending ?? 'return'],
+  ];
+  if (main.some((line) => /\bawait /.test(line)))
+    main = ['async function main() {', ...indent(main), '}', 'main();'];
   if (program.ending === 'worker') {
     main = [
       "const { Worker, isMainThread, parentPort } = require('node:worker_threads');",
@@ -82,15 +96,11 @@ export function printScript(program: Program, realm: Realm): string {
       '}',
     ];
   }
-  const helpers = Object.entries(HELPERS).flatMap(([name, source]) => (calls(statements, name) ? [source, ''] : []));
+  const helpers = Object.entries(HELPERS).flatMap(([name, source]) =>
+    calls(statements, name) ? [source, ''] : [],
+  );
   const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(realm.root)});`;
-  return [
-    "'use strict';",
-    target,
-    ...(helpers.length > 0 ? ['', ...helpers] : []),
-    ...main,
-    '',
-  ]
+  return ["'use strict';", target, ...(helpers.length > 0 ? ['', ...helpers] : []), ...main, '']
     .map((line) => line.trimEnd())
     .join('\n');
 }

@@ -24,7 +24,8 @@ export function unwaited(call: Call): Call {
 
 function* smallerSequences(program: Program): Generator<Program> {
   const { steps } = program;
-  for (const key of ['watch', 'repeat', 'ending', 'tolerant'] as const) if (program[key]) yield omit(program, key);
+  for (const key of ['watch', 'repeat', 'ending', 'tolerant'] as const)
+    if (program[key]) yield omit(program, key);
   for (const key of ['heap', 'bytes'] as const)
     if (program.watch?.[key]) yield { ...program, watch: omit(program.watch, key) };
   for (let size = steps.length >> 1; size >= 3; size >>= 1) {
@@ -34,7 +35,8 @@ function* smallerSequences(program: Program): Generator<Program> {
       yield { ...program, steps: rest };
     }
   }
-  for (let index = steps.length - 1; index >= 0; index--) yield { ...program, steps: withoutStep(steps, index) };
+  for (let index = steps.length - 1; index >= 0; index--)
+    yield { ...program, steps: withoutStep(steps, index) };
   for (const [index, step] of steps.entries()) {
     // What a callback does may fail just as well outside it.
     const inner = contentsOf([step]).steps.slice(1);
@@ -62,9 +64,11 @@ function* simplerSteps(step: Step, isUsed: boolean): Generator<Step> {
   yield* plainerCalls(step, isUsed);
   for (const [index, arg] of step.args.entries()) {
     // An argument that does not matter should not look as if it did.
-    const isShowy = !['number', 'undefined', 'done', 'null'].includes(arg.kind) && JSON.stringify(arg).length > 90;
+    const isShowy =
+      !['number', 'undefined', 'done', 'null'].includes(arg.kind) && JSON.stringify(arg).length > 90;
     const plain = isShowy ? [UNDEFINED, ZERO] : [];
-    for (const value of [...plain, ...simplerValues(arg)]) yield { ...step, args: step.args.with(index, value) };
+    for (const value of [...plain, ...simplerValues(arg)])
+      yield { ...step, args: step.args.with(index, value) };
   }
 }
 
@@ -84,12 +88,16 @@ function tidy(program: Program): Program {
   return { ...program, steps: renumber(program.steps, (id) => ids.indexOf(id)) };
 }
 
-export async function shrink(start: Program, firstFailing: FirstFailing, mayContinue: () => boolean): Promise<Program> {
+export async function shrink(
+  start: Program,
+  firstFailing: FirstFailing,
+  mayContinue: () => boolean,
+): Promise<Program> {
   let program = start;
   const tried = new Set([JSON.stringify(start)]);
   search: while (mayContinue()) {
     const candidates = candidatesOf(program);
-    for (let isLast = false; !isLast && mayContinue(); ) {
+    for (let isLast = false; !isLast && mayContinue();) {
       const batch = new Map<string, Program>();
       while (batch.size < BATCH && !isLast) {
         const next = candidates.next();

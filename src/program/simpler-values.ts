@@ -1,7 +1,26 @@
 import { numberValue, stringValue, UNDEFINED, type BytesValue, type Field, type Value } from './value.js';
 
 /** Round numbers in the order that a person would try them. Large ones stay large, so that a wild access stays wild. */
-const PLAIN_NUMBERS = [0, 1, -1, 2, 3, 4, 8, 10, 16, 64, 100, 256, 1000, 4096, 65536, 2 ** 30, 2 ** 31, 2 ** 32];
+const PLAIN_NUMBERS = [
+  0,
+  1,
+  -1,
+  2,
+  3,
+  4,
+  8,
+  10,
+  16,
+  64,
+  100,
+  256,
+  1000,
+  4096,
+  65536,
+  2 ** 30,
+  2 ** 31,
+  2 ** 32,
+];
 const PLAIN_SIZES = [0, 1, 2, 3, 4, 8, 16, 32, 64, 256, 1024, 4096, 65536];
 const EMPTY: Value = { kind: 'object', fields: [] };
 
@@ -27,7 +46,8 @@ function* simplerBytes(value: BytesValue): Generator<Value> {
   if (value.view !== 'Buffer') yield { ...value, view: 'Buffer' };
   if (value.fill !== '') yield { ...value, fill: '' };
   for (const length of PLAIN_SIZES) if (length < value.length) yield { ...value, length };
-  if (value.length > 4 && value.fill.length <= 2) yield { ...value, length: value.length - 4 * Math.ceil(value.length / 8) };
+  if (value.length > 4 && value.fill.length <= 2)
+    yield { ...value, length: value.length - 4 * Math.ceil(value.length / 8) };
   if (value.length > 4 && value.length < 64) yield { ...value, length: value.length - 1 };
   if (value.fill.length > 2) yield { ...value, fill: 'ff' };
   for (const fill of simplerTexts(value.fill, 2)) yield { ...value, fill };
@@ -75,16 +95,19 @@ export function* simplerValues(value: Value): Generator<Value> {
       return;
     case 'array':
       if (value.items.length > 1) yield { kind: 'array', items: [] };
-      if (value.items.length > 3) yield { kind: 'array', items: value.items.slice(0, value.items.length >> 1) };
+      if (value.items.length > 3)
+        yield { kind: 'array', items: value.items.slice(0, value.items.length >> 1) };
       for (const index of value.items.keys()) yield { kind: 'array', items: without(value.items, index) };
       for (const [index, item] of value.items.entries())
-        for (const simpler of simplerValues(item)) yield { kind: 'array', items: value.items.with(index, simpler) };
+        for (const simpler of simplerValues(item))
+          yield { kind: 'array', items: value.items.with(index, simpler) };
       return;
     case 'object':
       if (value.fields.length > 1) yield EMPTY;
       for (const index of value.fields.keys()) yield { kind: 'object', fields: without(value.fields, index) };
       for (const [index, field] of value.fields.entries())
-        for (const simpler of simplerFields(field)) yield { kind: 'object', fields: value.fields.with(index, simpler) };
+        for (const simpler of simplerFields(field))
+          yield { kind: 'object', fields: value.fields.with(index, simpler) };
       return;
     case 'callback':
       if (value.steps || value.result) yield { kind: 'callback' };

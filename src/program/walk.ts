@@ -47,7 +47,8 @@ export function contentsOf(steps: Step[]): { steps: Step[]; values: Value[] } {
   return found;
 }
 
-export const allCalls = (steps: Step[]): Call[] => contentsOf(steps).steps.filter((step) => step.op === 'call');
+export const allCalls = (steps: Step[]): Call[] =>
+  contentsOf(steps).steps.filter((step) => step.op === 'call');
 
 /** The results that some step refers to. */
 export function usedIds(steps: Step[]): Set<number> {
@@ -122,7 +123,8 @@ export function renumber(steps: Step[], idFor: (id: number) => number): Step[] {
   });
 }
 
-export const shiftIds = (steps: Step[], by: number): Step[] => (by === 0 ? steps : renumber(steps, (id) => id + by));
+export const shiftIds = (steps: Step[], by: number): Step[] =>
+  by === 0 ? steps : renumber(steps, (id) => id + by);
 
 /** Without the step at `index` and all that needs its result. */
 export function withoutStep(steps: Step[], index: number): Step[] {

@@ -30,7 +30,7 @@ export function readShown(folder: string): Omit<Evidence, 'record'> {
   return { script, excerpt: script, output: read(join(folder, 'output.txt')) };
 }
 
-export function readEvidence(folder: string): Evidence {
+export function readEvidence(folder: string): Required<Evidence> {
   const record = readFindingRecord(folder);
   return { ...readShown(folder), excerpt: printExcerpt(record.program), record };
 }

@@ -9,7 +9,9 @@ const READY_MS = 60_000;
 
 export class ServerGone extends Error {
   constructor(readonly ending: Ending) {
-    super(`The fork server ended (${ending.signal ?? `status ${ending.status}`}).\n${ending.output.slice(-2000)}`);
+    super(
+      `The fork server ended (${ending.signal ?? `status ${ending.status}`}).\n${ending.output.slice(-2000)}`,
+    );
   }
 }
 
@@ -47,7 +49,11 @@ export class ForkServer {
     onStart(pid);
     const [status = -1, signal = 0, bytes = 0] = (await this.line()).split(' ').slice(1).map(Number);
     const output = await this.take(() => (this.received.length >= bytes ? bytes : -1));
-    return { status: status < 0 ? undefined : status, signal: signal > 0 ? (signalName(signal) ?? `signal ${signal}`) : undefined, output };
+    return {
+      status: status < 0 ? undefined : status,
+      signal: signal > 0 ? (signalName(signal) ?? `signal ${signal}`) : undefined,
+      output,
+    };
   }
 
   async close(): Promise<void> {

@@ -67,7 +67,11 @@ export class Lane {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
     const nodeArgs = ['--expose-gc', '--require', SCRIPT_PRELOAD, file];
-    return interpret(await this.inFreshNode(venue, { type: 'script', names: [], muted }, callMs, nodeArgs), [], true);
+    return interpret(
+      await this.inFreshNode(venue, { type: 'script', names: [], muted }, callMs, nodeArgs),
+      [],
+      true,
+    );
   }
 
   async close(): Promise<void> {
@@ -95,7 +99,11 @@ export class Lane {
       job,
     };
     journal.order(launch);
-    return { ...command, cwd: this.folders.scratch, descriptors: [job ? 'ignore' : 'pipe', journal.descriptor, coverage ?? 'ignore'] };
+    return {
+      ...command,
+      cwd: this.folders.scratch,
+      descriptors: [job ? 'ignore' : 'pipe', journal.descriptor, coverage ?? 'ignore'],
+    };
   }
 
   private async serverFor(venue: Venue): Promise<ForkServer> {
@@ -119,11 +127,17 @@ export class Lane {
       return ended;
     });
     if (remains.status === LAUNCHER_FAILED && remains.output.startsWith('binding-fuzz launcher:'))
-      throw new UsageError(`The addon cannot be confined here: ${remains.output.trim()}. See binding-fuzz doctor.`);
+      throw new UsageError(
+        `The addon cannot be confined here: ${remains.output.trim()}. See binding-fuzz doctor.`,
+      );
     return remains;
   }
 
-  private async attend(job: Job, callMs: number, start: (onStart: (pid: number) => void, onExit: () => void) => Promise<Ending>): Promise<Remains> {
+  private async attend(
+    job: Job,
+    callMs: number,
+    start: (onStart: (pid: number) => void, onExit: () => void) => Promise<Ending>,
+  ): Promise<Remains> {
     const { journal, folders, setting } = this;
     const began = performance.now();
     const limits = { callMs, memoryBytes: setting.options.memoryBytes };
@@ -137,7 +151,10 @@ export class Lane {
       const limit = watchdog?.stop();
       emptyFolder(folders.scratch, this.kept);
       // A child that died by itself just as its time ran out was not ended by us.
-      const remains = { ...readRemains(journal, job.names, ending), limit: ending.signal === 'SIGKILL' ? limit : undefined };
+      const remains = {
+        ...readRemains(journal, job.names, ending),
+        limit: ending.signal === 'SIGKILL' ? limit : undefined,
+      };
       return { ...remains, milliseconds: performance.now() - began };
     } finally {
       watchdog?.stop();

@@ -15,7 +15,9 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
     refusal: z.string().optional(),
     trace: z.string().optional(),
     reads: z.array(pathSchema),
-    products: z.array(z.object({ path: texts, type: z.string(), bases: texts, doubtful: z.boolean().optional() })),
+    products: z.array(
+      z.object({ path: texts, type: z.string(), bases: texts, doubtful: z.boolean().optional() }),
+    ),
     members: z.array(entrySchema),
     harvest: z.array(valueSchema),
     gavePromise: z.boolean(),

@@ -19,7 +19,10 @@ export interface Command {
 
 const KEPT_OUTPUT = 64 * 1024;
 
-export function startProcess({ file, args, cwd, env, descriptors }: Command): { child: ChildProcess; ended: Promise<Ending> } {
+export function startProcess({ file, args, cwd, env, descriptors }: Command): {
+  child: ChildProcess;
+  ended: Promise<Ending>;
+} {
   const stdio: StdioOptions = ['ignore', 'pipe', 'pipe', ...descriptors];
   // In a group of its own, so that Ctrl-C reaches the supervisor alone and is not taken for a crash.
   const child = spawn(file, args, { cwd, env, stdio, detached: process.platform !== 'win32' });
@@ -29,7 +32,9 @@ export function startProcess({ file, args, cwd, env, descriptors }: Command): { 
   child.stderr?.on('data', keep);
   const ended = new Promise<Ending>((resolve, reject) => {
     child.on('error', (error) => reject(new UsageError(`Cannot start ${file}: ${error.message}.`)));
-    child.on('close', (status, signal) => resolve({ status: status ?? undefined, signal: signal ?? undefined, output: output.toString() }));
+    child.on('close', (status, signal) =>
+      resolve({ status: status ?? undefined, signal: signal ?? undefined, output: output.toString() }),
+    );
     // Without the sandbox, a process that the addon started may hold the pipes open.
     child.on('exit', () => setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), 200).unref());
   });

@@ -34,14 +34,19 @@ export interface Run {
   milliseconds: number;
 }
 
-export function readRemains(journal: Journal, names: string[], ending: Ending): Omit<Remains, 'milliseconds'> {
+export function readRemains(
+  journal: Journal,
+  names: string[],
+  ending: Ending,
+): Omit<Remains, 'milliseconds'> {
   const head = journal.head(WORD.counters + 2 * Math.min(names.length, MOST_NAMES));
   const died = head[WORD.finished] !== 1;
   return {
     ...ending,
     head: [...head],
     crash: journal.text(CRASH, head[WORD.crashLength]!),
-    trace: died && head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
+    trace:
+      died && head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
     log: journal.text(LOG, head[WORD.logLength]!),
   };
 }
@@ -51,7 +56,8 @@ export function interpret(remains: Remains, names: string[], whole = false): Run
   const { status, signal, output, limit, head, milliseconds } = remains;
   const word = (at: number) => head[at] ?? 0;
   const records = parseCrashRecords(remains.crash);
-  const fatal = records.find((record) => record.signal === signal) ?? records.find((record) => record.signal === 'exit');
+  const fatal =
+    records.find((record) => record.signal === signal) ?? records.find((record) => record.signal === 'exit');
   const phase = PHASES[word(WORD.phase)] ?? 'call';
   const isDeath = word(WORD.finished) !== 1 || (whole && signal !== undefined && !limit);
   const death: Death = {

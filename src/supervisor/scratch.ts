@@ -12,7 +12,8 @@ function remove(path: string): void {
   } catch {
     try {
       fs.chmodSync(path, 0o700);
-      for (const name of fs.readdirSync(path)) if (!fs.lstatSync(join(path, name)).isSymbolicLink()) remove(join(path, name));
+      for (const name of fs.readdirSync(path))
+        if (!fs.lstatSync(join(path, name)).isSymbolicLink()) remove(join(path, name));
       fs.rmSync(path, { recursive: true, force: true });
     } catch {
       // What cannot be removed only takes up room.
@@ -30,7 +31,9 @@ export function openScratchRoot(): ScratchRoot {
   try {
     path = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'binding-fuzz-')));
   } catch (error) {
-    throw new UsageError(`Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder.`);
+    throw new UsageError(
+      `Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder.`,
+    );
   }
   // Its input closes when this process ends, even by SIGKILL.
   const sweeper = spawn('/bin/sh', ['-c', 'read line || { sleep 1; rm -rf "$0"; }', path], {
@@ -61,7 +64,8 @@ export function diskUse(folder: string, limit: number): number {
   try {
     for (const item of fs.readdirSync(folder, { withFileTypes: true })) {
       const path = join(folder, item.name);
-      used += FILE_OVERHEAD + (item.isDirectory() ? diskUse(path, limit - used) : fs.lstatSync(path).blocks * 512);
+      used +=
+        FILE_OVERHEAD + (item.isDirectory() ? diskUse(path, limit - used) : fs.lstatSync(path).blocks * 512);
       if (used > limit) break;
     }
   } catch {

@@ -34,7 +34,12 @@ export interface Setting {
   /** Of the coverage file. */
   coverageDescriptor?: number;
   /** What a sanitizer's runtime or the GPU needs. */
-  extras: { env: Record<string, string>; read: string[]; write: string[]; unixSockets?: Policy['unixSockets'] };
+  extras: {
+    env: Record<string, string>;
+    read: string[];
+    write: string[];
+    unixSockets?: Policy['unixSockets'];
+  };
   /** The policy but for a lane's own scratch folder, once it has been worked out. */
   policy?: Policy;
 }

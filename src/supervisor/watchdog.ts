@@ -33,7 +33,10 @@ function statusOf(pid: number): { memory: number; threads: number } {
   try {
     const status = readFileSync(`/proc/${pid}/status`, 'latin1');
     const field = (name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0);
-    return { memory: 1024 * (field('RssAnon') + field('RssShmem') + field('VmSwap')), threads: field('Threads') };
+    return {
+      memory: 1024 * (field('RssAnon') + field('RssShmem') + field('VmSwap')),
+      threads: field('Threads'),
+    };
   } catch {
     return { memory: 0, threads: 0 };
   }
@@ -50,7 +53,13 @@ function sampleThreads(pid: number): void {
 }
 
 /** `pid` must stay the child's until `stop` is called, which gives the limit that ended it, if one did. */
-export function watch(pid: number, journal: Journal, scratch: string, limits: Limits, samples: boolean): { stop(): Death['limit'] } {
+export function watch(
+  pid: number,
+  journal: Journal,
+  scratch: string,
+  limits: Limits,
+  samples: boolean,
+): { stop(): Death['limit'] } {
   let exceeded: Death['limit'];
   let beat = 0;
   let beatAt = performance.now();
@@ -66,7 +75,9 @@ export function watch(pid: number, journal: Journal, scratch: string, limits: Li
     const { memory, threads } = statusOf(pid);
     if (memory > limits.memoryBytes) return 'memory';
     if (threads > MOST_THREADS) return 'threads';
-    return ++ticks % TICKS_PER_DISK_CHECK === 0 && diskUse(scratch, MOST_DISK_BYTES) > MOST_DISK_BYTES ? 'disk' : undefined;
+    return ++ticks % TICKS_PER_DISK_CHECK === 0 && diskUse(scratch, MOST_DISK_BYTES) > MOST_DISK_BYTES
+      ? 'disk'
+      : undefined;
   }
 
   let timer = setInterval(() => {

@@ -1,6 +1,7 @@
 // Runs programs for triage, and says how they fail.
 import type { Death, Diagnosis } from '../detectors/death.js';
 import { diagnose } from '../detectors/diagnose.js';
+import { sanitizerRecord } from '../detectors/sanitizers.js';
 import type { Slice } from '../generate/slice.js';
 import type { Program } from '../program/program.js';
 import { printScript } from '../program/script.js';
@@ -23,7 +24,16 @@ export interface Grounds {
 }
 
 /** Faults that one stray pointer may cause, depending on what it happens to meet. */
-export const MEMORY_KINDS = ['segfault', 'bus-error', 'buffer-overrun', 'heap-overrun', 'use-after-free', 'double-free', 'heap-corruption'];
+export const MEMORY_KINDS = [
+  'segfault',
+  'bus-error',
+  'buffer-overrun',
+  'heap-overrun',
+  'use-after-free',
+  'double-free',
+  'invalid-free',
+  'heap-corruption',
+];
 
 export const isSameKind = (one: string, other: string): boolean =>
   one === other || (MEMORY_KINDS.includes(one) && MEMORY_KINDS.includes(other));
@@ -36,9 +46,13 @@ export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure |
   if (!run.death) return undefined;
   // A stuck child's record is the stack of a thread that is in the addon, the main one first.
   const stuck = run.samples.filter(({ frames }) => frames.some(({ module }) => isTarget(module)));
-  const death = run.death.limit === 'time' ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] } : run.death;
-  const diagnosis = placeStray(diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit }), death, isTarget);
-  return { diagnosis, death, run };
+  const death =
+    run.death.limit === 'time'
+      ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] }
+      : run.death;
+  const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
+  const told = { ...death, record: sanitizerRecord(death) };
+  return { diagnosis: placeStray(diagnosis, told, isTarget), death: told, run };
 }
 
 export class Bench {
@@ -57,7 +71,11 @@ export class Bench {
 
   /** In one forked child, until one fails. */
   async batch(programs: Program[]): Promise<Failure | undefined> {
-    const run = await this.lane.run(this.grounds.venue, { type: 'programs', programs, names: namesIn(programs) }, this.callMs);
+    const run = await this.lane.run(
+      this.grounds.venue,
+      { type: 'programs', programs, names: namesIn(programs) },
+      this.callMs,
+    );
     const failure = failureOf(run, this.grounds);
     const program = programs[run.index];
     if (failure && program) this.onFailure(program, failure);
@@ -70,7 +88,10 @@ export class Bench {
   }
 
   async history(slice: Slice, names: string[]): Promise<Failure | undefined> {
-    return failureOf(await this.lane.run(this.grounds.venue, { type: 'slice', slice, names }, this.callMs), this.grounds);
+    return failureOf(
+      await this.lane.run(this.grounds.venue, { type: 'slice', slice, names }, this.callMs),
+      this.grounds,
+    );
   }
 
   async script(program: Program, muted = false): Promise<Failure | undefined> {

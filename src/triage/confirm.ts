@@ -34,11 +34,18 @@ async function count(run: () => Promise<Failure | undefined>, first: Failure, ru
   return tally;
 }
 
-export async function confirm({ program, failure }: Isolated, bench: Bench, runs: number): Promise<Fault | undefined> {
+export async function confirm(
+  { program, failure }: Isolated,
+  bench: Bench,
+  runs: number,
+): Promise<Fault | undefined> {
   const fault = (shown: Program, tally: Awaited<ReturnType<typeof count>>, plainNode: boolean): Fault => ({
     type: 'fault',
     program: shown,
-    failure: { ...failure, death: { ...failure.death, output: tally.output ?? '', ...(shown.ending && { phase: 'exit' }) } },
+    failure: {
+      ...failure,
+      death: { ...failure.death, output: tally.output ?? '', ...(shown.ending && { phase: 'exit' }) },
+    },
     entry: blamedEntry(shown, failure),
     confirmed: { runs: tally.runs, hits: tally.hits, plainNode },
     callMs: bench.callMs,
@@ -52,7 +59,11 @@ export async function confirm({ program, failure }: Isolated, bench: Bench, runs
     return fault(program, watched, plain?.hits === 2);
   }
   const isLate = failure.death.phase !== 'call' && !program.ending;
-  const variants = [omit(program, 'tolerant'), { ...program, tolerant: true }, ...(isLate ? [{ ...program, tolerant: true, repeat: 4 * (program.repeat ?? 5) }] : [])];
+  const variants = [
+    omit(program, 'tolerant'),
+    { ...program, tolerant: true },
+    ...(isLate ? [{ ...program, tolerant: true, repeat: 4 * (program.repeat ?? 5) }] : []),
+  ];
   for (const [at, variant] of variants.entries()) {
     const tally = await count(() => bench.script(variant), failure, runs, at === 0 ? TRIES - 1 : 1);
     if (tally.hits > 0) return fault(variant, tally, true);
@@ -60,24 +71,35 @@ export async function confirm({ program, failure }: Isolated, bench: Bench, runs
   return undefined;
 }
 
-async function isNodesOwn({ program, failure, entry }: Fault, bench: Bench, usesNodeApi: boolean): Promise<boolean> {
+async function isNodesOwn(
+  { program, failure, entry }: Fault,
+  bench: Bench,
+  usesNodeApi: boolean,
+): Promise<boolean> {
   const { record, phase } = failure.death;
   const isOnStack = record?.frames.some(({ module }) => bench.grounds.isTarget(module));
-  if (!record || isOnStack || record.facts?.native || record.facts?.detector || phase === 'load') return false;
+  if (!record || isOnStack || record.facts?.native || record.facts?.detector || phase === 'load')
+    return false;
   if (usesNodeApi && program.steps.length > 0) return recurs(failure, await bench.script(program, true));
-  return phase === 'call' && failure.run.entry === entry && ['assertion', 'fatal-error'].includes(failure.diagnosis.kind);
+  return (
+    phase === 'call' &&
+    failure.run.entry === entry &&
+    ['assertion', 'fatal-error'].includes(failure.diagnosis.kind)
+  );
 }
 
 /** The fault, or the note that it turns out to be. */
 export async function scrutinise(fault: Fault, bench: Bench, scrutiny: Scrutiny): Promise<Verdict> {
   const { program, failure } = fault;
   const { kind, message } = failure.diagnosis;
-  const note = (noteKind: string, why: string) => remark(noteKind, `${kind}: ${message}. ${why}`, program, failure);
+  const note = (noteKind: string, why: string) =>
+    remark(noteKind, `${kind}: ${message}. ${why}`, program, failure);
   const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
   if (isMemory && scrutiny.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
   const detaches = program.steps.some(({ op }) => op === 'detach' || op === 'resize');
   if (isMemory && detaches && failure.death.phase === 'async')
     return note('detached-during-async', 'Node-API cannot pin a buffer while async work uses it.');
-  if (await isNodesOwn(fault, bench, scrutiny.usesNodeApi)) return note('node-abort', 'Node ends like this without the addon too.');
+  if (await isNodesOwn(fault, bench, scrutiny.usesNodeApi))
+    return note('node-abort', 'Node ends like this without the addon too.');
   return fault;
 }

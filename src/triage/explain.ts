@@ -19,7 +19,8 @@ type Mends = Partial<Record<BindingStyle, string>> & { c: string };
 
 const CHECK_STATUS: Mends = {
   c: 'Check each `napi_status`; on a failure, throw a TypeError and return NULL.',
-  'node-addon-api': 'Test the type (`IsNumber()`, `IsBuffer()`, …) before `As<T>()`, and return after throwing.',
+  'node-addon-api':
+    'Test the type (`IsNumber()`, `IsBuffer()`, …) before `As<T>()`, and return after throwing.',
   rust: 'Return the error with `?` instead of unwrapping it or ignoring the status.',
 };
 const RETURN_AFTER_THROW: Mends = {
@@ -35,7 +36,8 @@ const CHECK_TYPE: Mends = {
   rust: 'Take the argument as the class itself, or check `instance_of` before unwrapping it.',
 };
 
-const subjectName = ({ subject }: TraceEvent) => (subject === undefined ? 'a value' : subject === 'this' ? '`this`' : placeName(subject));
+const subjectName = ({ subject }: TraceEvent) =>
+  subject === undefined ? 'a value' : subject === 'this' ? '`this`' : placeName(subject);
 const isThrow = ({ call }: TraceEvent) => call.startsWith('napi_throw');
 
 interface Clues {
@@ -53,19 +55,31 @@ function misuse({ fault, events, mend }: Clues): Explanation | undefined {
   const { kind } = fault.failure.diagnosis;
   if (fault.failure.death.phase !== 'call' || kind === 'hang') return undefined;
   if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
-    const first = failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
-    return { cause: `${first}, and it went on with the exception pending.`, mend: mend(RETURN_AFTER_THROW), habit: 'pending exception' };
+    const first =
+      failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
+    return {
+      cause: `${first}, and it went on with the exception pending.`,
+      mend: mend(RETURN_AFTER_THROW),
+      habit: 'pending exception',
+    };
   }
   if (!failed) return undefined;
   const stops = !MEMORY_KINDS.includes(kind) && kind !== 'arithmetic';
-  const sequel = stops ? 'the addon ended the process instead of throwing' : 'the status was ignored, so the result was never set';
-  return { cause: `\`${failed.call}\` failed on ${subjectName(failed)}, and ${sequel}.`, mend: mend(CHECK_STATUS), habit: stops ? 'stops on a status' : 'ignored status' };
+  const sequel = stops
+    ? 'the addon ended the process instead of throwing'
+    : 'the status was ignored, so the result was never set';
+  return {
+    cause: `\`${failed.call}\` failed on ${subjectName(failed)}, and ${sequel}.`,
+    mend: mend(CHECK_STATUS),
+    habit: stops ? 'stops on a status' : 'ignored status',
+  };
 }
 
 function foreignObject({ fault, last, events, mend, isForeign }: Clues): Explanation | undefined {
   if (!MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return undefined;
   const taken = events.find(({ call, status, subject }) => {
-    const isOther = subject === 'this' ? last?.self !== undefined : subject?.length === 1 && isForeign(subject[0]);
+    const isOther =
+      subject === 'this' ? last?.self !== undefined : subject?.length === 1 && isForeign(subject[0]);
     return /_unwrap$|_external$/.test(call) && status === 0 && isOther;
   });
   if (!taken) return undefined;
@@ -76,7 +90,10 @@ function foreignObject({ fault, last, events, mend, isForeign }: Clues): Explana
 function midCall({ last }: Clues): Explanation | undefined {
   const inner = last && contentsOf([last]).steps[1];
   if (!inner) return undefined;
-  const deed = inner.op === 'call' ? `calls \`${inner.entry}\`` : `${inner.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
+  const deed =
+    inner.op === 'call'
+      ? `calls \`${inner.entry}\``
+      : `${inner.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
   return {
     cause: `JavaScript that runs in the middle of the call ${deed}, and the addon goes on with what it fetched before.`,
     mend: 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
@@ -86,7 +103,9 @@ function midCall({ last }: Clues): Explanation | undefined {
 
 function afterClose({ fault, last }: Clues): Explanation | undefined {
   const taken = last && usedIds([last]);
-  const closer = callsOf(fault.program).find((call) => call !== last && isCloser(call.entry) && [...usedIds([call])].some((id) => taken?.has(id)));
+  const closer = callsOf(fault.program).find(
+    (call) => call !== last && isCloser(call.entry) && [...usedIds([call])].some((id) => taken?.has(id)),
+  );
   if (!closer) return undefined;
   return {
     cause: `\`${closer.entry}\` leaves the object in a state that this call does not check for.`,
@@ -105,7 +124,11 @@ function collectedEarly({ fault: { program, failure } }: Clues): Explanation | u
 
 const EXPLAINERS = [midCall, collectedEarly, afterClose, foreignObject, misuse];
 
-export function explain(fault: Fault, style: BindingStyle, isForeign: Clues['isForeign']): Explanation | undefined {
+export function explain(
+  fault: Fault,
+  style: BindingStyle,
+  isForeign: Clues['isForeign'],
+): Explanation | undefined {
   const last = callsOf(fault.program).at(-1);
   const traced = last?.entry === fault.entry ? decodeTrace(fault.failure.run.trace ?? '') : [];
   const cleared = traced.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');

@@ -24,7 +24,12 @@ function resized(value: Value, size: number): Value {
 
 function withValue(program: Program, position: number, size: number): Program {
   const sized = contentsOf(program.steps).values.filter((value) => sizeOf(value) !== undefined);
-  return { ...program, steps: rewriteSteps(program.steps, { value: (value) => (value === sized[position] ? resized(value, size) : value) }) };
+  return {
+    ...program,
+    steps: rewriteSteps(program.steps, {
+      value: (value) => (value === sized[position] ? resized(value, size) : value),
+    }),
+  };
 }
 
 /** Lowers each size to about the least at which the program is still not quick. Work that grows with it is then small. */
@@ -41,7 +46,7 @@ async function lowerSizes(start: Program, isStuck: (program: Program) => Promise
       const isPlainer = equivalent >= 1 && (equivalent < high || !(high >= 0));
       if (isPlainer && (await stuckAt(equivalent))) high = equivalent;
     }
-    for (let low = 1; Number.isFinite(high) && high - low > Math.max(1, high > 64 ? high / 3 : 0); ) {
+    for (let low = 1; Number.isFinite(high) && high - low > Math.max(1, high > 64 ? high / 3 : 0);) {
       const middle = Math.max(low + 1, Math.floor(Math.sqrt(low * high)));
       if (await stuckAt(middle)) high = middle;
       else low = middle;
@@ -51,7 +56,12 @@ async function lowerSizes(start: Program, isStuck: (program: Program) => Promise
   return program;
 }
 
-export async function examineHang(suspect: Suspect, bench: Bench, hasProbe: boolean, mayContinue: () => boolean): Promise<Verdict> {
+export async function examineHang(
+  suspect: Suspect,
+  bench: Bench,
+  hasProbe: boolean,
+  mayContinue: () => boolean,
+): Promise<Verdict> {
   const brief = bench.withLimit(Math.min(BRIEF_MS, bench.callMs));
   const isStuck = async (program: Program) => (await brief.attempt(program))?.death.limit !== undefined;
   const original: Program = { steps: suspect.program.steps };
@@ -69,15 +79,30 @@ export async function examineHang(suspect: Suspect, bench: Bench, hasProbe: bool
 }
 
 /** `original` is the program that was first stopped, where `program` is a lighter one. */
-export async function judgeHang(program: Program, bench: Bench, hasProbe: boolean, original?: Program): Promise<Verdict> {
+export async function judgeHang(
+  program: Program,
+  bench: Bench,
+  hasProbe: boolean,
+  original?: Program,
+): Promise<Verdict> {
   const patient = bench.withLimit(LONGER * Math.max(bench.callMs, 400));
   const failure = await patient.script(program);
-  if (failure?.diagnosis.note) return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
+  if (failure?.diagnosis.note)
+    return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
   if (failure?.death.limit === 'time') {
     const { record } = failure.death;
-    if (hasProbe && !record) return remark('slow', "did not finish, but was not in the addon's own code when it was stopped", program, failure);
+    if (hasProbe && !record)
+      return remark(
+        'slow',
+        "did not finish, but was not in the addon's own code when it was stopped",
+        program,
+        failure,
+      );
     const message = `did not finish within ${patient.callMs / 1000} s`;
-    const death = { ...failure.death, phase: record?.mainThread === false ? ('async' as const) : failure.death.phase };
+    const death = {
+      ...failure.death,
+      phase: record?.mainThread === false ? ('async' as const) : failure.death.phase,
+    };
     return {
       type: 'fault',
       program,
@@ -90,5 +115,10 @@ export async function judgeHang(program: Program, bench: Bench, hasProbe: boolea
   const slow = original && (await bench.attempt(original));
   if (!original || !slow?.death.limit) return undefined;
   if (slow.diagnosis.note) return remark(slow.diagnosis.note, slow.diagnosis.message, original, slow);
-  return remark('slow', `took more than ${bench.callMs / 1000} s, but finishes when it is given longer or asked for less`, original, slow);
+  return remark(
+    'slow',
+    `took more than ${bench.callMs / 1000} s, but finishes when it is given longer or asked for less`,
+    original,
+    slow,
+  );
 }

@@ -17,9 +17,14 @@ export interface Isolated {
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
 
-export async function isolate(suspect: Suspect, bench: Bench, mayContinue: () => boolean): Promise<Isolated | undefined> {
+export async function isolate(
+  suspect: Suspect,
+  bench: Bench,
+  mayContinue: () => boolean,
+): Promise<Isolated | undefined> {
   const { kind, site } = suspect.failure.diagnosis;
-  const isLike = (failure: Failure | undefined) => failure !== undefined && isSameKind(failure.diagnosis.kind, kind);
+  const isLike = (failure: Failure | undefined) =>
+    failure !== undefined && isSameKind(failure.diagnosis.kind, kind);
 
   async function firstOf(programs: Program[]): Promise<Isolated | undefined> {
     for (const program of programs) {
@@ -42,7 +47,20 @@ export async function isolate(suspect: Suspect, bench: Bench, mayContinue: () =>
   const { names } = history;
   const end = Math.min(suspect.failure.run.index + 1, history.slice.count);
   const fails = async (from: number, count: number) =>
-    isLike(await bench.history({ ...history.slice, from, count, calls: 2 ** 30, milliseconds: undefined, yields: false, collect: true }, names));
+    isLike(
+      await bench.history(
+        {
+          ...history.slice,
+          from,
+          count,
+          calls: 2 ** 30,
+          milliseconds: undefined,
+          yields: false,
+          collect: true,
+        },
+        names,
+      ),
+    );
   if (!(await fails(0, end))) return firstOf([{ ...program, repeat: ROUNDS }]);
 
   // The shortest run of programs that fails: first its end, then its start.
@@ -59,7 +77,10 @@ export async function isolate(suspect: Suspect, bench: Bench, mayContinue: () =>
   const programAt = programsOf(history.slice);
   const [first, last] = [programAt(from).program, programAt(count - 1).program];
   const join = (programs: Program[]) => ({ ...joinPrograms(programs), watch: first.watch ?? last.watch });
-  const all = count - from <= MOST_JOINED ? Array.from({ length: count - from }, (_, at) => programAt(from + at).program) : [];
+  const all =
+    count - from <= MOST_JOINED
+      ? Array.from({ length: count - from }, (_, at) => programAt(from + at).program)
+      : [];
   // Damage that shows late is best caught where it is done.
   const guarded = [first, last].map((one): Program => ({ ...one, watch: { bytes: 'after', heap: 'after' } }));
   return firstOf([
@@ -78,5 +99,7 @@ export async function sharpen(isolated: Isolated, bench: Bench): Promise<Isolate
   const { program, failure } = isolated;
   const watch = program.watch && failure.death.record && sharperWatch(program.watch, failure.death.record);
   const sharper = watch && (await bench.attempt({ ...program, watch }));
-  return sharper?.diagnosis.kind === failure.diagnosis.kind ? { program: { ...program, watch }, failure: sharper } : isolated;
+  return sharper?.diagnosis.kind === failure.diagnosis.kind
+    ? { program: { ...program, watch }, failure: sharper }
+    : isolated;
 }

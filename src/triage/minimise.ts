@@ -6,14 +6,17 @@ import type { Isolated } from './isolate.js';
 /** The smallest program that fails at the same site. */
 export async function minimise(start: Isolated, bench: Bench, mayContinue: () => boolean): Promise<Isolated> {
   let { failure } = start;
-  const isSame = (other: Failure | undefined): other is Failure => other?.diagnosis.site === start.failure.diagnosis.site;
+  const isSame = (other: Failure | undefined): other is Failure =>
+    other?.diagnosis.site === start.failure.diagnosis.site;
 
   async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
-    for (let rest = candidates; rest.length > 0 && mayContinue(); ) {
+    for (let rest = candidates; rest.length > 0 && mayContinue();) {
       const scripted = rest.findIndex(({ ending }) => ending);
       const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
       const found = await (batch.length === 1 ? bench.attempt(batch[0]!) : bench.batch(batch));
-      const at = found ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1) : batch.length - 1;
+      const at = found
+        ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1)
+        : batch.length - 1;
       // An earlier candidate may have done the damage.
       const alone = at > 0 && isSame(found) ? await bench.attempt(batch[at]!) : found;
       if (isSame(alone)) {

@@ -9,10 +9,16 @@ const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
  * Which instruction of an unrolled loop first leaves its buffer depends on the sizes. So a stray access is
  * placed by its function, and by what it touched. All stray accesses of a function have one cause.
  */
-export function placeStray(diagnosis: Diagnosis, { record }: Death, isTarget: (module: string) => boolean): Diagnosis {
+export function placeStray(
+  diagnosis: Diagnosis,
+  { record }: Death,
+  isTarget: (module: string) => boolean,
+): Diagnosis {
   const frame = record?.frames.find(({ module }) => isTarget(module));
-  if (!record || frame?.start === undefined || record.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
-  const isWild = diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === GENERAL_PROTECTION);
+  if (!record || frame?.start === undefined || record.signal !== 'SIGSEGV' || diagnosis.excuse)
+    return diagnosis;
+  const isWild =
+    diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === GENERAL_PROTECTION);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
   const place = frameName({ ...frame, offset: frame.start });
   const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';

@@ -7,13 +7,17 @@ const SYMPTOMS = [
   {
     site: 'unwired missing',
     message: 'declared in the types, but missing at run time',
-    shows: (output: string) => /^TypeError: (addon\S* is not a (function|constructor)|Cannot read properties of undefined)/m.test(output) && /^TypeError.*\n\s+at .*repro\.cjs/m.test(output),
+    shows: (output: string) =>
+      /^TypeError: (addon\S* is not a (function|constructor)|Cannot read properties of undefined)/m.test(
+        output,
+      ) && /^TypeError.*\n\s+at .*repro\.cjs/m.test(output),
   },
   {
     site: 'unwired recursion',
     message: 'the wrapper calls itself without end, instead of the native function',
     shows(output: string) {
-      const frames = /^RangeError: Maximum call stack.*\n((?:\s+at .*\n)+)/m.exec(output)?.[1]?.split('\n') ?? [];
+      const frames =
+        /^RangeError: Maximum call stack.*\n((?:\s+at .*\n)+)/m.exec(output)?.[1]?.split('\n') ?? [];
       return frames.length > 8 && new Set(frames.slice(3)).size <= 4;
     },
   },
@@ -22,10 +26,22 @@ const SYMPTOMS = [
 /** Runs the program's script, and gives a fault if its error shows that `entry` is not wired. */
 export async function checkWiring(entry: string, program: Program, bench: Bench): Promise<Fault | undefined> {
   const run = await bench.scriptRun(program);
-  const symptom = run.ending.status === 1 ? SYMPTOMS.find(({ shows }) => shows(run.ending.output)) : undefined;
+  const symptom =
+    run.ending.status === 1 ? SYMPTOMS.find(({ shows }) => shows(run.ending.output)) : undefined;
   if (!symptom) return undefined;
   const { site, message } = symptom;
-  const failure = { run, death: { ...run.ending, phase: 'call' as const }, diagnosis: { kind: 'unwired', message, site, cause: site } };
+  const failure = {
+    run,
+    death: { ...run.ending, phase: 'call' as const },
+    diagnosis: { kind: 'unwired', message, site, cause: site },
+  };
   // The script throws, which is not dying.
-  return { type: 'fault', program, failure, entry, confirmed: { runs: 1, hits: 1, plainNode: false }, callMs: bench.callMs };
+  return {
+    type: 'fault',
+    program,
+    failure,
+    entry,
+    confirmed: { runs: 1, hits: 1, plainNode: false },
+    callMs: bench.callMs,
+  };
 }

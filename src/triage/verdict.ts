@@ -44,5 +44,12 @@ export function blamedEntry(program: Program, { death, run }: Failure): string {
 }
 
 export function remark(kind: string, message: string, program: Program, failure: Failure): Remark {
-  return { type: 'note', kind, entry: blamedEntry(program, failure), message, program, output: failure.death.output };
+  return {
+    type: 'note',
+    kind,
+    entry: blamedEntry(program, failure),
+    message,
+    program,
+    output: failure.death.output,
+  };
 }
