@@ -11,6 +11,9 @@
 #include "probe.h"
 #include "sandbox.h"
 
+static probe::Exporter export_sandbox;
+probe::Part::Part(Exporter exporter) { export_sandbox = exporter; }
+
 namespace {
 
 Napi::Value Result(Napi::Env env, long result) {
@@ -64,7 +67,7 @@ Napi::Value GetPid32(const Napi::CallbackInfo& info) {
 #endif
 
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  probe::ExportSandbox(env, exports);
+  export_sandbox(env, exports);
   exports["syscall"] = Napi::Function::New(env, Syscall);
   exports["forkWorker"] = Napi::Function::New(env, ForkWorker);
   exports["fork"] = Napi::Function::New(env, Fork);
