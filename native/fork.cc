@@ -1,13 +1,15 @@
 // The fork server. A warm Node forks a child for each job, and keeps the next one ready.
 //
-// The supervisor sends one byte for each job. The answers are `started <pid>\n`, and then
-// `ended <status or -1> <signal or 0> <bytes>\n` with that many bytes, the end of what the child printed.
+// The supervisor sends one byte for each job: `n` for a new child, `c` for the one that rests after the last
+// job. The answers are `started <pid>\n`, and then `ended <status or -1> <signal or 0> <bytes>\n` with that
+// many bytes, the end of what the child printed. A child that has neither status nor signal rests.
 #include "fork.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
@@ -15,9 +17,11 @@
 #include <cstdio>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "crash.h"
+#include "journal.h"
 #include "probe.h"
 #include "sandbox.h"
 
@@ -25,11 +29,14 @@ namespace probe {
 namespace {
 
 constexpr size_t kKeptOutput = 64 * 1024;
+// A number that random arguments are unlikely to name.
+constexpr int kTurnDescriptor = 777;
 
 struct Child {
   pid_t pid = -1;
   int output = -1;
-  int go = -1;
+  // A byte down it starts a job, and a byte back says that the child rests.
+  int turns = -1;
 };
 
 std::vector<void (*)()>& listeners = *new std::vector<void (*)()>();
@@ -38,10 +45,10 @@ int deaths[2] = {-1, -1};
 // In a child, where its turn is announced.
 int turn = -1;
 
-Child running, spare;
+Child regular, one_off, spare;
 
 [[noreturn]] void Quit() {
-  for (const pid_t pid : {running.pid, spare.pid}) {
+  for (const pid_t pid : {regular.pid, one_off.pid, spare.pid}) {
     if (pid > 0 && kill(pid, SIGKILL) == 0) waitpid(pid, nullptr, 0);
   }
   _exit(0);
@@ -60,13 +67,14 @@ void Send(const std::string& text) {
   }
 }
 
-bool ReadByte(int descriptor) {
-  char byte;
-  ssize_t count;
-  do count = read(descriptor, &byte, 1);
-  while (count < 0 && errno == EINTR);
-  return count == 1;
+// 0 at the end.
+char ReadByte(int descriptor) {
+  char byte = 0;
+  while (read(descriptor, &byte, 1) < 0 && errno == EINTR) continue;
+  return byte;
 }
+
+bool SendByte(int socket) { return send(socket, "t", 1, MSG_NOSIGNAL) == 1; }
 
 // V8 keeps its pages from children. No JavaScript runs here from now on, so no such page is added later.
 void InheritAllMappings() {
@@ -79,25 +87,35 @@ void InheritAllMappings() {
   for (const auto& [start, end] : ranges) madvise(reinterpret_cast<void*>(start), end - start, MADV_DOFORK);
 }
 
+void Forget(Child& child) {
+  close(child.output);
+  close(child.turns);
+  child = {};
+}
+
 // In the child, the result's pid is 0.
-Child Fork(const Child& sibling) {
-  int output[2], go[2];
-  if (pipe2(output, O_CLOEXEC) != 0 || pipe2(go, O_CLOEXEC) != 0) Fail("pipe");
+Child Fork() {
+  int output[2], turns[2];
+  if (pipe2(output, O_CLOEXEC) != 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, turns) != 0)
+    Fail("pipe");
   for (const auto listener : listeners) listener();
   const pid_t pid = SandboxedFork();
   if (pid < 0) Fail("fork");
   if (pid > 0) {
     close(output[1]);
-    close(go[0]);
+    close(turns[1]);
     fcntl(output[0], F_SETFL, O_NONBLOCK);
-    return {pid, output[0], go[1]};
+    return {pid, output[0], turns[0]};
   }
   signal(SIGCHLD, SIG_DFL);
   dup2(output[1], STDOUT_FILENO);
   dup2(output[1], STDERR_FILENO);
-  for (const int other : {output[0], output[1], go[1], control, deaths[0], deaths[1], sibling.output})
+  turn = fcntl(turns[1], F_DUPFD_CLOEXEC, kTurnDescriptor);
+  if (turn < 0) turn = dup(turns[1]);
+  for (const int other : {output[0], output[1], turns[0], turns[1], control, deaths[0], deaths[1]})
     close(other);
-  turn = go[0];
+  Forget(regular);
+  Forget(one_off);
   return {0};
 }
 
@@ -117,32 +135,46 @@ bool Drain(int output, std::string& kept) {
 // The child stays a zombie, so that its id is nobody else's while the supervisor may still signal it.
 void Attend(const Child& child) {
   std::string output;
-  pollfd watched[] = {{child.output, POLLIN, 0}, {deaths[0], POLLIN, 0}, {control, POLLIN, 0}};
+  pollfd watched[] = {
+      {child.output, POLLIN, 0}, {deaths[0], POLLIN, 0}, {control, POLLIN, 0}, {child.turns, POLLIN, 0}};
   siginfo_t end = {};
-  while (waitid(P_PID, child.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0) {
-    if (poll(watched, 3, -1) < 0) continue;
+  for (bool rests = false;
+       !rests && (waitid(P_PID, child.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0);) {
+    if (poll(watched, 4, -1) < 0) continue;
     if (watched[0].revents && !Drain(child.output, output)) watched[0].fd = -1;
     if (watched[1].revents) ReadByte(deaths[0]);
     if (watched[2].revents) Quit();
+    if (watched[3].revents && !(rests = ReadByte(child.turns))) watched[3].fd = -1;
   }
   Drain(child.output, output);
-  close(child.output);
   const bool exited = end.si_code == CLD_EXITED;
   Send("ended " + std::to_string(exited ? end.si_status : -1) + " " +
        std::to_string(exited ? 0 : end.si_status) + " " + std::to_string(output.size()) + "\n" + output);
 }
 
+void Dismiss(Child& child) {
+  if (child.pid <= 0) return;
+  kill(child.pid, SIGKILL);
+  waitpid(child.pid, nullptr, 0);
+  Forget(child);
+}
+
 void ServeUntilChild() {
-  spare = Fork(running);
+  spare = Fork();
   if (spare.pid > 0) Send("ready\n");
   while (spare.pid > 0) {
-    if (!ReadByte(control)) Quit();
-    if (running.pid > 0) waitpid(running.pid, nullptr, 0);
-    running = spare;
-    // Closing the pipe is the signal, which is safe also when the spare has died.
-    close(running.go);
+    const char command = ReadByte(control);
+    if (!command) Quit();
+    Dismiss(one_off);
+    Child& running = command == 'o' ? one_off : regular;
+    const bool is_new = command != 'c' || running.pid <= 0;
+    if (is_new) {
+      Dismiss(running);
+      running = spare;
+    }
+    SendByte(running.turns);
     Send("started " + std::to_string(running.pid) + "\n");
-    spare = Fork(running);
+    if (is_new) spare = Fork();
     if (spare.pid > 0) Attend(running);
   }
 }
@@ -167,13 +199,14 @@ void Serve(const Napi::CallbackInfo& info) {
   if (uv_loop_fork(loop) != 0) Fail("uv_loop_fork");
 }
 
-// awaitTurn()
-void AwaitTurn(const Napi::CallbackInfo&) {
-  const pid_t server = getppid();
-  ReadByte(turn);
-  close(turn);
-  if (getppid() != server) _exit(0);
-  SkipExitHandlers();
+// awaitTurn(resting): `resting` after a job, to wait for another.
+void AwaitTurn(const Napi::CallbackInfo& info) {
+  const bool resting = info[0].ToBoolean();
+  // Its threads may still crash, and the journal will be another child's.
+  Journal* const owned = std::exchange(journal, nullptr);
+  if ((resting && !SendByte(turn)) || !ReadByte(turn)) _exit(0);
+  journal = owned;
+  if (!resting) SkipExitHandlers();
 }
 
 void Export(Napi::Env env, Napi::Object exports) {

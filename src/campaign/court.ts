@@ -62,6 +62,8 @@ export class Court {
       this.inquiry(arena, heard.isFirstOfCause ? RUNS.firstOfCause : RUNS.later, hasTime),
     );
     this.docket.close(heard, verdict);
+    const focus = arena.subjects.get(suspect.history?.slice.focus.entry.name ?? '');
+    if (focus && verdict?.type === 'note' && verdict.kind === 'unconfirmed') focus.needsFreshChild = true;
     const outcome = verdict?.type === 'note' ? verdict.kind : (verdict?.type ?? 'nothing');
     this.log.info(
       { entry, site: suspect.failure.diagnosis.site, outcome, ms: Math.round(performance.now() - began) },

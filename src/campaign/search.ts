@@ -2,6 +2,7 @@
 import type { Coverage, Gain } from '../coverage/coverage.js';
 import { Random } from '../generate/random.js';
 import type { Slice } from '../generate/slice.js';
+import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Lane } from '../supervisor/lane.js';
 import { interpret, type Remains } from '../supervisor/run.js';
@@ -25,6 +26,8 @@ export interface SliceTask {
   slice: Slice;
   names: string[];
   callMs: number;
+  /** It may run in a child that has run other slices. */
+  reuse: boolean;
 }
 
 /** Runs a slice, here or on a worker. */
@@ -43,8 +46,8 @@ const SLICES_PER_ERRAND = 3;
 const MOST_IDLE_SLICES = 500;
 
 export function performerOn(lane: Lane, coverage: Coverage | undefined): Performer {
-  return async ({ slice, names, callMs }, venue) => {
-    const remains = await lane.perform(venue, { type: 'slice', slice, names }, callMs);
+  return async ({ slice, names, callMs, reuse }, venue) => {
+    const remains = await lane.perform(venue, { type: 'slice', slice, names }, callMs, reuse);
     return { remains, gain: coverage?.absorb(lane.index) };
   };
 }
@@ -59,6 +62,7 @@ export class Search {
   private errandMs = 0;
   private sinceErrand = 0;
   private idleSlices = 0;
+  private readonly recent = new Map<Performer, Subject[]>();
   private readonly diedAt = new Map<Performer, number>();
 
   constructor(
@@ -91,9 +95,16 @@ export class Search {
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const began = performance.now();
     const { remains, gain } = await perform(
-      { surface: arena.surface, slice, names, callMs: Math.max(budget.callLimitFor(subject), ...othersMs) },
+      {
+        surface: arena.surface,
+        slice,
+        names,
+        callMs: Math.max(budget.callLimitFor(subject), ...othersMs),
+        reuse: !subject.needsFreshChild,
+      },
       arena.grounds.venue,
     );
+    this.recent.set(perform, [...(this.recent.get(perform) ?? []).slice(-64), subject]);
     const endedAt = performance.now();
     const run = interpret(remains, names);
     const error = run.messages.find((message) => message.type === 'error');
@@ -116,6 +127,7 @@ export class Search {
       program: isStart ? { steps: [] } : last.program,
       failure,
       history: { slice, names },
+      before: this.precursors(perform, remains.earlier ?? 0),
     };
     const isNewDeath = suspect !== undefined && this.hooks.onSuspect(arena, suspect, subject.entry.name);
 
@@ -175,6 +187,14 @@ export class Search {
       'errand',
     );
     return true;
+  }
+
+  /** An accepted program of each entry that the child had worked on before. */
+  private precursors(perform: Performer, earlier: number): Program[] {
+    const subjects = earlier === 0 ? [] : (this.recent.get(perform) ?? []).slice(-earlier - 1, -1);
+    return [...new Set(subjects)].flatMap(({ seeds }) =>
+      seeds.accepted.slice(0, 1).map(({ steps, call }) => ({ steps: [...steps, call] })),
+    );
   }
 
   private countBlocks(blocks: number): void {

@@ -38,6 +38,8 @@ export class Subject {
   barren = 0;
   /** How often the watchdog has stopped it. */
   stalls = 0;
+  /** One of its deaths could not be repeated, and may have come from what its child had run before. */
+  needsFreshChild = false;
   givesPromise = false;
   callsBack = false;
   /** The binary's functions that it runs. */

@@ -54,6 +54,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
   surface: z.enum(['native', 'public']),
   names: texts,
   callMs: z.number().positive(),
+  reuse: z.boolean(),
   slice: z.object({
     seed: z.int(),
     from: count,
@@ -94,6 +95,7 @@ const resultSchema = z.object({
     crash: z.string(),
     trace: z.string(),
     log: z.string(),
+    earlier: count.optional(),
     milliseconds: z.number(),
   }),
   gain: z.object({ numbers, strings: z.array(hex) }).optional(),

@@ -110,8 +110,10 @@ export function programsOf(slice: Slice): (index: number) => Generated {
       if (random.chance(wrongShare)) call = remake(call, changeOne(draft, call.args, params, true));
     }
     call = elaborate(call);
-    const mayOutlive = call.wait !== undefined || draft.steps.length > 0;
-    if (mayOutlive && draft.rarely(call.wait ? 4 : 0.3)) return withLifetimes(draft, call);
+    // A collection takes as long as thousands of calls.
+    const isAsync = call.wait !== undefined && (givesPromise || slice.focus.callsBack);
+    if (isAsync ? draft.rarely(2) : slice.collect && draft.steps.length > 0 && draft.rarely(0.7))
+      return withLifetimes(draft, call);
     return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };
   }
 

@@ -31,16 +31,19 @@ export class Caller {
   positional = false;
   /** Which argument is being built. */
   position = 0;
-  private readonly slots: Map<string, number>;
+  private slots = new Map<string, number>();
 
   constructor(
     private readonly journal: JournalWriter,
     private readonly probe: Probe | undefined,
-    names: string[],
     private readonly build: (value: Value, scope: Scope) => unknown,
     private readonly watchers: Watcher[],
     private readonly wake: () => void,
-  ) {
+  ) {}
+
+  /** `names` are the entries that the job's counters are for. */
+  begin(names: string[]): void {
+    this.calls = 0;
     this.slots = new Map(names.slice(0, MOST_NAMES - 1).map((name, slot) => [name, slot]));
   }
 

@@ -6,6 +6,7 @@ import { scanBuiltins } from './builtins.js';
 import { createInstruments, type Instruments } from './instruments.js';
 import { loadModules, setUp } from './load.js';
 import { markFinished, startChild, takeJournal } from './start.js';
+import { warmUp } from './warm-up.js';
 import { Worker } from './work.js';
 
 const child = startChild();
@@ -30,8 +31,7 @@ async function prepare(): Promise<{ modules: unknown[]; instruments: Instruments
   return { modules, instruments };
 }
 
-async function work(job: Job, prepared: Awaited<ReturnType<typeof prepare>>): Promise<void> {
-  const { modules, instruments } = prepared;
+async function openWorker({ modules, instruments }: Awaited<ReturnType<typeof prepare>>): Promise<Worker> {
   during = 'setup';
   journal.words[WORD.phase] = PHASE.setup;
   journal.flush?.();
@@ -39,9 +39,7 @@ async function work(job: Job, prepared: Awaited<ReturnType<typeof prepare>>): Pr
   during = 'work';
   // Capturing a stack is most of what a refused call costs.
   Reflect.set(Error, 'stackTraceLimit', undefined);
-  const worker = new Worker(child, { modules, factories }, instruments, job.names);
-  if (job.type === 'slice') await worker.runSlice(job.slice);
-  if (job.type === 'programs') await worker.runPrograms(job);
+  return new Worker(child, { modules, factories }, instruments);
 }
 
 async function runAlone(job: Job): Promise<void> {
@@ -55,12 +53,13 @@ async function runAlone(job: Job): Promise<void> {
   } else {
     const prepared = await prepare();
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
-    await work(job, prepared);
+    await (await openWorker(prepared)).do(job);
   }
 }
 
 async function serve(server: NonNullable<typeof probe>): Promise<void> {
   let prepared = launch.preload ? await prepare() : undefined;
+  await warmUp(child);
   server.serveForks(CONTROL_FD);
   // From here on this is a spare, which gets as far as it can before its turn.
   try {
@@ -70,10 +69,14 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
     prepared ??= await prepare();
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
   } finally {
-    server.awaitTurn();
+    server.awaitTurn(false);
     takeJournal(child);
   }
-  await work(journal.readOrder() as Job, prepared);
+  const worker = await openWorker(prepared);
+  while (await worker.do(journal.readOrder() as Job)) {
+    markFinished(child);
+    server.awaitTurn(true);
+  }
 }
 
 function complain(error: unknown): void {

@@ -23,7 +23,7 @@ export class Runner {
   focus: Call | undefined;
   outcome: CallOutcome | undefined;
   /** For a focus that has never called back, a shorter wait. */
-  focusGraceMs = GRACE_MS;
+  focusGraceMs: number | undefined;
   onRead: Scope['onRead'];
   /** When set, receives the outcome of every call. */
   outcomes: CallOutcome[] | undefined;
@@ -35,7 +35,6 @@ export class Runner {
     private readonly child: Child,
     private readonly loaded: Loaded,
     private readonly instruments: Instruments,
-    names: string[],
   ) {
     this.words = child.journal.words;
     this.waiter = new Waiter(child.probe);
@@ -49,14 +48,7 @@ export class Runner {
       },
       runInner: (steps, scope) => steps.forEach((step) => void this.step(step, scope)),
     });
-    this.caller = new Caller(
-      child.journal,
-      child.probe,
-      names,
-      this.build,
-      instruments.watchers,
-      this.waiter.wake,
-    );
+    this.caller = new Caller(child.journal, child.probe, this.build, instruments.watchers, this.waiter.wake);
   }
 
   run(program: Program): Promise<void> | undefined {
@@ -202,7 +194,7 @@ export class Runner {
     const { call } = outcome;
     const byCallback = call.wait === 'callback';
     this.enter(PHASE.async);
-    const graceMs = byCallback && call === this.focus ? this.focusGraceMs : GRACE_MS;
+    const graceMs = byCallback && call === this.focus ? (this.focusGraceMs ?? GRACE_MS) : GRACE_MS;
     if (!(await this.waiter.until(() => (byCallback ? !!outcome.answer : outcome.settled), graceMs)))
       return false;
     if (byCallback)

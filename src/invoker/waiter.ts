@@ -1,6 +1,16 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import type { Probe } from '../probe/probe.js';
 
 const turn = () => new Promise<void>((resolve) => setImmediate(resolve));
+
+let gc: (() => void) | undefined;
+
+export function collector(): () => void {
+  if (gc) return gc;
+  setFlagsFromString('--expose-gc');
+  return (gc = runInNewContext('gc') as () => void);
+}
 
 /** The event loop's part in running programs. */
 export class Waiter {
@@ -23,12 +33,11 @@ export class Waiter {
     if (this.stalled) this.probe?.stallPool((this.stalled = false));
   }
 
-  /** From a turn of its own, where no dead value lingers on the stack. The second frees what finalizers let go. */
+  /** From a turn of its own, where no dead value lingers on the stack. Finalizers take two more. */
   async collect(): Promise<void> {
-    for (let round = 0; round < 2; round++) {
-      await turn();
-      globalThis.gc?.();
-    }
+    await turn();
+    collector()();
+    await turn();
     await turn();
     this.release();
   }

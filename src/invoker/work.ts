@@ -16,6 +16,9 @@ const PROGRAMS_PER_TURN = 512;
 /** Once a slice has found something, the next can build on it, so this one goes on only a little longer. */
 const PROGRAMS_AFTER_DISCOVERY = 300;
 
+/** The timer that keeps the child alive, its output, and some that a package may hold for good. */
+const OWN_RESOURCES = 8;
+
 /** Tracing costs several calls' time. It is dense at the start of a slice, where a short one ends. */
 const isTraced = (index: number) => index < 96 || (index & (index < 2048 ? 7 : 255)) === 0;
 
@@ -26,12 +29,20 @@ export class Worker {
     private readonly child: Child,
     private readonly loaded: Loaded,
     private readonly instruments: Instruments,
-    names: string[],
   ) {
-    this.runner = new Runner(child, loaded, instruments, names);
+    this.runner = new Runner(child, loaded, instruments);
   }
 
-  async runPrograms({ programs }: Job & { type: 'programs' }): Promise<void> {
+  /** True if this process is fit for another. */
+  async do(job: Job): Promise<boolean> {
+    this.runner.caller.begin(job.names);
+    if (job.type === 'programs') await this.runPrograms(job);
+    if (job.type === 'slice') await this.runSlice(job.slice);
+    // Timers and handles that programs have left would be blamed on the next slice's entry.
+    return job.type === 'slice' && process.getActiveResourcesInfo().length <= OWN_RESOURCES;
+  }
+
+  private async runPrograms({ programs }: Job & { type: 'programs' }): Promise<void> {
     for (const [index, program] of programs.entries()) {
       const last = program.steps.findLast((step) => step.op === 'call');
       this.begin(index, true);
@@ -42,7 +53,7 @@ export class Worker {
     }
   }
 
-  async runSlice(slice: Slice): Promise<void> {
+  private async runSlice(slice: Slice): Promise<void> {
     const { child, runner, instruments } = this;
     const finder = new ProductFinder(this.loaded.modules, child.launch.classes, instruments.handleKind);
     const observer = new Observer(child, slice, instruments, finder);
@@ -52,7 +63,10 @@ export class Worker {
     instruments.coverage?.sync();
     runner.onRead = observer.onRead;
     runner.caller.positional = slice.focus.entry.native;
-    if (!slice.focus.callsBack) runner.focusGraceMs = 1;
+    const takesCallback = slice.focus.params.some(({ shapes }) =>
+      shapes.some(({ type }) => type === 'function'),
+    );
+    runner.focusGraceMs = slice.focus.callsBack ? undefined : takesCallback ? 2 : 0;
 
     let end = slice.count;
     // The clock is read after each program while they are slow, and ever more rarely while they are fast.

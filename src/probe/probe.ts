@@ -15,7 +15,8 @@ export interface Probe {
 
   /** Returns only in a child. */
   serveForks(descriptor: number): void;
-  awaitTurn(): void;
+  /** `resting`: after a job, to wait for another. */
+  awaitTurn(resting: boolean): void;
 
   /** Takes the modules that were loaded since the last call for the target's, and gives their paths. */
   adoptModules(): string[];

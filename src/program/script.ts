@@ -8,7 +8,7 @@ const HELPERS: Record<string, string> = {
   collect: `require('node:v8').setFlagsFromString('--expose-gc');
 const gc = require('node:vm').runInNewContext('gc');
 const turn = () => new Promise(setImmediate);
-const collect = () => turn().then(() => gc()).then(turn).then(() => gc()).then(turn);`,
+const collect = () => turn().then(() => gc()).then(turn).then(turn);`,
   stall: `// Keeps the thread pool busy for a moment, so that the addon's work stays pending.
 function stall() {
   for (let thread = 0; thread < 4; thread++) require('node:crypto').pbkdf2('', '', 1e5, 8, 'sha512', () => {});

@@ -5,6 +5,7 @@ import { CONTROL_FD } from '../journal/layout.js';
 import { signalName } from './crash-record.js';
 import { startProcess, type Command, type Ending } from './process.js';
 
+const COMMANDS = { new: 'n', resting: 'c', 'one-off': 'o' };
 const READY_MS = 60_000;
 
 export class ServerGone extends Error {
@@ -40,9 +41,9 @@ export class ForkServer {
     await this.line().finally(() => clearTimeout(timer));
   }
 
-  /** Has the spare child do the job that is in the journal. Its id stays its own until the next job. */
-  async run(onStart: (pid: number) => void): Promise<Ending> {
-    this.control?.write('g');
+  /** Has a child do the job that is in the journal. Its id stays its own until the next job. */
+  async run(which: keyof typeof COMMANDS, onStart: (pid: number) => void): Promise<Ending> {
+    this.control?.write(COMMANDS[which]);
     const pid = Number(/^started (\d+)$/.exec(await this.line())?.[1]);
     // Signalling 0 or less would reach a whole group.
     if (!(pid > 1)) throw new ServerGone({ output: 'It gave no process id.' });

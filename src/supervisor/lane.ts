@@ -3,6 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { Job, Launch } from '../journal/jobs.js';
+import { WORD } from '../journal/layout.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
 import { UsageError } from '../support/usage-error.js';
 import { ForkServer, ServerGone } from './fork-server.js';
@@ -11,7 +12,12 @@ import { startProcess, type Command, type Ending } from './process.js';
 import { interpret, readRemains, type Remains, type Run } from './run.js';
 import { emptyFolder } from './scratch.js';
 import { commandFor, INVOKER, SCRIPT_PRELOAD, type Setting, type Venue } from './setting.js';
-import { watch } from './watchdog.js';
+import { isFit, watch } from './watchdog.js';
+
+/** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
+const SERVER_ARGUMENTS = ['--single-threaded', '--no-flush-bytecode', INVOKER];
+/** Bounds what a child gathers, and how far back the cause of its death can lie. */
+const MOST_SLICES = 48;
 
 /** Thrown by every job from `close` on, so that no killed child is taken for a crash. */
 export class LaneClosed extends Error {}
@@ -22,6 +28,8 @@ export class Lane {
   private readonly servers = new Map<Venue, ForkServer>();
   /** What a preloaded target wrote as it loaded, and may count on. */
   private readonly kept = new Set<string>();
+  /** For each server, the child that has survived its slices and can take another, already warm. */
+  private readonly resting = new Map<ForkServer, { pid: number; slices: number }>();
   private fresh: ChildProcess | undefined;
   private closed = false;
   private busy: Promise<unknown> | undefined;
@@ -41,13 +49,13 @@ export class Lane {
     return interpret(await this.perform(venue, job, callMs), job.names);
   }
 
-  async perform(venue: Venue, job: Job, callMs: number): Promise<Remains> {
-    if (!this.setting.probe) return this.inFreshNode(venue, job, callMs, ['--expose-gc', INVOKER]);
+  /** With `reuse`, in a child that has run such jobs before, if there is one. */
+  async perform(venue: Venue, job: Job, callMs: number, reuse = false): Promise<Remains> {
+    if (!this.setting.probe) return this.inFreshNode(venue, job, callMs, [INVOKER]);
     for (let failures = 0; ; failures++) {
       try {
         const server = await this.serverFor(venue);
-        this.journal.order(job);
-        return await this.attend(job, callMs, (onStart) => server.run(onStart));
+        return await this.inFork(server, job, callMs, reuse);
       } catch (error) {
         if (this.closed) throw new LaneClosed();
         await this.servers.get(venue)?.close();
@@ -60,13 +68,13 @@ export class Lane {
   }
 
   async runFresh(venue: Venue, job: Job, callMs: number): Promise<Run> {
-    return interpret(await this.inFreshNode(venue, job, callMs, ['--expose-gc', INVOKER]), job.names);
+    return interpret(await this.inFreshNode(venue, job, callMs, [INVOKER]), job.names);
   }
 
   async runScript(venue: Venue, script: string, callMs: number, muted = false): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
-    const nodeArgs = ['--expose-gc', '--require', SCRIPT_PRELOAD, file];
+    const nodeArgs = ['--require', SCRIPT_PRELOAD, file];
     return interpret(
       await this.inFreshNode(venue, { type: 'script', names: [], muted }, callMs, nodeArgs),
       [],
@@ -110,12 +118,34 @@ export class Lane {
     if (this.closed) throw new LaneClosed();
     const running = this.servers.get(venue);
     if (running) return running;
-    const server = new ForkServer(this.launch(venue, ['--single-threaded', '--expose-gc', INVOKER]));
+    const server = new ForkServer(this.launch(venue, SERVER_ARGUMENTS));
     this.servers.set(venue, server);
     await server.ready();
     if (this.closed) throw new LaneClosed();
     if (venue.preload) for (const name of fs.readdirSync(this.folders.scratch)) this.kept.add(name);
     return server;
+  }
+
+  private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<Remains> {
+    const rested = reuse ? this.resting.get(server) : undefined;
+    const earlier =
+      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.setting.options.memoryBytes)
+        ? rested.slices
+        : 0;
+    if (reuse) this.resting.delete(server);
+    this.journal.order(job);
+    let pid = 0;
+    const remains = await this.attend(job, callMs, (onStart) =>
+      server.run(!reuse ? 'one-off' : earlier === 0 ? 'new' : 'resting', (started) =>
+        onStart((pid = started)),
+      ),
+    );
+    const rests = remains.status === undefined && remains.signal === undefined;
+    if (rests && reuse) this.resting.set(server, { pid, slices: earlier + 1 });
+    // What ended it before it began this job is no part of the job.
+    if (earlier > 0 && !rests && remains.head[WORD.beat] === 0)
+      return this.inFork(server, job, callMs, reuse);
+    return { ...remains, earlier };
   }
 
   private async inFreshNode(venue: Venue, job: Job, callMs: number, nodeArgs: string[]): Promise<Remains> {

@@ -15,6 +15,8 @@ export interface Remains extends Ending {
   crash: string;
   trace: string;
   log: string;
+  /** How many jobs the child had done before. */
+  earlier?: number;
   milliseconds: number;
 }
 

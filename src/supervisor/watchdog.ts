@@ -29,17 +29,24 @@ function signal(id: number, name: NodeJS.Signals): void {
   }
 }
 
-function statusOf(pid: number): { memory: number; threads: number } {
+function statusOf(pid: number): { memory: number; threads: number; descriptors: number } {
   try {
     const status = readFileSync(`/proc/${pid}/status`, 'latin1');
     const field = (name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0);
     return {
       memory: 1024 * (field('RssAnon') + field('RssShmem') + field('VmSwap')),
       threads: field('Threads'),
+      descriptors: field('FDSize'),
     };
   } catch {
-    return { memory: 0, threads: 0 };
+    return { memory: 0, threads: 0, descriptors: Infinity };
   }
+}
+
+/** Whether a child is so far from every limit that its next job can be blamed for meeting one. */
+export function isFit(pid: number, memoryBytes: number): boolean {
+  const { memory, threads, descriptors } = statusOf(pid);
+  return memory < memoryBytes / 6 && threads > 0 && threads < MOST_THREADS / 8 && descriptors <= 1024;
 }
 
 /** The probe answers this signal with the thread's stack. A thread's id directs it to that thread. */

@@ -61,7 +61,12 @@ export async function isolate(
         names,
       ),
     );
-  if (!(await fails(0, end))) return firstOf([{ ...program, repeat: ROUNDS }]);
+  if (!(await fails(0, end))) {
+    const before = suspect.before?.slice(-MOST_JOINED) ?? [];
+    const afterOthers =
+      before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
+    return firstOf([...afterOthers, { ...program, repeat: ROUNDS }]);
+  }
 
   // The shortest run of programs that fails: first its end, then its start.
   const bisect = async (good: number, bad: number, isBad: (at: number) => Promise<boolean>) => {

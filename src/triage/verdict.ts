@@ -9,6 +9,8 @@ export interface Suspect {
   failure: Failure;
   /** The slice that it ended, whose earlier programs may be the cause. */
   history?: { slice: Slice; names: string[] };
+  /** Stand for what the same child had run in earlier slices. */
+  before?: Program[];
 }
 
 /** A fault that recurred in a fresh process. */
