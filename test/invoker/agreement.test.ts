@@ -1,0 +1,127 @@
+// What the invoker does with a program and what its printed script does must agree.
+import { createRequire } from 'node:module';
+import { Script } from 'node:vm';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { Program, Realm } from '../../src/program/program.js';
+import { printScript } from '../../src/program/script.js';
+import { candidatesOf } from '../../src/program/shrink.js';
+import { call, ref, sample, SLICES } from '../generate/slices.js';
+import { programs, texts } from '../program/arbitraries.js';
+import { scratch } from '../support/scratch.js';
+import { runnerIn } from './bare-child.js';
+import { createRecorder } from './recorder.js';
+
+const folder = scratch();
+const require = createRequire(import.meta.url);
+const REALM: Realm = { surface: 'native', root: '/addon.node', modules: [{ file: '' }] };
+const PRINTABLE = /^[ -~\n]*$/;
+
+// Collecting and stalling take milliseconds, so on both sides they are only written down.
+async function invoked(program: Program): Promise<unknown[]> {
+  const { records, addon, factories } = createRecorder(folder);
+  const runner = runnerIn(folder, { modules: [addon], factories });
+  runner.waiter.collect = async () => void records.push('gc');
+  runner.waiter.stall = () => void records.push('stall');
+  await runner.run(program);
+  return records;
+}
+
+/** A script that waits for an answer in vain ends when Node runs out of work. */
+async function drained(): Promise<void> {
+  for (let turn = 0; turn < 20; turn++) await new Promise(setImmediate);
+}
+
+async function scripted(script: string): Promise<unknown[]> {
+  const { records, addon, factories } = createRecorder(folder);
+  const modules: Record<string, unknown> = {
+    [REALM.root]: addon,
+    'node:os': { tmpdir: () => folder },
+    'node:v8': { setFlagsFromString() {} },
+    'node:vm': { runInNewContext: () => () => records.push('gc') },
+    'node:crypto': { pbkdf2: () => records.at(-1) === 'stall' || records.push('stall') },
+  };
+  const run = new Function('require', 'config', script.replace(/^main\(\);$/m, 'return main();'));
+  try {
+    await Promise.race([run((name: string) => modules[name] ?? require(name), { factories }), drained()]);
+  } catch {
+    // An error that is not caught ends a program. One that ends only the script leaves its records short.
+  }
+  return records;
+}
+
+async function expectAgreement(program: Program): Promise<unknown[]> {
+  const script = printScript(program, REALM);
+  expect(script).toMatch(PRINTABLE);
+  const records = await invoked(program);
+  const others = await scripted(script);
+  if (JSON.stringify(others) !== JSON.stringify(records)) expect(others, script).toEqual(records);
+  return records;
+}
+
+test.each(Object.entries(SLICES))('on the programs generated for %s', async (_, slice) => {
+  for (const { program } of sample(slice, 200)) expect(await expectAgreement(program)).not.toEqual([]);
+});
+
+test('on arbitrary values', async () => {
+  const agrees = async (program: Program) =>
+    void expect((await expectAgreement(program)).length).toBeGreaterThan(3);
+  await fc.assert(fc.asyncProperty(programs, agrees), { seed: 1, numRuns: 500 });
+});
+
+test('on what shrinking makes of programs', async () => {
+  const { program } = sample(SLICES['a method that calls back']!, 100).reduce((one, other) =>
+    other.program.steps.length > one.program.steps.length ? other : one,
+  );
+  for (const candidate of candidatesOf(program)) await expectAgreement(candidate);
+});
+
+test.each(['refuse', 'refuseAsync'])('on whether the error of %s ends the program', async (name) => {
+  const failing = { ...call(0, name, { kind: 'null' }), wait: 'promise' as const };
+  const lengthWith = async (caught: boolean) =>
+    (await expectAgreement({ steps: [{ ...failing, caught }, call(1, 'next')] })).length;
+  expect(await lengthWith(true)).toBe(2 * (await lengthWith(false)));
+});
+
+test.each([
+  'new',
+  'getDefault',
+  'openFile',
+  'addon',
+  'target',
+  'collect',
+  'turn',
+  'done',
+  'once',
+  'main',
+  'round',
+])('on a result that would be named after %s', async (name) => {
+  const reenters = { kind: 'callback' as const, steps: [call(-1, 'inner', ref(0))] };
+  const use = call(1, 'use', ref(0), reenters, { kind: 'path', name: 'a', content: '' }, { kind: 'done' });
+  await expectAgreement({ steps: [call(0, name), use, { op: 'gc' }], repeat: 2 });
+});
+
+test('a script parses and is printable ASCII, whatever the names and however it ends', () => {
+  const endings = fc.constantFrom<Program['ending']>(undefined, 'return', 'exit', 'worker');
+  const property = fc.property(
+    programs,
+    endings,
+    texts,
+    fc.boolean(),
+    ({ steps, repeat }, ending, name, flag) => {
+      const realm: Realm = {
+        surface: 'public',
+        root: name,
+        modules: [{ file: name, awaits: flag }],
+        config: { file: name, setup: flag },
+      };
+      const script = printScript(
+        { steps: [...steps, { op: 'factory', id: 3, name }], repeat, ending, tolerant: flag },
+        realm,
+      );
+      expect(script).toMatch(PRINTABLE);
+      expect(() => new Script(script)).not.toThrow();
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});

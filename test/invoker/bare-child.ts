@@ -1,0 +1,38 @@
+import { vi } from 'vitest';
+import type { Loaded } from '../../src/invoker/load.js';
+import type { Child } from '../../src/invoker/start.js';
+import { Runner } from '../../src/invoker/runner.js';
+import { HEAD_WORDS } from '../../src/journal/layout.js';
+import type { Message } from '../../src/journal/messages.js';
+
+/** A child without the probe, whose journal is in this process. */
+export function bareChild(): Child & { messages: Message[] } {
+  const messages: Message[] = [];
+  return {
+    messages,
+    launch: {
+      confinement: 'none',
+      realm: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
+      classes: [],
+      techniques: [],
+    },
+    probe: undefined,
+    journal: {
+      words: new Uint32Array(HEAD_WORDS),
+      flush: undefined,
+      send: (message) => messages.push(message) > 0,
+      readOrder: () => undefined,
+      readTrace: () => '',
+    },
+    binaries: [],
+    hasJob: true,
+  };
+}
+
+/** A runner takes the working directory for its scratch folder. */
+export function runnerIn(scratch: string, loaded: Loaded, child: Child = bareChild()): Runner {
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(scratch);
+  const runner = new Runner(child, loaded, { watchers: [], checks: {} });
+  cwd.mockRestore();
+  return runner;
+}

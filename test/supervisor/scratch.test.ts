@@ -1,0 +1,15 @@
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { diskUse, emptyFolder } from '../../src/supervisor/scratch.js';
+import { scratch } from '../support/scratch.js';
+
+test('emptying and measuring a folder follow no link out of it', () => {
+  const outside = scratch({ precious: Buffer.alloc(2 ** 20, 1) });
+  const folder = scratch({ kept: '', 'a/b/c': '' });
+  for (const link of ['link', 'a/link']) symlinkSync(outside, join(folder, link));
+  expect(diskUse(outside, Infinity)).toBeGreaterThan(diskUse(folder, Infinity));
+  emptyFolder(folder, new Set(['kept']));
+  expect(readdirSync(folder)).toEqual(['kept']);
+  expect(existsSync(join(outside, 'precious'))).toBe(true);
+});
