@@ -21,11 +21,11 @@ function schedule(...subjects: Subject[]) {
   } as unknown as Arena;
   const scheduler = new Scheduler();
   scheduler.add(arena, subjects);
-  const run = (count: number, costOf = (_: string) => 1, isNews = (_: string) => false) =>
+  const run = (count: number, costOf?: (name: string) => number, isNews?: (name: string) => boolean) =>
     Array.from({ length: count }, () => {
       const turn = scheduler.next()!;
       const { name } = turn.subject.entry;
-      scheduler.charge(turn, costOf(name), isNews(name));
+      scheduler.charge(turn, costOf?.(name) ?? 1, isNews?.(name) ?? false);
       return name;
     });
   return { scheduler, arena, run };

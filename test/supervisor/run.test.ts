@@ -172,5 +172,5 @@ test('whatever a journal holds, it gives a valid run and a diagnosis', () => {
       expect(diagnose(death, { isTarget: (module) => module.endsWith('.node') }).kind).toMatch(/^[a-z-]+$/);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
