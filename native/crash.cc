@@ -155,6 +155,8 @@ void Watch(const Napi::CallbackInfo&) {
   (void)once;
   for (const int signal : kFatalSignals) Handle(signal, OnFatal);
   Handle(kSampleSignal, OnSample);
+  // A refusal during loading must not pass for the cause of a later crash.
+  errno = 0;
 }
 
 // verdict(detector, facts)
@@ -173,7 +175,13 @@ void Verdict(const Napi::CallbackInfo& info) {
 // leave(status)
 void Leave(const Napi::CallbackInfo& info) { _exit(info[0].ToNumber().Int32Value()); }
 
+// errnoView(): Int32Array, whose one element is this thread's errno.
+Napi::Value ErrnoView(const Napi::CallbackInfo& info) {
+  return Napi::Int32Array::New(info.Env(), 1, Napi::ArrayBuffer::New(info.Env(), &errno, sizeof errno), 0);
+}
+
 void Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("errnoView", Napi::Function::New<ErrnoView>(env));
   exports.Set("watchCrashes", Napi::Function::New<Watch>(env));
   exports.Set("verdict", Napi::Function::New<Verdict>(env));
   exports.Set("leave", Napi::Function::New<Leave>(env));

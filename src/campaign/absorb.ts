@@ -3,19 +3,22 @@ import type { Gain } from '../coverage/coverage.js';
 import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
+import { outliving } from '../generate/sequences.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { decodeTrace } from '../journal/trace.js';
 import { adviceIn } from '../learn/advice.js';
-import type { Call } from '../program/program.js';
+import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
-import type { Value } from '../program/value.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
 import type { Run } from '../supervisor/run.js';
 import type { Arena } from './arena.js';
 import type { Subject } from './subject.js';
 
 const SURVIVORS_SAMPLED = 12;
+/** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
+const MOST_STOOD_FOR = 3;
+const MOST_OUTLIVED = 3;
 const MOST_UNCHECKED = 24;
 
 export interface Lesson {
@@ -33,6 +36,18 @@ function settled(call: Call, { gavePromise, calledBack, refusal }: Observation):
   });
   if (call.wait === 'callback') return calledBack || refusal !== undefined ? plain : unwaited(plain);
   return gavePromise ? { ...plain, wait: 'promise' } : plain;
+}
+
+function notePassed(
+  arena: Arena,
+  { signature }: Subject,
+  steps: Step[],
+  call: Call,
+  accepted: boolean,
+): void {
+  arena.objects.argumentTypes(steps, call).forEach((type, position) => {
+    if (type !== undefined) signature.handles.notePassed(position, type, accepted);
+  });
 }
 
 /** True if it was news. */
@@ -57,7 +72,7 @@ function observe(
   const steps = program.steps.slice(0, -1);
   const names = signature.params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, arena.constants);
-  const call = settled(focus, observation);
+  const call = settled({ ...focus, args: focus.args.slice(0, signature.mostArguments) }, observation);
   const seed: Seed = {
     steps,
     call,
@@ -68,22 +83,23 @@ function observe(
     advice,
     frontier: frontier ?? observation.reads.at(-1),
   };
+  for (const number of advice?.numbers ?? []) signature.mentioned.add(number);
+  if (seed.accepted) notePassed(arena, subject, steps, call, true);
+  // A call that survives a handle of the wrong type is luck, and nothing to build on.
+  if (arena.takesForeignHandle(program)) return false;
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
-  if (!seeds.add(seed, sizeOf(program, focus), keys, newCode)) return false;
+  if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
   if (isNews) subject.unchecked = [...subject.unchecked.slice(-MOST_UNCHECKED), seed];
   subject.words.add(advice?.words ?? []);
   subject.numbers.add(advice?.numbers ?? []);
   if (!seed.accepted) return isNews;
 
-  const typeOf = (value: Value) =>
-    seed.handles.find(
-      ({ id, path }) => value.kind === 'ref' && id === value.id && String(path) === String(value.path),
-    )?.type;
-  if (!call.self) signature.noteAccepted(call.args, typeOf);
+  if (!call.self) signature.noteAccepted(call.args, (value) => arena.objects.typeOf(value, seed.handles));
   if (observation.native !== undefined) subject.natives.add(observation.native);
   arena.objects.noteAccepted(seed, observation.products, random);
   arena.data.add(observation.harvest);
   for (const member of observation.members) arena.discover(member);
+  if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
   const used = usedIds([...steps, call]);
   if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id)))
     arena.objects.noteBreakthrough(seed);
@@ -132,20 +148,34 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
       );
     }
   }
+  if (run.death && run.death.phase !== 'gc') {
+    const { steps } = programAt(run.index).program;
+    const suspects =
+      run.death.phase === 'call'
+        ? [run.entry]
+        : steps.map((step) => (step.op === 'call' ? step.entry : undefined));
+    for (const name of suspects)
+      if (name !== undefined && name !== subject.entry.name) arena.objects.noteHarmful(name);
+  }
   if (run.trace) subject.signature.noteTrace(decodeTrace(run.trace));
   subject.queued.unshift(...slice.fixed.slice(run.index + 1));
 
   const { triggers } = subject;
   const { death } = run;
   if (death || slow.size > 0 || !triggers.isEmpty) {
-    const survivors = new Set(
-      Array.from({ length: Math.min(run.index, SURVIVORS_SAMPLED) }, (_, at) =>
-        run.index > SURVIVORS_SAMPLED ? random.below(run.index) : at,
-      ),
-    );
-    for (const index of survivors) if (!slow.has(index)) triggers.noteGood(featuresAt(index));
+    const sampled = Math.min(run.index, SURVIVORS_SAMPLED);
+    for (let at = 0; at < sampled; at++) {
+      const index = run.index > sampled ? random.below(run.index) : at;
+      if (!slow.has(index))
+        triggers.noteGood(featuresAt(index), Math.min(run.index / sampled, MOST_STOOD_FOR));
+    }
     for (const index of slow) triggers.noteBad(featuresAt(index));
     if (death && death.phase !== 'gc') triggers.noteBad(featuresAt(run.index), death.limit ? 3 : 1);
   }
-  return { isNews, last: programAt(run.index) };
+  // Where most accepted calls are slow, that is the entry's pace.
+  if (slow.size > (run.counts[0]?.accepted ?? 0) / 2) subject.slowMs *= 2;
+  const last = programAt(run.index);
+  if (death && last.focus && run.entry === subject.entry.name)
+    notePassed(arena, subject, last.program.steps, last.focus, false);
+  return { isNews, last };
 }

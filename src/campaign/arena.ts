@@ -5,7 +5,7 @@ import type { Inspection } from '../journal/messages.js';
 import { factoryType, ObjectStore } from '../learn/objects.js';
 import { Vocabulary } from '../learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
-import type { Program, Surface } from '../program/program.js';
+import { callsOf, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
 import type { Grounds } from '../triage/bench.js';
@@ -31,6 +31,7 @@ export class Arena {
     private readonly subjectOf: (entry: Entry) => Subject,
     factories: string[],
   ) {
+    grounds.takesForeignHandle = (program) => this.takesForeignHandle(program);
     this.surface = grounds.venue.realm.surface;
     this.constants = new Map(inspection.constants);
     for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));
@@ -61,6 +62,16 @@ export class Arena {
     const { receiver } = selection.settings;
     if (receiver !== undefined && this.grounds.venue.realm.config) return [factoryType(receiver)];
     return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
+  }
+
+  /** Whether a call passes a handle of one type where its entry uses another's pointer unchecked. */
+  takesForeignHandle({ steps }: Program): boolean {
+    return callsOf({ steps }).some((call) => {
+      const handles = this.subjects.get(call.entry)?.signature.handles;
+      return this.objects
+        .argumentTypes(steps, call)
+        .some((type, position) => type !== undefined && handles?.isForeign(position, type));
+    });
   }
 
   /** Also for a name that has not been found, or not yet. */

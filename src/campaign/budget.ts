@@ -71,7 +71,10 @@ export class Budget {
     const growth = 2 ** Math.min(barren, 10);
     const { calls } = this.options;
     if (calls !== undefined) {
-      const share = Math.ceil(calls / entries / (slices === 0 ? 2 : 12));
+      const share =
+        slices === 0
+          ? Math.ceil(calls / entries / 2)
+          : Math.max(SWEEP_PROGRAMS, Math.ceil(calls / entries / 12));
       const count = Math.min(share, slices === 0 ? SWEEP_PROGRAMS : 100 * growth);
       const allowed = Math.min(calls - this.calls - this.promised, 4 * count);
       this.promised += allowed;

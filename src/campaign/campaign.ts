@@ -6,6 +6,7 @@ import type { Environment, Results } from '../report/report.js';
 import type { Lane } from '../supervisor/lane.js';
 import type { Log } from '../support/log.js';
 import { unmatchedPatterns } from '../target/select.js';
+import { remark } from '../triage/verdict.js';
 import { Budget } from './budget.js';
 import { Court } from './court.js';
 import { isHang } from './docket.js';
@@ -168,11 +169,26 @@ export class Campaign {
     const left = court.docket.waiting.filter(
       ({ arena, suspect, entry }) => !findings.absorbs(suspect.failure, entry ?? '', arena.grounds),
     );
-    for (const { entry, suspect } of left)
+    const unblamed = left.filter(
+      ({ arena, entry }) => findings.idsOf(arena.surface, entry ?? '').length === 0,
+    );
+    for (const { arena, suspect } of new Map(unblamed.map((one) => [one.entry, one])).values()) {
+      const { kind, message } = suspect.failure.diagnosis;
+      findings.note(
+        remark(
+          'budget',
+          `${kind}: ${message}. There was no time left to confirm it.`,
+          suspect.program,
+          suspect.failure,
+        ),
+        arena.grounds.venue.realm,
+      );
+    }
+    if (left.length > unblamed.length)
       note(
         'budget',
-        entry ?? null,
-        `${suspect.failure.diagnosis.kind}: ${suspect.failure.diagnosis.message}. There was no time left to confirm it.`,
+        null,
+        `${left.length - unblamed.length} more deaths, of entries that have a finding already, were not examined.`,
       );
     for (const message of unmatchedPatterns(
       session.options,

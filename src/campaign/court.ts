@@ -9,6 +9,7 @@ import { UsageError } from '../support/usage-error.js';
 import { Bench, failureOf, type Failure, type Grounds } from '../triage/bench.js';
 import { confirm } from '../triage/confirm.js';
 import { investigate, recheck, type Inquiry } from '../triage/investigate.js';
+import { misuseIn } from '../triage/misuse.js';
 import { checkWiring } from '../triage/unwired.js';
 import { LOADING, type Fault, type Suspect, type Verdict } from '../triage/verdict.js';
 import type { Arena } from './arena.js';
@@ -43,7 +44,12 @@ export class Court {
       death.record?.facts?.entry ??
       (isLate ? undefined : death.phase === 'call' ? (run.entry ?? focus) : focus);
     if (entry !== undefined && arena.subjects.get(entry)?.isFuzzed === false) return false;
-    return this.docket.add(arena, suspect, entry);
+    return this.docket.add(
+      arena,
+      suspect,
+      entry,
+      misuseIn(suspect, arena.grounds) ?? suspect.failure.diagnosis.site,
+    );
   }
 
   async hear(lane: Lane, heard: Case & { isFirstOfCause: boolean }): Promise<void> {
@@ -69,7 +75,7 @@ export class Court {
       { entry, site: suspect.failure.diagnosis.site, outcome, ms: Math.round(performance.now() - began) },
       'triage',
     );
-    if (verdict && arena.subjects.get(verdict.entry ?? '')?.isFuzzed !== false)
+    if (verdict && verdict.type !== 'known' && arena.subjects.get(verdict.entry ?? '')?.isFuzzed !== false)
       await this.record(verdict, arena.grounds);
   }
 
@@ -164,6 +170,7 @@ export class Court {
     return {
       runs,
       mayContinue,
+      isKnown: (failure, entry) => this.findings.absorbs(failure, entry, arena.grounds),
       hasProbe: this.session.setting.probe !== undefined,
       usesNodeApi: arena.inspection.usesNodeApi,
       isUnsafe: (entry) => arena.subjects.get(entry)?.selection.settings.unsafe ?? false,

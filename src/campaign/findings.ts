@@ -5,6 +5,7 @@ import { callsOf, type Realm } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Note } from '../report/report.js';
 import { bindingStyleOf } from '../target/binding-style.js';
+import { isPrivate } from '../target/entry-names.js';
 import { MEMORY_KINDS, type Failure, type Grounds } from '../triage/bench.js';
 import { explain } from '../triage/explain.js';
 import { createSymbolizer } from '../triage/symbolize.js';
@@ -26,12 +27,11 @@ const DETECTORS: Record<string, string> = {
   leak: 'leaks',
 };
 
-const isPrivate = (name: string) => /(^|[#.])_/.test(name);
 const entryKey = (surface: string, name: string) => `${surface} ${name}`;
 
 export class Findings {
   readonly filed = new Map<string, Filed>();
-  readonly notes = new Map<string, { note: Note; evidence?: Evidence }>();
+  readonly notes = new Map<string, { note: Note; evidence?: Evidence; site?: string }>();
   /** Grows whenever a finding or a note is added or replaced. */
   changes = 0;
   private readonly idsByEntry = new Map<string, Set<string>>();
@@ -55,9 +55,11 @@ export class Findings {
       (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))
     )
       return false;
-    if (failure.death.phase === 'call' && failure.death.record?.facts?.native)
-      this.link(surface, entry, known.id);
-    return failure.death.phase !== 'call' || failure.death.record?.facts?.native !== undefined;
+    const { phase, record } = failure.death;
+    // Only Node-API's name for the function shows that two entries have run the same one.
+    const isSure = phase !== 'call' || record?.facts?.native !== undefined || known.function === entry;
+    if (isSure && phase === 'call') this.link(surface, entry, known.id);
+    return isSure;
   }
 
   /** `shown` is set when it is new, or better than what was filed. */
@@ -68,6 +70,8 @@ export class Findings {
     const rank = ({ reach, surface, confirmed }: Finding) =>
       4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
     const isBetter = !known || rank(finding) > rank(known.finding);
+    for (const [id, { note, site: other }] of this.notes)
+      if (note.kind === 'unconfirmed' && other === site) this.notes.delete(id);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
     if (isBetter || !['gc', 'exit'].includes(finding.phase))
@@ -81,8 +85,9 @@ export class Findings {
     return { ...finding, site };
   }
 
-  note({ kind, entry, message, program, output }: Remark, realm?: Realm): void {
+  note({ kind, entry, message, program, output, site }: Remark, realm?: Realm): void {
     const id = shortHash(kind, entry, program ? message.replace(/\d+|0x\w+/g, '') : message);
+    if (kind === 'unconfirmed' && [...this.filed.values()].some((filed) => filed.site === site)) return;
     if (this.notes.has(id) || this.notes.size >= MOST_NOTES) return;
     this.changes++;
     const evidence = program &&
@@ -90,6 +95,7 @@ export class Findings {
     this.notes.set(id, {
       note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) },
       evidence,
+      site,
     });
   }
 
@@ -123,25 +129,11 @@ export class Findings {
     );
   }
 
-  private explanationOf(fault: Fault, { venue, isTarget }: Grounds) {
-    const arena = this.field.arenas.find(({ surface }) => surface === venue.realm.surface);
-    const isForeign = (position: number) => {
-      const arg = callsOf(fault.program).at(-1)?.args[position];
-      const given = arena?.objects
-        .handlesOf(fault.program.steps)
-        .find(({ id }) => arg?.kind === 'ref' && arg.id === id);
-      const wanted =
-        arena?.subjects
-          .get(fault.entry)
-          ?.signature.params[position]?.shapes.flatMap(
-            (shape) => (shape.type === 'handle' && shape.name) || [],
-          ) ?? [];
-      return given !== undefined && wanted.length > 0 && !wanted.includes(given.type);
-    };
+  private explanationOf(fault: Fault, { isTarget }: Grounds) {
     const binary =
       fault.failure.death.record?.frames.find(({ module }) => isTarget(module))?.module ??
       this.field.binaries[0];
-    return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary), isForeign);
+    return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary));
   }
 
   private async describe(fault: Fault, grounds: Grounds): Promise<Filed> {

@@ -1,4 +1,5 @@
 // Gives time to the entries that still make progress. Each gets a first, short turn before any gets a second.
+import { isPrivate } from '../target/entry-names.js';
 import type { Arena } from './arena.js';
 import type { Subject } from './subject.js';
 
@@ -19,6 +20,7 @@ export class Scheduler {
   private readonly typeCounts = new Map<Arena, number>();
   /** The pass of the turn that was last given. */
   private now = 0;
+  private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
   add(arena: Arena, subjects: Subject[]): void {
@@ -27,6 +29,7 @@ export class Scheduler {
       .map((subject) => ({ arena, subject, pass: this.now, running: 0 }));
     const isMember = ({ subject }: Turn) => Number(subject.entry.owner !== undefined);
     this.turns.push(...turns);
+    this.hasHelpers ||= turns.some(({ subject }) => !subject.isFuzzed);
     this.unswept.push(...turns.filter(({ subject }) => subject.isFuzzed));
     this.unswept.sort((one, other) => isMember(one) - isMember(other));
   }
@@ -64,7 +67,7 @@ export class Scheduler {
   private leastServed(): Turn | undefined {
     const needy = new Set<Arena>();
     const open = new Set<Arena>();
-    for (const { arena, subject } of this.turns) {
+    for (const { arena, subject } of this.hasHelpers ? this.turns : []) {
       if (subject.isFuzzed) open.add(arena);
       if (subject.isFuzzed && !needy.has(arena) && needsHelp(subject)) needy.add(arena);
     }
@@ -99,6 +102,9 @@ function weightOf({ arena, subject }: Turn): number {
   const progress = Math.max(0.1, 3 / (1 + subject.barren));
   const isPlain = subject.entry.accessor?.set === false;
   return (
-    progress * (subject.isFuzzed ? 1 : 0.5) * (arena.surface === 'public' ? 1.5 : 1) * (isPlain ? 0.4 : 1)
+    progress *
+    (subject.isFuzzed ? 1 : 0.5) *
+    (arena.surface === 'native' ? 1 : isPrivate(subject.entry.name) ? 0.6 : 1.5) *
+    (isPlain ? 0.4 : 1)
   );
 }

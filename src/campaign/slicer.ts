@@ -22,7 +22,6 @@ const MOST = { seeds: 40, fixed: 32, known: 600 };
 const SLICES_PER_POOL = 200;
 /** One slice in so many avoids nothing, in case a trigger was blamed wrongly or hides another fault. */
 const BOLD_EVERY = 8;
-const SLOW_MS = 30;
 
 const handleNames = (slots: Slot[]): string[] =>
   slots.flatMap(({ shapes }) =>
@@ -79,7 +78,7 @@ export class Slicer {
       seed: random.next(),
       from: 0,
       count: extent.count + fixed.length,
-      slowMs: extent.milliseconds === undefined ? 2 ** 30 : SLOW_MS,
+      slowMs: extent.milliseconds === undefined ? 2 ** 30 : subject.slowMs,
       collect: arena.objects.typeCount > 0 && subject.slices % 4 === 1,
       fixed,
       focus: {

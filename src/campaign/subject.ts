@@ -40,6 +40,10 @@ export class Subject {
   stalls = 0;
   /** One of its deaths could not be repeated, and may have come from what its child had run before. */
   needsFreshChild = false;
+  /** A program that takes longer is avoided. */
+  slowMs = 30;
+  /** How many of its async calls have been tried with their objects collected. */
+  outlived = 0;
   givesPromise = false;
   callsBack = false;
   /** The binary's functions that it runs. */

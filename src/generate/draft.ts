@@ -10,7 +10,7 @@ const NOTHING: never[] = [];
 export const refTo = ({ id, path }: Handle): Value =>
   path?.length ? { kind: 'ref', id, path } : { kind: 'ref', id };
 
-const isSame = (handle: Handle, ref: Value & { kind: 'ref' }) =>
+export const isHandleOf = (handle: Handle, ref: Value & { kind: 'ref' }) =>
   handle.id === ref.id && String(handle.path ?? '') === String(ref.path ?? '');
 
 /** The program being put together: the steps before its focus, and the handles that they give. */
@@ -60,7 +60,7 @@ export class Draft {
   }
 
   handleOf(value: Value): Handle | undefined {
-    return value.kind === 'ref' ? this.handles.find((handle) => isSame(handle, value)) : undefined;
+    return value.kind === 'ref' ? this.handles.find((handle) => isHandleOf(handle, value)) : undefined;
   }
 
   /** A handle of this type: with the chance `reuse`, one that the program already has. */
@@ -72,12 +72,12 @@ export class Draft {
       return random.pick(present);
     if (!recipes || !this.hasRoom) return undefined;
     // The first is the plainest.
-    const recipe = random.chance(0.3) ? recipes[0]! : random.pick(recipes);
+    const recipe = random.chance(0.15) ? recipes[0]! : random.pick(recipes);
     const shift = this.nextId;
     const made = recipe.handles.map((handle) => ({ ...handle, id: handle.id + shift }));
     this.steps = [...this.steps, ...shiftIds(recipe.steps, shift)];
     this.handles = [...this.handles, ...made];
-    if (this.depth === 0 && random.chance(0.5)) this.play(this.moveFor(made[0]!, 'opens'), made[0]);
+    if (this.depth === 0 && random.chance(0.2)) this.play(this.moveFor(made[0]!, 'opens'), made[0]);
     return made[0];
   }
 
@@ -97,7 +97,8 @@ export class Draft {
     if ([...chosen.values()].includes(undefined)) return undefined;
     return rewriteCall(move.call, {
       value(value) {
-        const need = value.kind === 'ref' ? move.needs.find((handle) => isSame(handle, value)) : undefined;
+        const need =
+          value.kind === 'ref' ? move.needs.find((handle) => isHandleOf(handle, value)) : undefined;
         return need ? refTo(chosen.get(need)!) : value;
       },
     });

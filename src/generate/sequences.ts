@@ -1,12 +1,12 @@
 // Changes to what happens before, during and after the focus.
 import { changePlace, placesOf } from '../program/places.js';
-import type { Call, Step } from '../program/program.js';
+import type { Call, Program, Step } from '../program/program.js';
 import { omit, unwaited } from '../program/shrink.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { usedIds, withoutStep } from '../program/walk.js';
 import { changeCount, changeOne } from './arguments.js';
 import type { Draft } from './draft.js';
-import type { Handle } from './slice.js';
+import type { Handle, Seed } from './slice.js';
 
 const hasDone = (args: Value[]) => args.some((arg) => arg.kind === 'done');
 
@@ -141,4 +141,20 @@ export function misdirect(draft: Draft, call: Call, wrong: Value): Call {
   const self: Value =
     roll < 2 ? { kind: 'forged', prototype: holder } : roll === 2 ? holder : roll === 3 ? UNDEFINED : wrong;
   return { ...call, holder, self };
+}
+
+/** The seed's async call, left pending while the objects that it takes, and then all others too, are collected. */
+export function outliving({ steps, call }: Seed): Program[] {
+  const pending = unwaited(call);
+  const choices = [usedIds([pending]), usedIds([...steps, pending])];
+  return choices.slice(0, choices[1]!.size > choices[0]!.size ? 2 : 1).map((ids) => ({
+    steps: [
+      ...steps,
+      { op: 'stall' },
+      pending,
+      ...[...ids].map((target): Step => ({ op: 'drop', target })),
+      { op: 'gc' },
+    ],
+    watch: { bytes: 'after', heap: 'after' },
+  }));
 }

@@ -105,4 +105,8 @@ export interface Slice {
   saturated: boolean;
 }
 
-export const sizeOf = (program: Program, focus: Call): number => 8 * program.steps.length + focus.args.length;
+export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
+  let size = 0;
+  for (const step of steps) size += 8 + (step.op === 'call' ? step.args.length : 0);
+  return size;
+}

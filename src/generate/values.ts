@@ -89,7 +89,7 @@ function drawOdd(draft: Draft, depth: number): Value {
 export function drawHandle(draft: Draft, name?: string): Value {
   const { random, types, handles } = draft;
   const { exports } = draft.slice.dictionary;
-  const isKnown = name !== undefined && types.includes(name);
+  const isKnown = name !== undefined && types.includes(name) && random.chance(0.9);
   if (!isKnown && handles.length > 0 && random.chance(0.3)) return refTo(random.pick(handles));
   const handle =
     types.length > 0 && (isKnown || random.chance(0.9))

@@ -1,6 +1,6 @@
 // Keys for what a call did. A program that shows a new key is worth keeping. This runs after every program.
 import { FAMILIES, familyOf } from '../program/family.js';
-import type { Call, Program } from '../program/program.js';
+import type { Call } from '../program/program.js';
 import { hashText, mix } from '../support/hash.js';
 
 const MOST_REMEMBERED = 512;
@@ -61,19 +61,9 @@ function resultCode(result: unknown): number {
 }
 
 /** Calls `see` with each key of an accepted call. */
-export function acceptedKeys(
-  program: Program,
-  call: Call,
-  result: unknown,
-  see: (key: number) => void,
-): void {
-  const { args } = call;
+export function acceptedKeys({ args }: Call, result: unknown, see: (key: number) => void): void {
   see(1000 + resultCode(result));
   see(2000 + Math.min(args.length, 12));
   for (let position = 0; position < args.length && position < 12; position++)
     see(3000 + 16 * position + FAMILY_CODES.get(familyOf(args[position]!))!);
-  if (program.steps.length === 1) return;
-  // Which of the calls before it let it succeed, and with what.
-  const before = program.steps[program.steps.indexOf(call) - 1];
-  if (before?.op === 'call') see(mix(hashText(before.entry) % 24, resultCode(result)));
 }

@@ -87,7 +87,8 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
   }
 
   function proxy(value: Value & { kind: 'proxy' }, scope: Scope): object {
-    const note = (key: string | symbol) => typeof key === 'string' && scope.onRead?.(value, key);
+    const note = (key: string | symbol) =>
+      typeof key === 'string' && value.target.kind === 'object' && scope.onRead?.(value, key);
     return new Proxy(build(value.target, scope) as object, {
       get: (target, key, receiver): unknown => (note(key), Reflect.get(target, key, receiver)),
       has: (target, key) => (note(key), Reflect.has(target, key)),

@@ -31,6 +31,7 @@ export class Caller {
   positional = false;
   /** Which argument is being built. */
   position = 0;
+  private readonly errno: Int32Array;
   private slots = new Map<string, number>();
 
   constructor(
@@ -39,7 +40,9 @@ export class Caller {
     private readonly build: (value: Value, scope: Scope) => unknown,
     private readonly watchers: Watcher[],
     private readonly wake: () => void,
-  ) {}
+  ) {
+    this.errno = probe?.errnoView() ?? new Int32Array(1);
+  }
 
   /** `names` are the entries that the job's counters are for. */
   begin(names: string[]): void {
@@ -84,6 +87,7 @@ export class Caller {
     journal.flush?.();
     const isTraced = call === this.traced;
     if (isTraced) this.probe?.beginTrace(args, this.positional);
+    this.errno[0] = 0;
     try {
       if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);
       else if (call.access === 'new') outcome.result = Reflect.construct(callee as Callable, args);

@@ -44,7 +44,7 @@ function deprecationOf(callable: Callable, source: string): Entry['deprecated'] 
 
 export function describeFunction(
   callable: Callable,
-): Pick<Entry, 'native' | 'parameters' | 'sourceHash' | 'words' | 'deprecated'> {
+): Pick<Entry, 'native' | 'parameters' | 'variadic' | 'sourceHash' | 'words' | 'deprecated'> {
   const source = sourceOf(callable);
   const deprecated = deprecationOf(callable, source);
   // A bound function and a proxy look native too.
@@ -54,6 +54,7 @@ export function describeFunction(
     native: false,
     deprecated,
     parameters: parametersIn(source),
+    variadic: /\barguments\b|\.\.\.|^class\b[^{]*\bextends\b/.test(source),
     sourceHash: createHash('sha256').update(source).digest('hex').slice(0, 16),
     words: wordsIn(source),
   };

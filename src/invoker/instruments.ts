@@ -22,14 +22,23 @@ export interface Instruments {
   /** The kind of handle that a number stands for. */
   handleKind?: (value: unknown) => string | undefined;
   coverage?: ChildCoverage;
+  /** Its one element counts the blocks that this process was the first to reach. */
+  freshBlocks: Uint32Array;
 }
+
+export const noInstruments = (): Instruments => ({
+  watchers: [],
+  checks: {},
+  freshBlocks: new Uint32Array(1),
+});
 
 /** Must come before the target loads. */
 export function createInstruments({ probe, launch }: Child): Instruments {
-  const instruments: Instruments = { watchers: [], checks: {} };
+  const instruments = noInstruments();
   if (!probe) return instruments;
   if (launch.coverageLane !== undefined)
     instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageLane);
+  instruments.freshBlocks = instruments.coverage?.fresh ?? instruments.freshBlocks;
   watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques);
   return instruments;
 }

@@ -23,7 +23,6 @@ export class Observer {
   private keys: number[] = [];
   private isNew = false;
   private reads: [Value, string][] = [];
-  private blocks: number;
   private readonly known: Map<number, number>;
   private readonly refusals = new Map<number, [string, number]>();
 
@@ -34,7 +33,6 @@ export class Observer {
     private readonly finder: ProductFinder,
   ) {
     this.known = new Map(slice.known);
-    this.blocks = instruments.coverage?.fresh[0] ?? 0;
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -49,10 +47,15 @@ export class Observer {
     this.isNew ||= best === undefined;
   };
 
-  look(index: number, program: Program, outcome: CallOutcome | undefined, traced: boolean): void {
-    const blocks = this.instruments.coverage?.fresh[0] ?? 0;
-    const newCode = blocks !== this.blocks;
-    this.blocks = blocks;
+  /** `blocksBefore` is the count of new blocks when the focus was called: what earlier steps reached is not its merit. */
+  look(
+    index: number,
+    program: Program,
+    outcome: CallOutcome | undefined,
+    traced: boolean,
+    blocksBefore: number,
+  ): void {
+    const newCode = this.instruments.freshBlocks[0] !== blocksBefore;
     if (outcome?.settled) this.judge(index, program, outcome, traced, newCode);
     if (this.reads.length > 0) this.reads = [];
   }
@@ -69,8 +72,8 @@ export class Observer {
     const failed = outcome.threw || (answer !== undefined && answer[0] instanceof Error);
     const result = answer && !outcome.threw ? answer : outcome.result;
     const refusal = failed ? messageOf(outcome.threw ? result : answer![0]) : undefined;
-    this.size = sizeOf(program, call);
-    if (refusal === undefined) acceptedKeys(program, call, result, this.see);
+    this.size = sizeOf(program);
+    if (refusal === undefined) acceptedKeys(call, result, this.see);
     else this.see(this.countRefusal(refusal));
     if (answer) this.see(failed ? 1 : 2);
     const trace = traced ? this.child.journal.readTrace() : undefined;

@@ -22,6 +22,7 @@ export class Runner {
   /** The call whose outcome is wanted, and that outcome once the call has been made. */
   focus: Call | undefined;
   outcome: CallOutcome | undefined;
+  blocksBefore = 0;
   /** For a focus that has never called back, a shorter wait. */
   focusGraceMs: number | undefined;
   onRead: Scope['onRead'];
@@ -178,6 +179,7 @@ export class Runner {
       }
       return true;
     }
+    if (call === this.focus) this.blocksBefore = this.instruments.freshBlocks[0]!;
     const outcome = this.caller.call(call, scope);
     this.outcomes?.push(outcome);
     if (call === this.focus) this.outcome = outcome;

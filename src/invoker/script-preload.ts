@@ -18,8 +18,14 @@ if (isMainThread) {
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
 
   let idle = 0;
+  let workers = 0;
+  process.on('worker', (worker) => {
+    workers++;
+    worker.on('exit', () => workers--);
+    journal.words[WORD.phase] = PHASE.exit;
+  });
   const tick = () => {
-    idle = probe?.pendingWork() ? 0 : idle + 1;
+    idle = workers > 0 || probe?.pendingWork() ? 0 : idle + 1;
     if (idle < IDLE_TICKS) return;
     markFinished(child);
     (probe?.leave ?? process.exit)(0);

@@ -4,11 +4,12 @@ import { HEAD_WORDS } from '../journal/layout.js';
 import type { Entry } from '../program/entry.js';
 import type { Call } from '../program/program.js';
 import type { Slot } from '../program/shape.js';
+import { noInstruments } from './instruments.js';
 import type { Child } from './start.js';
 import { collector } from './waiter.js';
 import { Worker } from './work.js';
 
-const PROGRAMS = 120;
+const PROGRAMS = 200;
 
 function rehearse(first: unknown): object {
   if (typeof first !== 'number') throw new TypeError('the first argument must be a number');
@@ -64,7 +65,7 @@ export async function warmUp(child: Child): Promise<void> {
     readTrace: () => trace,
   };
   const stand: Child = { ...child, journal, launch: { ...child.launch, classes: [] } };
-  const worker = new Worker(stand, { modules: [{ rehearse }], factories: {} }, { watchers: [], checks: {} });
+  const worker = new Worker(stand, { modules: [{ rehearse }], factories: {} }, noInstruments());
   await worker.do({ type: 'slice', slice: rehearsal(), names: ['rehearse'] });
   // Children then start with little to copy in their first collection.
   collector()();

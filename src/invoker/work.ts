@@ -1,4 +1,5 @@
 // The jobs that make calls.
+import { setFlagsFromString } from 'node:v8';
 import { programsOf } from '../generate/programs.js';
 import type { Slice } from '../generate/slice.js';
 import type { Job } from '../journal/jobs.js';
@@ -19,11 +20,15 @@ const PROGRAMS_AFTER_DISCOVERY = 300;
 /** The timer that keeps the child alive, its output, and some that a package may hold for good. */
 const OWN_RESOURCES = 8;
 
+/** Optimising stops the one thread for a second in all, which only a child that has lived long will earn back. */
+const PROGRAMS_BEFORE_OPTIMISING = 15_000;
+
 /** Tracing costs several calls' time. It is dense at the start of a slice, where a short one ends. */
 const isTraced = (index: number) => index < 96 || (index & (index < 2048 ? 7 : 255)) === 0;
 
 export class Worker {
   private readonly runner: Runner;
+  private untilOptimising = PROGRAMS_BEFORE_OPTIMISING;
 
   constructor(
     private readonly child: Child,
@@ -85,11 +90,13 @@ export class Worker {
         instruments.coverage?.recordComparisons(traced);
         const pending = this.run(program);
         if (pending) await pending;
-        observer.look(index, program, runner.outcome, traced);
+        observer.look(index, program, runner.outcome, traced, runner.blocksBefore);
         if (index % PROGRAMS_PER_TURN === PROGRAMS_PER_TURN - 1) await runner.breathe();
       }
       const now = performance.now();
       const milliseconds = now - before;
+      if (this.untilOptimising > 0 && (this.untilOptimising -= index - first) <= 0)
+        setFlagsFromString('--opt');
       if (index - first === 1 && milliseconds > slice.slowMs && first > slice.from)
         child.journal.send({ type: 'slow', index: first, milliseconds });
       if (now > deadline || runner.caller.calls >= slice.calls) break;

@@ -1,8 +1,11 @@
 // What a realm can make, and what can be done with each thing.
+import { isHandleOf } from '../generate/draft.js';
 import type { Random } from '../generate/random.js';
-import type { Handle, Move, Recipe, Seed } from '../generate/slice.js';
+import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';
 import type { Product } from '../journal/messages.js';
-import type { Step } from '../program/program.js';
+import type { Call, Step } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { isPrivate } from '../target/entry-names.js';
 import { contentsOf } from '../program/walk.js';
 
 const MOST = { recipesOfType: 8, types: 400, stepsOfRecipe: 8, typesInSlice: 14, movesInSlice: 28 };
@@ -16,8 +19,13 @@ const lastPart = (entry: string) => entry.split(/[#.]/).at(-1)!;
 /** By its name, it ends the use of what it is given. */
 export const isCloser = (entry: string): boolean => CLOSER.test(lastPart(entry));
 
+const isOpening = ({ entry, access }: Call) =>
+  access === 'call' && OPENER.test(lastPart(entry)) && !isCloser(entry);
+
 export class ObjectStore {
   private readonly recipes = new Map<string, Recipe[]>();
+  private readonly ready = new Map<string, { recipe: Recipe; key: string; score: number }[]>();
+  private readonly harm = new Map<string, number>();
   private readonly bases = new Map<string, string[]>();
   private readonly doubtful = new Set<string>();
   private readonly products = new Map<string, Product[]>();
@@ -44,6 +52,22 @@ export class ObjectStore {
     });
   }
 
+  /** The type of each argument that is a handle. A number that only may be one is none. */
+  argumentTypes(steps: Step[], { args }: Call): (string | undefined)[] {
+    const handles = this.handlesOf(steps);
+    return args.map((arg) => this.typeOf(arg, handles));
+  }
+
+  typeOf(value: Value, handles: Handle[]): string | undefined {
+    const type = handles.find((handle) => value.kind === 'ref' && isHandleOf(handle, value))?.type;
+    return type === undefined || this.doubtful.has(type) ? undefined : type;
+  }
+
+  /** It has ended a slice of another entry, in which it was only meant to prepare the way. */
+  noteHarmful(entry: string): void {
+    this.harm.set(entry, (this.harm.get(entry) ?? 0) + 1);
+  }
+
   addFactory(name: string): void {
     const steps: Step[] = [{ op: 'factory', id: 0, name }];
     this.recipes.set(factoryType(name), [{ steps, handles: this.handlesOf(steps) }]);
@@ -57,6 +81,7 @@ export class ObjectStore {
     )
       return;
     this.addMove(seed);
+    if (isOpening(call)) this.noteReady({ ...seed, steps: [...seed.steps, call] }, call.wait !== undefined);
     const key = `${call.wait} ${call.access} ${call.entry}`;
     const known = this.products.get(key) ?? [];
     this.products.set(
@@ -71,8 +96,10 @@ export class ObjectStore {
     for (const { path, type, bases, doubtful } of products) {
       if (!this.recipes.has(type) && this.recipes.size >= MOST.types) continue;
       const handle: Handle = { id: call.id, ...(path.length > 0 && { path }), type };
+      // Steps that a shorter recipe does without are clutter, which may even crash.
+      if (steps.length > (this.recipes.get(type)?.[0]?.steps.length ?? Infinity) + 1) continue;
       const recipes = [...(this.recipes.get(type) ?? []), { steps, handles: [handle, ...seed.handles] }];
-      recipes.sort((one, other) => one.steps.length - other.steps.length);
+      recipes.sort((one, other) => sizeOf(one) - sizeOf(other));
       if (recipes.length > MOST.recipesOfType) recipes.splice(1 + random.below(MOST.recipesOfType), 1);
       this.recipes.set(type, recipes);
       this.bases.set(type, bases);
@@ -81,33 +108,45 @@ export class ObjectStore {
   }
 
   /** The steps before a call that was accepted at last hold objects in a state that other calls may need too. */
-  noteBreakthrough({ steps, handles, call }: Seed): void {
-    for (const step of steps) {
+  noteBreakthrough(seed: Seed): void {
+    for (const step of seed.steps) {
       if (step.op === 'call')
-        this.enables.set(step.entry, (this.enables.get(step.entry) ?? new Set<string>()).add(call.entry));
+        this.enables.set(
+          step.entry,
+          (this.enables.get(step.entry) ?? new Set<string>()).add(seed.call.entry),
+        );
     }
+    this.noteReady(seed, false);
+  }
+
+  /** Keeps `steps` as a way to ready the handles that `call` takes. Those that were seen to finish are trusted most. */
+  private noteReady({ steps, handles, call }: Seed, hasFinished: boolean): void {
+    if (steps.length > MOST.stepsOfRecipe || steps.some((step) => step.op === 'call' && isCloser(step.entry)))
+      return;
     for (const value of [call.holder, ...call.args]) {
-      const handle = value.kind === 'ref' ? handles.find(({ id }) => id === value.id) : undefined;
-      const recipes = handle && this.recipes.get(handle.type);
-      if (
-        !recipes ||
-        steps.length > MOST.stepsOfRecipe ||
-        steps.some((step) => step.op === 'call' && isCloser(step.entry))
-      )
-        continue;
-      if (recipes.some((recipe) => JSON.stringify(recipe.steps) === JSON.stringify(steps))) continue;
-      recipes.splice(1, recipes.length >= MOST.recipesOfType ? 1 : 0, {
-        steps,
-        handles: [handle, ...handles.filter((other) => other !== handle)],
-      });
+      const handle = value.kind === 'ref' ? handles.find((one) => isHandleOf(one, value)) : undefined;
+      if (!handle) continue;
+      const key = steps.flatMap((step) => (step.op === 'call' ? step.entry : [])).join();
+      const score =
+        (hasFinished ? 4 : 0) +
+        (/open|init|connect/i.test(lastPart(call.entry)) ? 2 : 0) -
+        steps.length -
+        (isPrivate(call.entry) ? 2 : 0);
+      const recipe = { steps, handles: [handle, ...handles.filter((other) => other !== handle)] };
+      const others = (this.ready.get(handle.type) ?? []).filter(
+        (other) => other.key !== key || other.score >= score,
+      );
+      const all = others.some((other) => other.key === key) ? others : [...others, { recipe, key, score }];
+      this.ready.set(
+        handle.type,
+        all.sort((one, other) => other.score - one.score).slice(0, MOST.recipesOfType),
+      );
     }
   }
 
   private addMove({ call, handles }: Seed): void {
     const refs = contentsOf([call]).values.filter((value) => value.kind === 'ref');
-    const needs = refs.map((ref) =>
-      handles.find(({ id, path }) => id === ref.id && String(path ?? '') === String(ref.path ?? '')),
-    );
+    const needs = refs.map((ref) => handles.find((handle) => isHandleOf(handle, ref)));
     if (call.access === 'get' || needs.includes(undefined)) return;
     const name = lastPart(call.entry);
     const move = {
@@ -117,7 +156,9 @@ export class ObjectStore {
       closes: CLOSER.test(name) ? 4 : 0.2,
     };
     // The first is the plainest, and the latest have got furthest.
-    const moves = [...(this.moves.get(call.entry) ?? []), move];
+    const all = [...(this.moves.get(call.entry) ?? []), move];
+    // An async call that was seen to succeed is worth more than one that was only started.
+    const moves = all.some((one) => one.call.wait) ? all.filter((one) => one.call.wait) : all;
     this.moves.set(call.entry, moves.length > 4 ? moves.toSpliced(1, 1) : moves);
   }
 
@@ -143,10 +184,19 @@ export class ObjectStore {
     const types = [...wanted.filter((type) => this.recipes.has(type)), ...sure, ...doubtful];
     const recipesOf = (type: string) => {
       const [plainest, ...rest] = this.recipes.get(type)!;
-      return [plainest!, ...random.some(rest, wanted.includes(type) ? 5 : 1)];
+      const [best, ...ready] = (this.ready.get(type) ?? []).map(({ recipe }) => recipe);
+      const count = wanted.includes(type) ? 3 : 1;
+      return [
+        plainest!,
+        ...random.some(rest, count),
+        ...Array<Recipe>(best ? count : 0).fill(best!),
+        ...random.some(ready, count - 1),
+      ];
     };
 
-    const all = [...this.moves.values()].map((moves) => random.pick(moves));
+    const isWorthIt = ([entry, [move]]: [string, Move[]]) =>
+      random.chance((move!.closes > 1 ? 12 : 2) / (2 + (this.harm.get(entry) ?? 0)));
+    const all = [...this.moves].filter(isWorthIt).map(([, moves]) => random.pick(moves));
     const usable = all.filter(({ needs }) => needs.every(({ type }) => types.includes(type)));
     const isClose = ({ needs }: Move) => needs.some(({ type }) => wanted.includes(type));
     const isKey = (move: Move) => move.needs.length > 0 && (move.opens > 1 || move.closes > 1);

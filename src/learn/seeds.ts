@@ -51,6 +51,7 @@ export class SeedStore {
   /** The latest have got furthest. Once calls are accepted, a refused one counts only if it is well typed and went deep. */
   weighted(isWellTyped: (seed: Seed) => boolean): Seed[] {
     const hasAccepted = this.kept.some(({ seed }) => seed.accepted);
+    const fewestSteps = this.accepted[0]?.steps.length ?? Infinity;
     return this.kept.flatMap(({ seed, newCode }, at) => {
       const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
       const fits = isWellTyped(seed) && !seed.call.self;
@@ -65,7 +66,8 @@ export class SeedStore {
           : hasAccepted
             ? 0
             : 1;
-      return worth > 0 ? { ...seed, weight: worth * recency } : [];
+      const clutter = 1 + Math.max(0, seed.steps.length - fewestSteps);
+      return worth > 0 ? { ...seed, weight: (worth * recency) / clutter } : [];
     });
   }
 }

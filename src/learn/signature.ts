@@ -6,6 +6,7 @@ import { placeName, placesOf, type Path } from '../program/places.js';
 import type { Shape, Signature, Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
 import { learnFromTrace } from './from-trace.js';
+import { HandleTypes } from './handle-types.js';
 import { slotText } from './signature-text.js';
 import { addShape, familiesOf, mergeParams, openSlot } from './slots.js';
 
@@ -23,6 +24,9 @@ interface Acceptance {
 export class LearnedSignature {
   /** What the addon asked for. */
   traced: Slot[] = [];
+  readonly handles: HandleTypes;
+  /** The numbers that its errors have named, which tell a required size from one that happened to be tried. */
+  readonly mentioned = new Set<number>();
   private fetched: number | undefined;
   private fewestAccepted = Infinity;
   private readonly accepted = new Map<string, Acceptance>();
@@ -33,6 +37,7 @@ export class LearnedSignature {
     private readonly entry: Entry,
     private readonly overloads: Signature[],
   ) {
+    this.handles = new HandleTypes(entry.name);
     const fewest = Math.min(...overloads.map(({ params }) => params.length));
     const named = (entry.parameters ?? []).map((name): Slot => ({ name, shapes: [] }));
     this.declared = mergeParams(...overloads.map(({ params }) => params), overloads.length > 0 ? [] : named);
@@ -41,6 +46,8 @@ export class LearnedSignature {
 
   noteTrace(events: TraceEvent[]): Path | undefined {
     const { fetched, frontier } = learnFromTrace(this.traced, events);
+    for (const { call, subject } of events)
+      if (Array.isArray(subject) && subject.length === 1) this.handles.noteQuestion(subject[0], call);
     if (fetched !== undefined) this.fetched = Math.max(this.fetched ?? 0, fetched);
     this.merged = undefined;
     return frontier;
@@ -95,6 +102,13 @@ export class LearnedSignature {
     );
   }
 
+  /** Arguments beyond these are never looked at. */
+  get mostArguments(): number {
+    const { native, parameters } = this.entry;
+    if (native) return this.fetched === 6 ? Math.max(this.params.length, 6) : (this.fetched ?? Infinity);
+    return this.entry.variadic || !parameters ? Infinity : parameters.length;
+  }
+
   private merge(): Slot[] {
     const params = mergeParams(this.declared, this.traced);
     const count = Math.max(params.length, this.fewestAccepted === Infinity ? 0 : this.fewestAccepted);
@@ -103,16 +117,20 @@ export class LearnedSignature {
       if (path[0] >= count || telling.length > MOST_FAMILIES || !isKnown(params, path)) continue;
       const slot = openSlot(params, path);
       const asked = familiesOf(slot);
+      const isRequired = sizes.size <= 3 && [...sizes].every((size) => this.mentioned.has(size));
       for (const shape of shapes.values()) {
         const isWanted =
           asked.size === 0 ? !ABSENT.includes(shape.type as Family) : asked.has(shape.type as Family);
+        if (shape.type === 'handle' && path.length === 1 && this.handles.isForeign(path[0], shape.name ?? ''))
+          continue;
         if (!isWanted && !(shape.type === 'handle' && telling.length === 1)) continue;
-        addShape(
-          slot,
-          shape.type === 'bytes' && sizes.size <= 2 ? { type: 'bytes', sizes: [...sizes] } : shape,
-        );
+        addShape(slot, shape.type === 'bytes' && isRequired ? { type: 'bytes', sizes: [...sizes] } : shape);
       }
     }
+    params.forEach((slot, position) => {
+      const name = this.handles.wanted(position);
+      if (name !== undefined) addShape(slot, { type: 'handle', name });
+    });
     if (count > 0) openSlot(params, [count - 1]);
     for (const slot of params.slice(this.fewestAccepted)) slot.optional = true;
     return params;

@@ -1,6 +1,7 @@
 /** Learns which features of a program go with a crash or a long wait, so that the search can get past them. */
 export class Triggers {
   private readonly counts = new Map<string, { bad: number; good: number }>();
+  private readonly all = { bad: 0, good: 0 };
   private readonly avoided = new Set<string>();
 
   get isEmpty(): boolean {
@@ -9,6 +10,7 @@ export class Triggers {
 
   /** `weight` above 1 is for an outcome too dear to wait for a second time. */
   noteBad(features: string[], weight = 1): void {
+    this.all.bad += weight;
     for (const feature of features) this.countsOf(feature).bad += weight;
     if (features.some((feature) => this.avoided.has(feature))) return;
     // Only the likeliest is avoided: the others may just have stood by.
@@ -16,9 +18,10 @@ export class Triggers {
     if (likeliest !== undefined && this.isTrigger(likeliest)) this.avoided.add(likeliest);
   }
 
-  noteGood(features: string[]): void {
+  noteGood(features: string[], weight = 1): void {
+    this.all.good += weight;
     for (const feature of features) {
-      this.countsOf(feature).good++;
+      this.countsOf(feature).good += weight;
       if (!this.isTrigger(feature)) this.avoided.delete(feature);
     }
   }
@@ -39,6 +42,9 @@ export class Triggers {
   }
 
   private isTrigger(feature: string): boolean {
-    return this.rate(feature) > 0.55;
+    const rate = this.rate(feature);
+    const usual = this.all.bad / (this.all.bad + this.all.good + 1);
+    // A crash costs as much as hundreds of calls, so a trigger need not be a sure one.
+    return rate > 0.55 || (this.countsOf(feature).bad >= 3 && rate > Math.max(0.12, 3 * usual));
   }
 }

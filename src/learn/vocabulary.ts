@@ -22,7 +22,7 @@ export class Vocabulary<Item> {
   }
 }
 
-const wordsOf = (name: string) =>
+export const wordsOf = (name: string) =>
   (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 
 /** The exported constants whose names share most with the entry's, as `box_KEYBYTES` does with `box_open`. */

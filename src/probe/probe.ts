@@ -10,6 +10,8 @@ export interface Probe {
   watchCrashes(): void;
   /** Ends the process with a crash record that holds these facts. */
   verdict(detector: string, facts: Record<string, string | number>): never;
+  /** Its one element is this thread's `errno`. */
+  errnoView(): Int32Array;
   /** `_exit` */
   leave(status: number): never;
 

@@ -19,6 +19,8 @@ export interface Entry {
   native: boolean;
   /** The parameter names of a JavaScript function. */
   parameters?: string[];
+  /** It may take more than its parameters: through `arguments`, a rest parameter or a base class. */
+  variadic?: boolean;
   /** For a JavaScript function, the first 16 hex digits of the SHA-256 of its source text. */
   sourceHash?: string;
   /** For a JavaScript function, the property names and strings in its source, which hint at options and modes. */

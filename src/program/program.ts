@@ -50,6 +50,9 @@ export interface Watch {
   check?: 'uninitialised' | 'leak';
 }
 
+/** Ways to misuse Node-API that leave a wild pointer, which faults at a different place each time. */
+export type Misuse = 'foreign object' | 'unchecked status';
+
 export interface Program {
   steps: Step[];
   /** Runs the steps this many times, for faults that depend on timing. */
@@ -59,6 +62,8 @@ export interface Program {
   /** Errors that are thrown later, from a timer or a callback, do not end it. */
   tolerant?: boolean;
   watch?: Watch;
+  /** For a finding's program, what its fault is known by. */
+  misuse?: Misuse;
 }
 
 export const callsOf = (program: Program): Call[] => program.steps.filter((step) => step.op === 'call');

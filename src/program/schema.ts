@@ -77,6 +77,7 @@ export const programSchema: z.ZodType<Program> = z.object({
   steps,
   repeat: count.optional(),
   ending: z.enum(['return', 'exit', 'worker']).optional(),
+  misuse: z.enum(['foreign object', 'unchecked status']).optional(),
   tolerant: z.boolean().optional(),
   watch: z
     .object({
@@ -119,6 +120,7 @@ export const entrySchema: z.ZodType<Entry> = z.object({
   accessor: z.object({ get: z.boolean(), set: z.boolean() }).optional(),
   native: z.boolean(),
   parameters: z.array(z.string()).optional(),
+  variadic: z.boolean().optional(),
   sourceHash: z.string().optional(),
   words: z.array(z.string()).optional(),
   deprecated: z.object({ message: z.string().optional(), place: z.string() }).optional(),

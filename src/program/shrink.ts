@@ -72,7 +72,28 @@ function* simplerSteps(step: Step, isUsed: boolean): Generator<Step> {
   }
 }
 
+/** Many steps at once, which most often is all that it takes. */
+function* leaps(program: Program): Generator<Program> {
+  const last = program.steps.at(-1);
+  if (last?.op !== 'call') return;
+  const needed: Step[] = [];
+  for (const step of program.steps.toReversed())
+    if (step === last || ('id' in step && usedIds(needed).has(step.id)))
+      needed.unshift(step.op === 'call' ? omit(step, 'caught') : step);
+  const plainest = (arg: Value) =>
+    ['ref', 'export'].includes(arg.kind)
+      ? arg
+      : ((simplerValues(arg).next().value as Value | undefined) ?? arg);
+  const emptied = needed.map((step) =>
+    step.op === 'call' ? { ...step, args: step.args.map(plainest) } : step,
+  );
+  if (!program.watch?.check)
+    for (const steps of [emptied, needed]) yield { ...omit(program, 'watch'), steps };
+  yield { ...program, steps: needed };
+}
+
 export function* candidatesOf(program: Program): Generator<Program> {
+  yield* leaps(program);
   yield* smallerSequences(program);
   const used = usedIds(program.steps);
   for (let index = program.steps.length - 1; index >= 0; index--) {

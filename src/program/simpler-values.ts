@@ -87,6 +87,7 @@ export function* simplerValues(value: Value): Generator<Value> {
       for (const text of simplerTexts(value.value, 1)) yield { ...value, value: text };
       return;
     case 'path':
+      yield stringValue('');
       if (value.content !== undefined) yield { kind: 'path', name: value.name };
       for (const content of simplerTexts(value.content ?? '', 2)) yield { ...value, content };
       return;

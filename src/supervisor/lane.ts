@@ -15,7 +15,13 @@ import { commandFor, INVOKER, SCRIPT_PRELOAD, type Setting, type Venue } from '.
 import { isFit, watch } from './watchdog.js';
 
 /** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
-const SERVER_ARGUMENTS = ['--single-threaded', '--no-flush-bytecode', INVOKER];
+const SERVER_ARGUMENTS = [
+  '--single-threaded',
+  '--no-flush-bytecode',
+  '--always-sparkplug',
+  '--no-opt',
+  INVOKER,
+];
 /** Bounds what a child gathers, and how far back the cause of its death can lie. */
 const MOST_SLICES = 48;
 

@@ -11,3 +11,6 @@ export function splitName(name: string): { parent?: string; key: string; isMembe
   const [, parent, mark, key] = /^(.+?)([.#])(\[.*\]|[^.#]+)$/s.exec(name) ?? [];
   return { parent, key: key ?? name, isMember: mark === '#' };
 }
+
+/** By custom, a name with a leading underscore is not for a package's users. */
+export const isPrivate = (name: string): boolean => /(^|[#.])_/.test(name);

@@ -21,6 +21,8 @@ export interface Grounds {
   venue: Venue;
   isTarget: (module: string) => boolean;
   sandboxed: boolean;
+  /** Known only where a search has learned the types of handles. */
+  takesForeignHandle?: (program: Program) => boolean;
 }
 
 /** Faults that one stray pointer may cause, depending on what it happens to meet. */
@@ -95,7 +97,8 @@ export class Bench {
   }
 
   async script(program: Program, muted = false): Promise<Failure | undefined> {
-    return failureOf(await this.scriptRun(program, muted), this.grounds);
+    const failure = failureOf(await this.scriptRun(program, muted), this.grounds);
+    return failure && program.ending ? { ...failure, death: { ...failure.death, phase: 'exit' } } : failure;
   }
 
   scriptRun(program: Program, muted = false): Promise<Run> {

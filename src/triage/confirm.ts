@@ -44,7 +44,7 @@ export async function confirm(
     program: shown,
     failure: {
       ...failure,
-      death: { ...failure.death, output: tally.output ?? '', ...(shown.ending && { phase: 'exit' }) },
+      death: { ...failure.death, output: tally.output ?? '' },
     },
     entry: blamedEntry(shown, failure),
     confirmed: { runs: tally.runs, hits: tally.hits, plainNode },

@@ -6,6 +6,7 @@ import { callsOf, type Call } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { MEMORY_KINDS } from './bench.js';
+import { failedQuestion } from './misuse.js';
 import type { Fault } from './verdict.js';
 
 export interface Explanation {
@@ -46,21 +47,20 @@ interface Clues {
   /** From the last cleared exception on. */
   events: TraceEvent[];
   mend: (mends: Mends) => string;
-  /** Whether the argument at this position is a handle of a type that the entry has not been seen to want. */
-  isForeign: (position: number) => boolean;
 }
 
 function misuse({ fault, events, mend }: Clues): Explanation | undefined {
-  const failed = events.find(({ status }) => status !== 0);
+  const failed = failedQuestion(events) ?? events.find(({ status }) => status !== 0);
   const { kind } = fault.failure.diagnosis;
   if (fault.failure.death.phase !== 'call' || kind === 'hang') return undefined;
+  // For a memory fault, triage has tried whether it goes away with a value of the right type.
+  if (MEMORY_KINDS.includes(kind) && fault.program.misuse === undefined) return undefined;
   if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
     const first =
       failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
     return {
       cause: `${first}, and it went on with the exception pending.`,
       mend: mend(RETURN_AFTER_THROW),
-      habit: 'pending exception',
     };
   }
   if (!failed) return undefined;
@@ -71,20 +71,16 @@ function misuse({ fault, events, mend }: Clues): Explanation | undefined {
   return {
     cause: `\`${failed.call}\` failed on ${subjectName(failed)}, and ${sequel}.`,
     mend: mend(CHECK_STATUS),
-    habit: stops ? 'stops on a status' : 'ignored status',
   };
 }
 
-function foreignObject({ fault, last, events, mend, isForeign }: Clues): Explanation | undefined {
-  if (!MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return undefined;
-  const taken = events.find(({ call, status, subject }) => {
-    const isOther =
-      subject === 'this' ? last?.self !== undefined : subject?.length === 1 && isForeign(subject[0]);
-    return /_unwrap$|_external$/.test(call) && status === 0 && isOther;
-  });
-  if (!taken) return undefined;
-  const cause = `\`${taken.call}\` gave the pointer of ${subjectName(taken)}, an object of another type, and it was used unchecked.`;
-  return { cause, mend: mend(CHECK_TYPE), habit: 'foreign object' };
+function foreignObject({ fault, events, mend }: Clues): Explanation | undefined {
+  if (fault.program.misuse !== 'foreign object') return undefined;
+  const taken = events.find(
+    ({ call, status, subject }) => /_unwrap$|_external$/.test(call) && status === 0 && subject,
+  );
+  const source = taken ? `\`${taken.call}\` gave the pointer of ${subjectName(taken)},` : 'It was given';
+  return { cause: `${source} an object of another type, and it was used unchecked.`, mend: mend(CHECK_TYPE) };
 }
 
 function midCall({ last }: Clues): Explanation | undefined {
@@ -122,19 +118,15 @@ function collectedEarly({ fault: { program, failure } }: Clues): Explanation | u
   };
 }
 
-const EXPLAINERS = [midCall, collectedEarly, afterClose, foreignObject, misuse];
+const EXPLAINERS = [foreignObject, midCall, collectedEarly, misuse, afterClose];
 
-export function explain(
-  fault: Fault,
-  style: BindingStyle,
-  isForeign: Clues['isForeign'],
-): Explanation | undefined {
+export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
   const last = callsOf(fault.program).at(-1);
   const traced = last?.entry === fault.entry ? decodeTrace(fault.failure.run.trace ?? '') : [];
   const cleared = traced.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
   // node-addon-api clears an exception only to throw it again, and dies of the second throw.
   const events = fault.failure.diagnosis.kind === 'fatal-error' ? traced : traced.slice(cleared + 1);
-  const clues = { fault, last, events, isForeign, mend: (mends: Mends) => mends[style] ?? mends.c };
+  const clues = { fault, last, events, mend: (mends: Mends) => mends[style] ?? mends.c };
   for (const explainer of EXPLAINERS) {
     const explanation = explainer(clues);
     if (explanation) return explanation;

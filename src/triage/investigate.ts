@@ -1,15 +1,18 @@
 // From a death to a verdict: isolate, shrink, confirm.
-import type { Program } from '../program/program.js';
-import type { Bench } from './bench.js';
+import type { Misuse, Program } from '../program/program.js';
+import { MEMORY_KINDS, type Bench, type Failure } from './bench.js';
 import { confirm, scrutinise, type Scrutiny } from './confirm.js';
 import { examineHang, judgeHang } from './hang.js';
-import { isolate, sharpen } from './isolate.js';
+import { isolate, sharpen, type Isolated } from './isolate.js';
 import { minimise } from './minimise.js';
+import { knownBy, settle } from './misuse.js';
 import { checkWiring } from './unwired.js';
-import { remark, type Suspect, type Verdict } from './verdict.js';
+import { blamedEntry, remark, type Fault, type Suspect, type Verdict } from './verdict.js';
 
 export interface Inquiry extends Scrutiny {
   hasProbe: boolean;
+  /** Whether this fault has been filed already. */
+  isKnown(failure: Failure, entry: string): boolean;
   /** False when shrinking should stop where it is. */
   mayContinue: () => boolean;
 }
@@ -17,34 +20,41 @@ export interface Inquiry extends Scrutiny {
 /** While shrinking, a candidate that hangs is just one that does not fail in the same way. */
 const SHRINKING_MS = 300;
 
+/** The program keeps the misuse, since a replay has not learned the types that tell it. */
+function ofMisuse(fault: Fault, misuse: Misuse | undefined): Fault {
+  if (!misuse || !MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return fault;
+  return { ...fault, program: { ...fault.program, misuse }, failure: knownBy(misuse, fault.failure) };
+}
+
+function excused({ program, failure }: Isolated): Verdict {
+  const { note = 'sandbox', message, excuse } = failure.diagnosis;
+  return remark(note, `${message}: ${excuse}`, program, failure);
+}
+
 export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inquiry): Promise<Verdict> {
   const { mayContinue } = inquiry;
   const { diagnosis, death } = suspect.failure;
   if (death.limit === 'time') return examineHang(suspect, bench, inquiry.hasProbe, mayContinue);
-  const excused = (program: Program) =>
-    remark(
-      diagnosis.note ?? 'sandbox',
-      `${diagnosis.message}: ${diagnosis.excuse}`,
-      program,
-      suspect.failure,
-    );
-  if (diagnosis.excuse && diagnosis.note !== 'sandbox') return excused(suspect.program);
+  if (diagnosis.excuse && diagnosis.note !== 'sandbox') return excused(suspect);
 
-  const isolated = await isolate(suspect, bench, mayContinue);
-  const limitMs = Math.min(
-    bench.callMs,
-    Math.max(SHRINKING_MS, 3 * (isolated?.failure.run.milliseconds ?? 0)),
+  const found = await isolate(suspect, bench, mayContinue);
+  const quick = bench.withLimit(
+    Math.min(bench.callMs, Math.max(SHRINKING_MS, 3 * (found?.failure.run.milliseconds ?? 0))),
   );
-  const small =
-    isolated && (await sharpen(await minimise(isolated, bench.withLimit(limitMs), mayContinue), bench));
-  if (small?.failure.diagnosis.excuse ?? (!small && diagnosis.excuse))
-    return excused(small?.program ?? suspect.program);
+  const isolated = found && (await settle(found, quick));
+  const isKnown = (one: Isolated) =>
+    inquiry.isKnown(knownBy(isolated?.misuse, one.failure), blamedEntry(one.program, one.failure));
+  if (isolated && isKnown(isolated)) return { type: 'known' };
+  const small = isolated && (await sharpen(await minimise(isolated, quick, mayContinue), bench));
+  if (small && isKnown(small)) return { type: 'known' };
+  const { excuse } = (small ?? suspect).failure.diagnosis;
+  if (excuse) return excused(small ?? suspect);
 
   // The least that goes wrong in a forked child may be too little in a fresh one.
   let fault = small && (await confirm(small, bench, inquiry.runs));
   if (isolated && !fault && JSON.stringify(small?.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, bench, inquiry.runs);
-  if (fault) return scrutinise(fault, bench, inquiry);
+  if (fault) return scrutinise(ofMisuse(fault, isolated?.misuse), bench, inquiry);
   const shown = small ?? suspect;
   return remark(
     'unconfirmed',
@@ -56,22 +66,18 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
 
 /** What a stored program does now. It is not shrunk again. */
 export async function recheck(
-  {
-    program,
-    kind,
-    runs,
-    function: entry,
-  }: { program: Program; kind: string; runs: number; function: string },
+  stored: { program: Program; kind: string; runs: number; function: string },
   bench: Bench,
   inquiry: Inquiry,
 ): Promise<Verdict> {
+  const { program, kind, runs, function: entry } = stored;
   if (kind === 'hang') return judgeHang(program, bench, inquiry.hasProbe);
   for (let run = 0; run < runs; run++) {
     const failure = program.steps.length === 0 ? await bench.script(program) : await bench.attempt(program);
     if (failure?.death.limit === 'time') return judgeHang(program, bench, inquiry.hasProbe);
     const fault =
       failure && !failure.diagnosis.excuse ? await confirm({ program, failure }, bench, 1) : undefined;
-    if (fault) return scrutinise(fault, bench, inquiry);
+    if (fault) return scrutinise(ofMisuse(fault, program.misuse), bench, inquiry);
   }
   if (kind === 'unwired') return checkWiring(entry, program, bench);
   // What needs the layout of a fresh process shows only there.

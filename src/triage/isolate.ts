@@ -95,7 +95,7 @@ export async function isolate(
     collected(join([first, last])),
     ...(all.length > 2 ? [collected(join(all))] : []),
     { ...collected(first), repeat: ROUNDS },
-    { ...last, repeat: ROUNDS * ROUNDS },
+    ...(from < count - ROUNDS ? [{ ...last, repeat: ROUNDS * ROUNDS }] : []),
   ]);
 }
 

@@ -1,13 +1,24 @@
-import type { Program } from '../program/program.js';
+import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import type { Bench, Failure } from './bench.js';
 import type { Isolated } from './isolate.js';
+import { misuseIn } from './misuse.js';
 
-/** The smallest program that fails at the same site. */
-export async function minimise(start: Isolated, bench: Bench, mayContinue: () => boolean): Promise<Isolated> {
+/** The smallest program that fails at the same site, or of the same misuse. */
+export async function minimise(
+  start: Isolated & { misuse?: Misuse },
+  bench: Bench,
+  mayContinue: () => boolean,
+): Promise<Isolated> {
   let { failure } = start;
-  const isSame = (other: Failure | undefined): other is Failure =>
-    other?.diagnosis.site === start.failure.diagnosis.site;
+  const misuse = misuseIn(start, bench.grounds);
+  const nativeOf = ({ death }: Failure) => death.record?.facts?.native;
+  const isSame = (program: Program, other: Failure | undefined): other is Failure =>
+    other !== undefined &&
+    misuseIn({ program, failure: other }, bench.grounds) === misuse &&
+    (start.misuse
+      ? nativeOf(other) === nativeOf(start.failure)
+      : other.diagnosis.site === start.failure.diagnosis.site);
 
   async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
     for (let rest = candidates; rest.length > 0 && mayContinue();) {
@@ -18,8 +29,8 @@ export async function minimise(start: Isolated, bench: Bench, mayContinue: () =>
         ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1)
         : batch.length - 1;
       // An earlier candidate may have done the damage.
-      const alone = at > 0 && isSame(found) ? await bench.attempt(batch[at]!) : found;
-      if (isSame(alone)) {
+      const alone = at > 0 && isSame(batch[at]!, found) ? await bench.attempt(batch[at]!) : found;
+      if (isSame(batch[at]!, alone)) {
         failure = alone;
         return batch[at];
       }

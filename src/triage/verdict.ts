@@ -32,9 +32,11 @@ export interface Remark {
   message: string;
   program?: Program;
   output?: string;
+  /** Of the death that it is about. */
+  site?: string;
 }
 
-export type Verdict = Fault | Remark | undefined;
+export type Verdict = Fault | Remark | { type: 'known' } | undefined;
 
 /** The entry of a fault that needs no call. */
 export const LOADING = '(load)';
@@ -53,5 +55,6 @@ export function remark(kind: string, message: string, program: Program, failure:
     message,
     program,
     output: failure.death.output,
+    site: failure.diagnosis.site,
   };
 }

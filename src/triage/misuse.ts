@@ -1,0 +1,125 @@
+// A pointer that was never set, or is of another type, faults at a different place each time.
+// Such a fault is known by the misuse behind it, so that it is one finding and the same one under every seed.
+import { decodeTrace, type TraceEvent } from '../journal/trace.js';
+import { shapeAskedBy } from '../learn/from-trace.js';
+import { changePlace } from '../program/places.js';
+import { callsOf, type Misuse, type Program } from '../program/program.js';
+import { omit } from '../program/shrink.js';
+import type { Shape } from '../program/shape.js';
+import { numberValue, stringValue, type Value } from '../program/value.js';
+import { rewriteSteps } from '../program/walk.js';
+import { MEMORY_KINDS, type Bench, type Failure, type Grounds } from './bench.js';
+import type { Isolated } from './isolate.js';
+
+const MOST_REPAIRS = 8;
+
+/** The first question about an argument that failed, and that was not followed by another try that succeeded. */
+export function failedQuestion(events: TraceEvent[]): TraceEvent | undefined {
+  return events.find(({ status, subject }, at) => {
+    const isRetry = (later: TraceEvent) =>
+      later.status === 0 &&
+      String(later.subject) === String(subject) &&
+      /_get_(value|\w+_info)/.test(later.call);
+    return status !== 0 && subject !== undefined && !events.slice(at).some(isRetry);
+  });
+}
+
+/** What the program and the trace suggest. Only `settle` shows that a failed status is the cause. */
+export function misuseIn(
+  { program, failure }: Isolated,
+  { takesForeignHandle }: Grounds,
+): Misuse | undefined {
+  const { diagnosis, death, run } = failure;
+  if (!MEMORY_KINDS.includes(diagnosis.kind) || diagnosis.excuse) return undefined;
+  const hasOtherReceiver = callsOf(program).some(({ self }) => self?.kind === 'ref');
+  if (hasOtherReceiver || takesForeignHandle?.(program)) return 'foreign object';
+  return death.phase === 'call' && failedQuestion(decodeTrace(run.trace ?? ''))
+    ? 'unchecked status'
+    : undefined;
+}
+
+const PLAINEST: Partial<Record<Shape['type'], Value>> = {
+  number: numberValue(1),
+  string: stringValue('a'),
+  boolean: { kind: 'boolean', value: false },
+  bigint: { kind: 'bigint', value: '1' },
+  function: { kind: 'callback' },
+  array: { kind: 'array', items: [] },
+  object: { kind: 'object', fields: [] },
+};
+
+/** The program with a value of the right type where the addon's question failed. */
+function repaired({ program, failure }: Isolated): Program | undefined {
+  const failed = failedQuestion(decodeTrace(failure.run.trace ?? ''));
+  const last = callsOf(program).at(-1);
+  if (!last || !Array.isArray(failed?.subject)) return undefined;
+  const shape = shapeAskedBy(failed.call) ?? {
+    type: failed.call === 'napi_create_reference' ? 'function' : 'object',
+  };
+  const bytes: Value = {
+    kind: 'bytes',
+    view: ('view' in shape && shape.view) || 'Uint8Array',
+    length: 64,
+    fill: '',
+  };
+  const value = shape.type === 'bytes' ? bytes : PLAINEST[shape.type];
+  if (!value) return undefined;
+  const call = { ...last, args: changePlace(last.args, failed.subject, () => value) };
+  return { ...program, steps: program.steps.map((step) => (step === last ? call : step)) };
+}
+
+/** The same program where an access to no memory at all becomes one just past a guarded block. */
+function guarded(program: Program): Program {
+  const value = (old: Value): Value =>
+    old.kind === 'bytes' && (old.length === 0 || old.backing === 'detached')
+      ? { ...omit(old, 'backing'), length: 1 }
+      : old;
+  return {
+    ...program,
+    steps: rewriteSteps(program.steps, { value }),
+    watch: { bytes: 'after', heap: 'after' },
+  };
+}
+
+const placeOf = ({ death }: Failure, { isTarget }: Grounds) =>
+  death.record?.frames.find(({ module }) => isTarget(module));
+
+/** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
+export async function settle(start: Isolated, bench: Bench): Promise<Isolated & { misuse?: Misuse }> {
+  const { grounds } = bench;
+  let current = start;
+  for (
+    let repairs = 0;
+    misuseIn(current, grounds) === 'unchecked status' && repairs < MOST_REPAIRS;
+    repairs++
+  ) {
+    const program = repaired(current);
+    const failure = program && (await bench.attempt(program));
+    if (!program || failure?.diagnosis.site !== current.failure.diagnosis.site)
+      return { ...current, misuse: 'unchecked status' };
+    current = { program, failure };
+  }
+  if (misuseIn(current, grounds) === 'foreign object') return { ...current, misuse: 'foreign object' };
+
+  const { diagnosis, death } = current.failure;
+  const place = placeOf(current.failure, grounds);
+  const program = guarded(current.program);
+  const meetsEmptyBuffer =
+    diagnosis.kind === 'segfault' &&
+    !diagnosis.cause.startsWith('stray') &&
+    JSON.stringify(program.steps) !== JSON.stringify(current.program.steps);
+  const isAftermath =
+    diagnosis.kind === 'heap-corruption' ||
+    (diagnosis.kind === 'segfault' && death.record !== undefined && !place);
+  if (current.program.ending || !(meetsEmptyBuffer || isAftermath)) return current;
+  const failure = await bench.attempt(program);
+  const isSameFault =
+    failure?.death.record?.facts?.detector &&
+    (isAftermath || placeOf(failure, grounds)?.start === place?.start);
+  return failure && isSameFault ? { program, failure } : current;
+}
+
+/** The failure, with the misuse in place of where it happened to strike. */
+export function knownBy(misuse: Misuse | undefined, failure: Failure): Failure {
+  return misuse ? { ...failure, diagnosis: { ...failure.diagnosis, site: misuse, cause: misuse } } : failure;
+}
