@@ -137,6 +137,8 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
     if (message.type === 'observation') isNews = observe(lesson, programAt(message.index), message) || isNews;
     else if (message.type === 'refusals')
       for (const [text, count] of message.counts) subject.countRefusal(text, count);
+    else if (message.type === 'no-gpu')
+      Object.assign(arena.subjects.get(message.entry) ?? {}, { needsGpu: true });
     else if (message.type === 'slow') slow.add(message.index);
     else if (message.type === 'comparisons') {
       subject.comparisons.add(message.pairs);

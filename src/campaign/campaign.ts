@@ -80,16 +80,24 @@ export class Campaign {
       },
     });
     this.wiring = missingChecks(field, target).filter(({ arena, entry }) => arena.roleOf(entry) === 'fuzz');
+    const gpu = setting.cuda?.gpu;
     const techniques = setting.techniques.filter(
-      (name) => name !== 'device-guards' && (name !== 'coverage' || equipment.coverage),
+      (name) => (name !== 'device-guards' || gpu) && (name !== 'coverage' || equipment.coverage),
     );
-    const detectors = ['signals', ...techniques, ...(session.sanitizer ? [session.sanitizer] : [])];
+    const detectors = [
+      'signals',
+      ...techniques,
+      ...[session.sanitizer, gpu && 'cuda', gpu && options.cudaSanitizer].filter(
+        (name) => name !== undefined,
+      ),
+    ];
     this.environment = describeEnvironment({
       sandbox: !!setting.sandbox,
       probe: !!setting.probe,
       detectors,
       binaries: field.binaries,
     });
+    if (gpu) this.environment.gpu = { name: gpu.name, driver: gpu.driver };
     for (const remark of field.remarks) this.findings.note(remark);
   }
 

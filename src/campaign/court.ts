@@ -65,7 +65,11 @@ export class Court {
     const verdict = await investigate(
       suspect,
       bench,
-      this.inquiry(arena, heard.isFirstOfCause ? RUNS.firstOfCause : RUNS.later, hasTime),
+      this.inquiry(
+        arena,
+        heard.isFirstOfCause && arena.grounds.standing !== 'cuda' ? RUNS.firstOfCause : RUNS.later,
+        hasTime,
+      ),
     );
     this.docket.close(heard, verdict);
     const focus = arena.subjects.get(suspect.history?.slice.focus.entry.name ?? '');
@@ -109,7 +113,11 @@ export class Court {
   /** For the baseline: what a stored program hits on this binary. */
   async replay(lane: Lane, stored: Parameters<Replay>[0]): Promise<Hit | 'not-run' | undefined> {
     const arena = this.field.arenas.find(({ surface }) => surface === stored.surface);
-    if (!arena?.mayRun(stored.program)) return 'not-run';
+    if (
+      !arena?.mayRun(stored.program) ||
+      (stored.kind.startsWith('cuda-') && arena.grounds.standing !== 'cuda')
+    )
+      return 'not-run';
     const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, stored.function));
     const verdict = await recheck(
       stored,

@@ -5,7 +5,7 @@ import { OTHER_SHARD, partition } from '../shards/partition.js';
 import type { Venue } from '../supervisor/setting.js';
 import { UsageError } from '../support/usage-error.js';
 import { readDeclarations } from '../target/declarations.js';
-import { readHeaderDeprecations } from '../target/header-deprecations.js';
+import { findCudaHeaders, readHeaderDeprecations } from '../target/header-deprecations.js';
 import { readJsDeprecations } from '../target/js-deprecations.js';
 import { checkPatterns, entrySelector } from '../target/select.js';
 import type { Declared } from '../target/target.js';
@@ -26,7 +26,12 @@ export function groundsFor(session: Session, libraries: string[]): (venue: Venue
   const names = new Set(libraries.map((path) => basename(path)));
   const isTarget = (module: string) =>
     module.endsWith('.node') ? basename(module) !== 'probe.node' : names.has(basename(module));
-  return (venue) => ({ venue, isTarget, sandboxed: session.setting.sandbox !== undefined });
+  return (venue) => ({
+    venue,
+    isTarget,
+    sandboxed: session.setting.sandbox !== undefined,
+    standing: session.sanitizer ?? (session.setting.cuda?.gpu && 'cuda'),
+  });
 }
 
 export async function openField(session: Session): Promise<Field> {
@@ -40,7 +45,10 @@ export async function openField(session: Session): Promise<Field> {
   const entries = Object.fromEntries(
     found.realms.map(({ venue, inspection }) => [venue.realm.surface, inspection.entries]),
   );
-  const headerDeprecations = readHeaderDeprecations(options.deprecatedFrom);
+  const headerDeprecations = readHeaderDeprecations([
+    ...options.deprecatedFrom,
+    ...(setting.cuda ? findCudaHeaders() : []),
+  ]);
   const select = entrySelector({ options, declared, jsDeprecations, headerDeprecations, entries });
 
   const names = found.realms.flatMap(({ inspection }) => inspection.entries.map(({ name }) => name));

@@ -1,9 +1,10 @@
 // Turns verdicts into the report's findings and notes. One fault is one finding, whichever entries reach it.
+import { basename } from 'node:path';
 import type { Hit } from '../baseline/baseline.js';
 import { RECORD_VERSION } from '../program/finding-record.js';
 import { callsOf, type Realm } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
-import type { Evidence, Finding, Note } from '../report/report.js';
+import type { Evidence, Finding, Frame, Note } from '../report/report.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
 import { MEMORY_KINDS, type Failure, type Grounds } from '../triage/bench.js';
@@ -136,6 +137,26 @@ export class Findings {
     return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary));
   }
 
+  private async framesOf(
+    { death: { record }, devicePlace, diagnosis }: Failure,
+    { isTarget }: Grounds,
+  ): Promise<Frame[]> {
+    const stacks = [record?.frames ?? [], ...Object.values(record?.stacks ?? {})];
+    // A verdict's own stack is only the probe's.
+    const isVerdict =
+      record?.facts?.detector !== undefined && record.signal === 'SIGABRT' && diagnosis.kind !== 'hang';
+    const raw = isVerdict
+      ? (stacks.find((frames) => frames.some(({ module }) => isTarget(module))) ?? [])
+      : stacks[0]!;
+    const frames = await this.symbolizer.frames(raw);
+    if (!devicePlace) return frames;
+    const { kernel, file = null, line = null } = devicePlace;
+    return [
+      { module: basename(this.field.binaries[0] ?? ''), offset: 0, function: kernel, file, line },
+      ...frames,
+    ];
+  }
+
   private async describe(fault: Fault, grounds: Grounds): Promise<Filed> {
     const { program, failure, entry, confirmed } = fault;
     const { diagnosis, death } = failure;
@@ -144,7 +165,9 @@ export class Findings {
     const explanation = this.explanationOf(fault, grounds);
     // A memory fault's own cause is only its place. A habit that is behind it says more.
     const cause = (MEMORY_KINDS.includes(diagnosis.kind) && explanation?.habit) || diagnosis.cause;
-    const detector = death.record?.facts?.detector ?? (program.watch?.heap ? 'heap' : 'arguments');
+    const guard = program.watch?.heap ? 'heap' : program.watch?.bytes && 'arguments';
+    const detector =
+      program.watch?.device ?? death.record?.facts?.detector ?? grounds.standing ?? guard ?? 'probe';
     const stacks = await Promise.all(
       Object.entries(death.record?.stacks ?? {}).map(async ([title, frames]) => ({
         title,
@@ -165,7 +188,7 @@ export class Findings {
       explanation: explanation ? { cause: explanation.cause, mend: explanation.mend } : null,
       ...(death.record?.access && { access: death.record.access }),
       ...(program.watch && !confirmed.plainNode && { detector: DETECTORS[detector] ?? detector }),
-      frames: await this.symbolizer.frames(death.record?.frames ?? []),
+      frames: await this.framesOf(failure, grounds),
       ...(stacks.length > 0 && { stacks }),
       repro: `findings/${id}/repro.cjs`,
       confirmed,

@@ -72,7 +72,7 @@ export async function fuzz(
     : [];
   const samples = sampleValues(options.samples, (message) => warnings.push(['config', message]));
   signal?.throwIfAborted();
-  const session = openSession(options, options.jobs);
+  const session = await openSession(options, options.jobs);
   const cleanUps: (() => unknown)[] = [() => session.close()];
   let campaign: Campaign | undefined;
   const halt = () => void (campaign?.stop(), session.halt());

@@ -8,7 +8,11 @@ export const shortHash = (...parts: unknown[]): string =>
 /** The binary's export that was running, or that started the work. */
 export function nativeOf({ death: { record, phase } }: Failure): string | undefined {
   const facts = record?.facts;
-  return facts?.native ?? (phase === 'async' || facts?.detector ? facts?.lastNative : undefined);
+  return (
+    facts?.cudaEntry ??
+    facts?.native ??
+    (phase === 'async' || facts?.detector ? facts?.lastNative : undefined)
+  );
 }
 
 /** The same for one fault through whichever wrapper, seed and machine. */

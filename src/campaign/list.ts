@@ -36,7 +36,7 @@ async function learnSignatures(session: Session, field: Field): Promise<void> {
 
 export async function list(input: UserOptions & { target?: string }): Promise<Listing> {
   const options = await readOptions(input);
-  const session = openSession(options, options.jobs);
+  const session = await openSession(options, options.jobs);
   try {
     const field = await openField(session);
     const [crash] = field.crashes;

@@ -10,12 +10,12 @@ import type { ReplayResult } from '../report/report.js';
 import { LaneClosed } from '../supervisor/lane.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { explainLoadError } from '../target/resolve.js';
 import { Bench, isSameKind } from '../triage/bench.js';
 import { checkWiring } from '../triage/unwired.js';
 import type { RunControl } from './events.js';
 import { groundsFor } from './field.js';
 import { openSession, readOptions, type Session } from './session.js';
+import { explainLoadFailure } from './survey.js';
 
 type Outcome = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
 
@@ -76,7 +76,7 @@ async function checkLoading({ lanes, options }: Session, realm: Realm): Promise<
   );
   const inspection = messages.find((message) => message.type === 'inspection');
   inspection?.modules.forEach(({ error }, at) => {
-    if (error) throw new UsageError(explainLoadError(join(realm.root, realm.modules[at]!.file), error));
+    if (error) throw new UsageError(explainLoadFailure(join(realm.root, realm.modules[at]!.file), error));
   });
   return inspection?.libraries ?? [];
 }
@@ -88,7 +88,7 @@ async function replayOn(
   signal?: AbortSignal,
 ): Promise<Outcome[]> {
   const configs = records.flatMap(({ config }) => config?.file ?? []);
-  const session = openSession(
+  const session = await openSession(
     { ...options, target, without: [] },
     Math.min(options.jobs, records.length),
     configs,
@@ -97,6 +97,10 @@ async function replayOn(
   signal?.addEventListener('abort', halt);
   const outcomes: Outcome[] = [];
   try {
+    // Without a GPU a fault of the device would pass for mended.
+    const onDevice = records.find(({ kind }) => kind.startsWith('cuda-'));
+    if (onDevice && !session.setting.cuda?.gpu)
+      throw new UsageError(`Finding ${onDevice.id} is a fault on a GPU, and there is none here.`);
     const realms = records.map((record) => realmIn(session, record));
     const libraries: string[] = [];
     for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values())

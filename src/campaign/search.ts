@@ -2,7 +2,7 @@
 import type { Coverage, Gain } from '../coverage/coverage.js';
 import { Random } from '../generate/random.js';
 import type { Slice } from '../generate/slice.js';
-import type { Program } from '../program/program.js';
+import type { Program, Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Lane } from '../supervisor/lane.js';
 import { interpret, type Remains } from '../supervisor/run.js';
@@ -28,6 +28,8 @@ export interface SliceTask {
   callMs: number;
   /** It may run in a child that has run other slices. */
   reuse: boolean;
+  /** It runs under this tool of compute-sanitizer. */
+  tool?: Watch['device'];
 }
 
 /** Runs a slice, here or on a worker. */
@@ -42,12 +44,17 @@ export interface SearchHooks {
 /** The share of the search that errands get: by time, or else by count. */
 const ERRAND_SHARE = 0.12;
 const SLICES_PER_ERRAND = 3;
+/** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
+const SANITIZED_EVERY = 3;
 /** Under `--calls`, so many slices in a row without a call mean that none can be made. */
 const MOST_IDLE_SLICES = 500;
 
 export function performerOn(lane: Lane, coverage: Coverage | undefined): Performer {
-  return async ({ slice, names, callMs, reuse }, venue) => {
-    const remains = await lane.perform(venue, { type: 'slice', slice, names }, callMs, reuse);
+  return async ({ slice, names, callMs, reuse, tool }, venue) => {
+    const job = { type: 'slice' as const, slice, names };
+    const remains =
+      (tool && (await lane.performSanitized(venue, job, callMs, tool))) ??
+      (await lane.perform(venue, job, callMs, reuse));
     return { remains, gain: coverage?.absorb(lane.index) };
   };
 }
@@ -59,6 +66,7 @@ export class Search {
   private readonly random: Random;
   private readonly slicer: Slicer;
   private readonly errands: Errands;
+  private readonly tool: Watch['device'];
   private errandMs = 0;
   private sinceErrand = 0;
   private idleSlices = 0;
@@ -73,6 +81,7 @@ export class Search {
     private readonly log: Log,
     private readonly hooks: SearchHooks,
   ) {
+    this.tool = session.options.cudaSanitizer;
     this.random = new Random(session.options.seed);
     this.slicer = new Slicer(session.setting, field.binaries, samples, this.random);
     this.errands = new Errands(field.arenas, session.setting.techniques, this.random);
@@ -88,7 +97,10 @@ export class Search {
     const turn = this.idleSlices < MOST_IDLE_SLICES ? scheduler.next() : undefined;
     if (!turn) return false;
     const { arena, subject } = turn;
-    const extent = budget.extentFor(subject, scheduler.size);
+    const tool = subject.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1 ? this.tool : undefined;
+    const planned = budget.extentFor(subject, scheduler.size);
+    // Starting the tool takes about a second.
+    const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
     const { slice, names } = this.slicer.cut(arena, subject, extent);
     const othersMs = names
       .map((name) => arena.subjects.get(name))
@@ -101,6 +113,7 @@ export class Search {
         names,
         callMs: Math.max(budget.callLimitFor(subject), ...othersMs),
         reuse: !subject.needsFreshChild,
+        tool,
       },
       arena.grounds.venue,
     );
@@ -124,7 +137,11 @@ export class Search {
       run.death?.phase === 'load' ||
       (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
     const suspect = failure && {
-      program: isStart ? { steps: [] } : last.program,
+      program: isStart
+        ? { steps: [] }
+        : failure.devicePlace
+          ? { ...last.program, watch: { device: tool } }
+          : last.program,
       failure,
       history: { slice, names },
       before: this.precursors(perform, remains.earlier ?? 0),

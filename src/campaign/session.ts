@@ -2,11 +2,13 @@
 import { TECHNIQUES, type Options, type Technique } from '../config/options.js';
 import { resolveOptions } from '../config/resolve-options.js';
 import type { UserOptions } from '../config/user-options.js';
+import { usesCuda } from '../cuda/uses-cuda.js';
+import { childEnvironment } from '../sandbox/environment.js';
 import { Lane } from '../supervisor/lane.js';
 import { openSetting, type Setting } from '../supervisor/setting.js';
 import { UsageError } from '../support/usage-error.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
-import { sanitizerOf } from '../target/sanitizer.js';
+import { sanitizerOf, type Sanitizer } from '../target/sanitizer.js';
 import type { Target } from '../target/target.js';
 
 export interface Session {
@@ -16,7 +18,7 @@ export interface Session {
   candidates: string[];
   setting: Setting;
   lanes: Lane[];
-  sanitizer?: string;
+  sanitizer?: Sanitizer['name'];
   /** Ends every child, and makes every job that is under way throw `LaneClosed`. */
   halt(): Promise<void>;
   close(): Promise<void>;
@@ -55,7 +57,11 @@ async function evaluateConfig(file: string, seed: number, flags: Options): Promi
 export const readOptions = (input: UserOptions & { target?: string }): Promise<Options> =>
   resolveOptions(input, evaluateConfig);
 
-export function openSession(options: Options, laneCount: number, alsoLoads: string[] = []): Session {
+export async function openSession(
+  options: Options,
+  laneCount: number,
+  alsoLoads: string[] = [],
+): Promise<Session> {
   const target = resolveTarget(options.target, { cwd: process.cwd(), types: options.types });
   const candidates = findBinaries(target);
   const sanitizer = sanitizerOf(candidates);
@@ -70,7 +76,18 @@ export function openSession(options: Options, laneCount: number, alsoLoads: stri
     Object.assign(setting.extras.env, sanitizer.env, { LD_PRELOAD: sanitizer.preload.join(':') });
     setting.extras.read.push(...sanitizer.read);
   }
-  const lanes = Array.from({ length: laneCount }, (_, index) => new Lane(setting, index));
+  const use = usesCuda(candidates, { ...process.env, ...childEnvironment(options.env, '') });
+  let releaseGpu: () => void = () => undefined;
+  try {
+    if (use) releaseGpu = await (await import('./gpu.js')).useGpu(setting, options, use);
+  } catch (error) {
+    setting.scratch.close();
+    throw error;
+  }
+  const lanes = Array.from(
+    { length: Math.min(laneCount, setting.cuda?.setup.lanes ?? Infinity) },
+    (_, index) => new Lane(setting, index),
+  );
   const halt = async () => void (await Promise.all(lanes.map((lane) => lane.close())));
   return {
     options,
@@ -80,6 +97,6 @@ export function openSession(options: Options, laneCount: number, alsoLoads: stri
     lanes,
     sanitizer: sanitizer?.name,
     halt,
-    close: () => halt().finally(() => setting.scratch.close()),
+    close: () => halt().finally(() => (releaseGpu(), setting.scratch.close())),
   };
 }

@@ -1,5 +1,6 @@
 // Loads the target in children, to learn what it exports and which binaries are behind it.
 import { basename, dirname, join } from 'node:path';
+import { explainMissingDriver } from '../cuda/uses-cuda.js';
 import type { Inspection } from '../journal/messages.js';
 import type { Realm, RealmModule } from '../program/program.js';
 import { realPaths } from '../sandbox/paths.js';
@@ -30,6 +31,9 @@ const MOST_LETHAL_GETTERS = 32;
 
 const stemOf = (binary: string) => basename(binary).split('.')[0]!;
 const remark = (kind: string, message: string): Remark => ({ type: 'note', kind, entry: null, message });
+
+export const explainLoadFailure = (path: string, error: { message: string; code?: string }): string =>
+  explainMissingDriver(path, error.message) ?? explainLoadError(path, error);
 
 export async function survey(session: Session): Promise<Survey> {
   const { target, options, candidates, setting } = session;
@@ -65,7 +69,7 @@ export async function survey(session: Session): Promise<Survey> {
     lethal: number,
   ): Promise<Surveyed | undefined> {
     const errors = inspection.modules.map(
-      ({ error }, at) => error && explainLoadError(join(realm.root, realm.modules[at]!.file), error),
+      ({ error }, at) => error && explainLoadFailure(join(realm.root, realm.modules[at]!.file), error),
     );
     problems.push(...errors.filter((error) => error !== undefined));
     const loads = (_: unknown, at: number) => errors[at] === undefined;
@@ -93,7 +97,8 @@ export async function survey(session: Session): Promise<Survey> {
     const config =
       hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;
     configured ||= isNamed;
-    const preload = !inspection.threaded && (!setting.sandbox || setting.sandbox.scopesSignals);
+    const preload =
+      !inspection.threaded && !setting.cuda?.gpu && (!setting.sandbox || setting.sandbox.scopesSignals);
     return {
       venue: { realm: { ...realm, modules, config }, classes: inspection.classes, preload },
       inspection,
@@ -137,6 +142,7 @@ export async function survey(session: Session): Promise<Survey> {
   }
   if (found.realms.length === 0 && found.crashes.length === 0)
     throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
+  found.remarks.push(...(setting.cuda?.setup.notes ?? []).map((note) => remark('gpu', note)));
   found.remarks.push(...problems.map((problem) => remark('load', problem)));
   return { ...found, binaries };
 }

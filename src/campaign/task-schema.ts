@@ -55,6 +55,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
   names: texts,
   callMs: z.number().positive(),
   reuse: z.boolean(),
+  tool: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
   slice: z.object({
     seed: z.int(),
     from: count,
@@ -95,6 +96,7 @@ const resultSchema = z.object({
     crash: z.string(),
     trace: z.string(),
     log: z.string(),
+    deviceReport: z.string().optional(),
     earlier: count.optional(),
     milliseconds: z.number(),
   }),

@@ -38,6 +38,7 @@ function statusOf(
   const { selection, calls, accepted, entry } = subject;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
+  if (subject.needsGpu) return { status: 'untested', reason: 'no GPU' };
   const lacksReceiver = entry.owner !== undefined && arena.receiversOf(subject).length === 0;
   if (lacksReceiver && subject.slices > 0) return { status: 'untested', reason: 'no receiver' };
   if (calls === 0) return { status: 'untested', reason: 'no time' };

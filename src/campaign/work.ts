@@ -18,13 +18,13 @@ const settingsSchema = z.object({
 });
 
 async function binariesOf(options: Options): Promise<string[]> {
-  const session = openSession({ ...options, surface: 'both' }, 1);
+  const session = await openSession({ ...options, surface: 'both' }, 1);
   const { binaries } = await survey(session).finally(() => session.close());
   return binaries.map(hashOfFile);
 }
 
 async function openShift(options: Options): Promise<Shift<SliceTask>> {
-  const session = openSession(options, options.jobs);
+  const session = await openSession(options, options.jobs);
   const { realms, binaries } = await survey(session).catch(async (error: unknown) => {
     await session.close();
     throw error;

@@ -1,3 +1,4 @@
+import { cudaFault } from './cuda.js';
 import type { Death, Diagnosis } from './death.js';
 import { exit, unresolvedSymbol } from './exit.js';
 import { lastWords } from './last-words.js';
@@ -17,6 +18,7 @@ export interface DiagnosisContext {
 
 /** The first that knows a death names it. */
 const RECOGNISERS: Recogniser[] = [
+  cudaFault,
   limit,
   killed,
   ...MEMORY_RECOGNISERS,

@@ -31,7 +31,12 @@ function findExcuse({ signal, record, lines }: Scene, { message }: Diagnosis): s
 
 /** Excuses a death that follows a refusal. Its own site keeps it from hiding a real fault at the same place. */
 export function excuseRefusal(scene: Scene, diagnosis: Diagnosis): Diagnosis {
-  if (diagnosis.excuse !== undefined || diagnosis.kind === 'unwired' || scene.record?.facts?.detector)
+  if (
+    diagnosis.excuse !== undefined ||
+    diagnosis.kind === 'unwired' ||
+    diagnosis.kind.startsWith('cuda-') ||
+    scene.record?.facts?.detector
+  )
     return diagnosis;
   const excuse = findExcuse(scene, diagnosis);
   if (excuse === undefined) return diagnosis;

@@ -7,6 +7,8 @@ import type { Handle, Move, Recipe, Slice } from './slice.js';
 const MOST_STEPS = 14;
 const NOTHING: never[] = [];
 
+export const isNumericType = (type: string): boolean => /^(number|bigint) /.test(type);
+
 export const refTo = ({ id, path }: Handle): Value =>
   path?.length ? { kind: 'ref', id, path } : { kind: 'ref', id };
 
@@ -17,6 +19,8 @@ export const isHandleOf = (handle: Handle, ref: Value & { kind: 'ref' }) =>
 export class Draft {
   readonly random = new Random();
   readonly types: string[];
+  /** The types whose handles are numbers or bigints. */
+  readonly numericTypes: string[];
   index = 0;
   /** Never changed in place, so that a seed's own lists can stand here. */
   steps: Step[] = NOTHING;
@@ -27,6 +31,7 @@ export class Draft {
 
   constructor(readonly slice: Slice) {
     this.types = Object.keys(slice.recipes);
+    this.numericTypes = this.types.filter(isNumericType);
   }
 
   restart(start?: Recipe): void {

@@ -102,6 +102,17 @@ export function drawHandle(draft: Draft, name?: string): Value {
       : { kind: 'object', fields: [] };
 }
 
+/** A device pointer, a stream or an id may come as a plain number. */
+function drawNumericHandle(draft: Draft, family: 'number' | 'bigint'): Value | undefined {
+  const type = draft.random.pick(draft.numericTypes);
+  const isDoubtful = type.startsWith(`${family} from `);
+  const handle =
+    type.startsWith(family) && draft.random.chance(isDoubtful ? 0.1 : family === 'bigint' ? 0.8 : 0.35)
+      ? draft.obtain(type, 0.6)
+      : undefined;
+  return handle && refTo(handle);
+}
+
 function drawObject(draft: Draft, slots: NamedSlot[], depth: number): Value {
   const { random } = draft;
   const fields: Field[] = [];
@@ -148,6 +159,11 @@ function drawFunction(draft: Draft, depth: number): Value {
 
 export function drawShape(draft: Draft, shape: Shape, depth: number, name?: string): Value {
   const { random } = draft;
+  const numeric =
+    (shape.type === 'number' || shape.type === 'bigint') && draft.numericTypes.length > 0
+      ? drawNumericHandle(draft, shape.type)
+      : undefined;
+  if (numeric) return numeric;
   switch (shape.type) {
     case 'number':
       return numberValue(drawNumber(draft, name));

@@ -99,7 +99,7 @@ export class Caller {
       outcome.result = error;
     }
     if (isTraced) this.probe?.endTrace();
-    for (const watcher of this.watchers) watcher.afterCall?.(outcome.threw, outcome.result);
+    for (const watcher of this.watchers) watcher.afterCall?.(outcome.threw, outcome.result, args, call.entry);
     if (call.id < 0) {
       words[WORD.entry] = outerEntry;
       words[WORD.phase] = outerPhase;
@@ -123,7 +123,8 @@ export class Caller {
     const settle = (threw: boolean) => (result: unknown) => {
       Object.assign(outcome, { threw, result, settled: true });
       if (!threw) this.journal.words[WORD.counters + 2 * slot + 1]!++;
-      for (const watcher of this.watchers) watcher.afterCall?.(threw, result);
+      for (const watcher of this.watchers)
+        watcher.afterCall?.(threw, result, outcome.args, outcome.call.entry);
       this.unsettled = Math.max(0, this.unsettled - 1);
       this.wake();
     };

@@ -5,6 +5,7 @@ import type { Probe } from '../probe/probe.js';
 import type { Side, Watch } from '../program/program.js';
 import type { BytesValue } from '../program/value.js';
 import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';
+import { watchDevice } from './cuda/instrument.js';
 import { checkLeak } from './memory/leak.js';
 import type { MemoryProbe } from './memory/memory-probe.js';
 import { createMemoryWatcher } from './memory/memory-watcher.js';
@@ -33,25 +34,35 @@ export const noInstruments = (): Instruments => ({
 });
 
 /** Must come before the target loads. */
-export function createInstruments({ probe, launch }: Child): Instruments {
+export function createInstruments(child: Child): Instruments {
+  const { probe, launch } = child;
   const instruments = noInstruments();
   if (!probe) return instruments;
   if (launch.coverageLane !== undefined)
     instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageLane);
   instruments.freshBlocks = instruments.coverage?.fresh ?? instruments.freshBlocks;
-  watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques);
+  const usesDevice = launch.cuda !== undefined && !launch.techniques.includes('guarded-heap');
+  watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques, usesDevice);
+  if (launch.cuda) watchDevice(instruments, child, launch.cuda);
   return instruments;
 }
 
-function watchMemory(instruments: Instruments, probe: MemoryProbe, techniques: Technique[]): void {
+function watchMemory(
+  instruments: Instruments,
+  probe: MemoryProbe,
+  techniques: Technique[],
+  usesDevice: boolean,
+): void {
   const guardsArguments = techniques.includes('guarded-arguments');
-  const heap = techniques.some((technique) => ['guarded-heap', 'uninitialised', 'leaks'].includes(technique));
+  const heap =
+    !usesDevice &&
+    techniques.some((technique) => ['guarded-heap', 'uninitialised', 'leaks'].includes(technique));
   if (!guardsArguments && !heap) return;
   const memory = createMemoryWatcher(probe, { arguments: guardsArguments, heap });
   instruments.watchers.push(memory);
   instruments.guard = (value, side, position) => memory.bytes(value, side, position);
   instruments.detach = (buffer) => memory.detach(buffer);
-  if (techniques.includes('leaks')) instruments.checks.leak = (trial) => checkLeak(probe, trial);
+  if (heap && techniques.includes('leaks')) instruments.checks.leak = (trial) => checkLeak(probe, trial);
   if (techniques.includes('uninitialised'))
     instruments.checks.uninitialised = (trial) => checkUninitialised(probe, trial);
 }

@@ -3,6 +3,8 @@ import type { Job } from '../journal/jobs.js';
 import { CONTROL_FD, PHASE, WORD } from '../journal/layout.js';
 import type { Message } from '../journal/messages.js';
 import { scanBuiltins } from './builtins.js';
+import { capDeviceMemory } from './cuda/instrument.js';
+import { inspect } from './inspect.js';
 import { createInstruments, type Instruments } from './instruments.js';
 import { loadModules, setUp } from './load.js';
 import { markFinished, startChild, takeJournal } from './start.js';
@@ -47,7 +49,7 @@ async function runAlone(job: Job): Promise<void> {
     const { describeConfig } = await import('./config-describe.js');
     journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
   } else if (job.type === 'inspect') {
-    const { inspect } = await import('./inspect.js');
+    capDeviceMemory(child);
     if (!journal.send(await inspect(child, job.avoid, job.prefixes)))
       throw new Error('it has too many exports to list');
   } else {

@@ -49,7 +49,7 @@ export class ProductFinder {
         const kind = this.handleKind?.(value);
         found.products.push(
           kind
-            ? { path, type: kind, bases: [] }
+            ? { path, type: `${typeof value} ${kind}`, bases: [] }
             : { path, type: `${typeof value} ${origin}`, bases: [], doubtful: true },
         );
       }

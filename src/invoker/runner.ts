@@ -200,7 +200,8 @@ export class Runner {
     if (!(await this.waiter.until(() => (byCallback ? !!outcome.answer : outcome.settled), graceMs)))
       return false;
     if (byCallback)
-      for (const watcher of this.instruments.watchers) watcher.afterCall?.(false, outcome.answer);
+      for (const watcher of this.instruments.watchers)
+        watcher.afterCall?.(false, outcome.answer, outcome.args, call.entry);
     else if (outcome.threw) return call.caught === true;
     scope.results[call.id] = byCallback ? outcome.answer : outcome.result;
     return true;

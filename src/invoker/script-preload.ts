@@ -1,6 +1,7 @@
 // Loaded with --require before a printed script. It confines the process and records its death, and no more.
 import { isMainThread } from 'node:worker_threads';
 import { PHASE, WORD } from '../journal/layout.js';
+import { capDeviceMemory } from './cuda/instrument.js';
 import { markFinished, startChild } from './start.js';
 
 const TICK_MS = 50;
@@ -15,6 +16,7 @@ if (isMainThread) {
     journal.flush?.();
   });
   const { probe, journal, launch } = child;
+  capDeviceMemory(child);
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
 
   let idle = 0;

@@ -6,7 +6,7 @@ export interface Watcher {
   prepare?(): void;
   beforeProgram?(program: Program): void;
   /** After each call, and again when its async work has ended. `result` is the error, if it threw or rejected. */
-  afterCall?(threw: boolean, result: unknown): void;
+  afterCall?(threw: boolean, result: unknown, args?: unknown[], entry?: string): void;
   /** When all of the program's async work has ended. */
   afterProgram?(): void;
 }

@@ -1,6 +1,7 @@
 // What the supervisor tells a child.
 import type { Technique } from '../config/options.js';
 import type { Slice } from '../generate/slice.js';
+import type { CudaSettings } from '../invoker/cuda/probe.js';
 import type { Program, Realm } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import type { Policy } from '../sandbox/policy.js';
@@ -33,6 +34,7 @@ export interface Launch {
   techniques: Technique[];
   /** Set when there is a coverage file at COVERAGE_FD: this child's part of it. */
   coverageLane?: number;
+  cuda?: CudaSettings;
   /** For a fork server, whether it loads the target before it forks. */
   preload?: boolean;
   /** Absent for a fork server. */

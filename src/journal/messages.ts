@@ -70,6 +70,8 @@ export type Message =
   | { type: 'slow'; index: number; milliseconds: number }
   /** Operands of the addon's comparisons, in hex. */
   | { type: 'comparisons'; pairs: [string, string][] }
+  /** The entry got as far as CUDA, which has no GPU. */
+  | { type: 'no-gpu'; entry: string }
   | { type: 'config'; config: unknown }
   /** The job could not be done. `setup`: the config file's code threw. */
   | { type: 'error'; during: 'confinement' | 'load' | 'setup' | 'work'; message: string };

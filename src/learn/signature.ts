@@ -1,4 +1,5 @@
 // Puts together what an entry takes: from its declaration, its source, its trace and the calls that it accepted.
+import { isNumericType } from '../generate/draft.js';
 import type { TraceEvent } from '../journal/trace.js';
 import type { Entry } from '../program/entry.js';
 import { familyOf, shapeOf, type Family } from '../program/family.js';
@@ -123,7 +124,11 @@ export class LearnedSignature {
           asked.size === 0 ? !ABSENT.includes(shape.type as Family) : asked.has(shape.type as Family);
         if (shape.type === 'handle' && path.length === 1 && this.handles.isForeign(path[0], shape.name ?? ''))
           continue;
-        if (!isWanted && !(shape.type === 'handle' && telling.length === 1)) continue;
+        if (
+          !isWanted &&
+          !(shape.type === 'handle' && (telling.length === 1 || isNumericType(shape.name ?? '')))
+        )
+          continue;
         addShape(slot, shape.type === 'bytes' && isRequired ? { type: 'bytes', sizes: [...sizes] } : shape);
       }
     }

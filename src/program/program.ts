@@ -46,6 +46,8 @@ export interface Watch {
   heap?: Side;
   /** Blocks of this size end at the guard page itself, at the cost of their alignment. */
   exact?: number;
+  /** Runs it under this tool of compute-sanitizer. */
+  device?: 'memcheck' | 'racecheck' | 'initcheck';
   /** Runs it several times and compares. */
   check?: 'uninitialised' | 'leak';
 }

@@ -84,6 +84,7 @@ export const programSchema: z.ZodType<Program> = z.object({
       bytes: side.optional(),
       heap: side.optional(),
       exact: count.optional(),
+      device: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
       check: z.enum(['uninitialised', 'leak']).optional(),
     })
     .optional(),

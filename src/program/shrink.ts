@@ -16,6 +16,9 @@ export function omit<Item extends object>(item: Item, key: keyof Item): Item {
   return copy;
 }
 
+/** Its fault shows to that check alone. */
+const isChecked = ({ watch }: Program) => !!(watch?.check ?? watch?.device);
+
 /** The call as it is without waiting for it. */
 export function unwaited(call: Call): Call {
   const rewrite = { value: (value: Value): Value => (value.kind === 'done' ? { kind: 'callback' } : value) };
@@ -25,7 +28,7 @@ export function unwaited(call: Call): Call {
 function* smallerSequences(program: Program): Generator<Program> {
   const { steps } = program;
   for (const key of ['watch', 'repeat', 'ending', 'tolerant'] as const)
-    if (program[key]) yield omit(program, key);
+    if (program[key] && !(key === 'watch' && isChecked(program))) yield omit(program, key);
   for (const key of ['heap', 'bytes'] as const)
     if (program.watch?.[key]) yield { ...program, watch: omit(program.watch, key) };
   for (let size = steps.length >> 1; size >= 3; size >>= 1) {
@@ -87,8 +90,7 @@ function* leaps(program: Program): Generator<Program> {
   const emptied = needed.map((step) =>
     step.op === 'call' ? { ...step, args: step.args.map(plainest) } : step,
   );
-  if (!program.watch?.check)
-    for (const steps of [emptied, needed]) yield { ...omit(program, 'watch'), steps };
+  if (!isChecked(program)) for (const steps of [emptied, needed]) yield { ...omit(program, 'watch'), steps };
   yield { ...program, steps: needed };
 }
 

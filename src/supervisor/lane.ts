@@ -2,10 +2,12 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import type { SanitizerTool } from '../cuda/sanitizer.js';
 import type { Job, Launch } from '../journal/jobs.js';
 import { WORD } from '../journal/layout.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
 import { UsageError } from '../support/usage-error.js';
+import { prepareSanitizer, slowedMs, withSanitizerReport } from './device-sanitizer.js';
 import { ForkServer, ServerGone } from './fork-server.js';
 import { Journal } from './journal.js';
 import { startProcess, type Command, type Ending } from './process.js';
@@ -77,6 +79,23 @@ export class Lane {
     return interpret(await this.inFreshNode(venue, job, callMs, [INVOKER]), job.names);
   }
 
+  /** In a fresh Node under compute-sanitizer. Undefined where that is not installed. */
+  async performSanitized(
+    venue: Venue,
+    job: Job,
+    callMs: number,
+    tool: SanitizerTool,
+  ): Promise<Remains | undefined> {
+    const setup = prepareSanitizer(this.setting, tool, this.folders.scripts);
+    if (!setup) return undefined;
+    const command = this.launch(venue, [INVOKER], job, setup);
+    const [file = command.file, ...args] = [...setup.prefix, command.file, ...command.args];
+    return withSanitizerReport(
+      await this.spawn({ ...command, file, args }, job, slowedMs(callMs), false),
+      setup,
+    );
+  }
+
   async runScript(venue: Venue, script: string, callMs: number, muted = false): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
@@ -97,10 +116,15 @@ export class Lane {
     this.journal.close();
   }
 
-  private launch({ realm, classes, preload }: Venue, nodeArgs: string[], job?: Job): Command {
+  private launch(
+    { realm, classes, preload }: Venue,
+    nodeArgs: string[],
+    job?: Job,
+    cuda = this.setting.cuda?.setup,
+  ): Command {
     if (this.closed) throw new LaneClosed();
     const { setting, journal } = this;
-    const { confinement, ...command } = commandFor(setting, this.folders, nodeArgs, !job && !preload);
+    const { confinement, ...command } = commandFor(setting, this.folders, nodeArgs, !job && !preload, cuda);
     const coverage = job ? undefined : setting.coverageDescriptor;
     const launch: Launch = {
       probe: setting.probe?.addon,
@@ -109,6 +133,7 @@ export class Lane {
       classes,
       techniques: setting.techniques,
       coverageLane: coverage === undefined ? undefined : this.index,
+      cuda: cuda?.settings,
       preload,
       job,
     };
@@ -141,7 +166,7 @@ export class Lane {
     if (reuse) this.resting.delete(server);
     this.journal.order(job);
     let pid = 0;
-    const remains = await this.attend(job, callMs, (onStart) =>
+    const remains = await this.attend(job, callMs, true, (onStart) =>
       server.run(!reuse ? 'one-off' : earlier === 0 ? 'new' : 'resting', (started) =>
         onStart((pid = started)),
       ),
@@ -155,8 +180,11 @@ export class Lane {
   }
 
   private async inFreshNode(venue: Venue, job: Job, callMs: number, nodeArgs: string[]): Promise<Remains> {
-    const command = this.launch(venue, nodeArgs, job);
-    const remains = await this.attend(job, callMs, (onStart, onExit) => {
+    return this.spawn(this.launch(venue, nodeArgs, job), job, callMs, this.setting.probe !== undefined);
+  }
+
+  private async spawn(command: Command, job: Job, callMs: number, samples: boolean): Promise<Remains> {
+    const remains = await this.attend(job, callMs, samples, (onStart, onExit) => {
       const { child, ended } = startProcess(command);
       this.fresh = child.on('exit', onExit);
       if (child.pid !== undefined) onStart(child.pid);
@@ -172,6 +200,7 @@ export class Lane {
   private async attend(
     job: Job,
     callMs: number,
+    samples: boolean,
     start: (onStart: (pid: number) => void, onExit: () => void) => Promise<Ending>,
   ): Promise<Remains> {
     const { journal, folders, setting } = this;
@@ -180,7 +209,7 @@ export class Lane {
     let watchdog: ReturnType<typeof watch> | undefined;
     try {
       const ending = await (this.busy = start(
-        (pid) => (watchdog = watch(pid, journal, folders.scratch, limits, setting.probe !== undefined)),
+        (pid) => (watchdog = watch(pid, journal, folders.scratch, limits, samples)),
         () => watchdog?.stop(),
       ));
       if (this.closed) throw new LaneClosed();

@@ -15,6 +15,8 @@ export interface Remains extends Ending {
   crash: string;
   trace: string;
   log: string;
+  /** compute-sanitizer's XML, if the child ran under it. */
+  deviceReport?: string;
   /** How many jobs the child had done before. */
   earlier?: number;
   milliseconds: number;
@@ -33,6 +35,7 @@ export interface Run {
   counts: { name: string; calls: number; accepted: number }[];
   messages: Message[];
   ending: Ending;
+  deviceReport?: string;
   milliseconds: number;
 }
 
@@ -84,6 +87,7 @@ export function interpret(remains: Remains, names: string[], whole = false): Run
     counts: counts.filter(({ calls }) => calls > 0),
     messages: parseMessages(remains.log),
     ending: { status, signal, output },
+    deviceReport: remains.deviceReport,
     milliseconds,
   };
 }

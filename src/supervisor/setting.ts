@@ -1,6 +1,8 @@
 // What all children of a run have in common, and the command that starts one.
 import { fileURLToPath } from 'node:url';
 import type { Options, Technique } from '../config/options.js';
+import type { Gpu } from '../cuda/gpu.js';
+import type { CudaSetup } from '../cuda/setup.js';
 import type { ClassPlace, Launch } from '../journal/jobs.js';
 import { locateProbe, type ProbeFiles } from '../probe/locate.js';
 import type { Realm } from '../program/program.js';
@@ -33,13 +35,10 @@ export interface Setting {
   techniques: Technique[];
   /** Of the coverage file. */
   coverageDescriptor?: number;
-  /** What a sanitizer's runtime or the GPU needs. */
-  extras: {
-    env: Record<string, string>;
-    read: string[];
-    write: string[];
-    unixSockets?: Policy['unixSockets'];
-  };
+  /** What a sanitizer's runtime needs. */
+  extras: { env: Record<string, string>; read: string[] };
+  /** Set when the target uses CUDA. */
+  cuda?: { setup: CudaSetup; gpu?: Gpu };
   /** The policy but for a lane's own scratch folder, once it has been worked out. */
   policy?: Policy;
 }
@@ -63,7 +62,7 @@ export function openSetting(options: Options, targets: string[], techniques: Tec
     scratch: openScratchRoot(),
     targets,
     techniques: probe ? techniques : [],
-    extras: { env: {}, read: [], write: [] },
+    extras: { env: {}, read: [] },
   };
 }
 
@@ -73,10 +72,16 @@ export function commandFor(
   folders: { scratch: string; scripts: string },
   nodeArgs: string[],
   later: boolean,
+  cuda: CudaSetup | undefined,
 ): { file: string; args: string[]; env: Record<string, string>; confinement: Launch['confinement'] } {
   const { options, probe, extras } = setting;
   // The sandbox refuses io_uring, and a ring does not survive a fork.
-  const env = { UV_USE_IO_URING: '0', ...extras.env, ...childEnvironment(options.env, folders.scratch) };
+  const env = {
+    UV_USE_IO_URING: '0',
+    ...extras.env,
+    ...childEnvironment(options.env, folders.scratch),
+    ...cuda?.env,
+  };
   if (!setting.sandbox || !probe) return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
   setting.policy ??= buildPolicy({
     targets: [...setting.targets, probe.addon],
@@ -85,11 +90,11 @@ export function commandFor(
     write: options.allow.write,
     env,
   });
-  const policy: Policy = {
+  const plain: Policy = {
     read: [...setting.policy.read, folders.scripts],
-    write: [...setting.policy.write, ...extras.write, folders.scratch],
-    unixSockets: extras.unixSockets,
+    write: [...setting.policy.write, folders.scratch],
   };
+  const policy = cuda?.widen(plain) ?? plain;
   if (later) return { file: process.execPath, args: nodeArgs, env, confinement: policy };
   return { ...confinedCommand(probe, policy, nodeArgs), env, confinement: 'launcher' };
 }

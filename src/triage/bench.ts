@@ -1,13 +1,14 @@
 // Runs programs for triage, and says how they fail.
+import { readSanitizerReport, type DevicePlace } from '../detectors/cuda-sanitizer.js';
 import type { Death, Diagnosis } from '../detectors/death.js';
 import { diagnose } from '../detectors/diagnose.js';
 import { sanitizerRecord } from '../detectors/sanitizers.js';
 import type { Slice } from '../generate/slice.js';
-import type { Program } from '../program/program.js';
+import type { Program, Watch } from '../program/program.js';
 import { printScript } from '../program/script.js';
 import { allCalls } from '../program/walk.js';
 import type { Lane } from '../supervisor/lane.js';
-import type { Run } from '../supervisor/run.js';
+import { interpret, type Run } from '../supervisor/run.js';
 import type { Venue } from '../supervisor/setting.js';
 import { placeStray } from './stray.js';
 
@@ -15,12 +16,16 @@ export interface Failure {
   diagnosis: Diagnosis;
   death: Death;
   run: Run;
+  /** Where in a kernel, as compute-sanitizer tells it. */
+  devicePlace?: DevicePlace;
 }
 
 export interface Grounds {
   venue: Venue;
   isTarget: (module: string) => boolean;
   sandboxed: boolean;
+  /** Set when children have a detector that no plain Node has, whatever a program asks for. */
+  standing?: 'asan' | 'ubsan' | 'cuda';
   /** Known only where a search has learned the types of handles. */
   takesForeignHandle?: (program: Program) => boolean;
 }
@@ -47,14 +52,24 @@ export const namesIn = (programs: Program[]): string[] => [
 export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure | undefined {
   if (!run.death) return undefined;
   // A stuck child's record is the stack of a thread that is in the addon, the main one first.
-  const stuck = run.samples.filter(({ frames }) => frames.some(({ module }) => isTarget(module)));
+  const stuck = run.samples.filter(
+    ({ frames, facts }) => facts?.cudaKernel ?? frames.some(({ module }) => isTarget(module)),
+  );
   const death =
     run.death.limit === 'time'
       ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] }
       : run.death;
   const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
-  const told = { ...death, record: sanitizerRecord(death) };
-  return { diagnosis: placeStray(diagnosis, told, isTarget), death: told, run };
+  const device = readSanitizerReport(run.deviceReport ?? '');
+  // A check repeats the calls and collects garbage, so where it stood at its verdict says nothing.
+  const isCheck = ['leak', 'cuda-leak', 'uninitialised'].includes(diagnosis.kind);
+  const told: Death = { ...death, record: sanitizerRecord(death), phase: isCheck ? 'call' : death.phase };
+  return {
+    diagnosis: device ?? placeStray(diagnosis, told, isTarget),
+    death: told,
+    run,
+    devicePlace: device?.place,
+  };
 }
 
 export class Bench {
@@ -73,6 +88,8 @@ export class Bench {
 
   /** In one forked child, until one fails. */
   async batch(programs: Program[]): Promise<Failure | undefined> {
+    const tool = programs.find(({ watch }) => watch?.device)?.watch?.device;
+    if (tool) return this.sanitized(programs, tool);
     const run = await this.lane.run(
       this.grounds.venue,
       { type: 'programs', programs, names: namesIn(programs) },
@@ -108,8 +125,15 @@ export class Bench {
     return this.lane.runScript(venue, printScript(program, venue.realm), this.callMs + allowanceMs, muted);
   }
 
+  async sanitized(programs: Program[], tool: NonNullable<Watch['device']>): Promise<Failure | undefined> {
+    const job = { type: 'programs' as const, programs, names: namesIn(programs) };
+    const remains = await this.lane.performSanitized(this.grounds.venue, job, this.callMs, tool);
+    return remains && failureOf(interpret(remains, job.names), this.grounds);
+  }
+
   /** In a fresh Node, under the detectors that the program names. */
   async watched(program: Program): Promise<Failure | undefined> {
+    if (program.watch?.device) return this.sanitized([program], program.watch.device);
     const job = { type: 'programs' as const, programs: [program], names: namesIn([program]) };
     return failureOf(await this.lane.runFresh(this.grounds.venue, job, this.callMs), this.grounds);
   }

@@ -14,6 +14,8 @@ export interface Scrutiny {
 }
 
 const TRIES = 3;
+/** Faults of a kernel whose file and line memcheck can tell. */
+const SANITIZER_PLACES = ['cuda-illegal-address', 'cuda-misaligned-address', 'cuda-trap', 'cuda-overrun'];
 
 function recurs(first: Failure, again: Failure | undefined): again is Failure {
   if (!again || again.diagnosis.excuse) return false;
@@ -51,12 +53,21 @@ export async function confirm(
     callMs: bench.callMs,
   });
 
-  if (program.watch) {
+  const { standing } = bench.grounds;
+  const needsStanding =
+    !program.ending &&
+    (standing === 'cuda'
+      ? failure.diagnosis.kind.startsWith('cuda-')
+      : standing !== undefined && program.steps.length > 0);
+  if (program.watch ?? needsStanding) {
     const watched = await count(() => bench.watched(program), failure, runs, TRIES);
     if (watched.hits === 0) return undefined;
     // It may kill a plain Node too, but only one that does so every time can go without its detector.
-    const plain = program.watch.check ? undefined : await count(() => bench.script(program), failure, 2, 1);
-    return fault(program, watched, plain?.hits === 2);
+    const plain =
+      needsStanding || program.watch?.check
+        ? undefined
+        : await count(() => bench.script(program), failure, 2, 1);
+    return fault({ ...program, watch: program.watch ?? {} }, watched, plain?.hits === 2);
   }
   const isLate = failure.death.phase !== 'call' && !program.ending;
   const variants = [
@@ -101,5 +112,9 @@ export async function scrutinise(fault: Fault, bench: Bench, scrutiny: Scrutiny)
     return note('detached-during-async', 'Node-API cannot pin a buffer while async work uses it.');
   if (await isNodesOwn(fault, bench, scrutiny.usesNodeApi))
     return note('node-abort', 'Node ends like this without the addon too.');
-  return fault;
+  if (!SANITIZER_PLACES.includes(kind) || failure.devicePlace) return fault;
+  return {
+    ...fault,
+    failure: { ...failure, devicePlace: (await bench.sanitized([program], 'memcheck'))?.devicePlace },
+  };
 }

@@ -86,7 +86,9 @@ export async function judgeHang(
   original?: Program,
 ): Promise<Verdict> {
   const patient = bench.withLimit(LONGER * Math.max(bench.callMs, 400));
-  const failure = await patient.script(program);
+  // A script does not wait for a kernel that the addon leaves running.
+  const onDevice = bench.grounds.standing === 'cuda';
+  const failure = await (onDevice ? patient.watched(program) : patient.script(program));
   if (failure?.diagnosis.note)
     return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
   if (failure?.death.limit === 'time') {
@@ -98,17 +100,17 @@ export async function judgeHang(
         program,
         failure,
       );
-    const message = `did not finish within ${patient.callMs / 1000} s`;
+    const message = failure.diagnosis.message.replace('the time limit', `${patient.callMs / 1000} s`);
     const death = {
       ...failure.death,
       phase: record?.mainThread === false ? ('async' as const) : failure.death.phase,
     };
     return {
       type: 'fault',
-      program,
+      program: onDevice ? { ...program, watch: {} } : program,
       failure: { ...failure, death, diagnosis: { ...failure.diagnosis, message } },
       entry: blamedEntry(program, failure),
-      confirmed: { runs: 1, hits: 1, plainNode: true },
+      confirmed: { runs: 1, hits: 1, plainNode: !onDevice },
       callMs: patient.callMs,
     };
   }

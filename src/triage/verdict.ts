@@ -1,5 +1,5 @@
 import type { Slice } from '../generate/slice.js';
-import type { Program } from '../program/program.js';
+import { callsOf, type Program } from '../program/program.js';
 import type { Finding } from '../report/report.js';
 import type { Failure } from './bench.js';
 
@@ -44,7 +44,9 @@ export const LOADING = '(load)';
 /** The call that was running. A fault that comes later is the last call's, since shrinking has left no call that does not matter. */
 export function blamedEntry(program: Program, { death, run }: Failure): string {
   const last = program.steps.findLast((step) => step.op === 'call')?.entry;
-  return death.record?.facts?.entry ?? (death.phase === 'call' ? run.entry : undefined) ?? last ?? LOADING;
+  const { entry, cudaEntry } = death.record?.facts ?? {};
+  const launcher = callsOf(program).find((call) => call.entry === cudaEntry)?.entry;
+  return entry ?? launcher ?? (death.phase === 'call' ? run.entry : undefined) ?? last ?? LOADING;
 }
 
 export function remark(kind: string, message: string, program: Program, failure: Failure): Remark {

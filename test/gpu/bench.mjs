@@ -13,7 +13,7 @@ const BARE_LOOP = `
 /** Launches a second: in a bare loop, and under the fuzzer. A refused call launches nothing and does not count. */
 export function launchRates() {
   const bare = Number(execFileSync(process.execPath, ['-p', BARE_LOOP, MENDED]));
-  const { totals } = fuzz(MENDED, '--only', 'increment', '--time', '6s').report;
+  const { totals } = fuzz(MENDED, '--only', 'increment', '--time', '20s').report;
   return { bare, fuzzed: totals.accepted / totals.searchSeconds };
 }
 

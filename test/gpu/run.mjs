@@ -39,7 +39,7 @@ test('doctor shows the driver, CUPTI and the sanitizer', () => {
 
 test('each planted fault is found, blamed on its entry, and replayed', (context) => {
   const entries = Object.keys(FAULTS).filter((entry) => entry !== 'countDown');
-  return expectFaults(context, entries, ['--skip', 'countDown', '--time', '30s']);
+  return expectFaults(context, entries, ['--skip', 'countDown', '--time', '60s']);
 });
 
 // The kernel gives up after 3 s, so that must be many times the timeout.
