@@ -28,6 +28,7 @@ Native* natives;
 std::atomic<size_t> native_count{0};
 const Native* volatile last;
 bool muted = false;
+uint32_t call_count = 0;
 
 // Initial-exec, since the general model may allocate when a signal handler first reads it.
 [[gnu::tls_model("initial-exec")]] thread_local const Native* running;
@@ -40,6 +41,7 @@ napi_value Dispatch(napi_env env, napi_callback_info info) {
   void* data = nullptr;
   napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &data);
   const auto* native = static_cast<const Native*>(data);
+  call_count++;
   if (muted) return nullptr;
   const Native* outer = running;
   last = running = native;
@@ -123,6 +125,9 @@ void Mute(const Napi::CallbackInfo& info) { muted = info[0].ToBoolean(); }
 // nativeCount(): how many functions the target has made through Node-API.
 Napi::Value Count(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), native_count); }
 
+// nativeCalls(): how often they have been called.
+Napi::Value Calls(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), call_count); }
+
 // lastNative(): string | undefined
 Napi::Value Last(const Napi::CallbackInfo& info) {
   return LastNative() ? Napi::String::New(info.Env(), LastNative()) : info.Env().Undefined();
@@ -131,6 +136,7 @@ Napi::Value Last(const Napi::CallbackInfo& info) {
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("muteNatives", Napi::Function::New<Mute>(env));
   exports.Set("nativeCount", Napi::Function::New<Count>(env));
+  exports.Set("nativeCalls", Napi::Function::New<Calls>(env));
   exports.Set("lastNative", Napi::Function::New<Last>(env));
 }
 

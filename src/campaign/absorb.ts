@@ -3,7 +3,7 @@ import type { Gain } from '../coverage/coverage.js';
 import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
-import { outliving } from '../generate/sequences.js';
+import { outliving, slimmer } from '../generate/sequences.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { decodeTrace } from '../journal/trace.js';
@@ -100,6 +100,7 @@ function observe(
   arena.data.add(observation.harvest);
   for (const member of observation.members) arena.discover(member);
   if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
+  if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
   const used = usedIds([...steps, call]);
   if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id)))
     arena.objects.noteBreakthrough(seed);

@@ -17,8 +17,6 @@ export class Budget {
   calls = 0;
   /** Calls that running slices may still make. */
   private promised = 0;
-  /** What a slice costs besides its programs. */
-  private overheadMs = 3;
   private readonly timeMs: number;
 
   constructor(
@@ -80,7 +78,7 @@ export class Budget {
       this.promised += allowed;
       return { count, calls: allowed, yields: true };
     }
-    const least = Math.max(SLICE_MS.least, 3 * this.overheadMs);
+    const { least } = SLICE_MS;
     const most = Math.max(least, Math.min(SLICE_MS.most, this.timeMs / entries / 8));
     const left = Math.max(1, (this.timeMs - this.searchMs) / this.lanes);
     return {
@@ -97,10 +95,8 @@ export class Budget {
     return this.isCounted ? timeoutMs : Math.min(timeoutMs, PATIENCE_MS * (accepted === 0 ? 4 ** stalls : 1));
   }
 
-  settle(extent: Extent, calls: number, milliseconds: number): void {
+  settle(extent: Extent, calls: number): void {
     this.calls += calls;
     if (this.isCounted) this.promised -= extent.calls;
-    if (extent.count === SWEEP_PROGRAMS)
-      this.overheadMs += (Math.min(milliseconds / 2, 3 * this.overheadMs) - this.overheadMs) / 8;
   }
 }

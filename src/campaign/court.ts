@@ -22,7 +22,7 @@ import type { WiringCheck } from './wiring.js';
 
 const RUNS = { firstOfCause: 3, later: 1 };
 /** One fault's shrinking may not keep the others waiting for longer. */
-const MOST_SHRINKING_MS = 6000;
+const MOST_SHRINKING_MS = 4000;
 
 export class Court {
   readonly docket = new Docket();

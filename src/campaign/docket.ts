@@ -5,13 +5,14 @@ import type { Arena } from './arena.js';
 
 export interface Case {
   key: string;
+  sort: string;
   arena: Arena;
   suspect: Suspect;
   /** The entry that seems to be at fault. */
   entry: string | undefined;
 }
 
-/** A death that came to nothing may be understood from another instance of it. */
+/** A death that came to nothing may be understood from another instance. After so many, ever fewer are tried. */
 const ATTEMPTS = 3;
 
 export const isHang = ({ suspect }: Case): boolean => suspect.failure.death.limit === 'time';
@@ -20,17 +21,18 @@ const entryKey = ({ arena, entry }: Case) => `${arena.surface} ${entry}`;
 
 export class Docket {
   readonly waiting: Case[] = [];
-  private readonly attempts = new Map<string, { count: number; isOpen: boolean }>();
+  private readonly attempts = new Map<string, { count: number; passedOver: number; isOpen: boolean }>();
   private readonly heard = new Map<string, number>();
   private readonly causes = new Set<string>();
 
   /** True if it is of a new sort. `sort` is its site, or the misuse that it seems to come from. */
   add(arena: Arena, suspect: Suspect, entry: string | undefined, sort: string): boolean {
     const key = JSON.stringify([arena.surface, entry, sort]);
-    const attempts = this.attempts.get(key) ?? { count: 0, isOpen: true };
-    if (!attempts.isOpen || attempts.count >= ATTEMPTS) return false;
-    this.attempts.set(key, { count: attempts.count + 1, isOpen: false });
-    this.waiting.push({ key, arena, suspect, entry });
+    const attempts = this.attempts.get(key) ?? { count: 0, passedOver: 0, isOpen: true };
+    if (!attempts.isOpen || (attempts.count >= ATTEMPTS && ++attempts.passedOver < 2 ** attempts.count))
+      return false;
+    this.attempts.set(key, { count: attempts.count + 1, passedOver: 0, isOpen: false });
+    this.waiting.push({ key, sort, arena, suspect, entry });
     return attempts.count === 0;
   }
 
@@ -55,11 +57,12 @@ export class Docket {
     return taken;
   }
 
-  close({ key }: Case, verdict: Verdict): void {
+  close({ key, sort }: Case, verdict: Verdict): void {
     const attempts = this.attempts.get(key)!;
-    attempts.isOpen =
-      verdict === undefined ||
-      (verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind));
-    if (verdict?.type === 'note' && verdict.kind === 'slow') attempts.count++;
+    const isOther = verdict?.type === 'fault' && verdict.failure.diagnosis.site !== sort;
+    const isVague = verdict?.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind);
+    attempts.isOpen = verdict === undefined || isOther || isVague;
+    // These did explain one instance, and a slow call is dear to examine.
+    if (isOther || (isVague && verdict.kind === 'slow')) attempts.count += ATTEMPTS;
   }
 }

@@ -7,7 +7,7 @@ import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Frame, Note } from '../report/report.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
-import { MEMORY_KINDS, type Failure, type Grounds } from '../triage/bench.js';
+import { type Failure, type Grounds } from '../triage/bench.js';
 import { explain } from '../triage/explain.js';
 import { createSymbolizer } from '../triage/symbolize.js';
 import type { Fault, Remark } from '../triage/verdict.js';
@@ -163,8 +163,8 @@ export class Findings {
     const { realm } = grounds.venue;
     const id = faultId(failure, entry, grounds.isTarget);
     const explanation = this.explanationOf(fault, grounds);
-    // A memory fault's own cause is only its place. A habit that is behind it says more.
-    const cause = (MEMORY_KINDS.includes(diagnosis.kind) && explanation?.habit) || diagnosis.cause;
+    // A fault's own cause may be no more than its place. A habit that is behind it says more.
+    const cause = explanation?.habit ?? diagnosis.cause;
     const guard = program.watch?.heap ? 'heap' : program.watch?.bytes && 'arguments';
     const detector =
       program.watch?.device ?? death.record?.facts?.detector ?? grounds.standing ?? guard ?? 'probe';

@@ -59,6 +59,9 @@ export class Scheduler {
     // A new kind of object may be just what a stuck entry needs.
     for (const other of this.turns) {
       if (other.arena !== arena || other.subject.accepted > 0) continue;
+      const mayBeFreed =
+        other.subject.entry.owner === undefined || arena.receiversOf(other.subject).length > 0;
+      if (!mayBeFreed) continue;
       other.pass = Math.min(other.pass, this.now);
       other.subject.barren = Math.min(other.subject.barren, 1);
     }

@@ -49,6 +49,8 @@ const SANITIZED_EVERY = 3;
 /** Under `--calls`, so many slices in a row without a call mean that none can be made. */
 const MOST_IDLE_SLICES = 500;
 
+const MOST_BROKEN_SLICES = 20;
+
 export function performerOn(lane: Lane, coverage: Coverage | undefined): Performer {
   return async ({ slice, names, callMs, reuse, tool }, venue) => {
     const job = { type: 'slice' as const, slice, names };
@@ -67,6 +69,7 @@ export class Search {
   private readonly slicer: Slicer;
   private readonly errands: Errands;
   private readonly tool: Watch['device'];
+  private brokenSlices = 0;
   private errandMs = 0;
   private sinceErrand = 0;
   private idleSlices = 0;
@@ -121,9 +124,12 @@ export class Search {
     const endedAt = performance.now();
     const run = interpret(remains, names);
     const error = run.messages.find((message) => message.type === 'error');
-    if (error?.during === 'work')
+    // A target can break the invoker, as by replacing built-ins. That costs a slice, unless nothing else happens.
+    this.brokenSlices = error ? this.brokenSlices + 1 : 0;
+    if (error) this.log.warn({ entry: subject.entry.name, error: error.message }, 'a child failed');
+    if (error?.during === 'work' && this.brokenSlices > MOST_BROKEN_SLICES)
       throw new Error(`A child failed while it ran ${subject.entry.name}: ${error.message}`);
-    if (error)
+    if (error && error.during !== 'work')
       throw new UsageError(
         `${error.during === 'setup' ? "The config file's setup threw" : 'The target did not load again'}: ${error.message}`,
       );
@@ -151,7 +157,7 @@ export class Search {
     const calls = run.counts.reduce((sum, count) => sum + count.calls, 0);
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.sinceErrand++;
-    budget.settle(extent, calls, run.milliseconds);
+    budget.settle(extent, calls);
     scheduler.charge(
       turn,
       budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds,

@@ -19,6 +19,9 @@ import type { Subject } from './subject.js';
 export type Extent = Pick<Slice, 'count' | 'calls' | 'milliseconds' | 'yields'>;
 
 const MOST = { seeds: 40, fixed: 32, known: 600 };
+const COLLECTING_SHARE = 0.1;
+/** Without a receiver, a member can only be tried on the wrong ones. */
+const PROGRAMS_WITHOUT_RECEIVER = 10;
 const SLICES_PER_POOL = 200;
 /** One slice in so many avoids nothing, in case a trigger was blamed wrongly or hides another fault. */
 const BOLD_EVERY = 8;
@@ -77,9 +80,13 @@ export class Slicer {
       ...extent,
       seed: random.next(),
       from: 0,
-      count: extent.count + fixed.length,
+      count:
+        fixed.length +
+        (entry.owner !== undefined && receivers.length === 0
+          ? Math.min(extent.count, PROGRAMS_WITHOUT_RECEIVER * (1 + subject.slices))
+          : extent.count),
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : subject.slowMs,
-      collect: arena.objects.typeCount > 0 && subject.slices % 4 === 1,
+      collect: arena.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
       fixed,
       focus: {
         entry,

@@ -3,10 +3,10 @@ import { changePlace, placesOf } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import { omit, unwaited } from '../program/shrink.js';
 import { UNDEFINED, type Value } from '../program/value.js';
-import { usedIds, withoutStep } from '../program/walk.js';
+import { neededFor, usedIds, withoutStep } from '../program/walk.js';
 import { changeCount, changeOne } from './arguments.js';
 import type { Draft } from './draft.js';
-import type { Handle, Seed } from './slice.js';
+import { sizeOf, type Handle, type Seed } from './slice.js';
 
 const hasDone = (args: Value[]) => args.some((arg) => arg.kind === 'done');
 
@@ -157,4 +157,18 @@ export function outliving({ steps, call }: Seed): Program[] {
     ],
     watch: { bytes: 'after', heap: 'after' },
   }));
+}
+
+/** The seed with fewer arguments and without the steps that give it nothing. Others will build on the smallest. */
+export function slimmer({ steps, call }: Seed): Program[] {
+  const { args } = call;
+  const lists = [
+    args,
+    ...args.map((_, count) => args.slice(0, count)).slice(-3),
+    ...args.flatMap((arg, at) => (arg.kind === 'ref' ? [args.with(at, UNDEFINED)] : [])),
+  ];
+  const programs = lists
+    .filter((list) => hasDone(list) === hasDone(args))
+    .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
+  return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
 }

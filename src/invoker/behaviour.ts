@@ -1,4 +1,5 @@
 // Keys for what a call did. A program that shows a new key is worth keeping. This runs after every program.
+import { isProxy } from 'node:util/types';
 import { FAMILIES, familyOf } from '../program/family.js';
 import type { Call } from '../program/program.js';
 import { hashText, mix } from '../support/hash.js';
@@ -48,7 +49,7 @@ function resultCode(result: unknown): number {
     case 'object':
       return result === null
         ? 8
-        : Array.isArray(result)
+        : !isProxy(result) && Array.isArray(result)
           ? result.length > 0
             ? 9
             : 10

@@ -1,4 +1,5 @@
 // Tells the supervisor of each program that showed something new.
+import { isNativeError } from 'node:util/types';
 import { sizeOf, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { questionsIn } from '../journal/trace.js';
@@ -69,7 +70,7 @@ export class Observer {
   ): void {
     const { call, answer } = outcome;
     // By Node's custom a callback's first argument is the error.
-    const failed = outcome.threw || (answer !== undefined && answer[0] instanceof Error);
+    const failed = outcome.threw || (answer !== undefined && isNativeError(answer[0]));
     const result = answer && !outcome.threw ? answer : outcome.result;
     const refusal = failed ? messageOf(outcome.threw ? result : answer![0]) : undefined;
     this.size = sizeOf(program);

@@ -20,8 +20,9 @@ export interface Yield {
 }
 
 export function harvestOf(value: unknown): Value[] {
-  const size = typeof value === 'string' ? value.length : ArrayBuffer.isView(value) ? value.byteLength : 0;
   try {
+    // A DataView that is detached or out of bounds throws.
+    const size = typeof value === 'string' ? value.length : ArrayBuffer.isView(value) ? value.byteLength : 0;
     return size > 0 && size <= MOST_HARVEST_BYTES ? [describeValue(value)] : [];
   } catch {
     return [];

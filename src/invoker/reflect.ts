@@ -106,7 +106,7 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
         ...wanted.filter((key) => key !== 'default'),
         ...wanted.filter((key) => key === 'default'),
       ];
-      for (const key of ordered.slice(0, Array.isArray(holder) ? 16 : LIMITS.keys))
+      for (const key of ordered.slice(0, attempt(() => Array.isArray(holder)) ? 16 : LIMITS.keys))
         attempt(() => visitProperty(visit, key));
     }
   }
@@ -120,7 +120,7 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
     drain();
   });
 
-  for (const [prototype, place] of prototypes) {
+  function addMembers(prototype: object, place: ClassPlace): void {
     found.classes.push(place);
     const chain = chainOf(prototype);
     // What an exported base class has is listed under that class.
@@ -134,6 +134,7 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
     for (let link: object | null = prototype; link; link = Reflect.getPrototypeOf(link))
       found.properties.push(...Reflect.ownKeys(link).map((key) => `${place.name}#${keyName(keyOf(key))}`));
   }
+  for (const [prototype, place] of prototypes) attempt(() => addMembers(prototype, place));
   return found;
 }
 

@@ -87,9 +87,15 @@ export class Runner {
   }
 
   private async runRounds(rounds: number): Promise<void> {
-    const scope: Scope = { results: [], ended: false };
-    for (let round = 0; round < rounds; round++) if (!(await this.steps(0, { ...scope, results: [] }))) break;
-    await this.finish(scope);
+    const scopes: Scope[] = [];
+    for (let goesOn = true; goesOn && scopes.length < rounds;) {
+      const scope: Scope = { results: [], ended: false };
+      scopes.push(scope);
+      goesOn = await this.steps(0, scope);
+      scope.results = [];
+    }
+    await this.finish(scopes[0]!);
+    for (const scope of scopes) scope.ended = true;
   }
 
   private finish(scope: Scope): Promise<void> | undefined {

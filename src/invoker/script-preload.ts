@@ -26,8 +26,11 @@ if (isMainThread) {
     worker.on('exit', () => workers--);
     journal.words[WORD.phase] = PHASE.exit;
   });
+  let entered = 0;
   const tick = () => {
-    idle = workers > 0 || probe?.pendingWork() ? 0 : idle + 1;
+    const before = entered;
+    entered = probe?.nativeCalls() ?? 0;
+    idle = workers > 0 || entered !== before || probe?.pendingWork() ? 0 : idle + 1;
     if (idle < IDLE_TICKS) return;
     markFinished(child);
     (probe?.leave ?? process.exit)(0);

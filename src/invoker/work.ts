@@ -1,4 +1,5 @@
 // The jobs that make calls.
+import { fstatSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { programsOf } from '../generate/programs.js';
 import type { Slice } from '../generate/slice.js';
@@ -26,6 +27,15 @@ const PROGRAMS_BEFORE_OPTIMISING = 15_000;
 /** Tracing costs several calls' time. It is dense at the start of a slice, where a short one ends. */
 const isTraced = (index: number) => index < 96 || (index & (index < 2048 ? 7 : 255)) === 0;
 
+/** Random descriptors get these closed, and last words would then be lost. */
+function hasOutput(): boolean {
+  try {
+    return [1, 2].every((descriptor) => fstatSync(descriptor).isFIFO());
+  } catch {
+    return false;
+  }
+}
+
 export class Worker {
   private readonly runner: Runner;
   private untilOptimising = PROGRAMS_BEFORE_OPTIMISING;
@@ -44,7 +54,7 @@ export class Worker {
     if (job.type === 'programs') await this.runPrograms(job);
     if (job.type === 'slice') await this.runSlice(job.slice);
     // Timers and handles that programs have left would be blamed on the next slice's entry.
-    return job.type === 'slice' && process.getActiveResourcesInfo().length <= OWN_RESOURCES;
+    return job.type === 'slice' && process.getActiveResourcesInfo().length <= OWN_RESOURCES && hasOutput();
   }
 
   private async runPrograms({ programs }: Job & { type: 'programs' }): Promise<void> {

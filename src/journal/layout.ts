@@ -44,7 +44,7 @@ export const CRASH: Region = { start: 4 * KIB, bytes: 60 * KIB };
 export const TRACE: Region = { start: 64 * KIB, bytes: 64 * KIB };
 /** The child's messages, a line of JSON each. */
 export const LOG: Region = { start: 128 * KIB, bytes: 8 * KIB * KIB };
-/** The supervisor's order, as JSON. */
-export const JOB: Region = { start: LOG.start + LOG.bytes, bytes: 16 * KIB * KIB };
+/** The supervisor's order, as JSON. Only the part in use takes memory. */
+export const JOB: Region = { start: LOG.start + LOG.bytes, bytes: 128 * KIB * KIB };
 
 export const JOURNAL_BYTES = JOB.start + JOB.bytes;

@@ -32,7 +32,10 @@ export class Triggers {
 
   private countsOf(feature: string): { bad: number; good: number } {
     const counts = this.counts.get(feature) ?? { bad: 0, good: 0 };
-    if (this.counts.size < 2000) this.counts.set(feature, counts);
+    // The least recently seen makes room.
+    this.counts.delete(feature);
+    this.counts.set(feature, counts);
+    if (this.counts.size > 2000) this.counts.delete(this.counts.keys().next().value!);
     return counts;
   }
 

@@ -26,6 +26,8 @@ export interface Probe {
   muteNatives(muted: boolean): void;
   /** How many functions the target has made through Node-API. */
   nativeCount(): number;
+  /** How often they have been called. */
+  nativeCalls(): number;
   lastNative(): string | undefined;
 
   /** Must come before the target loads. */

@@ -2,7 +2,7 @@ import type { Step } from './program.js';
 
 const TAKEN = new Set(
   `addon config target folder alive done round worker require module exports process gc fs os path collect detach filled
-  symbolOf once stall file main arguments await break case catch class const continue debugger default delete do else
+  symbolOf once ran resolve stall file main arguments await break case catch class const continue debugger default delete do else
   enum eval export extends false finally for function if implements import in instanceof interface let new null
   package private protected public return static super switch this throw true try typeof undefined var void while
   with yield`.split(/\s+/),

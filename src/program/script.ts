@@ -23,7 +23,7 @@ function stall() {
   once: `const ran = new Set();
 const once = (key, steps) => ran.has(key) || (ran.add(key), steps());`,
   symbolOf: `const symbolOf = (object, name) =>
-  Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === name) ??
+  Object.getOwnPropertySymbols(object).find((symbol) => (symbol.description ?? '') === name) ??
   symbolOf(Object.getPrototypeOf(object), name);`,
 };
 

@@ -2,7 +2,7 @@
 import type { Call, Program, Step } from './program.js';
 import { simplerValues } from './simpler-values.js';
 import { numberValue, UNDEFINED, type Value } from './value.js';
-import { contentsOf, renumber, rewriteCall, rewriteSteps, usedIds, withoutStep } from './walk.js';
+import { contentsOf, neededFor, renumber, rewriteCall, rewriteSteps, usedIds, withoutStep } from './walk.js';
 
 /** The first of the candidates that fails as the original did. Many at once, since most do not. */
 export type FirstFailing = (candidates: Program[]) => Promise<Program | undefined>;
@@ -18,6 +18,12 @@ export function omit<Item extends object>(item: Item, key: keyof Item): Item {
 
 /** Its fault shows to that check alone. */
 const isChecked = ({ watch }: Program) => !!(watch?.check ?? watch?.device);
+
+/** The call as a method of its `this`, which it may be. */
+export const onItsReceiver = (call: Call): Call => ({
+  ...omit(call, 'self'),
+  holder: call.self ?? call.holder,
+});
 
 /** The call as it is without waiting for it. */
 export function unwaited(call: Call): Call {
@@ -55,6 +61,7 @@ function* smallerSequences(program: Program): Generator<Program> {
 
 function* plainerCalls(call: Call, isUsed: boolean): Generator<Call> {
   if (call.self) yield omit(call, 'self');
+  if (call.self?.kind === 'ref') yield onItsReceiver(call);
   if (call.self) for (const self of simplerValues(call.self)) yield { ...call, self };
   if (call.caught) yield omit(call, 'caught');
   if (call.wait && !isUsed) yield unwaited(call);
@@ -79,10 +86,7 @@ function* simplerSteps(step: Step, isUsed: boolean): Generator<Step> {
 function* leaps(program: Program): Generator<Program> {
   const last = program.steps.at(-1);
   if (last?.op !== 'call') return;
-  const needed: Step[] = [];
-  for (const step of program.steps.toReversed())
-    if (step === last || ('id' in step && usedIds(needed).has(step.id)))
-      needed.unshift(step.op === 'call' ? omit(step, 'caught') : step);
+  const needed = neededFor(program.steps).map((step) => (step.op === 'call' ? omit(step, 'caught') : step));
   const plainest = (arg: Value) =>
     ['ref', 'export'].includes(arg.kind)
       ? arg

@@ -136,6 +136,14 @@ export function withoutStep(steps: Step[], index: number): Step[] {
   });
 }
 
+/** The last step, and those whose results it needs. */
+export function neededFor(steps: Step[]): Step[] {
+  const needed = steps.slice(-1);
+  for (const step of steps.slice(0, -1).reverse())
+    if ('id' in step && usedIds(needed).has(step.id)) needed.unshift(step);
+  return needed;
+}
+
 /** One after the other, each going on where the one before it failed. */
 export function joinPrograms(programs: Program[]): Program {
   const steps: Step[] = [];

@@ -209,7 +209,10 @@ export class Lane {
     let watchdog: ReturnType<typeof watch> | undefined;
     try {
       const ending = await (this.busy = start(
-        (pid) => (watchdog = watch(pid, journal, folders.scratch, limits, samples)),
+        (pid) =>
+          (watchdog = watch(pid, journal, folders.scratch, limits, samples, () =>
+            this.servers.forEach((server) => void server.close()),
+          )),
         () => watchdog?.stop(),
       ));
       if (this.closed) throw new LaneClosed();

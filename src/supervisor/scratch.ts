@@ -1,4 +1,5 @@
 // The one folder that children may write.
+import { isUtf8 } from 'node:buffer';
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -18,6 +19,14 @@ function remove(path: string): void {
     } catch {
       // What cannot be removed only takes up room.
     }
+  }
+}
+
+function removeQuietly(path: Buffer): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    // As above.
   }
 }
 
@@ -54,18 +63,23 @@ export function openScratchRoot(): ScratchRoot {
 
 export function emptyFolder(folder: string, kept: ReadonlySet<string>): void {
   fs.mkdirSync(folder, { recursive: true });
-  for (const name of fs.readdirSync(folder)) if (!kept.has(name)) remove(join(folder, name));
+  for (const name of fs.readdirSync(folder, 'buffer')) {
+    if (kept.has(name.toString())) continue;
+    // A name that is not UTF-8 cannot be held in a string.
+    if (isUtf8(name)) remove(join(folder, name.toString()));
+    else removeQuietly(Buffer.concat([Buffer.from(`${folder}/`), name]));
+  }
 }
 
 /** What the folder's files take on disk, counting no further than `limit`. */
-export function diskUse(folder: string, limit: number): number {
+export function diskUse(folder: string | Buffer, limit: number): number {
   const FILE_OVERHEAD = 4096;
   let used = 0;
   try {
-    for (const item of fs.readdirSync(folder, { withFileTypes: true })) {
-      const path = join(folder, item.name);
-      used +=
-        FILE_OVERHEAD + (item.isDirectory() ? diskUse(path, limit - used) : fs.lstatSync(path).blocks * 512);
+    for (const name of fs.readdirSync(folder, 'buffer')) {
+      const path = Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
+      const stats = fs.lstatSync(path);
+      used += FILE_OVERHEAD + (stats.isDirectory() ? diskUse(path, limit - used) : stats.blocks * 512);
       if (used > limit) break;
     }
   } catch {

@@ -12,6 +12,8 @@ export interface Limits {
 
 const TICK_MS = 20;
 const SAMPLE_MS = 30;
+/** If a killed child's end is not reported by then, its fork server is stuck. */
+const SILENCE_MS = 20_000;
 const TICKS_PER_DISK_CHECK = 25;
 /** Loading and the config file's set-up may take this long, whatever the limit of a call. */
 const START_MS = 15_000;
@@ -66,6 +68,7 @@ export function watch(
   scratch: string,
   limits: Limits,
   samples: boolean,
+  onSilence: () => void,
 ): { stop(): Death['limit'] } {
   let exceeded: Death['limit'];
   let beat = 0;
@@ -93,7 +96,13 @@ export function watch(
     clearInterval(timer);
     const isSampled = exceeded === 'time' && samples;
     if (isSampled) sampleThreads(pid);
-    timer = setTimeout(() => signal(pid, 'SIGKILL'), isSampled ? SAMPLE_MS : 0);
+    timer = setTimeout(
+      () => {
+        signal(pid, 'SIGKILL');
+        timer = setTimeout(onSilence, SILENCE_MS);
+      },
+      isSampled ? SAMPLE_MS : 0,
+    );
   }, TICK_MS);
 
   return { stop: () => (clearInterval(timer), exceeded) };

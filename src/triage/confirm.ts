@@ -1,9 +1,10 @@
 // A fault counts only once it has recurred in a fresh Node, and is not Node's own.
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
+import { contentsOf } from '../program/walk.js';
 import { isSameKind, MEMORY_KINDS, type Bench, type Failure } from './bench.js';
 import type { Isolated } from './isolate.js';
-import { blamedEntry, remark, type Fault, type Verdict } from './verdict.js';
+import { blamedEntry, LOADING, remark, type Fault, type Verdict } from './verdict.js';
 
 export interface Scrutiny {
   /** How often to run a script that fails the first time. */
@@ -107,9 +108,14 @@ export async function scrutinise(fault: Fault, bench: Bench, scrutiny: Scrutiny)
     remark(noteKind, `${kind}: ${message}. ${why}`, program, failure);
   const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
   if (isMemory && scrutiny.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
-  const detaches = program.steps.some(({ op }) => op === 'detach' || op === 'resize');
+  const detaches = contentsOf(program.steps).steps.some(({ op }) => op === 'detach' || op === 'resize');
   if (isMemory && detaches && failure.death.phase === 'async')
     return note('detached-during-async', 'Node-API cannot pin a buffer while async work uses it.');
+  // With its functions muted the addon is still loaded, which may be all that it takes.
+  const loadAlone =
+    program.ending && program.steps.length > 0 ? { steps: [], ending: program.ending } : undefined;
+  if (loadAlone && (await bench.script(loadAlone))?.diagnosis.site === failure.diagnosis.site)
+    return { ...fault, program: loadAlone, entry: LOADING };
   if (await isNodesOwn(fault, bench, scrutiny.usesNodeApi))
     return note('node-abort', 'Node ends like this without the addon too.');
   if (!SANITIZER_PLACES.includes(kind) || failure.devicePlace) return fault;

@@ -7,6 +7,7 @@ import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { MEMORY_KINDS } from './bench.js';
 import { failedQuestion } from './misuse.js';
+import { NULL_PAGES } from './stray.js';
 import type { Fault } from './verdict.js';
 
 export interface Explanation {
@@ -118,7 +119,39 @@ function collectedEarly({ fault: { program, failure } }: Clues): Explanation | u
   };
 }
 
-const EXPLAINERS = [foreignObject, midCall, collectedEarly, misuse, afterClose];
+const isNull = ({ failure: { diagnosis, death } }: Fault) =>
+  diagnosis.kind === 'segfault' && (death.record?.address ?? NULL_PAGES) < NULL_PAGES;
+
+function unready({ fault, last }: Clues): Explanation | undefined {
+  const [maker, ...others] = callsOf(fault.program);
+  const isBare = maker && maker.args.length <= 1 && others.length === 1 && fault.program.steps.length === 2;
+  const stops =
+    fault.failure.diagnosis.kind === 'assertion' && last?.args.every(({ kind }) => kind !== 'undefined');
+  if (!isBare || !(isNull(fault) || (stops && maker.args.length === 0 && maker.access === 'new')))
+    return undefined;
+  return {
+    cause: `\`${maker.entry}\` gives an object whose native part is not made, or not opened yet, and this call counts on it.`,
+    mend: 'Throw in the constructor, or check in each method that the object is ready.',
+    habit: `unready ${maker.entry}`,
+  };
+}
+
+function noArguments({ fault, last }: Clues): Explanation | undefined {
+  if (
+    !isNull(fault) ||
+    fault.program.steps.length > 1 ||
+    last?.args.length !== 0 ||
+    fault.failure.death.phase !== 'call'
+  )
+    return undefined;
+  return {
+    cause: 'Called alone and without arguments, it uses a null pointer.',
+    mend: 'Throw when an argument is missing, or when what must be set up first is not.',
+    habit: 'no arguments',
+  };
+}
+
+const EXPLAINERS = [foreignObject, midCall, collectedEarly, misuse, afterClose, unready, noArguments];
 
 export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
   const last = callsOf(fault.program).at(-1);

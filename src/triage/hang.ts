@@ -13,13 +13,17 @@ const MOST_SHRINKING_RUNS = 30;
 
 function sizeOf(value: Value): number | undefined {
   if (value.kind === 'number' || value.kind === 'bigint') return Number(value.value);
-  return value.kind === 'bytes' ? value.length : value.kind === 'string' ? value.repeat : undefined;
+  if (value.kind === 'string') return value.repeat ?? value.value.length;
+  return value.kind === 'bytes' ? value.length : undefined;
 }
 
 function resized(value: Value, size: number): Value {
   if (value.kind === 'bytes') return { ...value, length: size };
   if (value.kind === 'bigint') return { kind: 'bigint', value: String(BigInt(size)) };
-  return value.kind === 'string' ? { ...value, repeat: size } : numberValue(size);
+  if (value.kind !== 'string') return numberValue(size);
+  return value.repeat === undefined
+    ? { ...value, value: value.value.slice(0, size) }
+    : { ...value, repeat: size };
 }
 
 function withValue(program: Program, position: number, size: number): Program {

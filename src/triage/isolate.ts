@@ -27,9 +27,11 @@ export async function isolate(
     failure !== undefined && isSameKind(failure.diagnosis.kind, kind);
 
   async function firstOf(programs: Program[]): Promise<Isolated | undefined> {
-    for (const program of programs) {
+    for (const [at, program] of programs.entries()) {
+      if (at > 0 && !mayContinue()) break;
       const failure = await bench.attempt(program);
-      if (failure && isLike(failure)) return { program, failure };
+      if (failure && !failure.death.limit && (isLike(failure) || program === suspect.program))
+        return { program, failure };
     }
     return undefined;
   }
@@ -42,7 +44,7 @@ export async function isolate(
     return failure?.diagnosis.site === site ? { program: plainer, failure } : firstOf([program, program]);
   }
   const alone = await firstOf([program, collected(program)]);
-  if (alone || !history) return alone;
+  if (alone || !history || !mayContinue()) return alone;
 
   const { names } = history;
   const end = Math.min(suspect.failure.run.index + 1, history.slice.count);

@@ -4,7 +4,7 @@ import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
 import { changePlace } from '../program/places.js';
 import { callsOf, type Misuse, type Program } from '../program/program.js';
-import { omit } from '../program/shrink.js';
+import { omit, onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
@@ -31,7 +31,9 @@ export function misuseIn(
 ): Misuse | undefined {
   const { diagnosis, death, run } = failure;
   if (!MEMORY_KINDS.includes(diagnosis.kind) || diagnosis.excuse) return undefined;
-  const hasOtherReceiver = callsOf(program).some(({ self }) => self?.kind === 'ref');
+  const hasOtherReceiver = callsOf(program).some(
+    ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
+  );
   if (hasOtherReceiver || takesForeignHandle?.(program)) return 'foreign object';
   return death.phase === 'call' && failedQuestion(decodeTrace(run.trace ?? ''))
     ? 'unchecked status'
@@ -88,6 +90,15 @@ const placeOf = ({ death }: Failure, { isTarget }: Grounds) =>
 export async function settle(start: Isolated, bench: Bench): Promise<Isolated & { misuse?: Misuse }> {
   const { grounds } = bench;
   let current = start;
+  // The receiver may be of the right class after all.
+  if (callsOf(start.program).some(({ self }) => self?.kind === 'ref')) {
+    const steps = start.program.steps.map((step) =>
+      step.op === 'call' && step.self?.kind === 'ref' ? onItsReceiver(step) : step,
+    );
+    const failure = await bench.attempt({ ...start.program, steps });
+    if (failure?.diagnosis.site === start.failure.diagnosis.site)
+      current = { program: { ...start.program, steps }, failure };
+  }
   for (
     let repairs = 0;
     misuseIn(current, grounds) === 'unchecked status' && repairs < MOST_REPAIRS;

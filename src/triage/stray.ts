@@ -1,7 +1,7 @@
 import type { Death, Diagnosis } from '../detectors/death.js';
 import { frameName } from '../detectors/scene.js';
 
-const NULL_PAGES = 0x10000n;
+export const NULL_PAGES = 0x10000n;
 const GENERAL_PROTECTION = 128;
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 

@@ -6,7 +6,7 @@ import type { Suspect, Verdict } from '../../src/triage/verdict.js';
 function file(docket: Docket, entry: string, site: string, surface = 'native'): boolean {
   const death = { limit: site === 'hang' ? 'time' : undefined };
   const suspect = { program: { steps: [] }, failure: { death, diagnosis: { site, cause: site } } };
-  return docket.add({ surface } as Arena, suspect as unknown as Suspect, entry);
+  return docket.add({ surface } as Arena, suspect as unknown as Suspect, entry, site);
 }
 
 const note = (kind: string): Verdict => ({ type: 'note', kind, entry: 'f', message: '' });

@@ -95,6 +95,7 @@ test.each([
   'once',
   'main',
   'round',
+  'resolve',
 ])('on a result that would be named after %s', async (name) => {
   const reenters = { kind: 'callback' as const, steps: [call(-1, 'inner', ref(0))] };
   const use = call(1, 'use', ref(0), reenters, { kind: 'path', name: 'a', content: '' }, { kind: 'done' });
@@ -124,4 +125,13 @@ test('a script parses and is printable ASCII, whatever the names and however it 
     },
   );
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('on a result that would hide a helper of a script without await', async () => {
+  const reenters = { kind: 'callback' as const, steps: [call(-1, 'inner')] };
+  await expectAgreement({ steps: [call(0, 'ran'), call(1, 'use', ref(0), reenters)] });
+});
+
+test('on a symbol without a description', async () => {
+  await expectAgreement({ steps: [{ ...call(0, 'f'), key: { symbol: '' } }] });
 });

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { types } from 'node:util';
 
-const SYMBOLS = [Symbol.iterator, Symbol("it's (é)")];
+const SYMBOLS = [Symbol.iterator, Symbol("it's (é)"), Symbol()];
 const DEEPEST = 6;
 
 const digest = (data: string | Uint8Array) => createHash('md5').update(data).digest('hex');

@@ -104,3 +104,12 @@ test.each([
   expect(entries.map(({ name }) => name)).toEqual(['f']);
   expect([...limits].join()).toContain(limit);
 });
+
+test('a revoked proxy, or a class that inherits from a throwing one, hides nothing beside it', () => {
+  const { proxy: revoked, revoke } = Proxy.revocable({}, {});
+  revoke();
+  class Odd {}
+  Object.setPrototypeOf(Odd.prototype, new Proxy({}, { ownKeys: fail }));
+  expect(namesIn({ revoked, f() {} })).toEqual(['f']);
+  expect(namesIn({ Odd, f() {} })).toEqual(['Odd', 'f']);
+});

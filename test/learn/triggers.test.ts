@@ -41,3 +41,10 @@ test('one dear outcome is enough', () => {
   triggers.noteBad(['0 number huge'], 10);
   expect(triggers.list()).toEqual(['0 number huge']);
 });
+
+test('a trigger is learned however many features came before it', () => {
+  const triggers = new Triggers();
+  for (let at = 0; at < 5000; at++) triggers.noteGood([`after only ${at}`]);
+  for (let at = 0; at < 20; at++) triggers.noteBad(['0 string']);
+  expect(triggers.list()).toEqual(['0 string']);
+});

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diskUse, emptyFolder } from '../../src/supervisor/scratch.js';
@@ -12,4 +12,11 @@ test('emptying and measuring a folder follow no link out of it', () => {
   emptyFolder(folder, new Set(['kept']));
   expect(readdirSync(folder)).toEqual(['kept']);
   expect(existsSync(join(outside, 'precious'))).toBe(true);
+});
+
+test('a file whose name is not UTF-8 is removed', () => {
+  const folder = scratch();
+  writeFileSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from([0xff])]), '');
+  emptyFolder(folder, new Set());
+  expect(readdirSync(folder)).toEqual([]);
 });
