@@ -153,9 +153,10 @@ void* RedirectHostSymbol(const char* name, void* hook) {
   void* real = dlsym(RTLD_DEFAULT, name);
   if (!real) return nullptr;
   EachModule([&](const dl_phdr_info& module) {
-    if (!Holds(RangeOf(module), reinterpret_cast<uintptr_t>(real))) return false;
-    if (ElfW(Sym)* symbol = FindExport(module, name))
-      Overwrite(module, &symbol->st_value, reinterpret_cast<uintptr_t>(hook) - module.dlpi_addr);
+    // Not by the address, which is the probe's own once the symbol has been redirected.
+    ElfW(Sym)* symbol = FindExport(module, name);
+    if (!symbol || module.dlpi_addr + symbol->st_value != reinterpret_cast<uintptr_t>(real)) return false;
+    Overwrite(module, &symbol->st_value, reinterpret_cast<uintptr_t>(hook) - module.dlpi_addr);
     return true;
   });
   return real;

@@ -3,7 +3,7 @@ import type { Gain } from '../coverage/coverage.js';
 import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
-import { outliving, slimmer } from '../generate/sequences.js';
+import { afterCollection, outliving, slimmer } from '../generate/sequences.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { decodeTrace } from '../journal/trace.js';
@@ -101,6 +101,9 @@ function observe(
   for (const member of observation.members) arena.discover(member);
   if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
   if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
+  const collected = subject.hasBeenCollected || call.self ? [] : afterCollection(seed);
+  subject.queued.push(...collected);
+  subject.hasBeenCollected ||= collected.length > 0;
   const used = usedIds([...steps, call]);
   if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id)))
     arena.objects.noteBreakthrough(seed);
@@ -155,7 +158,7 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
     const { steps } = programAt(run.index).program;
     const suspects =
       run.death.phase === 'call'
-        ? [run.entry]
+        ? [run.death.record?.facts?.cudaEntry ?? run.entry]
         : steps.map((step) => (step.op === 'call' ? step.entry : undefined));
     for (const name of suspects)
       if (name !== undefined && name !== subject.entry.name) arena.objects.noteHarmful(name);

@@ -32,6 +32,7 @@ export class Arena {
     factories: string[],
   ) {
     grounds.takesForeignHandle = (program) => this.takesForeignHandle(program);
+    grounds.mayRun = (program) => this.mayRun(program);
     this.surface = grounds.venue.realm.surface;
     this.constants = new Map(inspection.constants);
     for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));

@@ -2,15 +2,13 @@
 import type { Technique } from '../config/options.js';
 import type { Random } from '../generate/random.js';
 import type { Seed } from '../generate/slice.js';
-import type { Program, Watch } from '../program/program.js';
+import { callsOf, type Program, type Watch } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Arena } from './arena.js';
 import type { Subject } from './subject.js';
 
 export interface Errand {
   arena: Arena;
-  /** For checks, whose programs they are. */
-  subject?: Subject;
   programs: Program[];
 }
 
@@ -18,8 +16,10 @@ const CHECKS: [Technique, NonNullable<Watch['check']>][] = [
   ['uninitialised', 'uninitialised'],
   ['leaks', 'leak'],
 ];
-const SEEDS_PER_CHECK = 6;
+const SEEDS_PER_CHECK = 12;
+const ENTRIES_PER_CHECK = 6;
 const SEEDS_PER_ENDING = 12;
+const MOST_STALLS = 4;
 const ENDINGS = ['worker', 'exit', 'return'] as const;
 
 const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
@@ -28,6 +28,7 @@ export class Errands {
   /** For each entry, how many endings it has been through. */
   private readonly ended = new Map<Subject, number>();
   private readonly checked = new Map<Subject, number>();
+  private readonly undone: Errand[] = [];
   private given = 0;
 
   constructor(
@@ -42,6 +43,13 @@ export class Errands {
       : (this.check() ?? (this.given % 8 === 0 ? this.ending() : undefined));
   }
 
+  /** The child ended at the program `index`. Those of other entries are still to be checked. */
+  putBack({ arena, programs }: Errand, index: number): void {
+    const entryOf = (program: Program | undefined) => program && callsOf(program).at(-1)?.entry;
+    const rest = programs.slice(index + 1).filter((program) => entryOf(program) !== entryOf(programs[index]));
+    if (rest.length > 0) this.undone.push({ arena, programs: rest });
+  }
+
   private least(counts: Map<Subject, number>, isReady: (subject: Subject) => boolean) {
     const ready = this.arenas.flatMap((arena) =>
       [...arena.subjects.values()]
@@ -53,19 +61,26 @@ export class Errands {
 
   private check(): Errand | undefined {
     const checks = CHECKS.filter(([technique]) => this.techniques.includes(technique));
-    const [first] =
-      checks.length > 0 ? this.least(this.checked, ({ unchecked }) => unchecked.length > 0) : [];
-    if (!first) return undefined;
-    const { arena, subject, count } = first;
-    this.checked.set(subject, count + 1);
-    const seeds = subject.unchecked.splice(-SEEDS_PER_CHECK).reverse();
+    const ready =
+      checks.length > 0
+        ? this.least(this.checked, ({ unchecked, stalls }) => unchecked.length > 0 && stalls < MOST_STALLS)
+        : [];
+    const arena = ready[0]?.arena;
+    if (!arena || this.undone.length > 0) return this.undone.shift();
+    const chosen = ready.filter((one) => one.arena === arena).slice(0, ENTRIES_PER_CHECK);
+    const seeds = chosen.flatMap(({ subject, count }) => {
+      this.checked.set(subject, count + 1);
+      // Accepted ones first, since they are fewer and do more.
+      subject.unchecked.sort((one, other) => Number(one.accepted) - Number(other.accepted));
+      return subject.unchecked.splice(-Math.ceil(SEEDS_PER_CHECK / chosen.length)).reverse();
+    });
     // An error holds no result to compare.
     const programs = seeds.flatMap((seed) =>
       checks
         .filter(([, check]) => seed.accepted || check === 'leak')
         .map(([, check]) => ({ ...programOf(seed), watch: { check } })),
     );
-    return programs.length > 0 ? { arena, subject, programs } : undefined;
+    return programs.length > 0 ? { arena, programs } : undefined;
   }
 
   private ending(): Errand | undefined {

@@ -20,6 +20,7 @@ export class Scheduler {
   private readonly typeCounts = new Map<Arena, number>();
   /** The pass of the turn that was last given. */
   private now = 0;
+  private fuzzedCount = 0;
   private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
@@ -29,6 +30,7 @@ export class Scheduler {
       .map((subject) => ({ arena, subject, pass: this.now, running: 0 }));
     const isMember = ({ subject }: Turn) => Number(subject.entry.owner !== undefined);
     this.turns.push(...turns);
+    this.fuzzedCount += turns.filter(({ subject }) => subject.isFuzzed).length;
     this.hasHelpers ||= turns.some(({ subject }) => !subject.isFuzzed);
     this.unswept.push(...turns.filter(({ subject }) => subject.isFuzzed));
     this.unswept.sort((one, other) => isMember(one) - isMember(other));
@@ -38,8 +40,9 @@ export class Scheduler {
     return this.unswept.length > 0;
   }
 
+  /** How many entries the budget is for. */
   get size(): number {
-    return this.turns.length;
+    return Math.max(1, this.fuzzedCount);
   }
 
   next(): Turn | undefined {

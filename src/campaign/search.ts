@@ -2,7 +2,7 @@
 import type { Coverage, Gain } from '../coverage/coverage.js';
 import { Random } from '../generate/random.js';
 import type { Slice } from '../generate/slice.js';
-import type { Program, Watch } from '../program/program.js';
+import { callsOf, type Program, type Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Lane } from '../supervisor/lane.js';
 import { interpret, type Remains } from '../supervisor/run.js';
@@ -42,8 +42,9 @@ export interface SearchHooks {
 }
 
 /** The share of the search that errands get: by time, or else by count. */
-const ERRAND_SHARE = 0.12;
+const ERRAND_SHARE = 0.15;
 const SLICES_PER_ERRAND = 3;
+const CHECK_PATIENCE_MS = 500;
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
 /** Under `--calls`, so many slices in a row without a call mean that none can be made. */
@@ -192,17 +193,25 @@ export class Search {
     const errand = this.errands.next();
     if (!errand) return false;
     const began = performance.now();
-    const { arena, subject, programs } = errand;
-    const bench = new Bench(lane, arena.grounds, subject ? budget.callLimitFor(subject) : callMs);
-    const failure = await (subject ? bench.batch(programs) : bench.script(programs[0]!));
-    const program = programs[subject ? (failure?.run.index ?? 0) : 0];
+    const { arena, programs } = errand;
+    const isEnding = programs[0]?.ending !== undefined;
+    const bench = new Bench(
+      lane,
+      arena.grounds,
+      isEnding || budget.isCounted ? callMs : Math.min(callMs, CHECK_PATIENCE_MS),
+    );
+    const failure = await (isEnding ? bench.script(programs[0]!) : bench.batch(programs));
+    const index = isEnding ? 0 : (failure?.run.index ?? 0);
+    const program = programs[index];
+    const entry = isEnding || !program ? undefined : callsOf(program).at(-1)?.entry;
+    if (failure && !isEnding) this.errands.putBack(errand, index);
     // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
     if (failure && program && !failure.death.limit && failure.death.phase !== 'load')
-      this.hooks.onSuspect(arena, { program, failure }, subject?.entry.name);
+      this.hooks.onSuspect(arena, { program, failure }, entry);
     this.errandMs += performance.now() - began;
     this.log.debug(
       {
-        entry: subject?.entry.name,
+        entry,
         ending: program?.ending,
         ms: Math.round(performance.now() - began),
         died: failure?.diagnosis.kind ?? false,

@@ -66,7 +66,7 @@ export class Slicer {
     const { recipes, moves } = arena.objects.select(wanted, random);
     const fixed = [
       ...this.samplePrograms(subject, receivers, recipes),
-      ...subject.queued.splice(0, MOST.fixed),
+      ...subject.queued.splice(0, MOST.fixed).filter((program) => arena.mayRun(program)),
     ];
     const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
     const names = [

@@ -44,6 +44,7 @@ export class Subject {
   slowMs = 30;
   /** How many of its async calls have been tried with their objects collected. */
   outlived = 0;
+  hasBeenCollected = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
   givesPromise = false;

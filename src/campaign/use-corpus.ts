@@ -34,7 +34,7 @@ export function useCorpus(
   for (const arena of arenas) {
     const restore = (subject: Subject) => {
       const { programs = [], learned } = stored.get(corpusKey(arena.surface, subject.entry.name)) ?? {};
-      subject.queued.push(...programs.filter((program) => arena.mayRun(program)));
+      subject.queued.push(...programs);
       subject.signature.restore(learned?.traced ?? []);
     };
     arena.subjects.forEach(restore);

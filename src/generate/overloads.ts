@@ -5,12 +5,14 @@ import { UNDEFINED } from '../program/value.js';
 import { fits } from './arguments.js';
 import type { Slice } from './slice.js';
 
-function distance({ args }: Call, { params, rest }: Signature): number {
+/** A result of an earlier step may be of any type, so `resultsFit` says what to assume. */
+function distance({ args }: Call, { params, rest }: Signature, resultsFit: boolean): number {
   let misfits = 0;
   for (let at = 0; at < Math.max(args.length, params.length); at++) {
     const arg = args[at] ?? UNDEFINED;
     const slot = params[at] ?? (rest ? params.at(-1) : undefined);
     const isMissing = familyOf(arg) === 'undefined' && slot?.shapes.length === 0 && !slot.optional;
+    if (slot && resultsFit && arg.kind === 'ref') continue;
     if (slot ? isMissing || !fits(arg, slot) : familyOf(arg) !== 'undefined') misfits++;
   }
   return misfits;
@@ -20,8 +22,8 @@ function distance({ args }: Call, { params, rest }: Signature): number {
 export function isDeprecatedCall(call: Call, overloads: Slice['overloads']): boolean {
   const known = Object.hasOwn(overloads, call.entry) ? overloads[call.entry] : undefined;
   if (!known) return false;
-  const nearest = (signatures: Signature[]) =>
-    Math.min(...signatures.map((signature) => distance(call, signature)));
-  const live = nearest(known.live);
-  return live > 0 && nearest(known.deprecated) < live + (call.args.length > 1 ? 1 : 0);
+  const nearest = (signatures: Signature[], resultsFit: boolean) =>
+    Math.min(...signatures.map((signature) => distance(call, signature, resultsFit)));
+  const live = nearest(known.live, false);
+  return live > 0 && nearest(known.deprecated, true) < live + (call.args.length > 1 ? 1 : 0);
 }

@@ -3,7 +3,7 @@ import { changePlace, placesOf } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import { omit, unwaited } from '../program/shrink.js';
 import { UNDEFINED, type Value } from '../program/value.js';
-import { neededFor, usedIds, withoutStep } from '../program/walk.js';
+import { contentsOf, neededFor, usedIds, withoutStep } from '../program/walk.js';
 import { changeCount, changeOne } from './arguments.js';
 import type { Draft } from './draft.js';
 import { sizeOf, type Handle, type Seed } from './slice.js';
@@ -124,7 +124,7 @@ export function withLifetimes(draft: Draft, focus: Call): { steps: Step[]; focus
   const drops = (wanted: (id: number) => boolean) =>
     [...usedIds([...draft.steps, call])].filter(wanted).map((target): Step => ({ op: 'drop', target }));
   // What the focus takes may depend on something that only the program kept alive.
-  if (!isAsync && draft.steps.length > 1 && random.chance(0.6))
+  if (!isAsync && draft.steps.length > 0 && random.chance(0.6))
     return { steps: [...before, ...drops((id) => !needed.has(id)), { op: 'gc' }, call], focus: call };
   const all = random.chance(0.5);
   return { steps: [...before, call, ...drops((id) => all || needed.has(id)), { op: 'gc' }], focus: call };
@@ -171,4 +171,14 @@ export function slimmer({ steps, call }: Seed): Program[] {
     .filter((list) => hasDone(list) === hasDone(args))
     .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
   return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
+}
+
+/** The seed's call after a collection, if what it takes was made from something that the program lets go of. */
+export function afterCollection({ steps, call }: Seed): Program[] {
+  const needed = usedIds([call]);
+  const others = [...usedIds(steps)].filter((id) => !needed.has(id));
+  const lendsMemory = contentsOf(steps).values.some(({ kind }) => kind === 'bytes');
+  if (others.length === 0 && !lendsMemory) return [];
+  const drops = others.map((target): Step => ({ op: 'drop', target }));
+  return [{ steps: [...steps, ...drops, { op: 'gc' }, call], watch: { bytes: 'after', heap: 'after' } }];
 }

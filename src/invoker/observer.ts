@@ -95,6 +95,7 @@ export class Observer {
         trace,
         reads: this.pathsOfReads(call),
         ...found,
+        products: failed ? [] : [...found.products, ...this.finder.findWritten(call, given)],
         harvest: failed ? [] : [...found.harvest, ...writtenArguments(call, given)],
         gavePromise: outcome.gavePromise,
         calledBack: answer !== undefined,

@@ -4,6 +4,7 @@ import type { ClassPlace } from '../journal/jobs.js';
 import type { Product } from '../journal/messages.js';
 import { describeValue } from '../program/describe.js';
 import type { Entry } from '../program/entry.js';
+import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { follow } from './build.js';
 import { isBuiltin, isObject, scanBuiltins } from './builtins.js';
@@ -65,6 +66,26 @@ export class ProductFinder {
     if (isObject(result)) scanBuiltins();
     visit(result, []);
     return found;
+  }
+
+  /** What the call has put into an array or object that it was given. */
+  findWritten({ entry, args }: Call, given: unknown[]): Product[] {
+    return args.flatMap((arg, argument) => {
+      const holder = given[argument];
+      if ((arg.kind !== 'array' && arg.kind !== 'object') || !isObject(holder)) return [];
+      const before = (key: string) =>
+        arg.kind === 'array' ? arg.items[Number(key)] : arg.fields.find((field) => field.key === key)?.value;
+      const isWritten = (key: string) =>
+        ['undefined', 'null', 'number', undefined].includes(before(key)?.kind);
+      return Object.keys(holder)
+        .slice(0, 4)
+        .filter(isWritten)
+        .flatMap((key) =>
+          this.find(entry, ownValue(holder, key), given)
+            .products.filter(({ doubtful }) => !doubtful)
+            .map((product) => ({ ...product, argument, path: [key, ...product.path] })),
+        );
+    });
   }
 
   /** False for plain data, whose parts may be products. */

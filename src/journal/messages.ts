@@ -6,6 +6,8 @@ import type { ClassPlace } from './jobs.js';
 
 /** A part of a call's result that later calls can take. */
 export interface Product {
+  /** Set when it came out through this argument, as from a C function, and not as the result. */
+  argument?: number;
   path: string[];
   /** A class's name, or else the kind of value and its origin: `external from open()`. */
   type: string;

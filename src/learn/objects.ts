@@ -22,6 +22,23 @@ export const isCloser = (entry: string): boolean => CLOSER.test(lastPart(entry))
 const isOpening = ({ entry, access }: Call) =>
   access === 'call' && OPENER.test(lastPart(entry)) && !isCloser(entry);
 
+function handleOf({ id, args }: Call, { argument, path, type }: Product): Handle | undefined {
+  const holder = argument === undefined ? { id } : args[argument];
+  return holder && 'id' in holder ? { id: holder.id, ...(path.length > 0 && { path }), type } : undefined;
+}
+
+/** The steps and the call, with a name for each argument that a product comes out through. */
+function withOutputsBound({ steps, call }: Seed, products: Product[]): { steps: Step[]; call: Call } {
+  const positions = [...new Set(products.flatMap(({ argument }) => argument ?? []))];
+  const idOf = (position: number) => call.id + 1 + positions.indexOf(position);
+  const args = call.args.map((arg, at): Value =>
+    positions.includes(at) ? { kind: 'ref', id: idOf(at) } : arg,
+  );
+  const bound = { ...call, args, caught: undefined };
+  const lets = positions.map((at): Step => ({ op: 'let', id: idOf(at), value: call.args[at]! }));
+  return { steps: [...steps, ...lets, bound], call: bound };
+}
+
 export class ObjectStore {
   private readonly recipes = new Map<string, Recipe[]>();
   private readonly ready = new Map<string, { recipe: Recipe; key: string; score: number }[]>();
@@ -44,11 +61,7 @@ export class ObjectStore {
       if (step.op === 'factory') return [{ id: step.id, type: factoryType(step.name) }];
       const products =
         step.op === 'call' ? this.products.get(`${step.wait} ${step.access} ${step.entry}`) : undefined;
-      return (products ?? []).map(({ path, type }) => ({
-        id: (step as { id: number }).id,
-        ...(path.length > 0 && { path }),
-        type,
-      }));
+      return step.op === 'call' ? (products ?? []).flatMap((product) => handleOf(step, product) ?? []) : [];
     });
   }
 
@@ -73,8 +86,9 @@ export class ObjectStore {
     this.recipes.set(factoryType(name), [{ steps, handles: this.handlesOf(steps) }]);
   }
 
-  noteAccepted(seed: Seed, products: Product[], random: Random): void {
+  noteAccepted(seed: Seed, given: Product[], random: Random): void {
     const { call } = seed;
+    const products = given.filter(({ argument = -1 }) => argument < call.args.length);
     if (
       call.self ||
       contentsOf([...seed.steps, call]).steps.some((step) => step.op === 'call' && step.id < 0)
@@ -88,14 +102,19 @@ export class ObjectStore {
       key,
       [
         ...known,
-        ...products.filter(({ path }) => !known.some((other) => String(other.path) === String(path))),
+        ...products.filter(
+          ({ path, argument }) =>
+            !known.some((other) => String(other.path) === String(path) && other.argument === argument),
+        ),
       ].slice(0, 6),
     );
-    const steps = [...seed.steps, { ...call, caught: undefined }];
+    const { steps, call: bound } = withOutputsBound(seed, products);
     if (steps.length > MOST.stepsOfRecipe) return;
-    for (const { path, type, bases, doubtful } of products) {
+    for (const product of products) {
+      const { type, bases, doubtful } = product;
+      const handle = handleOf(bound, product);
+      if (!handle) continue;
       if (!this.recipes.has(type) && this.recipes.size >= MOST.types) continue;
-      const handle: Handle = { id: call.id, ...(path.length > 0 && { path }), type };
       // Steps that a shorter recipe does without are clutter, which may even crash.
       if (steps.length > (this.recipes.get(type)?.[0]?.steps.length ?? Infinity) + 1) continue;
       const recipes = [...(this.recipes.get(type) ?? []), { steps, handles: [handle, ...seed.handles] }];

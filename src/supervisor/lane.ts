@@ -25,7 +25,7 @@ const SERVER_ARGUMENTS = [
   INVOKER,
 ];
 /** Bounds what a child gathers, and how far back the cause of its death can lie. */
-const MOST_SLICES = 48;
+const MOST_SLICES = 128;
 
 /** Thrown by every job from `close` on, so that no killed child is taken for a crash. */
 export class LaneClosed extends Error {}

@@ -16,7 +16,13 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
     trace: z.string().optional(),
     reads: z.array(pathSchema),
     products: z.array(
-      z.object({ path: texts, type: z.string(), bases: texts, doubtful: z.boolean().optional() }),
+      z.object({
+        argument: count.optional(),
+        path: texts,
+        type: z.string(),
+        bases: texts,
+        doubtful: z.boolean().optional(),
+      }),
     ),
     members: z.array(entrySchema),
     harvest: z.array(valueSchema),

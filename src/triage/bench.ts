@@ -26,6 +26,8 @@ export interface Grounds {
   sandboxed: boolean;
   /** Set when children have a detector that no plain Node has, whatever a program asks for. */
   standing?: 'asan' | 'ubsan' | 'cuda';
+  /** False for a program that calls what is deprecated. */
+  mayRun?: (program: Program) => boolean;
   /** Known only where a search has learned the types of handles. */
   takesForeignHandle?: (program: Program) => boolean;
 }
@@ -41,6 +43,9 @@ export const MEMORY_KINDS = [
   'invalid-free',
   'heap-corruption',
 ];
+
+/** What a program's `check` finds. */
+export const CHECK_KINDS = ['leak', 'cuda-leak', 'uninitialised'];
 
 export const isSameKind = (one: string, other: string): boolean =>
   one === other || (MEMORY_KINDS.includes(one) && MEMORY_KINDS.includes(other));
@@ -62,7 +67,7 @@ export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure |
   const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
   const device = readSanitizerReport(run.deviceReport ?? '');
   // A check repeats the calls and collects garbage, so where it stood at its verdict says nothing.
-  const isCheck = ['leak', 'cuda-leak', 'uninitialised'].includes(diagnosis.kind);
+  const isCheck = CHECK_KINDS.includes(diagnosis.kind);
   const told: Death = { ...death, record: sanitizerRecord(death), phase: isCheck ? 'call' : death.phase };
   return {
     diagnosis: device ?? placeStray(diagnosis, told, isTarget),

@@ -4,7 +4,7 @@ import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
 import { joinPrograms } from '../program/walk.js';
-import { isSameKind, type Bench, type Failure } from './bench.js';
+import { CHECK_KINDS, isSameKind, type Bench, type Failure } from './bench.js';
 import type { Suspect } from './verdict.js';
 
 const MOST_JOINED = 24;
@@ -36,7 +36,10 @@ export async function isolate(
     return undefined;
   }
 
-  const { program, history } = suspect;
+  const { history } = suspect;
+  // A check repeats its program and collects garbage, which may bring out a fault of another kind.
+  const isIncidental = suspect.program.watch?.check && !CHECK_KINDS.includes(kind);
+  const program = isIncidental ? omit(suspect.program, 'watch') : suspect.program;
   if (program.ending) {
     // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
     const plainer = collected(omit(program, 'ending'));
@@ -44,6 +47,7 @@ export async function isolate(
     return failure?.diagnosis.site === site ? { program: plainer, failure } : firstOf([program, program]);
   }
   const alone = await firstOf([program, collected(program)]);
+  if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !history || !mayContinue()) return alone;
 
   const { names } = history;

@@ -21,7 +21,10 @@ export async function minimise(
       : other.diagnosis.site === start.failure.diagnosis.site);
 
   async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
-    for (let rest = candidates; rest.length > 0 && mayContinue();) {
+    for (
+      let rest = candidates.filter((program) => bench.grounds.mayRun?.(program) ?? true);
+      rest.length > 0 && mayContinue();
+    ) {
       const scripted = rest.findIndex(({ ending }) => ending);
       const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
       const found = await (batch.length === 1 ? bench.attempt(batch[0]!) : bench.batch(batch));

@@ -47,5 +47,5 @@ test('a shard that is missing, or from another build, is named', async () => {
 
 test('a shard that has no entry is no error', async () => {
   const { status, report } = await fuzz(addonPath('sound'), 100, ['--shard', '1/500']);
-  expect([status, report.totals.calls]).toEqual([0, 0]);
+  expect([status, ...report.functions.map(({ reason }) => reason)]).toEqual([0, '--shard', '--shard']);
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Finding, Report } from '../../src/report/report.js';
 import { SANITIZED, SILENT } from '../fixtures/faults.js';
 import type { SilentFault } from '../fixtures/faults/silent.js';
-import { blames, cli, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { blames, cli, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 
 /** Enough for the dearer detectors to have their share. */
@@ -61,6 +61,10 @@ test.each([
   ['guarded-heap', 'rows', 'initial'],
   ['uninitialised', 'half_filled', 'decimate'],
   ['leaks', 'leaky', 'median'],
-])('--without %s turns its detector off', (technique, name, entry) =>
-  expectClean(name, ['--without', technique, '--only', entry]),
-);
+])('--without %s turns its detector off', async (technique, name, entry) => {
+  const { report } = await fuzz(addonPath(name), 3000, ['--without', technique, '--only', entry]);
+  expect(entryOf(report, entry).accepted).toBeGreaterThan(0);
+  expect(report.environment.detectors).not.toContain(technique);
+  // A buffer that happens to end at a page still crashes a plain Node.
+  expect(report.findings.filter(({ kind }) => kind !== 'segfault')).toEqual([]);
+});

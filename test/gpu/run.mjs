@@ -71,7 +71,7 @@ test('--gpu-memory caps device and pinned memory', () => {
 
 for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) {
   test(`${tool} gives the kernel, file and line`, () => {
-    const options = ['--cuda-sanitizer', tool, '--only', entry, '--time', '3s'];
+    const options = ['--cuda-sanitizer', tool, '--only', entry, '--time', '6s'];
     const { report } = fuzz(FAULTY, ...options);
     assert.deepEqual(blamed(report), [`${entry} ${kind}`]);
     assert.match(report.findings[0].message, new RegExp(`${kernel} \\(.*device\\.h:\\d+\\)`));
@@ -80,7 +80,7 @@ for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) 
 }
 
 test("on the example, deprecated functions are skipped and the driver's crash does not end the run", () => {
-  const { report } = fuzz(EXAMPLE, '--time', '10s');
+  const { report } = fuzz(EXAMPLE, '--time', '30s');
   for (const name of ['cuGLInit', 'cudaGLUnregisterBufferObject', 'cuDeviceComputeCapability']) {
     assert.equal(entryOf(report, name).status, 'skipped');
     assert.match(entryOf(report, name).reason, /deprecated/);
