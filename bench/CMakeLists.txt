@@ -5,9 +5,9 @@ include_directories(../test/fixtures/addons)
 
 fixture(cheap.c RELEASE NO_TWIN)
 fixture(buffers.c RELEASE NO_TWIN)
-fixture(entries.c NAME entries_200 RELEASE NO_TWIN FLAGS -DENTRIES=200 -DCRASHES=0)
-fixture(entries.c NAME entries_2000 RELEASE NO_TWIN FLAGS -DENTRIES=2000 -DCRASHES=0)
-fixture(entries.c NAME crashing RELEASE NO_TWIN FLAGS -DENTRIES=200 -DCRASHES=1)
+fixture(entries.c NAME entries_200 RELEASE NO_TWIN FLAGS -DENTRIES=200)
+fixture(entries.c NAME entries_2000 RELEASE NO_TWIN FLAGS -DENTRIES=2000)
+fixture(crashing.c RELEASE NO_TWIN)
 fixture(big.c RELEASE NO_TWIN)
 fixture(silent.c RELEASE NO_TWIN)
 

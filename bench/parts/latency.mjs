@@ -1,7 +1,8 @@
 // How long binding-fuzz takes to start, and to go on after a crash.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fuzz, without } from '../support/binding-fuzz.mjs';
-import { ROOT, benchAddon } from '../support/places.mjs';
+import { ROOT, benchAddon, inScratch } from '../support/places.mjs';
 import { figure, overSeeds, quantile, spread } from '../support/table.mjs';
 
 async function firstFinding(seed) {
@@ -31,19 +32,23 @@ export async function start({ seeds }) {
   };
 }
 
+/** Every call of the addon notes the time and crashes, so the gaps between its notes are the whole cost. */
+function gapsBetweenCrashes(seed, time) {
+  return inScratch(async (folder) => {
+    const [stamps, config] = ['stamps', 'config.json'].map((name) => join(folder, name));
+    writeFileSync(stamps, '');
+    writeFileSync(config, JSON.stringify({ allow: { write: [stamps] }, env: [`STAMPS=${stamps}`] }));
+    await fuzz(benchAddon('crashing'), seed, ['--time', `${time}s`, '--config', config]);
+    const times = readFileSync(stamps, 'utf8').trim().split('\n').map(Number);
+    return times.slice(1).map((at, index) => at - times[index]);
+  });
+}
+
 export async function recovery({ seeds, time }) {
   const gaps = [];
-  for (let seed = 1; seed <= seeds; seed++) {
-    const { slices } = await fuzz(
-      benchAddon('crashing'),
-      seed,
-      ['--time', `${time}s`],
-      (run) => run.seconds() > time,
-    );
-    gaps.push(...slices.filter((_, index) => slices[index - 1]?.died).map(({ gapMs }) => gapMs));
-  }
+  for (let seed = 1; seed <= seeds; seed++) gaps.push(...(await gapsBetweenCrashes(seed, time)));
   return {
-    title: "Milliseconds from a crash to the next child's start",
+    title: 'Milliseconds from a crash to the next call',
     head: ['Crashes', 'Median', '90th percentile', '99th percentile'],
     rows: [[gaps.length, ...[0.5, 0.9, 0.99].map((share) => figure(quantile(gaps, share)))]],
     data: gaps,

@@ -33,7 +33,7 @@ export function rate(options) {
     'bare loop': (seed) => rivalRate('bare-loop', addon, seed, time),
     'bare loop, well-typed': (seed) => rivalRate('bare-loop', addon, seed, time, { wellTyped: true }),
   };
-  return compare('A function of two numbers', contenders, 'Jazzer.js', options);
+  return compare('A function of two numbers', contenders, 'Jazzer.js, bug detectors off', options);
 }
 
 export function detectors(options) {

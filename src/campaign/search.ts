@@ -75,7 +75,6 @@ export class Search {
   private sinceErrand = 0;
   private idleSlices = 0;
   private readonly recent = new Map<Performer, Subject[]>();
-  private readonly diedAt = new Map<Performer, number>();
 
   constructor(
     session: Session,
@@ -109,7 +108,6 @@ export class Search {
     const othersMs = names
       .map((name) => arena.subjects.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
-    const began = performance.now();
     const { remains, gain } = await perform(
       {
         surface: arena.surface,
@@ -122,7 +120,6 @@ export class Search {
       arena.grounds.venue,
     );
     this.recent.set(perform, [...(this.recent.get(perform) ?? []).slice(-64), subject]);
-    const endedAt = performance.now();
     const run = interpret(remains, names);
     const error = run.messages.find((message) => message.type === 'error');
     // A target can break the invoker, as by replacing built-ins. That costs a slice, unless nothing else happens.
@@ -164,20 +161,16 @@ export class Search {
       budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds,
       isNews || isNewDeath || (gain?.blocks ?? 0) > 0,
     );
-    const gapMs = this.diedAt.has(perform) ? began - this.diedAt.get(perform)! : undefined;
     this.log.debug(
       {
         entry: subject.entry.name,
         calls,
         ms: Math.round(run.milliseconds),
-        gapMs,
         died: failure?.diagnosis.kind ?? false,
         news: isNews,
       },
       'slice',
     );
-    if (failure) this.diedAt.set(perform, endedAt);
-    else this.diedAt.delete(perform);
     this.hooks.onSlice?.(arena, subject);
     return true;
   }

@@ -7,6 +7,7 @@ import { accessOf, holderOf, makeCall } from './calls.js';
 import { Draft, refTo } from './draft.js';
 import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
+import { BURSTS_FROM, isInBurst, scalarsOf, type Scalars } from './scalars.js';
 import { changeEarlier, misdirect, precede, reenter, withLifetimes } from './sequences.js';
 import type { Seed, Slice } from './slice.js';
 import { drawHandle, drawWrong } from './values.js';
@@ -41,6 +42,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
   const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
+  let late: { scalars: Scalars | undefined } | undefined;
 
   const remake = ({ access, holder, self }: Call, args: Value[]) =>
     makeCall(draft.nextId, entry, access, holder, self, args, givesPromise);
@@ -120,10 +122,16 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   return (index) => {
     const fixed = slice.fixed[index];
     if (fixed) return { program: fixed, focus: fixed.steps.findLast((step) => step.op === 'call') };
+    const scalars = index < BURSTS_FROM ? undefined : (late ??= { scalars: scalarsOf(slice) }).scalars;
+    if (scalars && isInBurst(index)) {
+      const focus = scalars.callAt(index);
+      return { program: { steps: [focus], watch: undefined }, focus };
+    }
     draft.index = index;
     random.restart(slice.seed, index);
     const isEarly = index < EARLY;
-    const watch = random.pick(isEarly ? watches.early : watches.later);
+    // Bursts are unguarded, and the programs between them make up for that.
+    const watch = random.pick(isEarly || scalars ? watches.early : watches.later);
     for (let tries = 1; tries <= 4 * TRIES; tries++) {
       const { steps, focus } = compose(isEarly);
       const program: Program = { steps, watch };

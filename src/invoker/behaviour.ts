@@ -37,7 +37,7 @@ export function refusalKey(message: string): number {
   return key;
 }
 
-function resultCode(result: unknown): number {
+export function resultCode(result: unknown): number {
   switch (typeof result) {
     case 'number':
       // Often a status, where success and failure are different behaviours.

@@ -31,7 +31,7 @@ export class Caller {
   positional = false;
   /** Which argument is being built. */
   position = 0;
-  private readonly errno: Int32Array;
+  readonly errno: Int32Array;
   private slots = new Map<string, number>();
 
   constructor(
@@ -50,6 +50,10 @@ export class Caller {
     this.slots = new Map(names.slice(0, MOST_NAMES - 1).map((name, slot) => [name, slot]));
   }
 
+  slotOf(entry: string): number {
+    return this.slots.get(entry) ?? MOST_NAMES - 1;
+  }
+
   /** Throws only when the call could not be put together. */
   call(call: Call, scope: Scope): CallOutcome {
     const { build, journal } = this;
@@ -63,7 +67,7 @@ export class Caller {
       settled: true,
       answer: undefined,
     };
-    const slot = this.slots.get(call.entry) ?? MOST_NAMES - 1;
+    const slot = this.slotOf(call.entry);
     const outerEntry = words[WORD.entry]!;
     const outerPhase = words[WORD.phase]!;
     if (call.wait === 'callback') scope.done = this.doneFor(outcome);

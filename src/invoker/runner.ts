@@ -30,7 +30,7 @@ export class Runner {
   outcomes: CallOutcome[] | undefined;
   private program: Program = { steps: [] };
   private readonly words: Uint32Array;
-  private readonly build: (value: Value, scope: Scope) => unknown;
+  readonly build: (value: Value, scope: Scope) => unknown;
 
   constructor(
     private readonly child: Child,
@@ -78,6 +78,11 @@ export class Runner {
   async breathe(): Promise<void> {
     this.enter(PHASE.gc);
     await this.waiter.turn();
+  }
+
+  /** Waits for the work that a call outside `run` has left pending. */
+  drain(): Promise<void> | undefined {
+    return this.finish({ results: [], ended: false });
   }
 
   private enter(phase: number): void {

@@ -26,7 +26,7 @@ export const CHILDREN_ROWS: OptionRow[] = [
     flag: '--config <file>',
     help: 'config file',
     default: 'binding-fuzz.config.{js,mjs,cjs,json}',
-    commands: [...LOAD, 'accept'],
+    commands: LOAD,
     form: forms.path,
   },
   {
