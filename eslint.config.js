@@ -23,7 +23,7 @@ const CAMPAIGN = ['campaign', 'baseline', 'corpus', 'shards', 'queue', 'init'];
 const LAYERS = [BASE, PARTS, ['invoker'], ['supervisor'], ['triage'], CAMPAIGN, ['cli', 'index', 'vitest']];
 
 /** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
-const CHILD_MAY_LOAD = [...BASE, 'generate', 'journal', 'probe/probe'];
+const CHILD_MAY_LOAD = [...BASE, 'generate', 'journal', 'probe/probe', 'config/plain-config'];
 
 const parts = (names) => `^(\\.\\./)+(${names.join('|')})(/|\\.js$)`;
 

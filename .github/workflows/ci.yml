@@ -24,9 +24,4 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      - name: Install actionlint
-        run: |
-          "$CONDA/bin/conda" create --yes --quiet --prefix "$RUNNER_TEMP/actionlint" \
-            --override-channels --channel conda-forge actionlint
-          echo "$RUNNER_TEMP/actionlint/bin" >>"$GITHUB_PATH"
       - run: .ci/run

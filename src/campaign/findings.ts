@@ -7,7 +7,7 @@ import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Frame, Note } from '../report/report.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
-import { type Failure, type Grounds } from '../triage/bench.js';
+import type { Failure, Grounds } from '../triage/bench.js';
 import { explain } from '../triage/explain.js';
 import { createSymbolizer } from '../triage/symbolize.js';
 import type { Fault, Remark } from '../triage/verdict.js';

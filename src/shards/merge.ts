@@ -54,7 +54,7 @@ function evidenceOf(parts: Part[], merged: Report): Map<string, Evidence> {
         throw new UsageError(`${join(dir, 'report.json')} is damaged: a note lies outside its folder.`);
       }
       // No record is stored or written for a note.
-      evidence.set(id, readShown(join(dir, 'notes', id)) as Evidence);
+      evidence.set(id, readShown(join(dir, 'notes', id)));
     }
   }
   return evidence;
