@@ -1,7 +1,7 @@
 // Runs of kept programs that look for what a slice cannot show: leaks, uninitialised results, faults at teardown.
 import type { Technique } from '../config/options.js';
 import type { Random } from '../generate/random.js';
-import type { Seed } from '../generate/slice.js';
+import { sizeOf, type Seed } from '../generate/slice.js';
 import { callsOf, type Program, type Watch } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Arena } from './arena.js';
@@ -23,6 +23,9 @@ const MOST_STALLS = 4;
 const ENDINGS = ['worker', 'exit', 'return'] as const;
 
 const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
+
+/** Accepted ones are fewer and do more, and the plainest of them can be judged best. */
+const urgency = (seed: Seed) => (seed.accepted ? 1000 : 0) - sizeOf(programOf(seed));
 
 export class Errands {
   /** For each entry, how many endings it has been through. */
@@ -70,8 +73,7 @@ export class Errands {
     const chosen = ready.filter((one) => one.arena === arena).slice(0, ENTRIES_PER_CHECK);
     const seeds = chosen.flatMap(({ subject, count }) => {
       this.checked.set(subject, count + 1);
-      // Accepted ones first, since they are fewer and do more.
-      subject.unchecked.sort((one, other) => Number(one.accepted) - Number(other.accepted));
+      subject.unchecked.sort((one, other) => urgency(one) - urgency(other));
       return subject.unchecked.splice(-Math.ceil(SEEDS_PER_CHECK / chosen.length)).reverse();
     });
     // An error holds no result to compare.

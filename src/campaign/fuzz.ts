@@ -90,14 +90,13 @@ export async function fuzz(
     const emit = (event: FuzzEvent) => onEvent?.(event);
     const run = (campaign = new Campaign(session, field, { samples, coverage, log, emit }));
     cleanUps.push(() => run.findings.close());
+    const warn = (kind: string, message: string) =>
+      run.findings.note({ type: 'note', kind, entry: null, message });
+    for (const [kind, message] of warnings) warn(kind, message);
     if (options.corpus)
       cleanUps.push(
-        useCorpus(options.corpus, session.target.name, field.arenas, (message) =>
-          warnings.push(['corpus', message]),
-        ),
+        useCorpus(options.corpus, session.target.name, field.arenas, (message) => warn('corpus', message)),
       );
-    for (const [kind, message] of warnings)
-      campaign.findings.note({ type: 'note', kind, entry: null, message });
 
     const entries = field.arenas
       .flatMap((arena) => [...arena.subjects.values()])

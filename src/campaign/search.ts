@@ -100,7 +100,8 @@ export class Search {
     const turn = this.idleSlices < MOST_IDLE_SLICES ? scheduler.next() : undefined;
     if (!turn) return false;
     const { arena, subject } = turn;
-    const tool = subject.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1 ? this.tool : undefined;
+    const isRipe = subject.isFuzzed && subject.accepted > 0;
+    const tool = isRipe && subject.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1 ? this.tool : undefined;
     const planned = budget.extentFor(subject, scheduler.size);
     // Starting the tool takes about a second.
     const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;

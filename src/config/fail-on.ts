@@ -1,10 +1,8 @@
+import { KINDS } from '../report/kinds.js';
 import type { Form } from './forms.js';
 
 /** The set of kinds is open. These are here only so that a slip does not keep a nightly job green for ever. */
-const KNOWN = `public abort arithmetic assertion bus-error exit fatal-error hang heap-corruption
-  illegal-instruction panic segfault signal stack-overflow trap uncaught-exception unwired
-  buffer-overrun buffer-underrun double-free heap-overrun heap-underrun invalid-free leak use-after-free
-  undefined-behaviour uninitialised cuda-illegal-address`.split(/\s+/);
+const KNOWN = ['public', ...Object.keys(KINDS)];
 
 /** They would pass for kinds, and match no finding. */
 const NOT_KINDS = ['all', 'any', 'new', 'none', 'native', 'native-only', 'crash', 'true', 'false'];

@@ -1,5 +1,5 @@
 // Makes and changes lists of arguments.
-import { familyOf, familyOfShape } from '../program/family.js';
+import { FAMILIES, familyOf, familyOfShape } from '../program/family.js';
 import { changePlace, ELEMENT, placesOf, type Path } from '../program/places.js';
 import type { Shape, Slot } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
@@ -182,6 +182,9 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   const depth = path.length - 1;
   return changePlace(args, path, (old) => {
     if (advice && random.chance(0.6)) return advised(draft, advice, old, slot, depth);
+    // A check by `typeof` does not tell what it wants, and may want a rare type.
+    if (slot.shapes.length === 0 && random.chance(0.3))
+      return drawFamily(draft, random.pick(FAMILIES), depth);
     return drawValue(draft, random.chance(0.75) ? slot : UNKNOWN, depth);
   });
 }

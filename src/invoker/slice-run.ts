@@ -36,6 +36,8 @@ export class SliceRunner {
     const { runner } = executor;
     const programAt = programsOf(slice);
     const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
+    // Only a trace tells that a refused call got further than the last.
+    const isStuck = !slice.seeds.some(({ accepted }) => accepted);
     const deadline = performance.now() + (slice.milliseconds ?? Infinity);
     let burst: Burst | undefined;
     let end = slice.count;
@@ -56,7 +58,7 @@ export class SliceRunner {
           continue;
         }
         const { program, focus } = programAt(index);
-        const traced = traces && isTraced(index);
+        const traced = traces && ((isStuck && index < BURSTS_FROM) || isTraced(index));
         runner.focus = focus;
         runner.caller.traced = traced ? focus : undefined;
         instruments.coverage?.recordComparisons(traced);

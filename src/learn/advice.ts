@@ -11,6 +11,7 @@ const FAMILY_WORDS: [RegExp, Family][] = [
   [/\barray\b|\blist\b|iterable/i, 'array'],
   [/function|callback/i, 'function'],
   [/\bobject\b|options|property|field/i, 'object'],
+  [/\bor null\b|\bnull or\b/i, 'null'],
   [/instance|external|handle|unwrap|\b(?:an?|expected) [A-Z][a-z]+/, 'handle'],
 ];
 

@@ -99,7 +99,8 @@ function* leaps(program: Program): Generator<Program> {
 }
 
 export function* candidatesOf(program: Program): Generator<Program> {
-  yield* leaps(program);
+  const text = JSON.stringify(program);
+  for (const leap of leaps(program)) if (JSON.stringify(leap) !== text) yield leap;
   yield* smallerSequences(program);
   const used = usedIds(program.steps);
   for (let index = program.steps.length - 1; index >= 0; index--) {

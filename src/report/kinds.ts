@@ -57,6 +57,13 @@ export const KINDS: Record<string, Kind> = {
     cause: 'Both `close()` and the finalizer free the block, or `close()` runs twice.',
     mend: 'Give the block one owner, and clear the pointer when it is freed.',
   },
+  'invalid-free': {
+    title: 'Free of what was not allocated',
+    severity: 'write',
+    cause:
+      "The pointer was moved after `malloc` gave it, or it points into a buffer, a stack or another allocator's block.",
+    mend: 'Keep the pointer that the allocator gave, and free it with the function that matches.',
+  },
   'heap-corruption': {
     title: 'Damaged heap',
     severity: 'write',

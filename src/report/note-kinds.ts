@@ -78,6 +78,31 @@ export const NOTE_KINDS: Record<string, Advice> = {
     cause: 'The target uses CUDA, but a GPU, the driver or a tool that a check needs was not available.',
     mend: 'Run `binding-fuzz doctor`. With `--require-gpu`, a missing GPU ends the run with status 2.',
   },
+  config: {
+    title: 'Setting that had no effect',
+    cause: 'Something that the options name, such as a sample file, could not be used.',
+    mend: 'Correct or remove what its message names.',
+  },
+  baseline: {
+    title: 'Baseline not found',
+    cause: 'The baseline file does not exist, so every finding is new.',
+    mend: 'Correct the path, or create the file with `binding-fuzz accept`.',
+  },
+  corpus: {
+    title: 'Corpus not fully used',
+    cause: 'A file of the corpus could not be read or written. It was left as it is.',
+    mend: 'Upgrade binding-fuzz if the file is newer, or delete it if it is damaged.',
+  },
+  shards: {
+    title: 'Shards that do not add up',
+    cause: 'A merged shard is missing or was interrupted, or the shards had different seeds.',
+    mend: 'Run the shard that its message names again, and merge once more.',
+  },
+  worker: {
+    title: 'Worker that took no work',
+    cause: 'A worker on the queue has another binary, or cannot run the target.',
+    mend: 'Give each worker the same build and the same version of binding-fuzz.',
+  },
 };
 
 const UNKNOWN: Advice = {

@@ -1,4 +1,5 @@
 import { vi } from 'vitest';
+import { noInstruments } from '../../src/invoker/instruments.js';
 import type { Loaded } from '../../src/invoker/load.js';
 import type { Child } from '../../src/invoker/start.js';
 import { Runner } from '../../src/invoker/runner.js';
@@ -32,7 +33,7 @@ export function bareChild(): Child & { messages: Message[] } {
 /** A runner takes the working directory for its scratch folder. */
 export function runnerIn(scratch: string, loaded: Loaded, child: Child = bareChild()): Runner {
   const cwd = vi.spyOn(process, 'cwd').mockReturnValue(scratch);
-  const runner = new Runner(child, loaded, { watchers: [], checks: {} });
+  const runner = new Runner(child, loaded, noInstruments());
   cwd.mockRestore();
   return runner;
 }

@@ -1,5 +1,6 @@
 // An error in looking at a call's outcome would end the whole run.
 import { expect, test, vi } from 'vitest';
+import { noInstruments } from '../../src/invoker/instruments.js';
 import { Worker } from '../../src/invoker/work.js';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Value } from '../../src/program/value.js';
@@ -17,7 +18,7 @@ async function observed(f: (...args: any[]) => unknown, ...args: Value[]) {
     count: 1,
     collect: false,
   };
-  await new Worker(child, { modules: [{ f }], factories: {} }, { watchers: [], checks: {} }).do({
+  await new Worker(child, { modules: [{ f }], factories: {} }, noInstruments()).do({
     type: 'slice',
     slice,
     names: ['f'],

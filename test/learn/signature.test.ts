@@ -50,6 +50,10 @@ test('without a trace, accepted calls give types, sizes and handles, and leave o
   const signature = learned([]);
   accept(signature, ref(0), buffer(32), stringValue('a'));
   accept(signature, ref(0), buffer(32));
+  expect(signatureText(signature.params)).toBe('(Db, TypedArray)');
+  // A size counts as required once an error has named it.
+  signature.mentioned.add(32);
+  accept(signature, ref(0), buffer(32));
   expect(signatureText(signature.params)).toBe('(Db, TypedArray(32))');
 });
 

@@ -14,11 +14,13 @@ function benchFor(milliseconds: (size: number) => number, callMs: number): Bench
       ),
     );
     const death = { limit: 'time', phase: 'call', output: '', record: { mainThread: true } };
-    return index < 0 ? undefined : ({ death, diagnosis: { kind: 'hang' }, run: { index } } as Failure);
+    return index < 0
+      ? undefined
+      : ({ death, diagnosis: { kind: 'hang', message: '' }, run: { index } } as Failure);
   };
   const alone = (program: Program) => batch([program]);
   const withLimit = (limit: number) => benchFor(milliseconds, limit);
-  return { callMs, batch, attempt: alone, script: alone, withLimit } as unknown as Bench;
+  return { grounds: {}, callMs, batch, attempt: alone, script: alone, withLimit } as unknown as Bench;
 }
 
 async function verdictOn(size: number, milliseconds: (size: number) => number) {

@@ -2,7 +2,7 @@ import type { Check } from '../../campaign/doctor.js';
 import { STATUS, type Register } from '../command.js';
 import { print, styleFor, wrap, type Span, type Style } from '../style.js';
 
-const NAME_WIDTH = 13;
+const NAME_WIDTH = 19;
 
 function describe(style: Style, { name, ok, required, detail, mend }: Check): string[] {
   const mark: Span = ok ? ['green', '✔'] : required ? ['red', '✖'] : ['yellow', '?'];
