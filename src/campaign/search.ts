@@ -168,6 +168,7 @@ export class Search {
         calls,
         ms: Math.round(run.milliseconds),
         died: failure?.diagnosis.kind ?? false,
+        phase: failure?.death.phase,
         news: isNews,
       },
       'slice',

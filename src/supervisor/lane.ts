@@ -19,6 +19,8 @@ import { isFit, watch } from './watchdog.js';
 /** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
 const SERVER_ARGUMENTS = [
   '--single-threaded',
+  // V8 wakes its pool even so. In a child, waking one of several dead waiters blocks for ever in some glibcs.
+  '--v8-pool-size=1',
   '--no-flush-bytecode',
   '--always-sparkplug',
   '--no-opt',

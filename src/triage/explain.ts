@@ -5,7 +5,7 @@ import { placeName } from '../program/places.js';
 import { callsOf, type Call } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
-import { MEMORY_KINDS } from './bench.js';
+import { CHECK_KINDS, MEMORY_KINDS } from './bench.js';
 import { failedQuestion } from './misuse.js';
 import { NULL_PAGES } from './stray.js';
 import type { Fault } from './verdict.js';
@@ -53,7 +53,9 @@ interface Clues {
 function misuse({ fault, events, mend }: Clues): Explanation | undefined {
   const failed = failedQuestion(events) ?? events.find(({ status }) => status !== 0);
   const { kind } = fault.failure.diagnosis;
-  if (fault.failure.death.phase !== 'call' || kind === 'hang') return undefined;
+  // These are found after the call has returned, so what it threw on its way out is no cause.
+  const isFoundAfter = CHECK_KINDS.includes(kind) || kind.startsWith('cuda-');
+  if (fault.failure.death.phase !== 'call' || kind === 'hang' || isFoundAfter) return undefined;
   // For a memory fault, triage has tried whether it goes away with a value of the right type.
   if (MEMORY_KINDS.includes(kind) && fault.program.misuse === undefined) return undefined;
   if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
