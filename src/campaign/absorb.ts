@@ -18,6 +18,7 @@ import type { Subject } from './subject.js';
 const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
 const MOST_STOOD_FOR = 3;
+const SLICES_OF_A_STRUGGLE = 3;
 const MOST_OUTLIVED = 3;
 const MOST_UNCHECKED = 24;
 
@@ -98,15 +99,16 @@ function observe(
   if (observation.native !== undefined) subject.natives.add(observation.native);
   arena.objects.noteAccepted(seed, observation.products, random);
   arena.data.add(observation.harvest);
-  for (const member of observation.members) arena.discover(member);
+  for (const member of call.self ? [] : observation.members) arena.discover(member);
   if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
   if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
   const collected = subject.hasBeenCollected || call.self ? [] : afterCollection(seed);
   subject.queued.push(...collected);
   subject.hasBeenCollected ||= collected.length > 0;
   const used = usedIds([...steps, call]);
-  if (seeds.accepted[0] === seed && steps.some((step) => step.op === 'call' && !used.has(step.id)))
-    arena.objects.noteBreakthrough(seed);
+  const tookLong = seeds.accepted.length === 1 && subject.slices >= SLICES_OF_A_STRUGGLE;
+  const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));
+  if (seeds.accepted[0] === seed && (tookLong || needsMore)) arena.objects.noteBreakthrough(seed);
   return isNews;
 }
 

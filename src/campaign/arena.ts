@@ -1,11 +1,13 @@
 // One surface of the target: its entries, and what they have in common.
 import { holderOf } from '../generate/calls.js';
 import { isDeprecatedCall } from '../generate/overloads.js';
+import type { Random } from '../generate/random.js';
+import type { Handle, Slice } from '../generate/slice.js';
 import type { Inspection } from '../journal/messages.js';
 import { factoryType, ObjectStore } from '../learn/objects.js';
 import { Vocabulary } from '../learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
-import { callsOf, type Program, type Surface } from '../program/program.js';
+import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
 import type { Grounds } from '../triage/bench.js';
@@ -67,11 +69,28 @@ export class Arena {
 
   /** Whether a call passes a handle of one type where its entry uses another's pointer unchecked. */
   takesForeignHandle({ steps }: Program): boolean {
-    return callsOf({ steps }).some((call) => {
-      const handles = this.subjects.get(call.entry)?.signature.handles;
-      return this.objects
-        .argumentTypes(steps, call)
-        .some((type, position) => type !== undefined && handles?.isForeign(position, type));
+    if (this.objects.typeCount < 2) return false;
+    const handles = this.objects.handlesOf(steps);
+    return callsOf({ steps }).some((call) => this.misusesHandle(call, handles));
+  }
+
+  /** What was kept before the types of handles were known may pass the wrong ones. */
+  selectObjects(wanted: string[], random: Random): Pick<Slice, 'recipes' | 'moves'> {
+    const { recipes, moves } = this.objects.select(wanted, random);
+    const sound = Object.entries(recipes)
+      .map(([type, all]) => [type, all.filter((recipe) => !this.takesForeignHandle(recipe))] as const)
+      .filter(([, left]) => left.length > 0);
+    return {
+      recipes: Object.fromEntries(sound),
+      moves: moves.filter(({ call, needs }) => !this.misusesHandle(call, needs)),
+    };
+  }
+
+  private misusesHandle({ entry, args }: Call, handles: Handle[]): boolean {
+    const types = this.subjects.get(entry)?.signature.handles;
+    return args.some((arg, position) => {
+      const type = this.objects.typeOf(arg, handles);
+      return type !== undefined && types?.isForeign(position, type);
     });
   }
 

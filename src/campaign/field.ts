@@ -85,5 +85,16 @@ export async function openField(session: Session): Promise<Field> {
 
   const isNeeded = ({ inspection, reexported }: Surveyed) =>
     inspection.entries.some(({ name }) => !reexported.has(name));
-  return { ...found, arenas: found.realms.filter(isNeeded).map(arenaOf), declared, groundsOf };
+  const arenas = found.realms.filter(isNeeded).map(arenaOf);
+  const [exposed, native] = ['public', 'native'].map((name) =>
+    arenas.find(({ surface }) => surface === name),
+  );
+  if (native) exposed?.onDiscovery.push((subject) => hideTwin(subject, native));
+  return { ...found, arenas, declared, groundsOf };
+}
+
+/** A native method that the package hands out as it is, on an object, is one entry and not two. */
+function hideTwin({ entry }: Subject, native: Arena): void {
+  const twin = native.subjects.get(entry.name);
+  if (entry.native && twin?.isFuzzed) Object.assign(twin.selection, { hidden: true, role: 'helper' });
 }

@@ -61,7 +61,9 @@ export function resultsOf({
   const filed = [...findings.filed.values()];
   const functions = field.arenas.flatMap((arena) =>
     [...arena.subjects.values()]
-      .filter(({ selection }) => !selection.hidden)
+      .filter(
+        ({ selection, entry }) => !selection.hidden || findings.idsOf(arena.surface, entry.name).length > 0,
+      )
       .map((subject) => functionReport(arena, subject, findings.idsOf(arena.surface, subject.entry.name))),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.

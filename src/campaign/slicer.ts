@@ -4,7 +4,9 @@ import { accessOf, holderOf, makeCall } from '../generate/calls.js';
 import { refTo } from '../generate/draft.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
+import { afterClosing } from '../generate/sequences.js';
 import type { Dictionary, Seed, Slice } from '../generate/slice.js';
+import { isCloser } from '../learn/objects.js';
 import { constantsNear } from '../learn/vocabulary.js';
 import { placesOf } from '../program/places.js';
 import type { Program, Step } from '../program/program.js';
@@ -54,7 +56,9 @@ export class Slicer {
     const receivers = arena.receiversOf(subject);
     const isWellTyped = ({ call }: Seed) =>
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
-    const weighted = store.weighted(isWellTyped);
+    const weighted = store
+      .weighted(isWellTyped)
+      .filter(({ steps, call }) => !arena.takesForeignHandle({ steps: [...steps, call] }));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
     const wanted = [
       ...new Set([
@@ -63,7 +67,7 @@ export class Slicer {
         ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type)),
       ]),
     ];
-    const { recipes, moves } = arena.objects.select(wanted, random);
+    const { recipes, moves } = arena.selectObjects(wanted, random);
     const fixed = [
       ...this.samplePrograms(subject, receivers, recipes),
       ...subject.queued.splice(0, MOST.fixed).filter((program) => arena.mayRun(program)),
@@ -111,7 +115,22 @@ export class Slicer {
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    return { slice, names };
+    const closed = this.closedPrograms(subject, slice);
+    return { slice: { ...slice, fixed: [...fixed, ...closed], count: slice.count + closed.length }, names };
+  }
+
+  /** Each entry meets each way of closing its handles once, however little time it gets. */
+  private closedPrograms(subject: Subject, slice: Slice): Program[] {
+    const [seed] = slice.seeds
+      .filter(({ accepted, call, handles }) => accepted && !call.self && handles.length > 0)
+      .sort((one, other) => one.steps.length - other.steps.length);
+    if (!seed) return [];
+    return slice.moves.flatMap((move) => {
+      const { entry } = move.call;
+      const program = isCloser(entry) && !subject.closersMet.has(entry) && afterClosing(slice, seed, move);
+      if (program) subject.closersMet.add(entry);
+      return program || [];
+    });
   }
 
   private dictionary(arena: Arena, subject: Subject): Dictionary {

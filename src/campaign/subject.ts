@@ -45,6 +45,8 @@ export class Subject {
   /** How many of its async calls have been tried with their objects collected. */
   outlived = 0;
   hasBeenCollected = false;
+  /** The closing entries that it has been called after. */
+  readonly closersMet = new Set<string>();
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
   givesPromise = false;

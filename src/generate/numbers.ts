@@ -57,6 +57,12 @@ export function drawNumber(draft: Draft, name = ''): number {
   return pool.numbers.length > 0 ? random.pick(pool.numbers) : random.below(1000);
 }
 
+/** What a constructor is likely to work with. */
+export function sensibleNumber({ random }: Draft): number {
+  const roll = random.below(10);
+  return roll < 4 ? 1 + random.below(2) : random.pick(roll < 7 ? SAMPLE_RATES : CUSTOMARY);
+}
+
 /** Near the old one, or a new one. */
 export function retuneNumber(draft: Draft, old: number, name?: string): number {
   const { random } = draft;

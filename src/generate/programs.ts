@@ -8,7 +8,7 @@ import { Draft, refTo } from './draft.js';
 import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
 import { BURSTS_FROM, isInBurst, scalarsOf, type Scalars } from './scalars.js';
-import { changeEarlier, misdirect, precede, reenter, withLifetimes } from './sequences.js';
+import { changeEarlier, misdirect, precede, reenter, remakeSensibly, withLifetimes } from './sequences.js';
 import type { Seed, Slice } from './slice.js';
 import { drawHandle, drawWrong } from './values.js';
 
@@ -42,6 +42,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
   const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
+  const isStuck = !slice.seeds.some(({ accepted }) => accepted);
   let late: { scalars: Scalars | undefined } | undefined;
 
   const remake = ({ access, holder, self }: Call, args: Value[]) =>
@@ -111,6 +112,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
       call = fresh();
       if (random.chance(wrongShare)) call = remake(call, changeOne(draft, call.args, params, true));
     }
+    if (isStuck && draft.steps.length > 0 && random.chance(0.4)) remakeSensibly(draft);
     call = elaborate(call);
     // A collection takes as long as thousands of calls.
     const isAsync = call.wait !== undefined && (givesPromise || slice.focus.callsBack);

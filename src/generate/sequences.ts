@@ -2,11 +2,12 @@
 import { changePlace, placesOf } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import { omit, unwaited } from '../program/shrink.js';
-import { UNDEFINED, type Value } from '../program/value.js';
-import { contentsOf, neededFor, usedIds, withoutStep } from '../program/walk.js';
+import { numberValue, UNDEFINED, type Value } from '../program/value.js';
+import { contentsOf, neededFor, rewriteSteps, usedIds, withoutStep } from '../program/walk.js';
 import { changeCount, changeOne } from './arguments.js';
-import type { Draft } from './draft.js';
-import { sizeOf, type Handle, type Seed } from './slice.js';
+import { Draft } from './draft.js';
+import { sensibleNumber } from './numbers.js';
+import { sizeOf, type Handle, type Move, type Seed, type Slice } from './slice.js';
 
 const hasDone = (args: Value[]) => args.some((arg) => arg.kind === 'done');
 
@@ -53,6 +54,12 @@ export function changeEarlier(draft: Draft, call: Call): void {
   );
   draft.steps = isSound && hasDone(args) === hasDone(step.args) ? steps.with(at, { ...step, args }) : steps;
   draft.handles = handles;
+}
+
+/** A maker may take any numbers, and give an object that works only if they are all sensible. */
+export function remakeSensibly(draft: Draft): void {
+  const value = (old: Value) => (old.kind === 'number' ? numberValue(sensibleNumber(draft)) : old);
+  draft.steps = rewriteSteps(draft.steps, { value });
 }
 
 /** Steps that pull something from under the call: a buffer among its arguments, or a handle's state. */
@@ -181,4 +188,16 @@ export function afterCollection({ steps, call }: Seed): Program[] {
   if (others.length === 0 && !lendsMemory) return [];
   const drops = others.map((target): Step => ({ op: 'drop', target }));
   return [{ steps: [...steps, ...drops, { op: 'gc' }, call], watch: { bytes: 'after', heap: 'after' } }];
+}
+
+/** The seed's call after `closer` has been given a handle that the call takes, or else one that it was made from. */
+export function afterClosing(slice: Slice, seed: Seed, closer: Move): Program | undefined {
+  const draft = new Draft(slice);
+  const { call } = seed;
+  draft.restart(seed);
+  const taken = [call.holder, ...call.args].flatMap((value) => draft.handleOf(value) ?? []);
+  const handle = [...taken, ...seed.handles].find(({ type }) => closer.needs[0]?.type === type);
+  if (!handle) return undefined;
+  draft.play(closer, handle);
+  return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: { bytes: 'after', heap: 'after' } };
 }

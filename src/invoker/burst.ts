@@ -96,6 +96,15 @@ export class Burst {
   private keep(index: number, threw: boolean, result: unknown): void {
     const call = this.scalars.callAt(index);
     const args = [...this.args];
-    this.outcome = { call, args, threw, result, gavePromise: false, settled: true, answer: undefined };
+    this.outcome = {
+      call,
+      args,
+      receiver: this.holder,
+      threw,
+      result,
+      gavePromise: false,
+      settled: true,
+      answer: undefined,
+    };
   }
 }

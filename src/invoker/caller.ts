@@ -6,13 +6,14 @@ import type { Probe } from '../probe/probe.js';
 import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { resolveKey, type Scope } from './build.js';
-import type { Callable } from './functions.js';
+import { isNative, type Callable } from './functions.js';
 import type { Watcher } from './watcher.js';
 
 /** How a call ended. For async work it changes when that ends. */
 export interface CallOutcome {
   call: Call;
   args: unknown[];
+  receiver: unknown;
   threw: boolean;
   /** Or the error. */
   result: unknown;
@@ -26,7 +27,7 @@ export class Caller {
   /** Promises that have not settled yet. */
   unsettled = 0;
   calls = 0;
-  /** The call to trace, and whether its arguments go straight to the binary. */
+  /** The call to trace, and whether its arguments are known to go straight to the binary. */
   traced: Call | undefined;
   positional = false;
   /** Which argument is being built. */
@@ -61,6 +62,7 @@ export class Caller {
     const outcome: CallOutcome = {
       call,
       args: [],
+      receiver: undefined,
       threw: false,
       result: undefined,
       gavePromise: false,
@@ -80,6 +82,7 @@ export class Caller {
     this.position = -1;
     const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
     const { args } = outcome;
+    outcome.receiver = self;
     for (this.position = 0; this.position < call.args.length; this.position++)
       args.push(build(call.args[this.position]!, scope));
 
@@ -90,7 +93,8 @@ export class Caller {
     words[WORD.counters + 2 * slot]!++;
     journal.flush?.();
     const isTraced = call === this.traced;
-    if (isTraced) this.probe?.beginTrace(args, this.positional);
+    if (isTraced)
+      this.probe?.beginTrace(args, this.positional || (!isAccessor && isNative(callee as Callable)));
     this.errno[0] = 0;
     try {
       if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);

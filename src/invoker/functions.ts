@@ -15,6 +15,10 @@ const isNativeSource = (source: string) => source.endsWith('{ [native code] }');
 export const ownValue = (object: object, key: PropertyKey): unknown =>
   Object.getOwnPropertyDescriptor(object, key)?.value;
 
+/** A bound function looks native too. */
+export const isNative = (callable: Callable): boolean =>
+  isNativeSource(sourceOf(callable)) && !String(ownValue(callable, 'name')).startsWith('bound ');
+
 function parametersIn(source: string): string[] {
   const head = source.startsWith('class') ? (/\bconstructor\s*\([^]*/.exec(source)?.[0] ?? '') : source;
   const list =
@@ -47,9 +51,7 @@ export function describeFunction(
 ): Pick<Entry, 'native' | 'parameters' | 'variadic' | 'sourceHash' | 'words' | 'deprecated'> {
   const source = sourceOf(callable);
   const deprecated = deprecationOf(callable, source);
-  // A bound function and a proxy look native too.
-  if (isNativeSource(source))
-    return { native: !String(ownValue(callable, 'name')).startsWith('bound '), deprecated };
+  if (isNativeSource(source)) return { native: isNative(callable), deprecated };
   return {
     native: false,
     deprecated,

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { access, readdirSync } from 'node:fs';
 import { PHASE, WORD } from '../journal/layout.js';
 import type { Inspection } from '../journal/messages.js';
 import type { RealmModule } from '../program/program.js';
@@ -6,6 +6,7 @@ import { scanBuiltins } from './builtins.js';
 import { loadModule } from './load.js';
 import { reflect, type Read } from './reflect.js';
 import type { Child } from './start.js';
+import { Waiter } from './waiter.js';
 
 function threadCount(): number {
   try {
@@ -34,9 +35,12 @@ async function tryLoading(
 export async function inspect(child: Child, avoid: number[], prefixes: string[]): Promise<Inspection> {
   const { launch, journal, probe, binaries } = child;
   const { words } = journal;
+  // libuv starts its pool anew after a fork, so those threads must not count as the target's.
+  await new Promise((resolve) => access('.', resolve));
   const threadsBefore = threadCount();
   const modules = [];
   for (const module of launch.realm.modules) modules.push(await tryLoading(launch.realm.root, module));
+  const isAtRest = await new Waiter(probe).settle();
 
   words[WORD.phase] = PHASE.setup;
   let reads = 0;
@@ -66,7 +70,7 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
     reexported,
     libraries: binaries.flatMap((binary) => binary.modules),
     modules: modules.map(({ error, awaits }) => ({ error, awaits })),
-    threaded: threadCount() > threadsBefore,
+    threaded: !isAtRest || threadCount() > threadsBefore,
     usesNodeApi: (probe?.nativeCount() ?? 0) > 0,
     limits: [...found.limits],
   };

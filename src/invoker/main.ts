@@ -8,6 +8,7 @@ import { inspect } from './inspect.js';
 import { createInstruments, type Instruments } from './instruments.js';
 import { loadModules, setUp } from './load.js';
 import { markFinished, startChild, takeJournal } from './start.js';
+import { Waiter } from './waiter.js';
 import { warmUp } from './warm-up.js';
 import { Worker } from './work.js';
 
@@ -62,6 +63,8 @@ async function runAlone(job: Job): Promise<void> {
 async function serve(server: NonNullable<typeof probe>): Promise<void> {
   let prepared = launch.preload ? await prepare() : undefined;
   await warmUp(child);
+  // Work on the pool would never end in a child. The supervisor then starts a server that does not preload.
+  if (!(await new Waiter(server).settle())) throw new Error('work is pending after the load');
   server.serveForks(CONTROL_FD);
   // From here on this is a spare, which gets as far as it can before its turn.
   try {

@@ -85,7 +85,7 @@ export class Observer {
 
     if (this.isNew || newCode) this.discoveries++;
     if (this.sent++ < MOST_OBSERVATIONS || newCode || this.isNew) {
-      const given = [...outcome.args];
+      const given = [...outcome.args, outcome.receiver];
       const found = this.finder.find(call.entry, failed ? undefined : result, given);
       const observation: Observation = {
         type: 'observation',

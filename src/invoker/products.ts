@@ -40,11 +40,12 @@ export class ProductFinder {
     private readonly handleKind: ((value: unknown) => string | undefined) | undefined,
   ) {}
 
-  /** `given` holds the call's own arguments, which are no products. Runs none of the target's code. */
+  /** `given` holds the call's own arguments and receiver, which are no products. Runs none of the target's code. */
   find(entry: string, result: unknown, given: unknown[]): Yield {
     const found: Yield = { products: [], members: [], harvest: [] };
     const visit = (value: unknown, path: string[]) => {
       if (found.products.length >= MOST_PRODUCTS || given.includes(value) || types.isProxy(value)) return;
+      if (this.modules.includes(value)) return;
       const origin = `from ${entry}()${path.map((key) => `.${key}`).join('')}`;
       if (found.harvest.length < 4) found.harvest.push(...harvestOf(value));
       if (typeof value === 'bigint' || (typeof value === 'number' && Number.isInteger(value) && value > 0)) {

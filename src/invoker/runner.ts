@@ -16,6 +16,11 @@ const GRACE_MS = 30;
 
 type Progress = boolean | Promise<boolean>;
 
+function release(outcome: CallOutcome): void {
+  outcome.args = [];
+  outcome.receiver = undefined;
+}
+
 export class Runner {
   readonly caller: Caller;
   readonly waiter: Waiter;
@@ -172,7 +177,7 @@ export class Runner {
     const used = usedIds(this.program.steps);
     for (const id of results.keys()) if (!used.has(id)) results[id] = undefined;
     if (this.outcome?.settled) this.outcome = undefined;
-    else if (this.outcome) this.outcome.args = [];
+    else if (this.outcome) release(this.outcome);
   }
 
   private async factory({ id, name }: Step & { op: 'factory' }, scope: Scope): Promise<boolean> {
@@ -197,7 +202,7 @@ export class Runner {
     if (call.wait === undefined || outcome.threw) {
       if (!outcome.threw) scope.results[call.id] = outcome.result;
       // Its arguments must not outlive a collection just because its promise is still open.
-      if (outcome.gavePromise && call !== this.focus && !this.outcomes) outcome.args = [];
+      if (outcome.gavePromise && call !== this.focus && !this.outcomes) release(outcome);
       return !outcome.threw || call.caught === true;
     }
     return this.awaitCall(outcome, scope);

@@ -2,6 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Probe } from '../probe/probe.js';
 
+const SETTLING_MS = 300;
+
 const turn = () => new Promise<void>((resolve) => setImmediate(resolve));
 
 let gc: (() => void) | undefined;
@@ -58,6 +60,13 @@ export class Waiter {
       await (round < 3 ? turn() : this.nap());
     }
     return true;
+  }
+
+  /** Gives the work that loading has started a moment to end. False if some is still pending. */
+  async settle(): Promise<boolean> {
+    const deadline = performance.now() + SETTLING_MS;
+    while (this.pending[0]! > 0 && performance.now() < deadline) await this.nap();
+    return this.pending[0] === 0;
   }
 
   private nap(): Promise<void> {

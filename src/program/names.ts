@@ -15,8 +15,9 @@ function nounOf(step: Step): string {
   const name = step.op === 'call' ? step.entry : step.op === 'factory' ? step.name : '';
   const last = name.split(/[#.]/).at(-1) ?? '';
   const words = (last.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
-  const noun = words.filter((word) => !VERB.test(word)).at(-1);
-  return noun === undefined || TAKEN.has(noun) ? 'result' : noun;
+  const noun = words.filter((word) => word.length > 1 && !VERB.test(word)).at(-1);
+  if (noun !== undefined && !TAKEN.has(noun)) return noun;
+  return step.op === 'call' && step.access === 'new' ? 'instance' : 'result';
 }
 
 /** A variable's name for each step that is in `wanted`: `openStream` gives `stream`. */

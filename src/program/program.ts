@@ -52,8 +52,10 @@ export interface Watch {
   check?: 'uninitialised' | 'leak';
 }
 
-/** Ways to misuse Node-API that leave a wild pointer, which faults at a different place each time. */
-export type Misuse = 'foreign object' | 'unchecked status';
+/** Ways to come by a bad pointer, which then faults at a different place each time. */
+export const MISUSES = ['foreign object', 'unchecked status', 'empty buffer', 'raw address'] as const;
+
+export type Misuse = (typeof MISUSES)[number];
 
 export interface Program {
   steps: Step[];

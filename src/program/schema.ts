@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Entry } from './entry.js';
 import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
-import type { Program, Step } from './program.js';
+import { MISUSES, type Program, type Step } from './program.js';
 import type { Shape, Slot } from './shape.js';
 import { VIEW_WIDTHS, type Value, type View } from './value.js';
 
@@ -77,7 +77,7 @@ export const programSchema: z.ZodType<Program> = z.object({
   steps,
   repeat: count.optional(),
   ending: z.enum(['return', 'exit', 'worker']).optional(),
-  misuse: z.enum(['foreign object', 'unchecked status']).optional(),
+  misuse: z.enum(MISUSES).optional(),
   tolerant: z.boolean().optional(),
   watch: z
     .object({

@@ -2,7 +2,7 @@
 import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { isCloser } from '../learn/objects.js';
 import { placeName } from '../program/places.js';
-import { callsOf, type Call } from '../program/program.js';
+import { callsOf, type Call, type Misuse } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { CHECK_KINDS, MEMORY_KINDS } from './bench.js';
@@ -55,9 +55,10 @@ function misuse({ fault, events, mend }: Clues): Explanation | undefined {
   const { kind } = fault.failure.diagnosis;
   // These are found after the call has returned, so what it threw on its way out is no cause.
   const isFoundAfter = CHECK_KINDS.includes(kind) || kind.startsWith('cuda-');
-  if (fault.failure.death.phase !== 'call' || kind === 'hang' || isFoundAfter) return undefined;
+  const isShown = fault.program.misuse === 'unchecked status';
+  if ((fault.failure.death.phase !== 'call' && !isShown) || kind === 'hang' || isFoundAfter) return undefined;
   // For a memory fault, triage has tried whether it goes away with a value of the right type.
-  if (MEMORY_KINDS.includes(kind) && fault.program.misuse === undefined) return undefined;
+  if (MEMORY_KINDS.includes(kind) && !isShown) return undefined;
   if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
     const first =
       failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
@@ -85,6 +86,19 @@ function foreignObject({ fault, events, mend }: Clues): Explanation | undefined 
   const source = taken ? `\`${taken.call}\` gave the pointer of ${subjectName(taken)},` : 'It was given';
   return { cause: `${source} an object of another type, and it was used unchecked.`, mend: mend(CHECK_TYPE) };
 }
+
+const SHOWN_BY_TRIAL: Partial<Record<Misuse, Explanation>> = {
+  'empty buffer': {
+    cause: 'It fails only with an empty or detached buffer, whose data is a null pointer.',
+    mend: 'Check the length of each buffer before you use its data.',
+  },
+  'raw address': {
+    cause: 'A number from JavaScript is used as an address.',
+    mend: 'Check the number, or take a handle in its place. If that is by design, mark the entry `unsafe` in the config file.',
+  },
+};
+
+const shownByTrial = ({ fault: { program } }: Clues) => program.misuse && SHOWN_BY_TRIAL[program.misuse];
 
 function midCall({ last }: Clues): Explanation | undefined {
   const inner = last && contentsOf([last]).steps[1];
@@ -153,7 +167,16 @@ function noArguments({ fault, last }: Clues): Explanation | undefined {
   };
 }
 
-const EXPLAINERS = [foreignObject, midCall, collectedEarly, misuse, afterClose, unready, noArguments];
+const EXPLAINERS = [
+  foreignObject,
+  shownByTrial,
+  midCall,
+  collectedEarly,
+  misuse,
+  afterClose,
+  unready,
+  noArguments,
+];
 
 export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
   const last = callsOf(fault.program).at(-1);

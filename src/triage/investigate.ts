@@ -5,7 +5,8 @@ import { confirm, scrutinise, type Scrutiny } from './confirm.js';
 import { examineHang, judgeHang } from './hang.js';
 import { isolate, sharpen, type Isolated } from './isolate.js';
 import { minimise } from './minimise.js';
-import { knownBy, settle } from './misuse.js';
+import { misuseByTrial } from './misuse-by-trial.js';
+import { isAftermath, knownBy, settle } from './misuse.js';
 import { checkWiring } from './unwired.js';
 import { blamedEntry, remark, type Fault, type Suspect, type Verdict } from './verdict.js';
 
@@ -42,10 +43,16 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
     Math.min(bench.callMs, Math.max(SHRINKING_MS, 3 * (found?.failure.run.milliseconds ?? 0))),
   );
   const isolated = found && (await settle(found, quick));
-  const isKnown = (one: Isolated) =>
-    inquiry.isKnown(knownBy(isolated?.misuse, one.failure), blamedEntry(one.program, one.failure));
+  if (isolated && isAftermath(isolated.program, bench.grounds)) return { type: 'known' };
+  let misuse = isolated?.misuse;
+  const isKnown = (one: Isolated, by = misuse) =>
+    inquiry.isKnown(knownBy(by, one.failure), blamedEntry(one.program, one.failure));
   if (isolated && isKnown(isolated)) return { type: 'known' };
+  // Asked before shrinking too, since that is dear and one such misuse shows at many sites.
+  const hinted = isolated && !misuse && (await misuseByTrial(isolated, quick));
+  if (isolated && hinted && isKnown(isolated, hinted)) return { type: 'known' };
   const small = isolated && (await sharpen(await minimise(isolated, quick, mayContinue), bench));
+  misuse ??= small && (await misuseByTrial(small, quick));
   if (small && isKnown(small)) return { type: 'known' };
   const { excuse } = (small ?? suspect).failure.diagnosis;
   if (excuse) return excused(small ?? suspect);
@@ -54,7 +61,7 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
   let fault = small && (await confirm(small, bench, inquiry.runs));
   if (isolated && !fault && JSON.stringify(small?.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, bench, inquiry.runs);
-  if (fault) return scrutinise(ofMisuse(fault, isolated?.misuse), bench, inquiry);
+  if (fault) return scrutinise(ofMisuse(fault, misuse), bench, inquiry);
   const shown = small ?? suspect;
   return remark(
     'unconfirmed',

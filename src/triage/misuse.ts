@@ -35,9 +35,15 @@ export function misuseIn(
     ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
   );
   if (hasOtherReceiver || takesForeignHandle?.(program)) return 'foreign object';
-  return death.phase === 'call' && failedQuestion(decodeTrace(run.trace ?? ''))
+  return ['call', 'async'].includes(death.phase) && failedQuestion(decodeTrace(run.trace ?? ''))
     ? 'unchecked status'
     : undefined;
+}
+
+/** An earlier call took a handle of the wrong type. That call is the one to blame, and is tried by itself. */
+export function isAftermath({ steps }: Program, { takesForeignHandle }: Grounds): boolean {
+  const last = steps.findLastIndex(({ op }) => op === 'call');
+  return takesForeignHandle?.({ steps: steps.slice(0, last) }) ?? false;
 }
 
 const PLAINEST: Partial<Record<Shape['type'], Value>> = {
@@ -119,14 +125,14 @@ export async function settle(start: Isolated, bench: Bench): Promise<Isolated & 
     diagnosis.kind === 'segfault' &&
     !diagnosis.cause.startsWith('stray') &&
     JSON.stringify(program.steps) !== JSON.stringify(current.program.steps);
-  const isAftermath =
+  const showsLate =
     diagnosis.kind === 'heap-corruption' ||
     (diagnosis.kind === 'segfault' && death.record !== undefined && !place);
-  if (current.program.ending || !(meetsEmptyBuffer || isAftermath)) return current;
+  if (current.program.ending || !(meetsEmptyBuffer || showsLate)) return current;
   const failure = await bench.attempt(program);
   const isSameFault =
     failure?.death.record?.facts?.detector &&
-    (isAftermath || placeOf(failure, grounds)?.start === place?.start);
+    (showsLate || placeOf(failure, grounds)?.start === place?.start);
   return failure && isSameFault ? { program, failure } : current;
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DEEP } from '../fixtures/faults.js';
-import { entryOf, findingOf, list, readOutput } from '../support/cli.js';
+import { entryOf, findingOf, fuzz, list, readOutput } from '../support/cli.js';
 import { describeFixtures, runOf } from '../support/fixture-runs.js';
 import { addonPath } from '../support/fixtures.js';
 
@@ -25,6 +25,8 @@ describe('explanations', () => {
     ['signatures', 'magicByte', /napi_get_arraybuffer_info/],
     ['unmade', 'Font#lineHeight', /napi_unwrap/],
     ['cursor', 'area', /pending/],
+    ['pointers', 'lead', /empty or detached buffer/],
+    ['pointers', 'control', /used as an address/],
   ])('in %s, %s is explained by %s', async (fixture, entry, cause) => {
     const run = await runOf(fixture);
     const { explanation } = findingOf(run.report, entry);
@@ -41,4 +43,13 @@ test('a sequence is shrunk to the calls that matter, in order', async () => {
     'closeStream',
     'readStream',
   ]);
+});
+
+test('a bad pointer that strikes at several instructions is one finding, under every seed', async () => {
+  const idsUnder = async (seed: string) => {
+    const { report } = await fuzz(addonPath('pointers'), 1500, ['--skip', 'Mixer*', '--seed', seed]);
+    expect(report.findings.map((finding) => finding.function).sort()).toEqual(['control', 'lead']);
+    return report.findings.map(({ id }) => id).sort();
+  };
+  expect(await idsUnder('2')).toEqual(await idsUnder('3'));
 });

@@ -21,6 +21,10 @@ test.each([0, 1, 2, 3])('a child collects garbage, after %d collections in its s
   onTestFinished(() => lane.close().then(() => setting.scratch.close()));
   const realm = { surface: 'public' as const, root, modules: [{ file: 'index.cjs' }] };
   const programs = Array(12).fill({ steps: [{ op: 'gc' }] });
-  const run = await lane.run({ realm, classes: [], preload: true }, { type: 'programs', programs, names: [] }, 5000);
+  const run = await lane.run(
+    { realm, classes: [], preload: true },
+    { type: 'programs', programs, names: [] },
+    5000,
+  );
   expect(run).toMatchObject({ death: undefined, messages: [], index: 11 });
 });
