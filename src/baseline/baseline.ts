@@ -75,11 +75,13 @@ function recurs({ item, hit }: Trial): boolean {
 }
 
 /** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
-function isSameFault(one: Hit, other: Hit): boolean {
-  if (one.id === other.id) return true;
-  const sameFunction =
-    one.function === other.function || (!!one.nativeFunction && one.nativeFunction === other.nativeFunction);
-  return sameFunction && one.kind === other.kind && one.site !== undefined && one.site === other.site;
+function isSameFault(accepted: Hit, found: Hit): boolean {
+  if (accepted.id === found.id) return true;
+  const { function: entry, nativeFunction, kind, site, group } = accepted;
+  if (entry !== found.function && (!nativeFunction || nativeFunction !== found.nativeFunction)) return false;
+  // A bare segfault says little of its own: it is how an overrun shows where no guard stands.
+  if (found.kind === 'segfault' && group === found.group) return true;
+  return kind === found.kind && site !== undefined && site === found.site;
 }
 
 function accepts(trial: Trial, finding: Hit): boolean {

@@ -118,7 +118,9 @@ export class Findings {
   /** Node-API gives a function's own name, without its namespace. */
   private nativeFunctionOf({ failure, entry }: Fault, { surface }: Realm): string | null {
     const subject = this.field.arenas.find((arena) => arena.surface === surface)?.subjects.get(entry);
-    const name = nativeOf(failure);
+    // A smashed stack may leave no record.
+    const [only, other] = failure.death.record ? [] : (subject?.natives ?? []);
+    const name = nativeOf(failure) ?? (other === undefined ? only : undefined);
     if (subject?.entry.native && (surface === 'native' || name === undefined)) return entry;
     const natives =
       this.field.realms.find(({ venue }) => venue.realm.surface === 'native')?.inspection.entries ?? [];

@@ -1,6 +1,6 @@
 import { causesOf, PHASES, REACH, someOf, titleOf, type Group } from '../report/digest.js';
 import { needsOf, replayCommand } from '../report/finding-facts.js';
-import { blamedFrame, describeFrame } from '../report/frames.js';
+import { blamedFrame, describeFrame, isLibraryFrame } from '../report/frames.js';
 import type { Evidence, Finding, Frame, Results } from '../report/report.js';
 import { clip, counted } from '../report/text.js';
 import { isInside, relativePath } from '../support/files.js';
@@ -28,7 +28,8 @@ function causeLead(cause: Group<Finding>): Span[] {
 
 function placeOf(frames: Frame[]): string {
   const frame = blamedFrame(frames);
-  return frame ? `at ${describeFrame({ ...frame, file: frame.file && nearby(frame.file) })}` : '';
+  if (!frame || isLibraryFrame(frame)) return '';
+  return `at ${describeFrame({ ...frame, file: frame.file && nearby(frame.file) })}`;
 }
 
 function causeInFull(

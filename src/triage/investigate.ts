@@ -7,6 +7,7 @@ import { isolate, sharpen, type Isolated } from './isolate.js';
 import { minimise } from './minimise.js';
 import { misuseByTrial } from './misuse-by-trial.js';
 import { isAftermath, knownBy, settle } from './misuse.js';
+import { underGuards } from './under-guards.js';
 import { checkWiring } from './unwired.js';
 import { blamedEntry, remark, type Fault, type Suspect, type Verdict } from './verdict.js';
 
@@ -22,14 +23,29 @@ export interface Inquiry extends Scrutiny {
 const SHRINKING_MS = 300;
 
 /** The program keeps the misuse, since a replay has not learned the types that tell it. */
-function ofMisuse(fault: Fault, misuse: Misuse | undefined): Fault {
+function ofMisuse(fault: Fault, misuse: Misuse | undefined, { grounds }: Bench): Fault {
   if (!misuse || !MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return fault;
-  return { ...fault, program: { ...fault.program, misuse }, failure: knownBy(misuse, fault.failure) };
+  return {
+    ...fault,
+    program: { ...fault.program, misuse },
+    failure: knownBy(misuse, fault.failure, grounds),
+  };
 }
 
 function excused({ program, failure }: Isolated): Verdict {
   const { note = 'sandbox', message, excuse } = failure.diagnosis;
   return remark(note, `${message}: ${excuse}`, program, failure);
+}
+
+/** A small program may be one that guards can watch, where the large one was not. */
+async function smallest(
+  start: Isolated & { misuse?: Misuse },
+  bench: Bench,
+  mayContinue: () => boolean,
+): Promise<Isolated> {
+  const small = await minimise(start, bench, mayContinue);
+  const caught = start.misuse ? small : await underGuards(small, bench);
+  return caught === small ? small : minimise(caught, bench, mayContinue);
 }
 
 export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inquiry): Promise<Verdict> {
@@ -46,12 +62,12 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
   if (isolated && isAftermath(isolated.program, bench.grounds)) return { type: 'known' };
   let misuse = isolated?.misuse;
   const isKnown = (one: Isolated, by = misuse) =>
-    inquiry.isKnown(knownBy(by, one.failure), blamedEntry(one.program, one.failure));
+    inquiry.isKnown(knownBy(by, one.failure, bench.grounds), blamedEntry(one.program, one.failure));
   if (isolated && isKnown(isolated)) return { type: 'known' };
   // Asked before shrinking too, since that is dear and one such misuse shows at many sites.
   const hinted = isolated && !misuse && (await misuseByTrial(isolated, quick));
   if (isolated && hinted && isKnown(isolated, hinted)) return { type: 'known' };
-  const small = isolated && (await sharpen(await minimise(isolated, quick, mayContinue), bench));
+  const small = isolated && (await sharpen(await smallest(isolated, quick, mayContinue), bench));
   misuse ??= small && (await misuseByTrial(small, quick));
   if (small && isKnown(small)) return { type: 'known' };
   const { excuse } = (small ?? suspect).failure.diagnosis;
@@ -61,7 +77,7 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
   let fault = small && (await confirm(small, bench, inquiry.runs));
   if (isolated && !fault && JSON.stringify(small?.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, bench, inquiry.runs);
-  if (fault) return scrutinise(ofMisuse(fault, misuse), bench, inquiry);
+  if (fault) return scrutinise(ofMisuse(fault, misuse, bench), bench, inquiry);
   const shown = small ?? suspect;
   return remark(
     'unconfirmed',
@@ -84,7 +100,7 @@ export async function recheck(
     if (failure?.death.limit === 'time') return judgeHang(program, bench, inquiry.hasProbe);
     const fault =
       failure && !failure.diagnosis.excuse ? await confirm({ program, failure }, bench, 1) : undefined;
-    if (fault) return scrutinise(ofMisuse(fault, program.misuse), bench, inquiry);
+    if (fault) return scrutinise(ofMisuse(fault, program.misuse, bench), bench, inquiry);
   }
   if (kind === 'unwired') return checkWiring(entry, program, bench);
   // What needs the layout of a fresh process shows only there.

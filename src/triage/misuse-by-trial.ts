@@ -27,7 +27,7 @@ async function needsEmptyBuffer({ program, failure }: Isolated, bench: Bench): P
 }
 
 function mayBeAddress(value: Value, address: bigint): boolean {
-  if (value.kind !== 'number' && value.kind !== 'bigint') return false;
+  if (value.kind !== 'number' && value.kind !== 'bigint') return value.kind === 'ref';
   const number = Math.trunc(Number(value.value));
   const whole = value.kind === 'bigint' ? BigInt(value.value) : Number.isFinite(number) ? BigInt(number) : 0n;
   return [32, 64].some((bits) => isNear(address, BigInt.asUintN(bits, whole)));

@@ -4,12 +4,13 @@ import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
 import { changePlace } from '../program/places.js';
 import { callsOf, type Misuse, type Program } from '../program/program.js';
-import { omit, onItsReceiver } from '../program/shrink.js';
+import { onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
-import { rewriteSteps } from '../program/walk.js';
 import { MEMORY_KINDS, type Bench, type Failure, type Grounds } from './bench.js';
 import type { Isolated } from './isolate.js';
+import { functionOf, strayCause } from './stray.js';
+import { underGuards } from './under-guards.js';
 
 const MOST_REPAIRS = 8;
 
@@ -76,22 +77,6 @@ function repaired({ program, failure }: Isolated): Program | undefined {
   return { ...program, steps: program.steps.map((step) => (step === last ? call : step)) };
 }
 
-/** The same program where an access to no memory at all becomes one just past a guarded block. */
-function guarded(program: Program): Program {
-  const value = (old: Value): Value =>
-    old.kind === 'bytes' && (old.length === 0 || old.backing === 'detached')
-      ? { ...omit(old, 'backing'), length: 1 }
-      : old;
-  return {
-    ...program,
-    steps: rewriteSteps(program.steps, { value }),
-    watch: { bytes: 'after', heap: 'after' },
-  };
-}
-
-const placeOf = ({ death }: Failure, { isTarget }: Grounds) =>
-  death.record?.frames.find(({ module }) => isTarget(module));
-
 /** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
 export async function settle(start: Isolated, bench: Bench): Promise<Isolated & { misuse?: Misuse }> {
   const { grounds } = bench;
@@ -117,26 +102,14 @@ export async function settle(start: Isolated, bench: Bench): Promise<Isolated & 
     current = { program, failure };
   }
   if (misuseIn(current, grounds) === 'foreign object') return { ...current, misuse: 'foreign object' };
-
-  const { diagnosis, death } = current.failure;
-  const place = placeOf(current.failure, grounds);
-  const program = guarded(current.program);
-  const meetsEmptyBuffer =
-    diagnosis.kind === 'segfault' &&
-    !diagnosis.cause.startsWith('stray') &&
-    JSON.stringify(program.steps) !== JSON.stringify(current.program.steps);
-  const showsLate =
-    diagnosis.kind === 'heap-corruption' ||
-    (diagnosis.kind === 'segfault' && death.record !== undefined && !place);
-  if (current.program.ending || !(meetsEmptyBuffer || showsLate)) return current;
-  const failure = await bench.attempt(program);
-  const isSameFault =
-    failure?.death.record?.facts?.detector &&
-    (showsLate || placeOf(failure, grounds)?.start === place?.start);
-  return failure && isSameFault ? { program, failure } : current;
+  return underGuards(current, bench);
 }
 
 /** The failure, with the misuse in place of where it happened to strike. */
-export function knownBy(misuse: Misuse | undefined, failure: Failure): Failure {
-  return misuse ? { ...failure, diagnosis: { ...failure.diagnosis, site: misuse, cause: misuse } } : failure;
+export function knownBy(misuse: Misuse | undefined, failure: Failure, { isTarget }: Grounds): Failure {
+  if (!misuse) return failure;
+  // The length check that is missing for an empty buffer is the one that is missing for a short one.
+  const place = misuse === 'empty buffer' ? functionOf(failure.death, isTarget) : undefined;
+  const cause = place ? strayCause(place) : misuse;
+  return { ...failure, diagnosis: { ...failure.diagnosis, site: misuse, cause } };
 }

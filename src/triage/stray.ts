@@ -5,22 +5,29 @@ export const NULL_PAGES = 0x10000n;
 const GENERAL_PROTECTION = 128;
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
+/** The innermost function of the target on the stack. */
+export function functionOf({ record }: Death, isTarget: (module: string) => boolean): string | undefined {
+  const frame = record?.frames.find(({ module }) => isTarget(module));
+  return frame && frameName({ ...frame, offset: frame.start ?? frame.offset });
+}
+
+export const strayCause = (place: string): string => `stray ${place}`;
+
 /**
  * Which instruction of an unrolled loop first leaves its buffer depends on the sizes. So a stray access is
  * placed by its function, and by what it touched. All stray accesses of a function have one cause.
  */
 export function placeStray(
   diagnosis: Diagnosis,
-  { record }: Death,
+  death: Death,
   isTarget: (module: string) => boolean,
 ): Diagnosis {
-  const frame = record?.frames.find(({ module }) => isTarget(module));
-  if (!record || frame?.start === undefined || record.signal !== 'SIGSEGV' || diagnosis.excuse)
-    return diagnosis;
+  const { record } = death;
+  const place = functionOf(death, isTarget);
+  if (!place || record?.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
   const isWild =
     diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === GENERAL_PROTECTION);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
-  const place = frameName({ ...frame, offset: frame.start });
   const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
-  return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: `stray ${place}` };
+  return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: strayCause(place) };
 }

@@ -55,6 +55,15 @@ describe('judging', () => {
     expect(judged.stateOf({ ...rebuilt, id: 'c', function: 'col', nativeFunction: 'col' }).state).toBe('new');
   });
 
+  test('an accepted overrun covers the bare segfault of its cause, but no other overrun and no other cause', async () => {
+    const read = { ...finding('read', 'row', { kind: 'buffer-overrun', group: 'stray' }), site: 'read' };
+    const judged = await project([read]).judge(async () => read);
+    const stateOf = (change: object) => judged.stateOf({ ...read, id: 'b', site: 'other', ...change }).state;
+    expect(stateOf({ kind: 'segfault' })).toBe('accepted');
+    expect(stateOf({ kind: 'segfault', group: 'null' })).toBe('new');
+    expect(stateOf({})).toBe('new');
+  });
+
   test.each([
     ['of another kind', { ...rebuilt, kind: 'hang' }],
     ['in another of its calls', finding('moved', 'Decoder')],

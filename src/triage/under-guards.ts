@@ -1,0 +1,40 @@
+// A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
+import type { Program } from '../program/program.js';
+import { omit } from '../program/shrink.js';
+import type { Value } from '../program/value.js';
+import { rewriteSteps } from '../program/walk.js';
+import type { Bench } from './bench.js';
+import type { Isolated } from './isolate.js';
+import { functionOf, NULL_PAGES } from './stray.js';
+
+/** Every buffer becomes one that can be guarded, and has at least a byte. */
+function guarded(program: Program): Program {
+  const value = (old: Value): Value =>
+    old.kind === 'bytes' && (old.length === 0 || old.backing === 'detached' || old.backing === 'shared')
+      ? { ...omit(old, 'backing'), length: Math.max(1, old.length) }
+      : old;
+  return {
+    ...program,
+    steps: rewriteSteps(program.steps, { value }),
+    watch: { bytes: 'after', heap: 'after' },
+  };
+}
+
+/** The same fault as a guard catches it, or else as it was. */
+export async function underGuards(start: Isolated, bench: Bench): Promise<Isolated> {
+  const { isTarget } = bench.grounds;
+  const { diagnosis, death } = start.failure;
+  const place = functionOf(death, isTarget);
+  const program = guarded(start.program);
+  const isSegfault = diagnosis.kind === 'segfault';
+  const meetsEmptyBuffer =
+    isSegfault &&
+    (death.record?.address ?? NULL_PAGES) < NULL_PAGES &&
+    JSON.stringify(program.steps) !== JSON.stringify(start.program.steps);
+  const showsLate = diagnosis.kind === 'heap-corruption' || (isSegfault && death.record && !place);
+  if (start.program.ending || !(meetsEmptyBuffer || showsLate)) return start;
+  const failure = await bench.attempt(program);
+  const isSameFault =
+    failure?.death.record?.facts?.detector && (showsLate || functionOf(failure.death, isTarget) === place);
+  return failure && isSameFault ? { program, failure } : start;
+}
