@@ -1,5 +1,5 @@
 name: binding-fuzz
-description: Fuzz a Node.js native addon. Needs Linux, Node 20.19 or later, and the addon already built.
+description: Fuzz a Node.js native addon. Needs Linux, Node 20.19, 22.12 or later, and the addon already built.
 branding:
   icon: zap
   color: red

@@ -13,6 +13,7 @@
 #include <cstdlib>
 
 #include "crash_context.h"
+#include "fork.h"
 #include "journal.h"
 #include "natives.h"
 #include "probe.h"
@@ -47,6 +48,7 @@ void Append(Callback (&list)[kMostCallbacks], Callback callback) {
 }
 
 [[noreturn]] void Die(int signal) {
+  AnnounceDeath(signal);
   ::signal(signal, SIG_DFL);
   sigset_t signals;
   sigemptyset(&signals);

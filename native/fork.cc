@@ -31,11 +31,13 @@ namespace {
 constexpr size_t kKeptOutput = 64 * 1024;
 // A number that random arguments are unlikely to name.
 constexpr int kTurnDescriptor = 777;
+// Added to a signal's number, in a child's last byte.
+constexpr int kDying = 128;
 
 struct Child {
   pid_t pid = -1;
   int output = -1;
-  // A byte down it starts a job, and a byte back says that the child rests.
+  // A byte down it starts a job, and a byte back says that the child rests, or of what it is dying.
   int turns = -1;
 };
 
@@ -138,13 +140,18 @@ void Attend(const Child& child) {
   pollfd watched[] = {
       {child.output, POLLIN, 0}, {deaths[0], POLLIN, 0}, {control, POLLIN, 0}, {child.turns, POLLIN, 0}};
   siginfo_t end = {};
-  for (bool rests = false;
-       !rests && (waitid(P_PID, child.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0);) {
+  unsigned char answer = 0;
+  while (!answer && (waitid(P_PID, child.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0)) {
     if (poll(watched, 4, -1) < 0) continue;
     if (watched[0].revents && !Drain(child.output, output)) watched[0].fd = -1;
     if (watched[1].revents) ReadByte(deaths[0]);
     if (watched[2].revents) Quit();
-    if (watched[3].revents && !(rests = ReadByte(child.turns))) watched[3].fd = -1;
+    if (watched[3].revents && !(answer = ReadByte(child.turns))) watched[3].fd = -1;
+  }
+  if (answer > kDying) {
+    // Its other threads must not touch the journal again.
+    kill(child.pid, SIGKILL);
+    end.si_status = answer - kDying;
   }
   Drain(child.output, output);
   const bool exited = end.si_code == CLD_EXITED;
@@ -165,15 +172,16 @@ void ServeUntilChild() {
   while (spare.pid > 0) {
     const char command = ReadByte(control);
     if (!command) Quit();
-    Dismiss(one_off);
+    Child finished[] = {std::exchange(one_off, {}), {}};
     Child& running = command == 'o' ? one_off : regular;
     const bool is_new = command != 'c' || running.pid <= 0;
-    if (is_new) {
-      Dismiss(running);
-      running = spare;
+    if (is_new) finished[1] = std::exchange(running, spare);
+    for (const Child& child : finished) {
+      if (child.pid > 0) kill(child.pid, SIGKILL);
     }
     SendByte(running.turns);
     Send("started " + std::to_string(running.pid) + "\n");
+    for (Child& child : finished) Dismiss(child);
     if (is_new) spare = Fork();
     if (spare.pid > 0) Attend(running);
   }
@@ -217,6 +225,11 @@ void Export(Napi::Env env, Napi::Object exports) {
 const Part part(Export);
 
 }  // namespace
+
+void AnnounceDeath(int signal) {
+  const char byte = static_cast<char>(kDying + signal);
+  if (turn >= 0 && journal) send(turn, &byte, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
 
 void BeforeEachFork(void (*listener)()) { listeners.push_back(listener); }
 

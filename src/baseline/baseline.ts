@@ -7,7 +7,10 @@ import { nameMatcher } from '../target/patterns.js';
 import { DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
 
 /** A fault as it shows on tonight's binary. */
-export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & { site?: string };
+export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & {
+  site?: string;
+  cause?: string;
+};
 
 /** Replays a stored program. Undefined: it ran clean. `not-run`: it could not be tried, as with a skipped entry. */
 export type Replay = (
@@ -77,10 +80,10 @@ function recurs({ item, hit }: Trial): boolean {
 /** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
 function isSameFault(accepted: Hit, found: Hit): boolean {
   if (accepted.id === found.id) return true;
-  const { function: entry, nativeFunction, kind, site, group } = accepted;
+  const { function: entry, nativeFunction, kind, site, cause } = accepted;
   if (entry !== found.function && (!nativeFunction || nativeFunction !== found.nativeFunction)) return false;
   // A bare segfault says little of its own: it is how an overrun shows where no guard stands.
-  if (found.kind === 'segfault' && group === found.group) return true;
+  if (found.kind === 'segfault' && cause !== undefined && cause === found.cause) return true;
   return kind === found.kind && site !== undefined && site === found.site;
 }
 

@@ -5,15 +5,14 @@ import type { Value } from '../program/value.js';
 import type { Environment, Results } from '../report/report.js';
 import type { Lane } from '../supervisor/lane.js';
 import type { Log } from '../support/log.js';
-import { unmatchedPatterns } from '../target/select.js';
-import { remark } from '../triage/verdict.js';
 import { Budget } from './budget.js';
 import { Court } from './court.js';
 import { isHang } from './docket.js';
 import { describeEnvironment } from './environment.js';
 import type { FuzzEvent } from './events.js';
 import type { Field } from './field.js';
-import { Findings } from './findings.js';
+import { Findings, hitOf } from './findings.js';
+import { noteLeftovers } from './leftovers.js';
 import { resultsOf } from './results.js';
 import { performerOn, Search, type Performer } from './search.js';
 import type { Session } from './session.js';
@@ -60,11 +59,11 @@ export class Campaign {
       this.findings,
       log,
       () => this.budget.triageFraction < 1,
-      ({ finding, evidence, site }) =>
+      (filed) =>
         emit({
           type: 'finding',
-          finding: Object.assign(finding, this.judgement?.stateOf({ ...finding, site })),
-          evidence,
+          finding: Object.assign(filed.finding, this.judgement?.stateOf(hitOf(filed))),
+          evidence: filed.evidence,
         }),
     );
     this.search = new Search(session, field, equipment.samples, this.budget, log, {
@@ -166,43 +165,7 @@ export class Campaign {
 
   /** After the last lane has stopped. */
   conclude(): void {
-    const { findings, field, court, session } = this;
-    const note = (kind: string, entry: string | null, message: string) =>
-      findings.note({ type: 'note', kind, entry, message });
-    const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
-    for (const { entry, signature, isFuzzed } of subjects) {
-      const disagreement = isFuzzed && entry.native ? signature.disagreement() : undefined;
-      if (disagreement) note('types-differ', entry.name, disagreement);
-    }
-    const left = court.docket.waiting.filter(
-      ({ arena, suspect, entry }) => !findings.absorbs(suspect.failure, entry ?? '', arena.grounds),
-    );
-    const unblamed = left.filter(
-      ({ arena, entry }) => findings.idsOf(arena.surface, entry ?? '').length === 0,
-    );
-    for (const { arena, suspect } of new Map(unblamed.map((one) => [one.entry, one])).values()) {
-      const { kind, message } = suspect.failure.diagnosis;
-      findings.note(
-        remark(
-          'budget',
-          `${kind}: ${message}. There was no time left to confirm it.`,
-          suspect.program,
-          suspect.failure,
-        ),
-        arena.grounds.venue.realm,
-      );
-    }
-    if (left.length > unblamed.length)
-      note(
-        'budget',
-        null,
-        `${left.length - unblamed.length} more deaths, of entries that have a finding already, were not examined.`,
-      );
-    for (const message of unmatchedPatterns(
-      session.options,
-      subjects.map(({ entry }) => entry.name),
-    ))
-      note('config', null, message);
+    noteLeftovers(this.session, this.field, this.findings, this.court.docket.waiting);
   }
 
   results(complete: boolean): Results {

@@ -39,9 +39,11 @@ const CHECKS: Row[] = [
     required: true,
     run() {
       const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-      return { ok: major > 20 || (major === 20 && minor >= 19), detail: process.version };
+      // These can `require` an ES module.
+      const ok = major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19);
+      return { ok, detail: process.version };
     },
-    mend: 'Install Node 20.19 or later.',
+    mend: 'Install Node 20.19, 22.12 or later.',
   },
   {
     name: 'platform',

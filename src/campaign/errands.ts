@@ -88,7 +88,7 @@ export class Errands {
   private ending(): Errand | undefined {
     const ready = this.least(
       this.ended,
-      (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0,
+      (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0 && !subject.scribbles,
     );
     const [first] = ready;
     // Once each entry has had each ending, more are seldom worth a process.

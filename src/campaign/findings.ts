@@ -19,7 +19,11 @@ export interface Filed {
   finding: Finding;
   evidence: Evidence;
   site: string;
+  /** The fault's own, where its group may be that of a habit. */
+  cause: string;
 }
+
+export const hitOf = ({ finding, site, cause }: Filed): Hit => ({ ...finding, site, cause });
 
 const MOST_NOTES = 500;
 const DETECTORS: Record<string, string> = {
@@ -77,13 +81,12 @@ export class Findings {
     this.changes++;
     if (isBetter || !['gc', 'exit'].includes(finding.phase))
       this.link(finding.surface, finding.function, finding.id);
-    return { hit: { ...finding, site }, shown: isBetter ? filed : undefined };
+    return { hit: hitOf(filed), shown: isBetter ? filed : undefined };
   }
 
   /** For a fault that this run does not answer for. */
   async hitOf(fault: Fault, grounds: Grounds): Promise<Hit> {
-    const { finding, site } = await this.describe(fault, grounds);
-    return { ...finding, site };
+    return hitOf(await this.describe(fault, grounds));
   }
 
   note({ kind, entry, message, program, output, site }: Remark, realm?: Realm): void {
@@ -215,6 +218,7 @@ export class Findings {
     return {
       finding,
       site: diagnosis.site,
+      cause: diagnosis.cause,
       evidence: {
         script: printScript(program, realm),
         excerpt: printExcerpt(program),

@@ -10,7 +10,7 @@ import { UsageError } from '../support/usage-error.js';
 import { Campaign } from './campaign.js';
 import type { FuzzEvent, FuzzResult, RunControl } from './events.js';
 import { openField } from './field.js';
-import { startCovering } from './instrumentation.js';
+import { prepareCovering, startCovering } from './instrumentation.js';
 import { describeTarget } from './results.js';
 import { openSession, readOptions } from './session.js';
 import { useCorpus } from './use-corpus.js';
@@ -82,6 +82,7 @@ export async function fuzz(
     const [field, log] = await Promise.all([
       openField(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose)),
+      Promise.resolve().then(() => prepareCovering(session)),
     ]);
     cleanUps.push(() => log.close());
     const folder = openOutputFolder(options.out);

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { frameName } from '../detectors/scene.js';
+import { MISUSES } from '../program/program.js';
 import type { Failure } from '../triage/bench.js';
 
 export const shortHash = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+
+const isMisuse = (site: string) => MISUSES.some((misuse) => misuse === site);
 
 /** The binary's export that was running, or that started the work. */
 export function nativeOf({ death: { record, phase } }: Failure): string | undefined {
@@ -20,8 +23,8 @@ export function faultId(failure: Failure, entry: string, isTarget: (module: stri
   const { diagnosis, death } = failure;
   const frames = death.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
   // A finalizer's fault is one, whichever calls made the object.
-  if ((death.phase === 'gc' || death.phase === 'exit') && frames.length > 0 && !death.record?.facts?.detector)
-    return shortHash(diagnosis.site);
+  const isLate = (death.phase === 'gc' || death.phase === 'exit') && !isMisuse(diagnosis.site);
+  if (isLate && frames.length > 0 && !death.record?.facts?.detector) return shortHash(diagnosis.site);
   // Without Node-API's names, the outermost functions on the stack tell one export from another.
   const outermost =
     diagnosis.kind === 'stack-overflow'

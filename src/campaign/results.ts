@@ -11,7 +11,7 @@ import {
 } from '../report/report.js';
 import type { Target } from '../target/target.js';
 import type { Field } from './field.js';
-import type { Findings } from './findings.js';
+import { hitOf, type Findings } from './findings.js';
 import type { Search } from './search.js';
 import type { Session } from './session.js';
 import { functionReport } from './verdicts.js';
@@ -95,9 +95,7 @@ export function resultsOf({
       searchSeconds: seconds,
     },
     functions,
-    findings: rankFindings(
-      filed.map(({ finding, site }) => Object.assign(finding, judgement?.stateOf({ ...finding, site }))),
-    ),
+    findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement?.stateOf(hitOf(one))))),
     notes: [...findings.notes.values()].map(({ note }) => note),
     coverage: coverageOf(search, seconds),
     baseline: judgement?.section(),

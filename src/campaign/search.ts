@@ -138,6 +138,8 @@ export class Search {
     const { isNews, last } = absorb({ arena, subject, slice, run, random });
     const failure = failureOf(run, arena.grounds);
     if (failure?.death.limit) subject.stalls++;
+    if (failure?.death.record?.access === 'write' && failure.death.phase === 'call')
+      Object.assign(arena.subjects.get(run.entry ?? '') ?? {}, { scribbles: true });
     const isStart =
       run.death?.phase === 'load' ||
       (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);

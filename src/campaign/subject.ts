@@ -47,6 +47,10 @@ export class Subject {
   hasBeenCollected = false;
   /** The closing entries that it has been called after. */
   readonly closersMet = new Set<string>();
+  /** It died, and triage had no time for that, so it has not passed. */
+  hasUnheardDeath = false;
+  /** It has written where it must not, so even a call that it survives may have done damage. */
+  scribbles = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
   givesPromise = false;

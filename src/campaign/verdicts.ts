@@ -41,7 +41,7 @@ function statusOf(
   if (subject.needsGpu) return { status: 'untested', reason: 'no GPU' };
   const lacksReceiver = entry.owner !== undefined && arena.receiversOf(subject).length === 0;
   if (lacksReceiver && subject.slices > 0) return { status: 'untested', reason: 'no receiver' };
-  if (calls === 0) return { status: 'untested', reason: 'no time' };
+  if (calls === 0 || subject.hasUnheardDeath) return { status: 'untested', reason: 'no time' };
   return accepted > 0
     ? { status: 'passed', reason: null }
     : { status: 'unexercised', reason: 'every call was refused' };

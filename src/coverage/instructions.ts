@@ -32,9 +32,12 @@ const FLOWS: Record<string, Instruction['flow']> = {
 let iced: typeof Iced | undefined;
 const registers = new Map<number, Operand & { kind: 'register' }>();
 
+export const loadDecoder = (): typeof Iced =>
+  (iced ??= createRequire(import.meta.url)('iced-x86') as typeof Iced);
+
 /** Decodes from the first byte to the last. Undefined unless all of them are valid instructions. */
 export function decode(code: Uint8Array, address: number): Instruction[] | undefined {
-  const x86 = (iced ??= createRequire(import.meta.url)('iced-x86') as typeof Iced);
+  const x86 = loadDecoder();
   const decoder = new x86.Decoder(64, code, x86.DecoderOptions.None);
   const decoded = new x86.Instruction();
   const instructions: Instruction[] = [];

@@ -87,10 +87,13 @@ function foreignObject({ fault, events, mend }: Clues): Explanation | undefined 
   return { cause: `${source} an object of another type, and it was used unchecked.`, mend: mend(CHECK_TYPE) };
 }
 
+const UNCHECKED_SIZE = 'unchecked size';
+
 const SHOWN_BY_TRIAL: Partial<Record<Misuse, Explanation>> = {
   'empty buffer': {
     cause: 'It fails only with an empty or detached buffer, whose data is a null pointer.',
     mend: 'Check the length of each buffer before you use its data.',
+    habit: UNCHECKED_SIZE,
   },
   'raw address': {
     cause: 'A number from JavaScript is used as an address.',
@@ -164,6 +167,18 @@ function noArguments({ fault, last }: Clues): Explanation | undefined {
     cause: 'Called alone and without arguments, it uses a null pointer.',
     mend: 'Throw when an argument is missing, or when what must be set up first is not.',
     habit: 'no arguments',
+  };
+}
+
+/** Shrinking has left a buffer of one byte or none, and the addon took it. */
+function anySize({ fault: { failure } }: Clues): Explanation | undefined {
+  const { size, offset } = failure.death.record?.facts ?? {};
+  if (failure.diagnosis.kind !== 'buffer-overrun' || Number(size) > 1 || !(Number(offset) >= 0))
+    return undefined;
+  return {
+    cause: 'It takes a buffer however short, and goes past its end.',
+    mend: 'Check the length of each buffer against what the call will read or write.',
+    habit: UNCHECKED_SIZE,
   };
 }
 

@@ -36,7 +36,7 @@ export function misuseIn(
     ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
   );
   if (hasOtherReceiver || takesForeignHandle?.(program)) return 'foreign object';
-  return ['call', 'async'].includes(death.phase) && failedQuestion(decodeTrace(run.trace ?? ''))
+  return ['call', 'async', 'gc'].includes(death.phase) && failedQuestion(decodeTrace(run.trace ?? ''))
     ? 'unchecked status'
     : undefined;
 }

@@ -56,11 +56,11 @@ describe('judging', () => {
   });
 
   test('an accepted overrun covers the bare segfault of its cause, but no other overrun and no other cause', async () => {
-    const read = { ...finding('read', 'row', { kind: 'buffer-overrun', group: 'stray' }), site: 'read' };
+    const read = { ...finding('read', 'row', { kind: 'buffer-overrun' }), site: 'read', cause: 'stray' };
     const judged = await project([read]).judge(async () => read);
     const stateOf = (change: object) => judged.stateOf({ ...read, id: 'b', site: 'other', ...change }).state;
     expect(stateOf({ kind: 'segfault' })).toBe('accepted');
-    expect(stateOf({ kind: 'segfault', group: 'null' })).toBe('new');
+    expect(stateOf({ kind: 'segfault', cause: 'null' })).toBe('new');
     expect(stateOf({})).toBe('new');
   });
 
