@@ -8,6 +8,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Concurrent tests each run the fuzzer, which already uses every core.
+    maxWorkers: 2,
     maxConcurrency: 2,
   },
 });

@@ -45,7 +45,9 @@ export class Docket {
       (this.heard.get(entryKey(one)) ?? 0) * 2 +
       (this.attempts.get(one.key)!.count - 1) * 4 +
       (one.arena.surface === 'public' && !isPrivate(one.entry ?? '') ? 0 : 3) +
-      (isFirst(one) ? 0 : 1);
+      (isFirst(one) ? 0 : 1) +
+      // A death away from any call takes many runs to trace, and is often the echo of another.
+      (one.entry === undefined ? 2 : 0);
     let best: Case | undefined;
     for (const one of this.waiting)
       if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;

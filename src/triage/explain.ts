@@ -191,6 +191,7 @@ const EXPLAINERS = [
   afterClose,
   unready,
   noArguments,
+  anySize,
 ];
 
 export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
