@@ -7,8 +7,8 @@ export default defineConfig({
     // Only a test that is stuck meets these limits: a run of the fuzzer may take twice its 30 s budget.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // Concurrent tests each run the fuzzer, which already uses every core.
+    // A test may run the fuzzer, which uses every core and has a budget of time, so two at once are enough.
     maxWorkers: 2,
-    maxConcurrency: 2,
+    maxConcurrency: 1,
   },
 });

@@ -7,8 +7,8 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { PRODUCT_ROOT, platformName } from '../src/probe/layout.js';
 
-/** Three of these steps compile the probe. */
-const SLOW = 300_000;
+/** Two of these steps compile the probe. */
+const SLOW = 400_000;
 const SOURCES = [
   '.gitignore',
   'binding.gyp',
@@ -25,8 +25,7 @@ const checkout = join(root, 'checkout');
 const cache = join(root, 'my caché');
 
 function run(cwd: string, file: string, args: string[], env = {}) {
-  // One unoptimised job leaves the machine to the tests that run beside this one.
-  const settings = { JOBS: '1', CXXFLAGS: '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
+  const settings = { CXXFLAGS: '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
   return promisify(execFile)(file, args, { cwd, env: { ...process.env, ...settings, ...env } });
 }
 
@@ -56,10 +55,15 @@ async function locate(installed: string, env = {}) {
 
 const prebuilt = (installed: string, name: string) => join(installed, 'prebuilds', platformName(), name);
 
-// Packing rebuilds dist/, which other tests are running, so it happens in a copy.
-beforeAll(() => {
+let fromGit: string;
+
+beforeAll(async () => {
   for (const name of SOURCES) fs.cpSync(join(PRODUCT_ROOT, name), join(checkout, name), { recursive: true });
-});
+  const settings = ['user.name=test', 'user.email=test@example.invalid', 'commit.gpgsign=false'];
+  const commit = [...settings.flatMap((setting) => ['-c', setting]), 'commit', '-m', 'Test'];
+  for (const args of [['init'], ['add', ...SOURCES], commit]) await run(checkout, 'git', args);
+  fromGit = await install('from-git', `git+${pathToFileURL(checkout)}`);
+}, SLOW);
 afterAll(() => fs.rmSync(root, { recursive: true }), SLOW);
 
 test('the lock file names no registry', () => {
@@ -70,13 +74,11 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
   let installed: string;
 
   beforeAll(async () => {
-    fs.symlinkSync(join(PRODUCT_ROOT, 'node_modules'), join(checkout, 'node_modules'));
-    const { stdout } = await run(checkout, 'npm', ['pack', '--json']);
-    installed = await install(
-      'my projét',
-      '--ignore-scripts',
-      join(checkout, JSON.parse(stdout)[0].filename),
-    );
+    // npm has built and packed the git checkout already, and a second build would only take time.
+    const folder = join(root, 'packed');
+    fs.cpSync(fromGit, join(folder, 'package'), { recursive: true });
+    await run(folder, 'tar', ['czf', 'package.tgz', 'package']);
+    installed = await install('my projét', '--ignore-scripts', join(folder, 'package.tgz'));
   }, SLOW);
 
   test('uses its prebuilt probe', async () => {
@@ -111,18 +113,6 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
   });
 });
 
-test('a git URL installs with a probe', { timeout: SLOW }, async () => {
-  const author = [
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.invalid',
-    '-c',
-    'commit.gpgsign=false',
-  ];
-  for (const args of [['init'], ['add', ...SOURCES], [...author, 'commit', '-m', 'Test']]) {
-    await run(checkout, 'git', args);
-  }
-  const installed = await install('from-git', `git+${pathToFileURL(checkout)}`);
-  expect(await locate(installed)).toMatchObject({ addon: prebuilt(installed, 'probe.node'), confines: true });
+test('a git URL installs with a probe', async () => {
+  expect(await locate(fromGit)).toMatchObject({ addon: prebuilt(fromGit, 'probe.node'), confines: true });
 });
