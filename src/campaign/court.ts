@@ -181,6 +181,7 @@ export class Court {
       isKnown: (failure, entry) => this.findings.absorbs(failure, entry, arena.grounds),
       hasProbe: this.session.setting.probe !== undefined,
       usesNodeApi: arena.inspection.usesNodeApi,
+      isNative: (entry) => arena.subjects.get(entry)?.entry.native ?? true,
       isUnsafe: (entry) => arena.subjects.get(entry)?.selection.settings.unsafe ?? false,
     };
   }

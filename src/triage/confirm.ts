@@ -1,7 +1,7 @@
 // A fault counts only once it has recurred in a fresh Node, and is not Node's own.
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
-import { contentsOf } from '../program/walk.js';
+import { allCalls, contentsOf } from '../program/walk.js';
 import { isSameKind, MEMORY_KINDS, type Bench, type Failure } from './bench.js';
 import type { Isolated } from './isolate.js';
 import { blamedEntry, LOADING, remark, type Fault, type Verdict } from './verdict.js';
@@ -12,6 +12,7 @@ export interface Scrutiny {
   /** Without it, the addon's functions cannot be muted for a control run. */
   usesNodeApi: boolean;
   isUnsafe(entry: string): boolean;
+  isNative(entry: string): boolean;
 }
 
 const TRIES = 3;
@@ -100,12 +101,21 @@ async function isNodesOwn(
   );
 }
 
+/** A canary before a view lies in its ArrayBuffer, all of which JavaScript may write. */
+function mayBeJavaScripts({ program, failure }: Fault, scrutiny: Scrutiny): boolean {
+  const { detector, fault, offset } = failure.death.record?.facts ?? {};
+  if (detector !== 'arguments' || fault !== 'canary' || Number(offset) >= 0) return false;
+  const hasPrefix = contentsOf(program.steps).values.some((value) => value.kind === 'bytes' && value.offset);
+  return hasPrefix && !allCalls(program.steps).every(({ entry }) => scrutiny.isNative(entry));
+}
+
 /** The fault, or the note that it turns out to be. */
 export async function scrutinise(fault: Fault, bench: Bench, scrutiny: Scrutiny): Promise<Verdict> {
   const { program, failure } = fault;
   const { kind, message } = failure.diagnosis;
   const note = (noteKind: string, why: string) =>
     remark(noteKind, `${kind}: ${message}. ${why}`, program, failure);
+  if (mayBeJavaScripts(fault, scrutiny)) return { type: 'known' };
   const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
   if (isMemory && scrutiny.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
   const detaches = contentsOf(program.steps).steps.some(({ op }) => op === 'detach' || op === 'resize');

@@ -44,6 +44,12 @@ describe.concurrent('packages', () => {
     });
   });
 
+  test("a wrapper's own write around a view is no overrun", async () => {
+    const { report } = await fuzz(packagePath('throws-later'), 2000, ['--only', 'stamp']);
+    expect(entryOf(report, 'stamp').accepted).toBeGreaterThan(100);
+    expect({ findings: report.findings, notes: report.notes }).toEqual({ findings: [], notes: [] });
+  });
+
   test('errors that a wrapper throws, at once or later, are no findings', async () => {
     const { status, report } = await fuzz(packagePath('throws-later'), 1000, ['--surface', 'public']);
     expect({ status, findings: report.findings }).toEqual({ status: 0, findings: [] });
