@@ -12,9 +12,9 @@ async function cost(entries, calls, seed) {
 
 export async function scaling({ seeds }) {
   const runs = await overSeeds(seeds, {
+    '200 entries, 10,000 calls': (seed) => cost(200, 1e4, seed),
+    '2,000 entries, 100,000 calls': (seed) => cost(2000, 1e5, seed),
     '200 entries, 100,000 calls': (seed) => cost(200, 1e5, seed),
-    '2,000 entries, 1,000,000 calls': (seed) => cost(2000, 1e6, seed),
-    '200 entries, 1,000,000 calls': (seed) => cost(200, 1e6, seed),
   });
   return {
     title: 'Ten times the entries, and ten times the calls',
