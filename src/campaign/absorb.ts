@@ -1,5 +1,6 @@
 // Learns from what a slice left behind.
 import type { Gain } from '../coverage/coverage.js';
+import { emptiedInTurn } from '../generate/edges.js';
 import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
@@ -19,6 +20,7 @@ const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
 const MOST_STOOD_FOR = 3;
 const SLICES_OF_A_STRUGGLE = 3;
+const MOST_EMPTIED = 2;
 const MOST_OUTLIVED = 3;
 const MOST_UNCHECKED = 24;
 
@@ -102,6 +104,8 @@ function observe(
   for (const member of call.self ? [] : observation.members) arena.discover(member);
   if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
   if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
+  if (!call.self && call.args.length > 0 && subject.emptied++ < MOST_EMPTIED)
+    subject.queued.push(...emptiedInTurn(seed));
   const collected = subject.hasBeenCollected || call.self ? [] : afterCollection(seed);
   subject.queued.push(...collected);
   subject.hasBeenCollected ||= collected.length > 0;

@@ -44,6 +44,8 @@ export class Subject {
   slowMs = 30;
   /** How many of its async calls have been tried with their objects collected. */
   outlived = 0;
+  /** How many of its accepted calls have been tried with each argument empty. */
+  emptied = 0;
   hasBeenCollected = false;
   /** The closing entries that it has been called after. */
   readonly closersMet = new Set<string>();
