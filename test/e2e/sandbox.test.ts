@@ -79,6 +79,7 @@ describe.concurrent('the sandbox', () => {
       },
     );
     expect(printedByCrash(run)).toContain(`secret: ${SECRET}`);
-    expect(readFileSync(join(canary.folder, 'write'), 'utf8')).toBe('changed');
+    // The interruption may come between emptying the file and writing it.
+    expect(['changed', '']).toContain(readFileSync(join(canary.folder, 'write'), 'utf8'));
   });
 });

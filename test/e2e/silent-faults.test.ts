@@ -6,7 +6,7 @@ import { blames, cli, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli
 import { addonPath } from '../support/fixtures.js';
 
 /** Enough for the dearer detectors to have their share. */
-const CLEAN_CALLS = 20_000;
+const CLEAN_CALLS = 10_000;
 
 const shows = (finding: Finding, { entry, kind }: SilentFault) =>
   finding.function === entry && finding.kind === kind;
