@@ -3,6 +3,7 @@
 #include "crash.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -157,6 +158,9 @@ void Watch(const Napi::CallbackInfo&) {
   (void)once;
   for (const int signal : kFatalSignals) Handle(signal, OnFatal);
   Handle(kSampleSignal, OnSample);
+  // Node makes a pipe non-blocking when it opens a stream on it, and last words would be lost in a full one.
+  for (const int output : {STDOUT_FILENO, STDERR_FILENO})
+    fcntl(output, F_SETFL, fcntl(output, F_GETFL) & ~O_NONBLOCK);
   // A refusal during loading must not pass for the cause of a later crash.
   errno = 0;
 }
