@@ -20,6 +20,7 @@ const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
 const MOST_STOOD_FOR = 3;
 const SLICES_OF_A_STRUGGLE = 3;
+const MOST_COLLECTED = 4;
 const MOST_EMPTIED = 2;
 const MOST_OUTLIVED = 3;
 const MOST_UNCHECKED = 24;
@@ -106,9 +107,9 @@ function observe(
   if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
   if (!call.self && call.args.length > 0 && subject.emptied++ < MOST_EMPTIED)
     subject.queued.push(...emptiedInTurn(seed));
-  const collected = subject.hasBeenCollected || call.self ? [] : afterCollection(seed);
+  const collected = subject.collected >= MOST_COLLECTED || call.self ? [] : afterCollection(seed);
   subject.queued.push(...collected);
-  subject.hasBeenCollected ||= collected.length > 0;
+  subject.collected += collected.length;
   const used = usedIds([...steps, call]);
   const tookLong = seeds.accepted.length === 1 && subject.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));

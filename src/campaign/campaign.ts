@@ -206,8 +206,10 @@ export class Campaign {
     const { budget, search } = this;
     if (!budget.maySearch) return false;
     const began = performance.now();
-    const hasWorked =
-      (await search.errand(lane, this.session.options.timeoutMs)) || (await search.slice(perform));
+    const ranErrand = await search.errand(lane, this.session.options.timeoutMs);
+    // Another lane may have taken the last calls meanwhile, and an entry's turn would be spent on none.
+    if (!ranErrand && !budget.maySearch) return false;
+    const hasWorked = ranErrand || (await search.slice(perform));
     budget.searchMs += performance.now() - began;
     this.isExhausted = !hasWorked;
     return hasWorked;

@@ -46,7 +46,8 @@ export class Subject {
   outlived = 0;
   /** How many of its accepted calls have been tried with each argument empty. */
   emptied = 0;
-  hasBeenCollected = false;
+  /** And how many after a collection. */
+  collected = 0;
   /** The closing entries that it has been called after. */
   readonly closersMet = new Set<string>();
   /** It died, and triage had no time for that, so it has not passed. */
