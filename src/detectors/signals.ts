@@ -2,10 +2,10 @@ import type { CrashRecord, Diagnosis } from './death.js';
 import { faultAt, PAST_HELPERS, type Scene } from './scene.js';
 
 /** Linux maps nothing below this (`vm.mmap_min_addr`), so such an address is a null pointer plus an offset. */
-const NULL_PAGES = 0x10000n;
+export const NULL_PAGES = 0x10000n;
 const SEGV_ACCERR = 2;
 /** The `si_code` of a general protection fault, for which the CPU gives no address. */
-const SI_KERNEL = 128;
+export const SI_KERNEL = 128;
 const FPE_INTDIV = 1;
 
 function describeAccess({ code, address, access }: CrashRecord): string {

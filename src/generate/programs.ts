@@ -9,7 +9,7 @@ import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
 import { BURSTS_FROM, isInBurst, scalarsOf, type Scalars } from './scalars.js';
 import { changeEarlier, misdirect, precede, reenter, remakeSensibly, withLifetimes } from './sequences.js';
-import type { Seed, Slice } from './slice.js';
+import { hasAccepted, type Seed, type Slice } from './slice.js';
 import { drawHandle, drawWrong } from './values.js';
 
 export interface Generated {
@@ -42,7 +42,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
   const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
-  const isStuck = !slice.seeds.some(({ accepted }) => accepted);
+  const isStuck = !hasAccepted(slice);
   let late: { scalars: Scalars | undefined } | undefined;
 
   const remake = ({ access, holder, self }: Call, args: Value[]) =>

@@ -110,3 +110,5 @@ export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
   for (const step of steps) size += 8 + (step.op === 'call' ? step.args.length : 0);
   return size;
 }
+
+export const hasAccepted = ({ seeds }: Slice): boolean => seeds.some(({ accepted }) => accepted);

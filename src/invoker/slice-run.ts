@@ -2,7 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { programsOf } from '../generate/programs.js';
 import { BURST_PERIOD, BURSTS_FROM, isInBurst, scalarsOf } from '../generate/scalars.js';
-import type { Slice } from '../generate/slice.js';
+import { hasAccepted, type Slice } from '../generate/slice.js';
 import { Burst } from './burst.js';
 import type { Instruments } from './instruments.js';
 import type { Observer } from './observer.js';
@@ -37,7 +37,7 @@ export class SliceRunner {
     const programAt = programsOf(slice);
     const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
     // Only a trace tells that a refused call got further than the last.
-    const isStuck = !slice.seeds.some(({ accepted }) => accepted);
+    const isStuck = !hasAccepted(slice);
     const deadline = performance.now() + (slice.milliseconds ?? Infinity);
     let burst: Burst | undefined;
     let end = slice.count;

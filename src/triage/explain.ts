@@ -1,4 +1,5 @@
 // Says why a fault happens, where the trace or the program shows it.
+import { NULL_PAGES } from '../detectors/signals.js';
 import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { isCloser } from '../learn/objects.js';
 import { placeName } from '../program/places.js';
@@ -7,7 +8,6 @@ import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { CHECK_KINDS, MEMORY_KINDS } from './bench.js';
 import { failedQuestion } from './misuse.js';
-import { NULL_PAGES } from './stray.js';
 import type { Fault } from './verdict.js';
 
 export interface Explanation {

@@ -1,4 +1,5 @@
 // Misuses that no trace shows. Each is told by changing the small program, and seeing what becomes of its fault.
+import { NULL_PAGES } from '../detectors/signals.js';
 import { changePlace, placesOf } from '../program/places.js';
 import { callsOf, type Misuse } from '../program/program.js';
 import { omit } from '../program/shrink.js';
@@ -6,7 +7,6 @@ import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { Bench } from './bench.js';
 import type { Isolated } from './isolate.js';
-import { NULL_PAGES } from './stray.js';
 
 const AMPLE_BYTES = 0x10000;
 /** Fits an int32, and lies above Node's own heap. */

@@ -1,8 +1,7 @@
 import type { Death, Diagnosis } from '../detectors/death.js';
 import { frameName } from '../detectors/scene.js';
+import { NULL_PAGES, SI_KERNEL } from '../detectors/signals.js';
 
-export const NULL_PAGES = 0x10000n;
-const GENERAL_PROTECTION = 128;
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
 /** The innermost function of the target on the stack. */
@@ -25,8 +24,7 @@ export function placeStray(
   const { record } = death;
   const place = functionOf(death, isTarget);
   if (!place || record?.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
-  const isWild =
-    diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === GENERAL_PROTECTION);
+  const isWild = diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === SI_KERNEL);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
   const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
   return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: strayCause(place) };

@@ -1,11 +1,12 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
+import { NULL_PAGES } from '../detectors/signals.js';
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
 import type { Bench } from './bench.js';
 import type { Isolated } from './isolate.js';
-import { functionOf, NULL_PAGES } from './stray.js';
+import { functionOf } from './stray.js';
 
 /** Every buffer becomes one that can be guarded, and has at least a byte. */
 function guarded(program: Program): Program {
