@@ -18,8 +18,9 @@ namespace {
 
 constexpr int kOnePageSlots = 8192;
 constexpr int kMostRecent = 1024;
-// Not zero, so that a string without its terminator runs on to the guard page.
-constexpr int kFreshByte = 0xbe;
+// No byte is zero, so a string without its terminator runs on to the guard page. As a pointer it lies in the
+// kernel's half, where a fault tells its address. src/detectors/signals.ts knows it.
+constexpr uint64_t kFreshWord = 0xffffbebebebebebe;
 
 struct History {
   Stack allocated, freed;
@@ -89,7 +90,13 @@ void* AllocateGuarded(size_t size, size_t alignment, bool zeroed, const Stack& s
   if (slot == kNoSlot) return nullptr;
   histories[slot].allocated = stack;
   if (recent_count < kMostRecent) recent[recent_count++] = slot;
-  return memset(guarded[slot].start, zeroed ? 0 : kFreshByte, std::min<size_t>(size, getpagesize()));
+  unsigned char* const start = guarded[slot].start;
+  const size_t filled = std::min<size_t>(size, getpagesize());
+  const uint64_t word = zeroed ? 0 : kFreshWord;
+  const size_t whole = filled - filled % sizeof word;
+  for (size_t at = 0; at < whole; at += sizeof word) memcpy(start + at, &word, sizeof word);
+  memcpy(start + whole, &word, filled - whole);
+  return start;
 }
 
 void FreeGuarded(void* block, uintptr_t caller) {

@@ -7,6 +7,11 @@ const SEGV_ACCERR = 2;
 /** The `si_code` of a general protection fault, for which the CPU gives no address. */
 export const SI_KERNEL = 128;
 const FPE_INTDIV = 1;
+/** The top of the word that native/heap_guard.cc fills a new block with. An offset leaves it as it is. */
+const UNSET_POINTER = { top: 0xffffben, shift: 40n };
+
+export const isThroughUnsetPointer = (record: CrashRecord | undefined): boolean =>
+  record?.signal === 'SIGSEGV' && record.address >> UNSET_POINTER.shift === UNSET_POINTER.top;
 
 function describeAccess({ code, address, access }: CrashRecord): string {
   if (code <= 0) return 'raised by the process itself';
@@ -15,6 +20,8 @@ function describeAccess({ code, address, access }: CrashRecord): string {
 }
 
 function describeSegfault(record: CrashRecord): string {
+  if (isThroughUnsetPointer(record))
+    return `${record.access ?? 'access'} through a pointer that was never set`;
   const access = describeAccess(record);
   if (record.code <= 0 || record.code === SI_KERNEL || record.address === 0n) return access;
   if (record.address < NULL_PAGES) return `${access} (near null)`;

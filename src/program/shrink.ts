@@ -116,6 +116,7 @@ function tidy(program: Program): Program {
   return { ...program, steps: renumber(program.steps, (id) => ids.indexOf(id)) };
 }
 
+/** Gives `start` itself if nothing changes. */
 export async function shrink(
   start: Program,
   firstFailing: FirstFailing,
@@ -143,5 +144,6 @@ export async function shrink(
     }
     break;
   }
-  return tidy(program);
+  const tidied = tidy(program);
+  return JSON.stringify(tidied) === JSON.stringify(start) ? start : tidied;
 }

@@ -1,5 +1,5 @@
 // Says why a fault happens, where the trace or the program shows it.
-import { NULL_PAGES } from '../detectors/signals.js';
+import { isThroughUnsetPointer, NULL_PAGES } from '../detectors/signals.js';
 import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { isCloser } from '../learn/objects.js';
 import { placeName } from '../program/places.js';
@@ -103,6 +103,16 @@ const SHOWN_BY_TRIAL: Partial<Record<Misuse, Explanation>> = {
 
 const shownByTrial = ({ fault: { program } }: Clues) => program.misuse && SHOWN_BY_TRIAL[program.misuse];
 
+function unsetPointer({ fault }: Clues): Explanation | undefined {
+  if (!isThroughUnsetPointer(fault.failure.death.record)) return undefined;
+  const [maker, user] = callsOf(fault.program);
+  return {
+    cause: 'It uses a pointer in a heap block before anything has set it.',
+    mend: 'Initialise each member where the object is made, and check the pointer before you use it.',
+    habit: maker && user && `unset by ${maker.entry}`,
+  };
+}
+
 function midCall({ last }: Clues): Explanation | undefined {
   const inner = last && contentsOf([last]).steps[1];
   if (!inner) return undefined;
@@ -184,6 +194,7 @@ function anySize({ fault: { failure } }: Clues): Explanation | undefined {
 
 const EXPLAINERS = [
   foreignObject,
+  unsetPointer,
   shownByTrial,
   midCall,
   collectedEarly,

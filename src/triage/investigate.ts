@@ -44,7 +44,7 @@ async function smallest(
   mayContinue: () => boolean,
 ): Promise<Isolated> {
   const small = await minimise(start, bench, mayContinue);
-  const caught = start.misuse ? small : await underGuards(small, bench);
+  const caught = start.misuse || small.program === start.program ? small : await underGuards(small, bench);
   return caught === small ? small : minimise(caught, bench, mayContinue);
 }
 
@@ -68,7 +68,8 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
   const hinted = isolated && !misuse && (await misuseByTrial(isolated, quick));
   if (isolated && hinted && isKnown(isolated, hinted)) return { type: 'known' };
   const small = isolated && (await sharpen(await smallest(isolated, quick, mayContinue), bench));
-  misuse ??= small && (await misuseByTrial(small, quick));
+  misuse ??=
+    small?.program === isolated?.program ? hinted || undefined : small && (await misuseByTrial(small, quick));
   if (small && isKnown(small)) return { type: 'known' };
   const { excuse } = (small ?? suspect).failure.diagnosis;
   if (excuse) return excused(small ?? suspect);

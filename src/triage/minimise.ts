@@ -1,3 +1,4 @@
+import { isThroughUnsetPointer } from '../detectors/signals.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import type { Bench, Failure } from './bench.js';
@@ -13,9 +14,11 @@ export async function minimise(
   let { failure } = start;
   const misuse = misuseIn(start, bench.grounds);
   const nativeOf = ({ death }: Failure) => death.record?.facts?.native;
+  const isUnset = ({ death }: Failure) => !start.misuse && isThroughUnsetPointer(death.record);
   const isSame = (program: Program, other: Failure | undefined): other is Failure =>
     other !== undefined &&
     misuseIn({ program, failure: other }, bench.grounds) === misuse &&
+    isUnset(other) === isUnset(start.failure) &&
     (start.misuse
       ? nativeOf(other) === nativeOf(start.failure)
       : other.diagnosis.site === start.failure.diagnosis.site);

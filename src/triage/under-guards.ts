@@ -1,5 +1,5 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
-import { NULL_PAGES } from '../detectors/signals.js';
+import { isThroughUnsetPointer, NULL_PAGES } from '../detectors/signals.js';
 import type { Program } from '../program/program.js';
 import { omit } from '../program/shrink.js';
 import type { Value } from '../program/value.js';
@@ -21,8 +21,19 @@ function guarded(program: Program): Program {
   };
 }
 
-/** The same fault as a guard catches it, or else as it was. */
-export async function underGuards(start: Isolated, bench: Bench): Promise<Isolated> {
+/** A pointer that was never set is null in one run and wild in the next. In a guarded block it is always the same. */
+async function withFreshBlocks(start: Isolated, bench: Bench): Promise<Isolated> {
+  const { diagnosis, death } = start.failure;
+  const { watch, ending } = start.program;
+  if (diagnosis.kind !== 'segfault' || !death.record || watch?.heap || watch?.check || ending) return start;
+  const program: Program = { ...start.program, watch: { ...watch, heap: 'after' } };
+  const failure = await bench.attempt(program);
+  const isSameFault =
+    failure?.run.entry === start.failure.run.entry && isThroughUnsetPointer(failure?.death.record);
+  return failure && isSameFault ? { program, failure } : start;
+}
+
+async function atGuardPage(start: Isolated, bench: Bench): Promise<Isolated> {
   const { isTarget } = bench.grounds;
   const { diagnosis, death } = start.failure;
   const place = functionOf(death, isTarget);
@@ -39,3 +50,7 @@ export async function underGuards(start: Isolated, bench: Bench): Promise<Isolat
     failure?.death.record?.facts?.detector && (showsLate || functionOf(failure.death, isTarget) === place);
   return failure && isSameFault ? { program, failure } : start;
 }
+
+/** The same fault as a guard catches it, or else as it was. */
+export const underGuards = async (start: Isolated, bench: Bench): Promise<Isolated> =>
+  withFreshBlocks(await atGuardPage(start, bench), bench);

@@ -27,6 +27,7 @@ describe('explanations', () => {
     ['cursor', 'area', /pending/],
     ['pointers', 'lead', /empty or detached buffer/],
     ['pointers', 'control', /used as an address/],
+    ['unset', 'Scanner#reset', /before anything has set it/],
   ])('in %s, %s is explained by %s', async (fixture, entry, cause) => {
     const run = await runOf(fixture);
     const { explanation } = findingOf(run.report, entry);
@@ -52,4 +53,9 @@ test('a bad pointer that strikes at several instructions is one finding, under e
     return report.findings.map(({ id }) => id).sort();
   };
   expect(await idsUnder('2')).toEqual(await idsUnder('3'));
+});
+
+test('a pointer that was never set is one finding, be it null or wild', async () => {
+  const { report } = await runOf('unset');
+  expect(report.findings).toMatchObject([{ message: 'write through a pointer that was never set' }]);
 });
