@@ -9,7 +9,7 @@ import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
 import { nameMatcher } from '../target/patterns.js';
 import type { JudgedEntry } from './baseline.js';
-import { DEFAULT_BASELINE, keyOf, readBaseline, writeBaseline } from './file.js';
+import { buildOf, DEFAULT_BASELINE, keyOf, readBaseline, writeBaseline } from './file.js';
 import type { Accepted, BaselineFile, Pattern } from './file.js';
 
 export interface AcceptOptions {
@@ -59,12 +59,13 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const added: Accepted[] = [];
   const updated = new Set<Accepted>();
   for (const finding of by === 'cause' ? witnesses(chosen, report) : chosen) {
-    const item = itemOf(finding, folder, by, reason);
+    const item = itemOf(finding, folder, buildOf(report.environment), by, reason);
     const known = baseline.accepted.filter((other) => standsFor(other, item, judged));
     if (known.length === 0) added.push(item);
     for (const other of known) {
       if (reason !== undefined && other.reason !== reason) updated.add(Object.assign(other, { reason }));
-      if (by === 'cause' && other.by !== by) updated.add(Object.assign(other, { by, group: item.group }));
+      if (by === 'cause' && other.by !== by)
+        updated.add(Object.assign(other, { by, id: item.id, group: item.group, build: item.build }));
     }
   }
   baseline.accepted.push(...added);
@@ -109,7 +110,13 @@ function witnesses(chosen: Finding[], { findings }: Report): Finding[] {
   );
 }
 
-function itemOf(finding: Finding, out: string, by: Accepted['by'], reason: string | undefined): Accepted {
+function itemOf(
+  finding: Finding,
+  out: string,
+  build: string,
+  by: Accepted['by'],
+  reason: string | undefined,
+): Accepted {
   const { excerpt, record } = readEvidence(join(out, 'findings', finding.id));
   const { surface, modules, program, runs } = record;
   return {
@@ -120,6 +127,7 @@ function itemOf(finding: Finding, out: string, by: Accepted['by'], reason: strin
     script: clip(excerpt.trim(), SCRIPT_LENGTH),
     id: finding.id,
     ...(by === 'cause' && { group: finding.group }),
+    build,
     ...(runs > 1 && { runs }),
     replay: { surface, modules, program },
   };

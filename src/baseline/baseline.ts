@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { PortableProgram } from '../program/finding-record.js';
-import type { Finding, Report } from '../report/report.js';
+import type { Environment, Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
 import { nameMatcher } from '../target/patterns.js';
-import { DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
+import { buildOf, DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
 
 /** A fault as it shows on tonight's binary. */
 export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & {
@@ -32,12 +32,13 @@ export interface Judgement {
 export interface Baseline {
   /** Set when the file was named but does not exist yet. */
   warning?: string;
-  /** Replays each accepted program, `lanes` at a time. */
-  judge(run: Replay, lanes?: number): Promise<Judgement>;
+  /** Replays each accepted program on the binaries of `environment`, `lanes` at a time. */
+  judge(run: Replay, environment: Pick<Environment, 'binaries'>, lanes?: number): Promise<Judgement>;
 }
 
 interface Trial {
   item: Accepted;
+  isSameBuild: boolean;
   tried: boolean;
   /** What the program hits now, which may be another fault. */
   hit?: Hit;
@@ -53,13 +54,18 @@ export function openBaseline(named: string | undefined, cwd: string): Baseline {
   return {
     ...(shownAs !== undefined &&
       !exists && { warning: `There is no baseline ${file} yet, so every finding is new.` }),
-    judge: async (run, lanes = 4) =>
-      judgement(content, await replayAll(content.accepted, run, lanes), shownAs),
+    judge: async (run, environment, lanes = 4) =>
+      judgement(content, await replayAll(content.accepted, buildOf(environment), run, lanes), shownAs),
   };
 }
 
-async function replayAll(items: Accepted[], run: Replay, lanes: number): Promise<Trial[]> {
-  const trials = items.map((item): Trial => ({ item, tried: false, findings: new Set() }));
+async function replayAll(items: Accepted[], build: string, run: Replay, lanes: number): Promise<Trial[]> {
+  const trials = items.map((item): Trial => ({
+    item,
+    isSameBuild: item.build === build,
+    tried: false,
+    findings: new Set(),
+  }));
   const waiting = trials.values();
   const lane = async () => {
     for (const trial of waiting) {
@@ -72,9 +78,9 @@ async function replayAll(items: Accepted[], run: Replay, lanes: number): Promise
   return trials;
 }
 
-/** A program that dies in another way, or in another of its calls, has met a fault that nobody accepted. */
-function recurs({ item, hit }: Trial): boolean {
-  return hit?.kind === item.kind && hit.function === item.function;
+/** After a rebuild, a program that dies in another way has met a fault that nobody accepted. */
+function recurs({ item, hit, isSameBuild }: Trial): boolean {
+  return hit?.function === item.function && (isSameBuild || hit.kind === item.kind);
 }
 
 /** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
@@ -88,9 +94,12 @@ function isSameFault(accepted: Hit, found: Hit): boolean {
 }
 
 function accepts(trial: Trial, finding: Hit): boolean {
-  const { item, hit } = trial;
+  const { item, hit, isSameBuild } = trial;
+  const hasOldName = finding.id === item.id || (item.by === 'cause' && finding.group === item.group);
   // A race need not show on replay, so there is only the old name to go by.
-  if (!hit) return finding.id === item.id || (item.by === 'cause' && finding.group === item.group);
+  if (!hit) return hasOldName;
+  // A stray pointer may strike elsewhere on replay, though nothing has moved.
+  if (isSameBuild && hasOldName) return true;
   return recurs(trial) && (isSameFault(hit, finding) || (item.by === 'cause' && finding.group === hit.group));
 }
 

@@ -1,10 +1,11 @@
 // The baseline as it is stored. Users commit it, so every later release must read what this one writes.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { portableProgramSchema } from '../program/schema.js';
 import { writeAtomically } from '../report/folder-files.js';
+import type { Environment } from '../report/report.js';
+import { shortHash } from '../support/short-hash.js';
 import { json } from '../support/printable.js';
 import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
@@ -22,9 +23,10 @@ const acceptedSchema = z.looseObject({
   by: z.enum(['finding', 'cause']).default('finding'),
   /** For the reader alone. */
   script: z.string().default(''),
-  /** As they were when it was accepted. They count only while the program hits nothing. */
+  /** As they were when it was accepted. They count on the same `build`, or while the program hits nothing. */
   id: z.string(),
   group: z.string().optional(),
+  build: z.string().optional(),
   /** How many runs it may take to show. */
   runs: z.int().min(1).max(100).optional(),
   replay: portableProgramSchema,
@@ -44,9 +46,12 @@ export type BaselineFile = z.infer<typeof schema>;
 
 /** Names an item by its content, since ids of different builds may collide. */
 export function keyOf(item: Pick<Accepted, 'function' | 'kind' | 'replay'>): string {
-  const content = JSON.stringify([item.function, item.kind, item.replay]);
-  return createHash('sha256').update(content).digest('hex').slice(0, 12);
+  return shortHash(item.function, item.kind, item.replay);
 }
+
+/** Names the binaries of a run, wherever they lay. */
+export const buildOf = ({ binaries }: Pick<Environment, 'binaries'>): string =>
+  shortHash(...binaries.map(({ sha256 }) => sha256).sort());
 
 /** Empty when there is no such file. */
 export function readBaseline(file: string): BaselineFile {

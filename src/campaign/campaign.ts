@@ -104,10 +104,14 @@ export class Campaign {
   async begin(baseline: Baseline): Promise<void> {
     const free = [...this.session.lanes];
     await this.court.hearLoadCrashes(free[0]!);
-    this.judgement = await baseline.judge(async (stored) => {
-      const lane = free.pop()!;
-      return this.court.replay(lane, stored).finally(() => free.push(lane));
-    }, free.length);
+    this.judgement = await baseline.judge(
+      async (stored) => {
+        const lane = free.pop()!;
+        return this.court.replay(lane, stored).finally(() => free.push(lane));
+      },
+      this.environment,
+      free.length,
+    );
   }
 
   async work(lane: Lane): Promise<void> {

@@ -5,6 +5,7 @@ import { RECORD_VERSION } from '../program/finding-record.js';
 import { callsOf, type Realm } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Frame, Note } from '../report/report.js';
+import { shortHash } from '../support/short-hash.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
 import type { Failure, Grounds } from '../triage/bench.js';
@@ -12,7 +13,7 @@ import { explain } from '../triage/explain.js';
 import { createSymbolizer } from '../triage/symbolize.js';
 import type { Fault, Remark } from '../triage/verdict.js';
 import type { Field } from './field.js';
-import { faultId, nativeOf, shortHash } from './identity.js';
+import { faultId, nativeOf } from './identity.js';
 import type { Session } from './session.js';
 
 export interface Filed {

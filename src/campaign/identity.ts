@@ -1,10 +1,7 @@
-import { createHash } from 'node:crypto';
 import { frameName } from '../detectors/scene.js';
 import { MISUSES } from '../program/program.js';
+import { shortHash } from '../support/short-hash.js';
 import type { Failure } from '../triage/bench.js';
-
-export const shortHash = (...parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
 
 const isMisuse = (site: string) => MISUSES.some((misuse) => misuse === site);
 

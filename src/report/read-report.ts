@@ -16,6 +16,8 @@ function findDamage(report: Record<string, unknown>): string | undefined {
   if (report.formatVersion !== FORMAT_VERSION) return 'it has no known formatVersion';
   const missing = ['target', 'environment', 'totals'].find((field) => !isRecord(report[field]));
   if (missing) return `it has no ${missing}`;
+  const { binaries } = report.environment as Record<string, unknown>;
+  if (!Array.isArray(binaries) || !binaries.every(isRecord)) return 'it names no binaries';
   for (const [list, fields] of Object.entries(LISTS)) {
     const items: unknown = report[list];
     if (!Array.isArray(items)) return `it has no ${list}`;

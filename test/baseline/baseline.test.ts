@@ -7,11 +7,15 @@ import { openBaseline, type Replay } from '../../src/baseline/baseline.js';
 import { failsRun } from '../../src/baseline/fails-run.js';
 import { DEFAULT_BASELINE, readBaseline, writeBaseline } from '../../src/baseline/file.js';
 import type { Finding } from '../../src/report/report.js';
-import { ACTIVE, awkwardText, finding } from '../report/results.js';
+import { ACTIVE, awkwardText, finding, results } from '../report/results.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 import { callOf, writeRun } from './folders.js';
 
 const RELEASED = fs.readFileSync(join(import.meta.dirname, 'format-1.json'), 'utf8');
+const REBUILT = { binaries: [{ path: '/addons/a.node', sha256: 'cd' }] };
+const MOVED = {
+  binaries: [{ path: '/elsewhere/a.node', sha256: results([]).report.environment.binaries[0].sha256 }],
+};
 
 /** A project whose folder `out` has these findings, all of them accepted. */
 function project(findings: Finding[], options: AcceptOptions = {}) {
@@ -23,7 +27,7 @@ function project(findings: Finding[], options: AcceptOptions = {}) {
     cwd,
     text: () => fs.readFileSync(file, 'utf8'),
     items: () => readBaseline(file).accepted,
-    judge: (run: Replay) => openBaseline(undefined, cwd).judge(run),
+    judge: (run: Replay, build = REBUILT) => openBaseline(undefined, cwd).judge(run, build),
     /** Plays a later night into the folder `night`. */
     async night(run: Replay, found: Finding[]) {
       const judged = await this.judge(run);
@@ -47,6 +51,14 @@ describe('judging', () => {
       file: DEFAULT_BASELINE,
       entries: [{ function: 'row', kind: 'segfault', state: 'still-there', reason: 'by design' }],
     });
+  });
+
+  test('on the same binary, the stored id holds wherever its program strikes on replay', async () => {
+    const elsewhere = { ...rebuilt, kind: 'heap-corruption' };
+    const judged = await project([finding('old', 'row')]).judge(async () => elsewhere, MOVED);
+    expect(judged.stateOf({ ...finding('old', 'row'), site: 'line 10' }).state).toBe('accepted');
+    expect(judged.stateOf(elsewhere).state).toBe('accepted');
+    expect(judged.stateOf({ ...finding('third', 'row'), site: 'line 14' }).state).toBe('new');
   });
 
   test('knows one native fault behind another wrapper, but not its twin in another function', async () => {
@@ -114,7 +126,9 @@ describe('judging', () => {
   test('with no file there is no section, and a warning only if one was named', async () => {
     const cwd = tempTree();
     expect(openBaseline(undefined, cwd).warning).toBeUndefined();
-    expect((await openBaseline(undefined, cwd).judge(async () => undefined)).section()).toBeUndefined();
+    expect(
+      (await openBaseline(undefined, cwd).judge(async () => undefined, REBUILT)).section(),
+    ).toBeUndefined();
     expect(openBaseline('known.json', cwd).warning).toContain('known.json');
   });
 });
@@ -127,7 +141,7 @@ describe('accept', () => {
     expect(project([b, a]).text()).toBe(text);
     expect(text).toMatch(/"script": "addon\.Beta\('b'\);"[^]*"script": "addon\.alpha\('a'\);"/);
     expect(text).not.toContain('/home/ci');
-    expect(text.split('\n').length).toBeLessThan(26);
+    expect(text.split('\n').length).toBeLessThan(28);
   });
 
   test('adds to what is there, and keeps reasons and what people added', () => {
@@ -192,6 +206,7 @@ describe('the file', () => {
     const hit = finding('now', 'chunkCount', { kind: 'arithmetic' });
     const judged = await openBaseline(undefined, tempTree({ [DEFAULT_BASELINE]: encode(RELEASED) })).judge(
       async () => hit,
+      REBUILT,
     );
     expect(judged.stateOf(hit).acceptedBecause).toBe('unchecked by design');
     expect(judged.stateOf(finding('x', 'rawPeek')).acceptedBecause).toBe('takes addresses');
