@@ -11,7 +11,7 @@
     ["OS=='linux'", {
       "targets": [
         {
-          "target_name": "probe",
+          "target_name": "binding_fuzz",
           "sources": ["<!@(find native -name '*.cc' ! -name launcher.cc | sort)"],
           "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
           "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS"],
@@ -30,7 +30,7 @@
         },
       ],
     }, {
-      "targets": [{"target_name": "probe", "type": "none"}],
+      "targets": [{"target_name": "binding_fuzz", "type": "none"}],
     }],
   ],
 }

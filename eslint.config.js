@@ -3,27 +3,16 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const BASE = ['support', 'program'];
-const PARTS = [
-  'config',
-  'target',
-  'sandbox',
-  'probe',
-  'journal',
-  'generate',
-  'learn',
-  'detectors',
-  'report',
-  'cuda',
-  'coverage',
+/** The folders of src/, lowest first. Each may import only from those before it. */
+const FOLDERS = [
+  ...['support', 'program', 'target', 'probe', 'journal', 'generate', 'learn', 'detectors', 'report'],
+  ...['config', 'sandbox', 'coverage', 'cuda', 'invoker', 'supervisor', 'triage'],
+  ...['baseline', 'corpus', 'shards', 'queue', 'init', 'campaign', 'cli'],
 ];
-const CAMPAIGN = ['campaign', 'baseline', 'corpus', 'shards', 'queue', 'init'];
-
-/** The folders of src/, lowest first. Each may import from its own row and from the rows before it. */
-const LAYERS = [BASE, PARTS, ['invoker'], ['supervisor'], ['triage'], CAMPAIGN, ['cli', 'index', 'vitest']];
+const ENTRY_POINTS = ['index', 'vitest'];
 
 /** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
-const CHILD_MAY_LOAD = [...BASE, 'generate', 'journal', 'probe/probe', 'config/plain-config'];
+const CHILD_MAY_LOAD = ['support', 'program', 'generate', 'journal', 'probe/probe', 'config/plain-config'];
 
 const parts = (names) => `^(\\.\\./)+(${names.join('|')})(/|\\.js$)`;
 
@@ -34,16 +23,14 @@ function restrict(folder, patterns) {
   };
 }
 
-const importDirection = LAYERS.slice(0, -1).flatMap((layer, row) =>
-  layer.map((folder) =>
-    restrict(folder, [
-      {
-        regex: parts(LAYERS.slice(row + 1).flat()),
-        allowTypeImports: true,
-        message: `src/${folder} lies below it: see LAYERS in eslint.config.js.`,
-      },
-    ]),
-  ),
+const importDirection = FOLDERS.map((folder, at) =>
+  restrict(folder, [
+    {
+      regex: parts([...FOLDERS.slice(at + 1), ...ENTRY_POINTS]),
+      allowTypeImports: true,
+      message: `src/${folder} lies below it: see FOLDERS in eslint.config.js.`,
+    },
+  ]),
 );
 
 /** `siblings` matches the paths by which a file of `folder` reaches the rest of the invoker. */
@@ -57,7 +44,14 @@ const childImports = (folder, siblings) =>
   ]);
 
 export default defineConfig(
-  globalIgnores(['dist', '**/build', '**/binding-fuzz-report', 'test/fixtures/packages', '**/*.d.ts']),
+  globalIgnores([
+    'dist',
+    '**/build',
+    '**/binding-fuzz-report',
+    'test/fixtures/packages',
+    'test/stored/format-*',
+    '**/*.d.ts',
+  ]),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

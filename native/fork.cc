@@ -1,8 +1,9 @@
 // The fork server. A warm Node forks a child for each job, and keeps the next one ready.
 //
 // The supervisor sends one byte for each job: `n` for a new child, `c` for the one that rests after the last
-// job. The answers are `started <pid>\n`, and then `ended <status or -1> <signal or 0> <bytes>\n` with that
-// many bytes, the end of what the child printed. A child that has neither status nor signal rests.
+// job, `o` for a one-off child beside that one. The answers are `started <pid>\n`, and then `ended <status or
+// -1> <signal or 0> <bytes>\n` with that many bytes, the end of what the child printed. A child that has
+// neither status nor signal rests.
 #include "fork.h"
 
 #include <fcntl.h>

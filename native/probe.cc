@@ -18,4 +18,4 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
 
 probe::Part::Part(Exporter exporter) { Exporters().push_back(exporter); }
 
-NODE_API_MODULE(probe, Init)
+NODE_API_MODULE(binding_fuzz, Init)

@@ -1,8 +1,11 @@
 // The library. Each function loads its own part, so that a config file's import of this module stays cheap.
+import type { AcceptOptions, AcceptResult } from './baseline/accept.js';
 import type { FuzzResult, RunControl } from './campaign/events.js';
 import type { UserOptions } from './config/user-options.js';
-import type { WorkControl } from './queue/worker.js';
+import type { InitOptions, InitResult } from './init/init.js';
+import type { WorkControl } from './queue/events.js';
 import type { Listing, ReplayResult } from './report/report.js';
+import type { MergeOptions, MergeResult } from './shards/merge.js';
 
 export { defineConfig, factory, type Config, type EntryConfig } from './config/define-config.js';
 export { UsageError } from './support/usage-error.js';
@@ -10,8 +13,9 @@ export type { AcceptOptions, AcceptResult } from './baseline/accept.js';
 export type { FuzzEvent, FuzzResult, RunControl } from './campaign/events.js';
 export type { UserOptions } from './config/user-options.js';
 export type { InitOptions, InitResult } from './init/init.js';
-export type { WorkControl, WorkerEvent } from './queue/worker.js';
+export type { WorkControl, WorkerEvent } from './queue/events.js';
 export type {
+  BaselineEntry,
   Evidence,
   Finding,
   Frame,
@@ -21,12 +25,9 @@ export type {
   ReplayResult,
   Report,
 } from './report/report.js';
-export type { MergeResult } from './shards/merge.js';
+export type { MergeOptions, MergeResult } from './shards/merge.js';
 
-type TargetOptions = UserOptions & { target?: string };
-type Later<Work extends (...args: never[]) => unknown> = (
-  ...args: Parameters<Work>
-) => Promise<ReturnType<Work>>;
+export type TargetOptions = UserOptions & { target?: string };
 
 /** Fuzzes the target, and writes the output folder. */
 export async function fuzz(options: TargetOptions = {}, control?: RunControl): Promise<FuzzResult> {
@@ -53,13 +54,16 @@ export async function work(options: TargetOptions, control?: WorkControl): Promi
 }
 
 /** Records findings in the baseline file. */
-export const accept: Later<typeof import('./baseline/accept.js').accept> = async (...args) =>
-  (await import('./baseline/accept.js')).accept(...args);
+export async function accept(out: string, ids?: string[], options?: AcceptOptions): Promise<AcceptResult> {
+  return (await import('./baseline/accept.js')).accept(out, ids, options);
+}
 
 /** Joins the output folders of shards. */
-export const merge: Later<typeof import('./shards/merge.js').merge> = async (...args) =>
-  (await import('./shards/merge.js')).merge(...args);
+export async function merge(outs: string[], out: string, options?: MergeOptions): Promise<MergeResult> {
+  return (await import('./shards/merge.js')).merge(outs, out, options);
+}
 
 /** Writes a config file and a nightly workflow. */
-export const init: Later<typeof import('./init/init.js').init> = async (...args) =>
-  (await import('./init/init.js')).init(...args);
+export async function init(options?: InitOptions): Promise<InitResult> {
+  return (await import('./init/init.js')).init(options);
+}

@@ -2,7 +2,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { fails } from './baseline/fails-run.js';
 import type { UserOptions } from './config/user-options.js';
 import { fuzz, list, replay, type FuzzResult } from './index.js';
 import { groupBy, titleOf } from './report/digest.js';
@@ -41,9 +40,7 @@ export async function fuzzTests(options: UserOptions & { target?: string } = {})
 
   describe(`fuzzing ${plain(target.name)}`, () => {
     let results: FuzzResult;
-    const failOn = [options.failOn ?? []].flat();
-    const failing = () =>
-      results.report.findings.filter((finding) => results.failed && fails(finding, failOn));
+    const failing = () => results.report.findings.filter(({ id }) => results.failing.includes(id));
 
     beforeAll(async () => {
       results = await fuzz({ ...options, out });

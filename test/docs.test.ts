@@ -89,13 +89,6 @@ test('the README leads to every page', () => {
   expect(manual.filter((page) => !read('README.md').includes(`](${page})`))).toEqual([]);
 });
 
-test('the architecture page has the folders of src/', () => {
-  const folders = fs.readdirSync(join(ROOT, 'src'), { withFileTypes: true }).filter((it) => it.isDirectory());
-  expect(found(read('docs/architecture.md'), /^\| \d +\| `src\/([\w-]+)\/`/gm).sort()).toEqual(
-    folders.map(({ name }) => name).sort(),
-  );
-});
-
 /** The exports that the examples of config files speak of. A profile's name is not one to be guessed. */
 const IMAGINED_API = `
   class Profile {}

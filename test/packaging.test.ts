@@ -82,25 +82,25 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
   }, SLOW);
 
   test('uses its prebuilt probe', async () => {
-    const [addon, launcher] = [prebuilt(installed, 'probe.node'), prebuilt(installed, 'launcher')];
+    const [addon, launcher] = [prebuilt(installed, 'binding_fuzz.node'), prebuilt(installed, 'launcher')];
     expect(await locate(installed)).toEqual({ addon, launcher, confines: true, stderr: '' });
     expect(fs.existsSync(cache)).toBe(false);
   });
 
   test('copies a launcher that lost its executable bit', async () => {
     fs.chmodSync(prebuilt(installed, 'launcher'), 0o444);
-    const [addon, launcher] = [prebuilt(installed, 'probe.node'), expect.stringContaining(cache)];
+    const [addon, launcher] = [prebuilt(installed, 'binding_fuzz.node'), expect.stringContaining(cache)];
     expect(await locate(installed)).toEqual({ addon, launcher, confines: true, stderr: '' });
   });
 
   test('says what is missing when it can neither load nor build the probe', async () => {
-    fs.writeFileSync(prebuilt(installed, 'probe.node'), 'spoiled');
+    fs.writeFileSync(prebuilt(installed, 'binding_fuzz.node'), 'spoiled');
     const { unavailable } = await locate(installed, { CXX: 'no-such-compiler' });
     expect(unavailable).toMatch(/needs python3, make and a C\+\+17 compiler.*no-such-compiler/s);
   });
 
   test('builds a spoiled probe once, outside the install folder', async () => {
-    fs.writeFileSync(prebuilt(installed, 'probe.node'), 'spoiled');
+    fs.writeFileSync(prebuilt(installed, 'binding_fuzz.node'), 'spoiled');
     const files = fs.readdirSync(installed, { recursive: true });
     const built = {
       addon: expect.stringContaining(cache),
@@ -114,5 +114,8 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
 });
 
 test('a git URL installs with a probe', async () => {
-  expect(await locate(fromGit)).toMatchObject({ addon: prebuilt(fromGit, 'probe.node'), confines: true });
+  expect(await locate(fromGit)).toMatchObject({
+    addon: prebuilt(fromGit, 'binding_fuzz.node'),
+    confines: true,
+  });
 });

@@ -1,16 +1,16 @@
 import { join, resolve } from 'node:path';
+import { checkRecord } from '../config/check.js';
 import { groupBy } from '../report/digest.js';
 import { readEvidence } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
-import type { Finding, Report } from '../report/report.js';
+import type { BaselineEntry, Finding, Report } from '../report/report.js';
 import { clip } from '../report/text.js';
 import { isInside } from '../support/files.js';
 import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
 import { nameMatcher } from '../target/patterns.js';
-import type { JudgedEntry } from './baseline.js';
-import { buildOf, DEFAULT_BASELINE, keyOf, readBaseline, writeBaseline } from './file.js';
-import type { Accepted, BaselineFile, Pattern } from './file.js';
+import { DEFAULT_BASELINE, keyOf, originOf, readBaseline, writeBaseline } from './file.js';
+import type { Accepted, BaselineFile, Origin, Pattern } from './file.js';
 
 export interface AcceptOptions {
   /** Default: the file that the run used, or else `binding-fuzz.baseline.json`. */
@@ -23,6 +23,7 @@ export interface AcceptOptions {
   entries?: string[];
   /** Drops what the run reported as mended. */
   prune?: boolean;
+  /** Where relative paths start. Default: the working folder. */
   cwd?: string;
 }
 
@@ -41,6 +42,7 @@ const SCRIPT_LENGTH = 300;
 
 /** Records findings of the output folder `out`. With no `ids`, `entries` or `prune`: all that are new. */
 export function accept(out: string, ids: string[] = [], options: AcceptOptions = {}): AcceptResult {
+  checkRecord(options, 'Options', ['baseline', 'reason', 'by', 'entries', 'prune', 'cwd']);
   const { cwd = process.cwd(), by = 'finding', entries = [], prune = false, reason } = options;
   if (by !== 'finding' && by !== 'cause') throw new UsageError("by: expected 'finding' or 'cause'.");
   if (reason !== undefined && typeof reason !== 'string') throw new UsageError('reason: expected some text.');
@@ -49,7 +51,7 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const file = resolve(cwd, options.baseline ?? usedBaseline(report, cwd));
   const baseline = readBaseline(file);
   const before = JSON.stringify(baseline);
-  const judged: JudgedEntry[] = report.baseline?.entries ?? [];
+  const judged = report.baseline?.entries ?? [];
 
   const dropped = prune ? dropMended(baseline, report) : [];
   for (const entry of entries) addPattern(baseline.patterns, entry, reason, report);
@@ -59,7 +61,7 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const added: Accepted[] = [];
   const updated = new Set<Accepted>();
   for (const finding of by === 'cause' ? witnesses(chosen, report) : chosen) {
-    const item = itemOf(finding, folder, buildOf(report.environment), by, reason);
+    const item = itemOf(finding, folder, originOf(report), by, reason);
     const known = baseline.accepted.filter((other) => standsFor(other, item, judged));
     if (known.length === 0) added.push(item);
     for (const other of known) {
@@ -113,7 +115,7 @@ function witnesses(chosen: Finding[], { findings }: Report): Finding[] {
 function itemOf(
   finding: Finding,
   out: string,
-  build: string,
+  origin: Origin,
   by: Accepted['by'],
   reason: string | undefined,
 ): Accepted {
@@ -127,17 +129,17 @@ function itemOf(
     script: clip(excerpt.trim(), SCRIPT_LENGTH),
     id: finding.id,
     ...(by === 'cause' && { group: finding.group }),
-    build,
+    ...origin,
     ...(runs > 1 && { runs }),
     replay: { surface, modules, program },
   };
 }
 
 /** What the run saw on replay counts for more than an id, which after a rebuild may be another fault's. */
-function standsFor(stored: Accepted, item: Accepted, judged: JudgedEntry[]): boolean {
+function standsFor(stored: Accepted, item: Accepted, judged: BaselineEntry[]): boolean {
   const key = keyOf(stored);
   if (key === keyOf(item)) return true;
-  return judged.find((entry) => entry.key === key)?.findings?.includes(item.id) ?? stored.id === item.id;
+  return judged.find((entry) => entry.key === key)?.findings.includes(item.id) ?? stored.id === item.id;
 }
 
 function addPattern(patterns: Pattern[], entry: string, reason: string | undefined, report: Report): void {
@@ -153,8 +155,9 @@ function addPattern(patterns: Pattern[], entry: string, reason: string | undefin
 
 function dropMended(baseline: BaselineFile, report: Report): Accepted[] {
   if (!report.baseline) throw new UsageError('That run used no baseline, so it cannot tell what is mended.');
-  const judged: JudgedEntry[] = report.baseline.entries;
-  const mended = new Set(judged.filter(({ state }) => state === 'mended').map(({ key }) => key));
+  const mended = new Set(
+    report.baseline.entries.filter(({ state }) => state === 'mended').map(({ key }) => key),
+  );
   const dropped = baseline.accepted.filter((item) => mended.has(keyOf(item)));
   baseline.accepted = baseline.accepted.filter((item) => !dropped.includes(item));
   return dropped;

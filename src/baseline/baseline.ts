@@ -1,10 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { PortableProgram } from '../program/finding-record.js';
-import type { Environment, Finding, Report } from '../report/report.js';
+import type { BaselineEntry, Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
 import { nameMatcher } from '../target/patterns.js';
-import { buildOf, DEFAULT_BASELINE, keyOf, readBaseline, type Accepted, type BaselineFile } from './file.js';
+import { isSameKind } from '../triage/failure.js';
+import {
+  DEFAULT_BASELINE,
+  keyOf,
+  readBaseline,
+  type Accepted,
+  type BaselineFile,
+  type Origin,
+} from './file.js';
 
 /** A fault as it shows on tonight's binary. */
 export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & {
@@ -17,23 +25,18 @@ export type Replay = (
   stored: PortableProgram & { function: string; kind: string; runs: number },
 ) => Promise<Hit | 'not-run' | undefined>;
 
-/** `key` names the item in the file, and `findings` are the ids that it accepted in this run. */
-export type JudgedEntry = NonNullable<Report['baseline']>['entries'][number] & {
-  key?: string;
-  findings?: string[];
-};
-
 export interface Judgement {
+  /** Replays each accepted program, `lanes` at a time. Until then only stored ids and patterns accept. */
+  replay(run: Replay, lanes: number): Promise<void>;
   stateOf(finding: Hit): Pick<Finding, 'state' | 'acceptedBecause'>;
   /** For the report. Ask anew at each write: a fault that the search meets is not mended after all. */
-  section(): { file: string; entries: JudgedEntry[] } | undefined;
+  section(): Report['baseline'];
 }
 
 export interface Baseline {
   /** Set when the file was named but does not exist yet. */
   warning?: string;
-  /** Replays each accepted program on the binaries of `environment`, `lanes` at a time. */
-  judge(run: Replay, environment: Pick<Environment, 'binaries'>, lanes?: number): Promise<Judgement>;
+  judge(tonight: Origin): Judgement;
 }
 
 interface Trial {
@@ -54,33 +57,31 @@ export function openBaseline(named: string | undefined, cwd: string): Baseline {
   return {
     ...(shownAs !== undefined &&
       !exists && { warning: `There is no baseline ${file} yet, so every finding is new.` }),
-    judge: async (run, environment, lanes = 4) =>
-      judgement(content, await replayAll(content.accepted, buildOf(environment), run, lanes), shownAs),
+    judge: (tonight) => judgement(content, tonight, shownAs),
   };
 }
 
-async function replayAll(items: Accepted[], build: string, run: Replay, lanes: number): Promise<Trial[]> {
-  const trials = items.map((item): Trial => ({
-    item,
-    isSameBuild: item.build === build,
-    tried: false,
-    findings: new Set(),
-  }));
+async function replayAll(trials: Trial[], target: string, run: Replay, lanes: number): Promise<void> {
   const waiting = trials.values();
   const lane = async () => {
     for (const trial of waiting) {
       const { replay, function: name, kind, runs = 1 } = trial.item;
       const outcome = await run({ ...replay, function: name, kind, runs });
-      if (outcome !== 'not-run') Object.assign(trial, { tried: true, hit: outcome });
+      // That another addon survives the program says nothing about the one that it was written for.
+      const isForeign = !outcome && (trial.item.target ?? target) !== target;
+      if (outcome !== 'not-run' && !isForeign) Object.assign(trial, { tried: true, hit: outcome });
     }
   };
   await Promise.all(Array.from({ length: lanes }, lane));
-  return trials;
 }
 
 /** After a rebuild, a program that dies in another way has met a fault that nobody accepted. */
 function recurs({ item, hit, isSameBuild }: Trial): boolean {
-  return hit?.function === item.function && (isSameBuild || hit.kind === item.kind);
+  if (hit?.function !== item.function) return false;
+  // What a misused pointer meets differs from build to build.
+  return (
+    isSameBuild || (item.replay.program.misuse ? isSameKind(hit.kind, item.kind) : hit.kind === item.kind)
+  );
 }
 
 /** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
@@ -103,9 +104,19 @@ function accepts(trial: Trial, finding: Hit): boolean {
   return recurs(trial) && (isSameFault(hit, finding) || (item.by === 'cause' && finding.group === hit.group));
 }
 
-function judgement({ patterns }: BaselineFile, trials: Trial[], file: string | undefined): Judgement {
+function judgement(
+  { patterns, accepted }: BaselineFile,
+  tonight: Origin,
+  file: string | undefined,
+): Judgement {
+  const trials = accepted.map((item): Trial => ({
+    item,
+    isSameBuild: item.build === tonight.build,
+    tried: false,
+    findings: new Set(),
+  }));
   const globs = patterns.map(({ entry, reason }) => ({ reason, matches: nameMatcher(entry) }));
-  const entryOf = (trial: Trial): JudgedEntry => ({
+  const entryOf = (trial: Trial): BaselineEntry => ({
     function: trial.item.function,
     kind: trial.item.kind,
     state: recurs(trial) || trial.findings.size > 0 ? 'still-there' : 'mended',
@@ -114,12 +125,16 @@ function judgement({ patterns }: BaselineFile, trials: Trial[], file: string | u
     findings: [...trial.findings].sort(),
   });
   return {
+    replay: (run, lanes) => replayAll(trials, tonight.target, run, lanes),
     stateOf(finding) {
       const accepting = trials.filter((trial) => accepts(trial, finding));
       for (const { findings } of accepting) findings.add(finding.id);
       const grounds = [
         ...accepting.map(({ item }) => item),
-        ...globs.filter(({ matches }) => matches(finding.function)),
+        ...globs.filter(
+          ({ matches }) =>
+            matches(finding.function) || (finding.nativeFunction && matches(finding.nativeFunction)),
+        ),
       ];
       if (grounds.length === 0) return { state: 'new' };
       const acceptedBecause = grounds.find(({ reason }) => reason)?.reason;

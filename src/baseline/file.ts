@@ -4,8 +4,9 @@ import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { portableProgramSchema } from '../program/schema.js';
 import { writeAtomically } from '../report/folder-files.js';
-import type { Environment } from '../report/report.js';
+import type { Report } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
+import { canonicalJson } from '../support/canonical-json.js';
 import { json } from '../support/printable.js';
 import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
@@ -26,6 +27,7 @@ const acceptedSchema = z.looseObject({
   /** As they were when it was accepted. They count on the same `build`, or while the program hits nothing. */
   id: z.string(),
   group: z.string().optional(),
+  target: z.string().optional(),
   build: z.string().optional(),
   /** How many runs it may take to show. */
   runs: z.int().min(1).max(100).optional(),
@@ -46,12 +48,20 @@ export type BaselineFile = z.infer<typeof schema>;
 
 /** Names an item by its content, since ids of different builds may collide. */
 export function keyOf(item: Pick<Accepted, 'function' | 'kind' | 'replay'>): string {
-  return shortHash(item.function, item.kind, item.replay);
+  return shortHash(item.function, item.kind, canonicalJson(item.replay));
 }
 
-/** Names the binaries of a run, wherever they lay. */
-export const buildOf = ({ binaries }: Pick<Environment, 'binaries'>): string =>
-  shortHash(...binaries.map(({ sha256 }) => sha256).sort());
+/** What a run fuzzed, wherever it lay. */
+export interface Origin {
+  target: string;
+  /** A hash of the binaries. */
+  build: string;
+}
+
+export const originOf = ({ target, environment }: Pick<Report, 'target' | 'environment'>): Origin => ({
+  target: target.name,
+  build: shortHash(...environment.binaries.map(({ sha256 }) => sha256).sort()),
+});
 
 /** Empty when there is no such file. */
 export function readBaseline(file: string): BaselineFile {

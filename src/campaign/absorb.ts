@@ -1,10 +1,8 @@
 // Learns from what a slice left behind.
 import type { Gain } from '../coverage/coverage.js';
-import { emptiedInTurn } from '../generate/edges.js';
 import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
-import { afterCollection, outliving, slimmer } from '../generate/sequences.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { decodeTrace } from '../journal/trace.js';
@@ -14,15 +12,13 @@ import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
 import type { Run } from '../supervisor/run.js';
 import type { Arena } from './arena.js';
+import { queueFollowUps } from './queue-follow-ups.js';
 import type { Subject } from './subject.js';
 
 const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
 const MOST_STOOD_FOR = 3;
 const SLICES_OF_A_STRUGGLE = 3;
-const MOST_COLLECTED = 4;
-const MOST_EMPTIED = 2;
-const MOST_OUTLIVED = 3;
 const MOST_UNCHECKED = 24;
 
 export interface Lesson {
@@ -103,13 +99,7 @@ function observe(
   arena.objects.noteAccepted(seed, observation.products, random);
   arena.data.add(observation.harvest);
   for (const member of call.self ? [] : observation.members) arena.discover(member);
-  if (call.wait && !call.self && subject.outlived++ < MOST_OUTLIVED) subject.queued.push(...outliving(seed));
-  if (seeds.accepted[0] === seed) subject.queued.push(...slimmer(seed));
-  if (!call.self && call.args.length > 0 && subject.emptied++ < MOST_EMPTIED)
-    subject.queued.push(...emptiedInTurn(seed));
-  const collected = subject.collected >= MOST_COLLECTED || call.self ? [] : afterCollection(seed);
-  subject.queued.push(...collected);
-  subject.collected += collected.length;
+  queueFollowUps(subject, seed);
   const used = usedIds([...steps, call]);
   const tookLong = seeds.accepted.length === 1 && subject.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));

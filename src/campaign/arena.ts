@@ -10,7 +10,7 @@ import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
-import type { Grounds } from '../triage/bench.js';
+import type { Grounds } from '../triage/failure.js';
 import type { Subject } from './subject.js';
 
 const MOST_DISCOVERED = 2000;

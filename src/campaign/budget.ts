@@ -89,10 +89,11 @@ export class Budget {
     };
   }
 
-  callLimitFor({ selection, stalls, accepted }: Subject): number {
+  callLimitFor({ selection, stalls, accepted, paceMs }: Subject): number {
     const { timeoutMs } = selection.settings;
     // One that has never finished in time may just be slow.
-    return this.isCounted ? timeoutMs : Math.min(timeoutMs, PATIENCE_MS * (accepted === 0 ? 4 ** stalls : 1));
+    const patienceMs = accepted === 0 ? PATIENCE_MS * 4 ** stalls : Math.max(PATIENCE_MS, 2 * paceMs);
+    return this.isCounted ? timeoutMs : Math.min(timeoutMs, patienceMs);
   }
 
   settle(extent: Extent, calls: number): void {

@@ -1,5 +1,6 @@
 // One run: keeps every lane busy with the search or with triage until the budgets are spent.
 import type { Baseline, Judgement } from '../baseline/baseline.js';
+import { originOf } from '../baseline/file.js';
 import type { Coverage } from '../coverage/coverage.js';
 import type { Value } from '../program/value.js';
 import type { Environment, Results } from '../report/report.js';
@@ -7,13 +8,14 @@ import type { Lane } from '../supervisor/lane.js';
 import type { Log } from '../support/log.js';
 import { Budget } from './budget.js';
 import { Court } from './court.js';
+import type { Filed } from './describer.js';
 import { isHang } from './docket.js';
 import { describeEnvironment } from './environment.js';
 import type { FuzzEvent } from './events.js';
 import type { Field } from './field.js';
 import { Findings, hitOf } from './findings.js';
 import { noteLeftovers } from './leftovers.js';
-import { resultsOf } from './results.js';
+import { describeTarget, resultsOf } from './results.js';
 import { performerOn, Search, type Performer } from './search.js';
 import type { Session } from './session.js';
 import type { Subject } from './subject.js';
@@ -23,6 +25,7 @@ import { missingChecks, recursionCheck, type WiringCheck } from './wiring.js';
 const TRIAGE_LEAD_MS = 300;
 
 export interface Equipment {
+  baseline: Baseline;
   samples: Value[];
   coverage: Coverage | undefined;
   log: Log;
@@ -37,7 +40,9 @@ export class Campaign {
   private readonly environment: Environment;
   private readonly wiring: WiringCheck[];
   private readonly checkedForRecursion = new Set<Subject>();
-  private judgement: Judgement | undefined;
+  private readonly judgement: Judgement;
+  /** Findings from before the search, whose state is known only once the baseline has been replayed. */
+  private unjudged: Filed[] | undefined = [];
   private readonly handedBack: ((perform: Performer) => Promise<void>)[] = [];
   private isExhausted = false;
   private isStopped = false;
@@ -50,7 +55,7 @@ export class Campaign {
     private readonly equipment: Equipment,
   ) {
     const { options, setting, lanes, target } = session;
-    const { log, emit } = equipment;
+    const { log, baseline } = equipment;
     this.findings = new Findings(session, field);
     this.budget = new Budget(options, lanes.length);
     this.court = new Court(
@@ -59,12 +64,7 @@ export class Campaign {
       this.findings,
       log,
       () => this.budget.triageFraction < 1,
-      (filed) =>
-        emit({
-          type: 'finding',
-          finding: Object.assign(filed.finding, this.judgement?.stateOf(hitOf(filed))),
-          evidence: filed.evidence,
-        }),
+      (filed) => this.announce(filed),
     );
     this.search = new Search(session, field, equipment.samples, this.budget, log, {
       onSuspect: (arena, suspect, focus) => this.court.suspect(arena, suspect, focus),
@@ -97,21 +97,29 @@ export class Campaign {
       binaries: field.binaries,
     });
     if (gpu) this.environment.gpu = { name: gpu.name, driver: gpu.driver };
+    this.judgement = baseline.judge(
+      originOf({ target: describeTarget(target), environment: this.environment }),
+    );
     for (const remark of field.remarks) this.findings.note(remark);
   }
 
   /** Before the search: a crash at load, and what has become of the baseline's programs. */
-  async begin(baseline: Baseline): Promise<void> {
+  async begin(): Promise<void> {
     const free = [...this.session.lanes];
     await this.court.hearLoadCrashes(free[0]!);
-    this.judgement = await baseline.judge(
-      async (stored) => {
-        const lane = free.pop()!;
-        return this.court.replay(lane, stored).finally(() => free.push(lane));
-      },
-      this.environment,
-      free.length,
-    );
+    await this.judgement.replay(async (stored) => {
+      const lane = free.pop()!;
+      return this.court.replay(lane, stored).finally(() => free.push(lane));
+    }, free.length);
+    const early = this.unjudged ?? [];
+    this.unjudged = undefined;
+    for (const filed of early) this.announce(filed);
+  }
+
+  private announce(filed: Filed): void {
+    if (this.unjudged) return void this.unjudged.push(filed);
+    const finding = Object.assign(filed.finding, this.judgement.stateOf(hitOf(filed)));
+    this.equipment.emit({ type: 'finding', finding, evidence: filed.evidence });
   }
 
   async work(lane: Lane): Promise<void> {

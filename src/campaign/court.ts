@@ -1,21 +1,24 @@
 // Takes suspects to verdicts, and files them.
 import type { Hit, Replay } from '../baseline/baseline.js';
 import { holderOf, makeCall } from '../generate/calls.js';
+import { onModules } from '../program/finding-record.js';
 import { callsOf, type Program } from '../program/program.js';
 import { usedIds } from '../program/walk.js';
 import type { Lane } from '../supervisor/lane.js';
 import type { Log } from '../support/log.js';
-import { UsageError } from '../support/usage-error.js';
-import { Bench, failureOf, type Failure, type Grounds } from '../triage/bench.js';
-import { confirm } from '../triage/confirm.js';
-import { investigate, recheck, type Inquiry } from '../triage/investigate.js';
+import { Bench } from '../triage/bench.js';
+import type { Failure, Grounds } from '../triage/failure.js';
+import { investigate, type Inquiry } from '../triage/investigate.js';
+import { confirmLoadCrash } from '../triage/load-crash.js';
 import { misuseIn } from '../triage/misuse.js';
+import { missingDetector, recheck } from '../triage/recheck.js';
 import { checkWiring } from '../triage/unwired.js';
 import { LOADING, type Fault, type Suspect, type Verdict } from '../triage/verdict.js';
 import type { Arena } from './arena.js';
+import type { Filed } from './describer.js';
 import { Docket, type Case } from './docket.js';
 import type { Field } from './field.js';
-import type { Filed, Findings } from './findings.js';
+import type { Findings } from './findings.js';
 import { nativeOf } from './identity.js';
 import type { Session } from './session.js';
 import type { WiringCheck } from './wiring.js';
@@ -90,37 +93,25 @@ export class Court {
     );
   }
 
-  /** A target that dies as it loads is a finding. One that our limits or sandbox end cannot be fuzzed. */
   async hearLoadCrashes(lane: Lane): Promise<void> {
     for (const { venue, run } of this.field.crashes) {
       const grounds = this.field.groundsOf(venue);
-      const failure = failureOf(run, grounds);
-      const last = venue.realm.modules.length - 1;
-      const program: Program = {
-        steps: last > 0 ? [{ op: 'let', id: 0, value: { kind: 'export', module: last, path: [] } }] : [],
-      };
       const bench = new Bench(lane, grounds, this.session.options.timeoutMs);
-      const fault =
-        failure &&
-        !failure.diagnosis.excuse &&
-        !failure.death.limit &&
-        (await confirm({ program, failure }, bench, RUNS.firstOfCause));
-      if (!fault) throw loadFailure(this.session.target.path, failure);
-      await this.record(fault, grounds);
+      await this.record(
+        await confirmLoadCrash(this.session.target.path, run, bench, RUNS.firstOfCause),
+        grounds,
+      );
     }
   }
 
   /** For the baseline: what a stored program hits on this binary. */
   async replay(lane: Lane, stored: Parameters<Replay>[0]): Promise<Hit | 'not-run' | undefined> {
     const arena = this.field.arenas.find(({ surface }) => surface === stored.surface);
-    if (
-      !arena?.mayRun(stored.program) ||
-      (stored.kind.startsWith('cuda-') && arena.grounds.standing !== 'cuda')
-    )
-      return 'not-run';
+    if (!arena?.mayRun(stored.program) || missingDetector(stored, this.session.setting)) return 'not-run';
+    const program = onModules(stored, arena.grounds.venue.realm.modules);
     const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, stored.function));
     const verdict = await recheck(
-      stored,
+      { ...stored, program },
       bench,
       this.inquiry(arena, 1, () => true),
     );
@@ -185,12 +176,4 @@ export class Court {
       isUnsafe: (entry) => arena.subjects.get(entry)?.selection.settings.unsafe ?? false,
     };
   }
-}
-
-export function loadFailure(path: string, failure: Failure | undefined): UsageError {
-  const { kind, message, excuse } = failure?.diagnosis ?? { kind: 'exit', message: 'it ended' };
-  const output = failure?.death.output.trim().split('\n').slice(-6).join('\n') ?? '';
-  return new UsageError(
-    `Cannot load ${path}: ${kind}: ${message}${excuse ? ` (${excuse})` : ''}.${output && `\n${output}`}`,
-  );
 }

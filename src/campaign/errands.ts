@@ -1,7 +1,7 @@
 // Runs of kept programs that look for what a slice cannot show: leaks, uninitialised results, faults at teardown.
 import type { Technique } from '../config/options.js';
 import type { Random } from '../generate/random.js';
-import { sizeOf, type Seed } from '../generate/slice.js';
+import { programOf, sizeOf, type Seed } from '../generate/slice.js';
 import { callsOf, type Program, type Watch } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Arena } from './arena.js';
@@ -21,8 +21,6 @@ const ENTRIES_PER_CHECK = 6;
 const SEEDS_PER_ENDING = 12;
 const MOST_STALLS = 4;
 const ENDINGS = ['worker', 'exit', 'return'] as const;
-
-const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
 
 /** Accepted ones are fewer and do more, and the plainest of them can be judged best. */
 const urgency = (seed: Seed) => (seed.accepted ? 1000 : 0) - sizeOf(programOf(seed));

@@ -23,6 +23,8 @@ export interface FuzzResult extends Results {
   out: string;
   /** There is a new finding that `failOn` counts. */
   failed: boolean;
+  /** The ids of those findings. */
+  failing: string[];
   /** As the flags and the config file set it. */
   quiet: boolean;
 }

@@ -1,15 +1,18 @@
 // The target as the search sees it: its arenas, with each entry chosen, skipped or kept as a helper.
 import { basename } from 'node:path';
+import { findCudaHeaders } from '../cuda/headers.js';
+import { ADDON } from '../probe/layout.js';
 import type { Entry } from '../program/entry.js';
-import { OTHER_SHARD, partition } from '../shards/partition.js';
+import type { Report } from '../report/report.js';
+import { OTHER_SHARD, partition, planOf } from '../shards/partition.js';
 import type { Venue } from '../supervisor/setting.js';
 import { UsageError } from '../support/usage-error.js';
 import { readDeclarations } from '../target/declarations.js';
-import { findCudaHeaders, readHeaderDeprecations } from '../target/header-deprecations.js';
+import { readHeaderDeprecations } from '../target/header-deprecations.js';
 import { readJsDeprecations } from '../target/js-deprecations.js';
 import { checkPatterns, entrySelector } from '../target/select.js';
 import type { Declared } from '../target/target.js';
-import type { Grounds } from '../triage/bench.js';
+import type { Grounds } from '../triage/failure.js';
 import { Arena } from './arena.js';
 import type { Session } from './session.js';
 import { Subject } from './subject.js';
@@ -18,6 +21,7 @@ import { survey, type Survey, type Surveyed } from './survey.js';
 export interface Field extends Survey {
   arenas: Arena[];
   declared: Declared[];
+  shard: Report['shard'];
   groundsOf(venue: Venue): Grounds;
 }
 
@@ -25,7 +29,7 @@ export interface Field extends Survey {
 export function groundsFor(session: Session, libraries: string[]): (venue: Venue) => Grounds {
   const names = new Set(libraries.map((path) => basename(path)));
   const isTarget = (module: string) =>
-    module.endsWith('.node') ? basename(module) !== 'probe.node' : names.has(basename(module));
+    module.endsWith('.node') ? basename(module) !== ADDON : names.has(basename(module));
   return (venue) => ({
     venue,
     isTarget,
@@ -90,7 +94,8 @@ export async function openField(session: Session): Promise<Field> {
     arenas.find(({ surface }) => surface === name),
   );
   if (native) exposed?.onDiscovery.push((subject) => hideTwin(subject, native));
-  return { ...found, arenas, declared, groundsOf };
+  const shard = options.shard && { ...options.shard, plan: planOf(chosen) };
+  return { ...found, arenas, declared, shard, groundsOf };
 }
 
 /** A native method that the package hands out as it is, on an object, is one entry and not two. */

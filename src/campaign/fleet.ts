@@ -8,6 +8,7 @@ import type { Field } from './field.js';
 import type { Performer, SliceTask } from './search.js';
 import type { Session } from './session.js';
 import { parseResult } from './task-schema.js';
+import { traitsOf } from './traits.js';
 
 const POLL_MS = 100;
 
@@ -27,17 +28,25 @@ export async function openFleet(
   const { surface, without } = session.options;
   const queue = await openQueue<SliceTask, ReturnType<typeof parseResult>>({
     url,
-    campaign: { binaries: field.binaries.map(hashOfFile), surface, without },
+    campaign: {
+      binaries: field.binaries.map(hashOfFile),
+      traits: traitsOf(session, field),
+      surface,
+      without,
+    },
     parseResult,
   });
   let closed = false;
 
   const perform: Performer = (task, venue) =>
-    queue.run(task).catch((error: Error) => {
-      if (closed) throw error;
-      log.warn({ entry: task.slice.focus.entry.name, why: error.message }, 'a slice came back undone');
-      return campaign.handBack(task, venue);
-    });
+    queue.run(task).then(
+      (result) => ({ ...result, isRemote: true }),
+      (error: Error) => {
+        if (closed) throw error;
+        log.warn({ entry: task.slice.focus.entry.name, why: error.message }, 'a slice came back undone');
+        return campaign.handBack(task, venue);
+      },
+    );
 
   async function work(): Promise<void> {
     const running = new Set<Promise<unknown>>();

@@ -1,9 +1,10 @@
 import { openBaseline } from '../baseline/baseline.js';
-import { failsRun } from '../baseline/fails-run.js';
+import { fails } from '../baseline/fails-run.js';
 import type { UserOptions } from '../config/user-options.js';
 import { readSamples } from '../coverage/samples.js';
 import type { Value } from '../program/value.js';
 import { openOutputFolder, type OutputFolder } from '../report/folder.js';
+import { OTHER_SHARD } from '../shards/partition.js';
 import { LaneClosed } from '../supervisor/lane.js';
 import { openLog } from '../support/log.js';
 import { UsageError } from '../support/usage-error.js';
@@ -79,17 +80,23 @@ export async function fuzz(
   signal?.addEventListener('abort', halt);
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
+    signal?.throwIfAborted();
     const [field, log] = await Promise.all([
       openField(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose)),
       Promise.resolve().then(() => prepareCovering(session)),
     ]);
     cleanUps.push(() => log.close());
+    const hasPublic = field.crashes.length > 0 || field.arenas.some(({ surface }) => surface === 'public');
+    if (options.failOn.includes('public') && !hasPublic)
+      throw new UsageError(
+        "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
+      );
     const folder = openOutputFolder(options.out);
     const coverage = startCovering(session, field.binaries, log);
     cleanUps.push(() => coverage?.close());
     const emit = (event: FuzzEvent) => onEvent?.(event);
-    const run = (campaign = new Campaign(session, field, { samples, coverage, log, emit }));
+    const run = (campaign = new Campaign(session, field, { baseline, samples, coverage, log, emit }));
     cleanUps.push(() => run.findings.close());
     const warn = (kind: string, message: string) =>
       run.findings.note({ type: 'note', kind, entry: null, message });
@@ -128,7 +135,7 @@ export async function fuzz(
           ? undefined
           : await (await import('./fleet.js')).openFleet(options.redis, session, field, campaign, log);
       cleanUps.push(() => fleet?.close());
-      await campaign.begin(baseline);
+      await campaign.begin();
       if (fleet) campaign.waitFor(fleet.work()).catch(fail);
       await Promise.all(session.lanes.map((lane) => run.work(lane).catch(fail)));
     } catch (error) {
@@ -141,12 +148,15 @@ export async function fuzz(
     const results = campaign.results(complete);
     folder.write(results, { final: true });
     if (errors.length > 0) throw errors[0];
-    const { totals, findings, functions } = results.report;
+    const { totals, functions } = results.report;
+    const failing = results.report.findings
+      .filter((finding) => fails(finding, options.failOn))
+      .map(({ id }) => id);
     if (
       complete &&
       totals.calls === 0 &&
-      findings.length === 0 &&
-      !functions.some(({ reason }) => reason === '--shard')
+      failing.length === 0 &&
+      !functions.some(({ reason }) => reason === OTHER_SHARD)
     )
       throw new UsageError(
         'No entry could be called. See binding-fuzz list, and the report for what each one lacks.',
@@ -154,7 +164,8 @@ export async function fuzz(
     return {
       ...results,
       out: options.out,
-      failed: failsRun(results.report, options.failOn),
+      failed: failing.length > 0,
+      failing,
       quiet: options.quiet,
     };
   } catch (error) {

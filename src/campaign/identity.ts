@@ -1,7 +1,7 @@
 import { frameName } from '../detectors/scene.js';
 import { MISUSES } from '../program/program.js';
 import { shortHash } from '../support/short-hash.js';
-import type { Failure } from '../triage/bench.js';
+import type { Failure } from '../triage/failure.js';
 
 const isMisuse = (site: string) => MISUSES.some((misuse) => misuse === site);
 

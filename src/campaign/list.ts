@@ -1,9 +1,9 @@
 import type { UserOptions } from '../config/user-options.js';
 import type { Listing } from '../report/report.js';
 import { openLog } from '../support/log.js';
-import { failureOf } from '../triage/bench.js';
+import { failureOf } from '../triage/failure.js';
+import { loadFailure } from '../triage/load-crash.js';
 import { Budget } from './budget.js';
-import { loadFailure } from './court.js';
 import { openField, type Field } from './field.js';
 import { Findings } from './findings.js';
 import { describeTarget } from './results.js';

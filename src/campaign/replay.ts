@@ -4,13 +4,16 @@ import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { Realm } from '../program/program.js';
+import { contentsOf } from '../program/walk.js';
 import { readFindingRecord } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
 import type { ReplayResult } from '../report/report.js';
 import { LaneClosed } from '../supervisor/lane.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { Bench, isSameKind } from '../triage/bench.js';
+import { Bench } from '../triage/bench.js';
+import { isSameKind } from '../triage/failure.js';
+import { missingDetector } from '../triage/recheck.js';
 import { checkWiring } from '../triage/unwired.js';
 import type { RunControl } from './events.js';
 import { groundsFor } from './field.js';
@@ -26,6 +29,22 @@ function recordsAt(path: string): FindingRecord[] {
     throw new UsageError(`There is no folder ${path}. Name an output folder, or one finding's folder in it.`);
   if (existsSync(join(path, 'finding.json'))) return [readFindingRecord(path)];
   return readReport(path).findings.map(({ id }) => readFindingRecord(join(path, 'findings', id)));
+}
+
+/** A record names its config file by the path at which it was found. Without that code its script would only throw. */
+function withConfig(record: FindingRecord, { config }: Options, isNamed: boolean): FindingRecord {
+  const factories = contentsOf(record.program.steps).steps.flatMap((step) =>
+    step.op === 'factory' ? step.name : [],
+  );
+  if (!record.config || (!record.config.setup && factories.length === 0))
+    return { ...record, config: undefined };
+  if (!isNamed && isFile(record.config.file)) return record;
+  const lacking = factories.find((name) => !config?.factories.includes(name));
+  if (config && !lacking && (config.setup || !record.config.setup))
+    return { ...record, config: { file: config.file, setup: config.setup } };
+  throw new UsageError(
+    `Finding ${record.id} needs the ${lacking ? `factory '${lacking}'` : 'setup'} of ${record.config.file}. Name a config file that has it with --config.`,
+  );
 }
 
 /** Where the record's modules are in the session's target, which may be another build. */
@@ -97,10 +116,15 @@ async function replayOn(
   signal?.addEventListener('abort', halt);
   const outcomes: Outcome[] = [];
   try {
-    // Without a GPU a fault of the device would pass for mended.
-    const onDevice = records.find(({ kind }) => kind.startsWith('cuda-'));
-    if (onDevice && !session.setting.cuda?.gpu)
-      throw new UsageError(`Finding ${onDevice.id} is a fault on a GPU, and there is none here.`);
+    if (signal?.aborted) return outcomes;
+    for (const record of records) {
+      // AddressSanitizer sees what the guarded heap would.
+      const missing =
+        session.sanitizer === 'asan' && !record.program.watch?.check && !record.kind.startsWith('cuda-')
+          ? undefined
+          : missingDetector(record, session.setting);
+      if (missing) throw new UsageError(`Finding ${record.id} needs ${missing}, and there is none here.`);
+    }
     const realms = records.map((record) => realmIn(session, record));
     const libraries: string[] = [];
     for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values())
@@ -136,12 +160,13 @@ export async function replay(
   { against, ...input }: UserOptions & { against?: string } = {},
   { signal }: RunControl = {},
 ): Promise<ReplayResult[]> {
-  const records = recordsAt(resolve(path));
-  const original = records[0]?.target;
+  const stored = recordsAt(resolve(path));
+  const original = stored[0]?.target;
   if (original === undefined) return [];
   if (against === undefined && !existsSync(original))
     throw new UsageError(`${original}, in which this was found, is gone. Name a build with --against.`);
   const options = await readOptions({ ...input, target: against ?? original });
+  const records = stored.map((record) => withConfig(record, options, input.config !== undefined));
   const outcomes = await replayOn(options.target, records, options, signal);
   const compares = against !== undefined && existsSync(original) && !signal?.aborted;
   // The original is only for comparison, so one that no longer loads is left out.

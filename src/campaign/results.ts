@@ -32,7 +32,7 @@ export interface Standing {
   findings: Findings;
   search: Search;
   environment: Environment;
-  judgement: Judgement | undefined;
+  judgement: Judgement;
   searchSeconds: number;
   complete: boolean;
 }
@@ -95,11 +95,11 @@ export function resultsOf({
       searchSeconds: seconds,
     },
     functions,
-    findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement?.stateOf(hitOf(one))))),
+    findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement.stateOf(hitOf(one))))),
     notes: [...findings.notes.values()].map(({ note }) => note),
     coverage: coverageOf(search, seconds),
-    baseline: judgement?.section(),
-    shard: options.shard,
+    baseline: judgement.section(),
+    shard: field.shard,
   };
   const evidence = new Map<string, Evidence>(filed.map(({ finding, evidence }) => [finding.id, evidence]));
   for (const [id, { evidence: shown }] of findings.notes) if (shown) evidence.set(id, shown);

@@ -1,7 +1,7 @@
 // Runs slices and errands, and learns from them.
 import type { Coverage, Gain } from '../coverage/coverage.js';
 import { Random } from '../generate/random.js';
-import type { Slice } from '../generate/slice.js';
+import { programOf, type Slice } from '../generate/slice.js';
 import { callsOf, type Program, type Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Lane } from '../supervisor/lane.js';
@@ -9,7 +9,8 @@ import { interpret, type Remains } from '../supervisor/run.js';
 import type { Venue } from '../supervisor/setting.js';
 import type { Log } from '../support/log.js';
 import { UsageError } from '../support/usage-error.js';
-import { Bench, failureOf } from '../triage/bench.js';
+import { Bench } from '../triage/bench.js';
+import { failureOf } from '../triage/failure.js';
 import type { Suspect } from '../triage/verdict.js';
 import { absorb, absorbGain } from './absorb.js';
 import type { Arena } from './arena.js';
@@ -33,7 +34,10 @@ export interface SliceTask {
 }
 
 /** Runs a slice, here or on a worker. */
-export type Performer = (task: SliceTask, venue: Venue) => Promise<{ remains: Remains; gain?: Gain }>;
+export type Performer = (
+  task: SliceTask,
+  venue: Venue,
+) => Promise<{ remains: Remains; gain?: Gain; isRemote?: boolean }>;
 
 export interface SearchHooks {
   /** True if it is a death of a new sort. */
@@ -47,7 +51,7 @@ const SLICES_PER_ERRAND = 3;
 const CHECK_PATIENCE_MS = 500;
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
-/** Under `--calls`, so many slices in a row without a call mean that none can be made. */
+/** So many slices in a row without a call mean that none can be made. */
 const MOST_IDLE_SLICES = 500;
 
 const MOST_BROKEN_SLICES = 20;
@@ -109,7 +113,7 @@ export class Search {
     const othersMs = names
       .map((name) => arena.subjects.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
-    const { remains, gain } = await perform(
+    const { remains, gain, isRemote } = await perform(
       {
         surface: arena.surface,
         slice,
@@ -135,9 +139,11 @@ export class Search {
 
     if (gain) absorbGain(subject, gain);
     this.countBlocks(gain?.blocks ?? 0);
+    const hadAccepted = subject.accepted > 0;
     const { isNews, last } = absorb({ arena, subject, slice, run, random });
     const failure = failureOf(run, arena.grounds);
     if (failure?.death.limit) subject.stalls++;
+    else if (!hadAccepted && subject.accepted > 0) subject.paceMs = run.milliseconds;
     if (failure?.death.record?.access === 'write' && failure.death.phase === 'call')
       Object.assign(arena.subjects.get(run.entry ?? '') ?? {}, { scribbles: true });
     const isStart =
@@ -172,6 +178,7 @@ export class Search {
         died: failure?.diagnosis.kind ?? false,
         phase: failure?.death.phase,
         news: isNews,
+        worker: isRemote,
       },
       'slice',
     );
@@ -221,9 +228,7 @@ export class Search {
   /** An accepted program of each entry that the child had worked on before. */
   private precursors(perform: Performer, earlier: number): Program[] {
     const subjects = earlier === 0 ? [] : (this.recent.get(perform) ?? []).slice(-earlier - 1, -1);
-    return [...new Set(subjects)].flatMap(({ seeds }) =>
-      seeds.accepted.slice(0, 1).map(({ steps, call }) => ({ steps: [...steps, call] })),
-    );
+    return [...new Set(subjects)].flatMap(({ seeds }) => seeds.accepted.slice(0, 1).map(programOf));
   }
 
   private countBlocks(blocks: number): void {

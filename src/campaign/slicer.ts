@@ -2,10 +2,10 @@
 import { fits, slotAt } from '../generate/arguments.js';
 import { accessOf, holderOf, makeCall } from '../generate/calls.js';
 import { refTo } from '../generate/draft.js';
+import { afterClosing } from '../generate/follow-ups.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
-import { afterClosing } from '../generate/sequences.js';
-import type { Dictionary, Seed, Slice } from '../generate/slice.js';
+import { programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
 import { isCloser } from '../learn/objects.js';
 import { constantsNear } from '../learn/vocabulary.js';
 import { placesOf } from '../program/places.js';
@@ -56,9 +56,7 @@ export class Slicer {
     const receivers = arena.receiversOf(subject);
     const isWellTyped = ({ call }: Seed) =>
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
-    const weighted = store
-      .weighted(isWellTyped)
-      .filter(({ steps, call }) => !arena.takesForeignHandle({ steps: [...steps, call] }));
+    const weighted = store.weighted(isWellTyped).filter((seed) => !arena.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
     const wanted = [
       ...new Set([
@@ -119,7 +117,7 @@ export class Slicer {
     return { slice: { ...slice, fixed: [...fixed, ...closed], count: slice.count + closed.length }, names };
   }
 
-  /** Each entry meets each way of closing its handles once, however little time it gets. */
+  /** Each entry meets each way of closing its handles once. */
   private closedPrograms(subject: Subject, slice: Slice): Program[] {
     const [seed] = slice.seeds
       .filter(({ accepted, call, handles }) => accepted && !call.self && handles.length > 0)

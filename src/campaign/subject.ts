@@ -38,6 +38,8 @@ export class Subject {
   barren = 0;
   /** How often the watchdog has stopped it. */
   stalls = 0;
+  /** How long the slice took in which it first accepted a call. */
+  paceMs = 0;
   /** One of its deaths could not be repeated, and may have come from what its child had run before. */
   needsFreshChild = false;
   /** A program that takes longer is avoided. */

@@ -1,6 +1,7 @@
 // Carries what the search has learned from one run to the next.
 import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../corpus/corpus.js';
+import { programOf } from '../generate/slice.js';
 import { slotSchema } from '../program/schema.js';
 import type { Arena } from './arena.js';
 import type { Subject } from './subject.js';
@@ -13,9 +14,9 @@ function entriesOf(arenas: Arena[]): Entries<z.infer<typeof learnedSchema>> {
     for (const { entry, seeds, signature, isFuzzed, slices } of arena.subjects.values()) {
       if (!isFuzzed || slices === 0) continue;
       const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(
-        ({ steps, call }) => ({ steps: [...steps, call] }),
+        programOf,
       );
-      entries.set(corpusKey(arena.surface, entry.name), { programs, learned: { traced: signature.traced } });
+      entries.set(corpusKey(arena.surface, entry.name), { programs, learned: { traced: signature.kept } });
     }
   }
   return entries;

@@ -1,7 +1,7 @@
 // The programs that would show an export to be missing, or a wrapper to call itself.
 import type { Call, Program } from '../program/program.js';
-import { omit } from '../program/shrink.js';
 import type { Key } from '../program/value.js';
+import { omit } from '../support/omit.js';
 import { MODULE, qualify, splitName } from '../target/entry-names.js';
 import { missingExports } from '../target/select.js';
 import type { Declared, Target } from '../target/target.js';

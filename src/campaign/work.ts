@@ -2,14 +2,16 @@
 import { z } from 'zod';
 import { TECHNIQUES, type Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
-import { serveQueue, type Shift, type WorkControl } from '../queue/worker.js';
+import type { WorkControl } from '../queue/events.js';
+import { serveQueue, type Shift } from '../queue/worker.js';
 import { UsageError } from '../support/usage-error.js';
 import { hashOfFile } from './environment.js';
 import { startCovering } from './instrumentation.js';
 import { performerOn, type SliceTask } from './search.js';
-import { openSession, readOptions } from './session.js';
-import { survey } from './survey.js';
+import { openSession, readOptions, type Session } from './session.js';
+import { survey, type Survey } from './survey.js';
 import { printResult, taskSchema } from './task-schema.js';
+import { traitsOf } from './traits.js';
 
 /** All that a campaign may set. Paths, code and the sandbox are this machine's own business. */
 const settingsSchema = z.object({
@@ -23,9 +25,18 @@ async function binariesOf(options: Options): Promise<string[]> {
   return binaries.map(hashOfFile);
 }
 
-async function openShift(options: Options): Promise<Shift<SliceTask>> {
+async function surveyLike(session: Session, traits: unknown): Promise<Survey> {
+  const found = await survey(session);
+  const own = traitsOf(session, found);
+  if (traits === own) return found;
+  throw new Error(
+    `The run has ${String(traits)}, and this worker has ${own}. Give every worker the same package and config file.`,
+  );
+}
+
+async function openShift(options: Options, traits: unknown): Promise<Shift<SliceTask>> {
   const session = await openSession(options, options.jobs);
-  const { realms, binaries } = await survey(session).catch(async (error: unknown) => {
+  const { realms, binaries } = await surveyLike(session, traits).catch(async (error: unknown) => {
     await session.close();
     throw error;
   });
@@ -55,6 +66,6 @@ export async function work(
     url: options.redis,
     jobs: options.jobs,
     binaries: () => binariesOf(options),
-    open: (campaign) => openShift({ ...options, ...settingsSchema.parse(campaign) }),
+    open: (campaign) => openShift({ ...options, ...settingsSchema.parse(campaign) }, campaign.traits),
   });
 }

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { FuzzResult, RunControl } from '../campaign/events.js';
 import { OPTION_TABLE } from '../config/option-table.js';
 import type { UserOptions } from '../config/user-options.js';
-import type { WorkControl } from '../queue/worker.js';
+import type { WorkControl } from '../queue/events.js';
 import type { Listing, ReplayResult } from '../report/report.js';
 
 /** What the commands use of the library. */
@@ -19,7 +19,7 @@ export interface Library {
 
 export const STATUS = { clean: 0, findings: 1, unusable: 2 } as const;
 
-export interface Session {
+export interface Context {
   /** Loaded on demand, so that `--help` is quick. */
   library(): Promise<Library>;
   /** From this call on, the first SIGINT or SIGTERM aborts the signal and no longer ends the process. */
@@ -28,7 +28,7 @@ export interface Session {
 }
 
 /** Adds one command to the program. */
-export type Register = (program: Command, session: Session) => void;
+export type Register = (program: Command, context: Context) => void;
 
 /** Adds the rows of the option table that belong to the command `name`, and those of the keys `borrowed`. */
 export function addOptions(command: Command, name: string, borrowed: (keyof UserOptions)[] = []): Command {

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { plainLines } from '../report/text.js';
 import { UsageError } from '../support/usage-error.js';
 import { VERSION } from '../support/version.js';
-import { STATUS, type Library, type Register, type Session } from './command.js';
+import { STATUS, type Library, type Register, type Context } from './command.js';
 import { acceptCommand } from './commands/accept.js';
 import { doctorCommand } from './commands/doctor.js';
 import { fuzzCommand } from './commands/fuzz.js';
@@ -27,7 +27,15 @@ const COMMANDS: Register[] = [
 const STATUSES = `
 Exit status: 0 no new finding, 1 new findings, 2 the run could not be made, 130 or 143 interrupted.`;
 
-function createProgram(session: Session): Command {
+/** They would be dropped, and `--skip` or `--quiet` must not be. */
+function refuseLeadingOptions(program: Command, command: Command): void {
+  const given = program.options.find(
+    (option) => program.getOptionValueSource(option.attributeName()) === 'cli',
+  );
+  if (given) throw new UsageError(`Put ${given.long} after the command "${command.name()}".`);
+}
+
+function createProgram(context: Context): Command {
   const program = new Command('binding-fuzz')
     .version(VERSION)
     .enablePositionalOptions()
@@ -37,8 +45,9 @@ function createProgram(session: Session): Command {
     .configureOutput({
       outputError: (text, write) => write(plainLines(text.replace(/^error/, 'binding-fuzz'))),
     })
+    .hook('preSubcommand', refuseLeadingOptions)
     .exitOverride();
-  for (const register of COMMANDS) register(program, session);
+  for (const register of COMMANDS) register(program, context);
   return program;
 }
 
@@ -75,14 +84,14 @@ async function flush(stream: NodeJS.WriteStream): Promise<void> {
 export async function main(args: string[], library: () => Promise<Library>): Promise<never> {
   guardStatus();
   const interrupts = watchInterrupts();
-  const session: Session = { library, interruption: () => interrupts.graceful(), status: STATUS.clean };
+  const context: Context = { library, interruption: () => interrupts.graceful(), status: STATUS.clean };
   try {
-    await createProgram(session).parseAsync(args, { from: 'user' });
+    await createProgram(context).parseAsync(args, { from: 'user' });
   } catch (error) {
     const handled = error instanceof CommanderError;
-    session.status = handled && error.exitCode === 0 ? STATUS.clean : STATUS.unusable;
+    context.status = handled && error.exitCode === 0 ? STATUS.clean : STATUS.unusable;
     if (!handled && !(error instanceof Error && error.name === 'AbortError')) complain(error);
   }
   await Promise.all([flush(process.stdout), flush(process.stderr)]);
-  process.exit(interrupts.status() ?? session.status);
+  process.exit(interrupts.status() ?? context.status);
 }

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isFile } from '../support/files.js';
+import { encodingOf, isFile } from '../support/files.js';
 import { readJsonFile } from '../support/json-file.js';
 import { isRecord } from '../support/unknown.js';
 import { UsageError } from '../support/usage-error.js';
@@ -40,5 +41,10 @@ export async function readConfigFile(
     : await evaluate(file, flags.seed, flags);
   const { problem, config, seeded } = isRecord(plain) ? plain : ({} as Record<string, unknown>);
   if (typeof problem === 'string') throw new UsageError(`${file}: ${problem}`);
-  return { options: await checkConfig(config, file), seeded: seeded === true };
+  const options = await checkConfig(config, file);
+  const hasCode = options.config && (options.config.setup || options.config.factories.length > 0);
+  // A finding's script imports the file with Node's own loader.
+  if (hasCode && encodingOf(readFileSync(file)) !== 'utf-8')
+    throw new UsageError(`${file}: a config file with a setup or factories must be saved as UTF-8.`);
+  return { options, seeded: seeded === true };
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Program } from '../program/program.js';
 import { programSchema } from '../program/schema.js';
+import { canonicalJson } from '../support/canonical-json.js';
 import { readStoredFile } from '../support/stored-file.js';
 
 const VERSION = 1;
@@ -42,15 +43,6 @@ export function printSnapshot(entries: Entries): string {
   return `${JSON.stringify({ formatVersion: VERSION, entries: list })}\n`;
 }
 
-/** Equal programs may have their keys in any order. */
-function identityOf(program: Program): string {
-  return JSON.stringify(program, (_, value: unknown) =>
-    value && typeof value === 'object' && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
-      : value,
-  );
-}
-
 /** The first of each list, then the second of each, and so on. */
 function inTurns<Item>(lists: Item[][]): Item[] {
   return lists
@@ -83,7 +75,7 @@ export function join(
     if (!entry) continue;
     joined.set(key, entry);
     const arranged = arrange(versions.map(({ programs }) => programs));
-    const distinct = new Map(arranged.map((program) => [identityOf(program), program]));
+    const distinct = new Map(arranged.map((program) => [canonicalJson(program), program]));
     offers.push([...distinct.values()].map((program) => ({ entry, program })));
   }
   // In turns, so that each entry keeps its best programs before any keeps its worst.

@@ -1,4 +1,4 @@
-import { realPaths } from '../sandbox/paths.js';
+import { realPaths } from '../support/files.js';
 import { BinaryCoverage } from './binary-coverage.js';
 import { readBinary } from './binary.js';
 import type { Constants } from './constants.js';

@@ -8,7 +8,7 @@ import type { Options } from '../config/options.js';
 import { PRODUCT_ROOT } from '../probe/layout.js';
 import type { ProbeFiles } from '../probe/locate.js';
 import { childEnvironment } from '../sandbox/environment.js';
-import { realPaths } from '../sandbox/paths.js';
+import { realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { findCuptis, findSanitizer } from './toolkit.js';
 

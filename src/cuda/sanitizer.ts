@@ -9,7 +9,7 @@ export type SanitizerTool = NonNullable<Options['cudaSanitizer']>;
 export interface SanitizerSetup extends CudaSetup {
   /** The tool and its options, to be put before the child's command. */
   prefix: string[];
-  /** The XML for `readSanitizerReport`. The tool writes it as it exits, so stop the child and not the tool. */
+  /** The XML for `readDeviceReport`. The tool writes it as it exits, so stop the child and not the tool. */
   report: string;
   /** The same for people. */
   log: string;
@@ -48,7 +48,6 @@ export function sanitizerSetup(
     widen: (policy) => open(setup.widen(policy)),
     // The driver serves one tool at a time.
     settings: { ...setup.settings, cupti: undefined, sanitizerLog: log },
-    notes: ['--gpu-memory cannot be enforced while a program runs under compute-sanitizer.'],
     prefix: [sanitizer, '--tool', tool, ...TOOL_FLAGS[tool], ...FLAGS, ...files],
     report,
     log,

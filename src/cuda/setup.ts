@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { Options } from '../config/options.js';
 import type { CudaSettings, CudaUse } from '../invoker/cuda/probe.js';
-import { entriesOf, realPaths } from '../sandbox/paths.js';
 import type { Policy } from '../sandbox/policy.js';
+import { entriesOf, realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { type Gpu, gpuEnvironment, type NoGpu } from './gpu.js';
 

@@ -1,6 +1,5 @@
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { entriesOf, realPaths } from '../sandbox/paths.js';
-import { isFile } from '../support/files.js';
+import { entriesOf, isFile, realPaths } from '../support/files.js';
 
 type Environment = Record<string, string | undefined>;
 
@@ -17,12 +16,13 @@ function foldersIn(list = ''): string[] {
   return list.split(delimiter).filter(isAbsolute);
 }
 
-function toolkitRoots(env: Environment): string[] {
+/** Where a toolkit may lie, the likeliest first. */
+export function toolkitRoots(env: Environment): string[] {
   const programs = foldersIn(env.PATH)
     .flatMap((folder) => [join(folder, 'nvcc'), join(folder, 'compute-sanitizer')])
     .flatMap(realPaths);
   const roots = [env.CUDA_HOME, env.CUDA_PATH, ...programs.map((file) => dirname(dirname(file)))];
-  return [...roots.filter((root) => root !== undefined), '/usr/local/cuda', '/opt/cuda', '/usr'];
+  return [...roots.filter((root): root is string => !!root), '/usr/local/cuda', '/opt/cuda', '/usr'];
 }
 
 /** Every CUPTI to be found, the likeliest first. Only trying tells which suits the driver. */

@@ -56,6 +56,6 @@ function readRecord(record: string): DeviceDiagnosis | undefined {
  * The first fault in compute-sanitizer's XML. It outranks the death of the child, since the tool ends a kernel
  * with a trap whatever it saw. A failed assertion gives nothing: the driver's own message says more.
  */
-export function readSanitizerReport(xml: string): DeviceDiagnosis | undefined {
+export function readDeviceReport(xml: string): DeviceDiagnosis | undefined {
   return xml.split('<record>').slice(1).map(readRecord).find(Boolean);
 }

@@ -77,7 +77,7 @@ export const guards: Recogniser = (scene) => {
  * A damaged canary names no instruction. Gives the watch under which a guard page lies where the canary did.
  * If that run ends in the same kind of fault, it is the better evidence.
  */
-export function sharperWatch(watch: Watch, record: CrashRecord): (Watch & { exact?: number }) | undefined {
+export function sharperWatch(watch: Watch, record: CrashRecord): Watch | undefined {
   const facts = guardFacts(record);
   if (facts?.['fault'] !== 'canary') return undefined;
   const { offset, size } = blockOf(facts);

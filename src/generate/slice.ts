@@ -112,3 +112,5 @@ export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
 }
 
 export const hasAccepted = ({ seeds }: Slice): boolean => seeds.some(({ accepted }) => accepted);
+
+export const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });

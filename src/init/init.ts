@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { checkRecord } from '../config/check.js';
 import { isInside, relativePath } from '../support/files.js';
 import { makeFolder } from '../support/make-folder.js';
 import { isRecord } from '../support/unknown.js';
@@ -12,6 +13,7 @@ export interface InitOptions {
   target?: string;
   /** For a public repository: the workflow publishes no scripts, messages or stacks. */
   quiet?: boolean;
+  /** The project's folder. Default: the working folder. */
   cwd?: string;
 }
 
@@ -72,6 +74,7 @@ function dependsOnUs(folder: string): boolean {
 
 /** Writes a config file in `cwd`, and a nightly workflow in its repository. It overwrites nothing. */
 export function init(options: InitOptions = {}): InitResult {
+  checkRecord(options, 'Options', ['target', 'quiet', 'cwd']);
   const cwd = resolve(options.cwd ?? '.');
   const root = repositoryOf(cwd) ?? cwd;
   const project = describeProject(cwd, root, options);

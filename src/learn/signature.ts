@@ -2,7 +2,7 @@
 import { isNumericType } from '../generate/draft.js';
 import type { TraceEvent } from '../journal/trace.js';
 import type { Entry } from '../program/entry.js';
-import { familyOf, shapeOf, type Family } from '../program/family.js';
+import { familyOf, familyOfShape, shapeOf, type Family } from '../program/family.js';
 import { placeName, placesOf, type Path } from '../program/places.js';
 import type { Shape, Signature, Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
@@ -28,6 +28,8 @@ export class LearnedSignature {
   readonly handles: HandleTypes;
   /** The numbers that its errors have named, which tell a required size from one that happened to be tried. */
   readonly mentioned = new Set<number>();
+  /** What an earlier build asked for. */
+  private restored: Slot[] = [];
   private fetched: number | undefined;
   private fewestAccepted = Infinity;
   private readonly accepted = new Map<string, Acceptance>();
@@ -61,8 +63,13 @@ export class LearnedSignature {
   }
 
   restore(traced: Slot[]): void {
-    this.traced = mergeParams(this.traced, traced);
+    this.restored = traced;
     this.merged = undefined;
+  }
+
+  /** For the next run. An earlier run's findings are passed on only where this one has none. */
+  get kept(): Slot[] {
+    return this.traced.length > 0 ? this.traced : this.restored;
   }
 
   noteAccepted(args: Value[], typeOf: (value: Value) => string | undefined): void {
@@ -111,7 +118,14 @@ export class LearnedSignature {
   }
 
   private merge(): Slot[] {
-    const params = mergeParams(this.declared, this.traced);
+    const stillAsked = this.restored.map((slot, position) => {
+      const asked = this.traced[position] && familiesOf(this.traced[position]);
+      return {
+        ...slot,
+        shapes: slot.shapes.filter((shape) => !asked?.size || asked.has(familyOfShape(shape))),
+      };
+    });
+    const params = mergeParams(this.declared, this.traced, stillAsked);
     const count = Math.max(params.length, this.fewestAccepted === Infinity ? 0 : this.fewestAccepted);
     for (const { path, shapes, families, sizes } of this.accepted.values()) {
       const telling = [...families].filter((family) => !ABSENT.includes(family));

@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { cacheRoot } from '../support/cache-root.js';
 import { ADDON, LAUNCHER, PRODUCT_ROOT, platformName } from './layout.js';
 
 const LOG_LINES_SHOWN = 20;
@@ -15,26 +16,6 @@ export function cacheFolder(): string {
   const folder = join(cacheRoot(), `probe-${platformName()}-${hash.digest('hex').slice(0, 16)}`);
   fs.mkdirSync(folder, { recursive: true });
   return folder;
-}
-
-function cacheRoot(): string {
-  const configured = process.env['XDG_CACHE_HOME'] ?? '';
-  const usual = join(isAbsolute(configured) ? configured : join(homedir(), '.cache'), 'binding-fuzz');
-  // A container's user often has no home.
-  const root = [usual, join(tmpdir(), `binding-fuzz-cache-${String(process.getuid?.())}`)].find(claim);
-  if (root) return root;
-  throw new Error(`the probe must be built, but ${usual} cannot be written; set XDG_CACHE_HOME`);
-}
-
-/** Code is loaded from the folder, so nobody else may be able to write to it. */
-function claim(folder: string): boolean {
-  try {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const status = fs.lstatSync(folder);
-    return status.isDirectory() && status.uid === process.getuid?.() && (status.mode & 0o022) === 0;
-  } catch {
-    return false;
-  }
 }
 
 function sources(): string[] {

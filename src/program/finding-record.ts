@@ -1,4 +1,6 @@
 import type { Program, Realm } from './program.js';
+import type { Value } from './value.js';
+import { rewriteSteps } from './walk.js';
 
 export const RECORD_VERSION = 1;
 
@@ -27,4 +29,14 @@ export interface FindingRecord extends PortableProgram {
   timeoutMs: number;
   /** How many runs it may take to show. */
   runs: number;
+}
+
+/** The program for a realm that may hold its modules in another order. One that is gone keeps its place. */
+export function onModules({ modules, program }: PortableProgram, present: Realm['modules']): Program {
+  const value = (old: Value): Value => {
+    if (old.kind !== 'export') return old;
+    const module = present.findIndex(({ file }) => file === modules[old.module]?.file);
+    return module < 0 ? old : { ...old, module };
+  };
+  return { ...program, steps: rewriteSteps(program.steps, { value }) };
 }

@@ -3,12 +3,12 @@ import { byteLength, VIEW_WIDTHS, type BytesValue, type Key } from './value.js';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
-/** In printable ASCII, so that no editor, terminal or page can change or misread it. */
+/** In printable ASCII, so that no editor, terminal, CI log or page can change or misread it. */
 export function quote(text: string): string {
   const escaped = JSON.stringify(text)
     .slice(1, -1)
     .replace(/\\"|\\\\|'/g, (match) => (match === '\\"' ? '"' : match === "'" ? "\\'" : match))
-    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    .replace(/[^ -~]|#(?=#\w*\[)/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return `'${escaped}'`;
 }
 

@@ -1,3 +1,4 @@
+import { callsOf, type Program } from './program.js';
 import { UNDEFINED, type Value } from './value.js';
 
 /** An argument's position, and then the keys down to a part of it. */
@@ -51,4 +52,13 @@ function changePart(value: Value, [key, ...rest]: string[], change: (old: Value)
 /** `argument 0`, `argument 1.layout.rows`, `argument 2[…]` */
 export function placeName([position, ...keys]: Path): string {
   return `argument ${position}${keys.map((key) => (key === ELEMENT ? '[…]' : `.${key}`)).join('')}`;
+}
+
+/** The program with `value` at that place among the arguments of its last call. */
+export function withArgument(program: Program, path: Path, value: Value): Program {
+  const last = callsOf(program).at(-1);
+  const steps = program.steps.map((step) =>
+    step === last ? { ...last, args: changePlace(last.args, path, () => value) } : step,
+  );
+  return { ...program, steps };
 }

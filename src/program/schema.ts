@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Entry } from './entry.js';
 import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
+import { ODDITY_NAMES } from './oddities.js';
 import { MISUSES, type Program, type Step } from './program.js';
 import type { Shape, Slot } from './shape.js';
 import { VIEW_WIDTHS, type Value, type View } from './value.js';
@@ -39,7 +40,7 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
       ),
     }),
     kind('proxy').extend({ target: valueSchema }),
-    kind('oddity').extend({ name: z.string() }),
+    kind('oddity').extend({ name: z.enum(ODDITY_NAMES) }),
     kind('callback').extend({
       steps: steps.optional(),
       result: valueSchema.or(z.literal('throw')).optional(),

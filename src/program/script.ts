@@ -45,10 +45,14 @@ function body(program: Program, forReading: boolean): string[] {
   ];
 }
 
-function loading(program: Program, { modules, config }: Realm): string[] {
+/** Whether the script runs code of the config file. */
+export const needsConfig = ({ steps }: Program, { config }: Realm): boolean =>
+  config !== undefined && (config.setup || contentsOf(steps).steps.some(({ op }) => op === 'factory'));
+
+function loading(program: Program, realm: Realm): string[] {
+  const { modules, config } = realm;
   const contents = contentsOf(program.steps);
   const exported = contents.values.flatMap((value) => (value.kind === 'export' ? value.module : []));
-  const needsConfig = config && (config.setup || contents.steps.some(({ op }) => op === 'factory'));
   const url = (path: string) => `require('node:url').pathToFileURL(${path})`;
   // All up to the last one used: a module may count on what an earlier one did as it loaded.
   const lines = modules.slice(0, Math.max(0, ...exported) + 1).map(({ file, awaits }, index) => {
@@ -58,10 +62,10 @@ function loading(program: Program, { modules, config }: Realm): string[] {
         : `\`\${target}/\` + ${quote(file)}`.replace(/^`(.*)` \+ '([\w@./-]*)'$/, '`$1$2`');
     return `const ${moduleName(index)} = ${awaits ? `await import(${url(path)})` : `require(${path})`};`;
   });
-  if (!needsConfig) return lines;
+  if (!config || !needsConfig(program, realm)) return lines;
   return [
     ...lines,
-    `const config = await import(${url(quote(config.file))}).then((loaded) => loaded.default ?? loaded);`,
+    `const config = await import(${url(quote(config.file))}).then((loaded) => loaded.default?.default ?? loaded.default ?? loaded);`,
     ...(config.setup ? ['await config.setup(addon);'] : []),
   ];
 }

@@ -1,4 +1,5 @@
 // Makes a program smaller while it still fails. It knows nothing of processes.
+import { omit } from '../support/omit.js';
 import type { Call, Program, Step } from './program.js';
 import { simplerValues } from './simpler-values.js';
 import { numberValue, UNDEFINED, type Value } from './value.js';
@@ -9,12 +10,6 @@ export type FirstFailing = (candidates: Program[]) => Promise<Program | undefine
 
 const BATCH = 48;
 const ZERO = numberValue(0);
-
-export function omit<Item extends object>(item: Item, key: keyof Item): Item {
-  const copy = { ...item };
-  delete copy[key];
-  return copy;
-}
 
 /** Its fault shows to that check alone. */
 const isChecked = ({ watch }: Program) => !!(watch?.check ?? watch?.device);

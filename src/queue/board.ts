@@ -16,7 +16,7 @@ const answerSchema = z.union([
 ]);
 
 /** `binaries` are SHA-256 hashes. The other fields are the coordinator's settings, as plain JSON. */
-export type Campaign = z.infer<typeof campaignSchema>;
+export type Announcement = z.infer<typeof campaignSchema>;
 export type Answer = z.infer<typeof answerSchema>;
 
 const campaignKey = (id: string) => `${PREFIX}:${id}:campaign`;
@@ -30,7 +30,7 @@ function parse<Content>(schema: z.ZodType<Content>, text: string): Content | und
   }
 }
 
-export async function announce(redis: Redis, id: string, campaign: Campaign): Promise<void> {
+export async function announce(redis: Redis, id: string, campaign: Announcement): Promise<void> {
   await redis.set(campaignKey(id), JSON.stringify(campaign), 'PX', CAMPAIGN_MS);
   await redis.sadd(CAMPAIGNS, id);
 }
@@ -49,8 +49,8 @@ export async function sweep(redis: Redis, id: string): Promise<void> {
 }
 
 /** The campaigns by id, undefined where one is malformed. Sweeps up after coordinators that were killed. */
-export async function readCampaigns(redis: Redis): Promise<Map<string, Campaign | undefined>> {
-  const campaigns = new Map<string, Campaign | undefined>();
+export async function readCampaigns(redis: Redis): Promise<Map<string, Announcement | undefined>> {
+  const campaigns = new Map<string, Announcement | undefined>();
   // An id goes into a pattern of keys to remove.
   for (const id of (await redis.smembers(CAMPAIGNS)).filter((id) => /^[0-9a-f-]{36}$/.test(id))) {
     const text = await redis.get(campaignKey(id));

@@ -2,21 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { isRecord } from '../support/unknown.js';
 import { VERSION } from '../support/version.js';
-import { answer, BEAT_MS, leave, PREFIX, readCampaigns, sweep, type Campaign } from './board.js';
+import { answer, BEAT_MS, leave, PREFIX, readCampaigns, sweep, type Announcement } from './board.js';
 import { connect, within, type Connection } from './connection.js';
-
-export type WorkerEvent =
-  | { type: 'waiting'; redis: string }
-  | { type: 'joined'; campaign: string }
-  | { type: 'left'; campaign: string; tasks: number }
-  | { type: 'refused'; campaign: string; reason: string }
-  | { type: 'problem'; message: string };
-
-export interface WorkControl {
-  onEvent?: (event: WorkerEvent) => void;
-  /** Ends the work, once the tasks at hand are done. */
-  signal?: AbortSignal;
-}
+import type { WorkControl } from './events.js';
 
 /** A worker's part in one campaign. */
 export interface Shift<Task> {
@@ -34,7 +22,7 @@ export interface ServeOptions<Task> extends WorkControl {
   /** The SHA-256 hashes of this worker's binaries. Asked for each campaign, since they may be rebuilt. */
   binaries: () => string[] | Promise<string[]>;
   /** The settings in `campaign` are unchecked. To throw is to refuse the campaign. */
-  open: (campaign: Campaign) => Shift<Task> | Promise<Shift<Task>>;
+  open: (campaign: Announcement) => Shift<Task> | Promise<Shift<Task>>;
 }
 
 /** The task of a worker that is killed is offered again after the lock's time and at most two checks. */
@@ -45,7 +33,7 @@ const REDIS_MS = 2000;
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 async function admit<Task>(
-  campaign: Campaign | undefined,
+  campaign: Announcement | undefined,
   options: ServeOptions<Task>,
 ): Promise<Shift<Task>> {
   if (!campaign) throw new Error('Its description is malformed.');

@@ -16,9 +16,10 @@ export function replayCommand(id: string, out = '.'): string {
 }
 
 /** Empty when the script shows the fault by itself. */
-export function needsOf({ detector, confirmed }: Finding): string {
+export function needsOf({ detector, confirmed, kind }: Finding): string {
   if (detector) return `needs the ${detector} detector`;
-  return confirmed.plainNode ? '' : 'shows under replay, not in plain Node';
+  // An unwired entry's script throws, where the others die.
+  return confirmed.plainNode || kind === 'unwired' ? '' : 'shows under replay, not in plain Node';
 }
 
 /** Whether users can reach it, when it strikes and how surely. */

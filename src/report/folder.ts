@@ -7,10 +7,8 @@ import { FORMATS, isFinalPath, isReportPath } from './formats.js';
 import { hashOf } from './hash.js';
 import { MANIFEST, parseManifest, printManifest, type Manifest } from './manifest.js';
 import type { OutputFile } from './output-file.js';
-import type { Results } from './report.js';
+import { FORMAT_VERSION, type Results } from './report.js';
 import { openSources } from './sources.js';
-
-export { readReport } from './read-report.js';
 
 export interface OutputFolder {
   /**
@@ -103,12 +101,23 @@ function prepare(root: string): Manifest {
   // What every run needs is refused now, not after the search.
   for (const path of ['report.json', 'report.md', 'report.html', 'junit.xml', 'report.sarif'])
     claim(root, path, manifest);
+  refuseNewer(join(root, 'report.json'));
   for (const folder of ['findings', 'functions', 'notes']) {
     if (inspect(root, `${folder}/any`).obstacle === folder) throw inTheWay(root, folder);
   }
   // Only a write shows that the folder is writable: permission bits say nothing to root, or of a full disk.
   writeAtomically(root, MANIFEST, printManifest(manifest));
   return manifest;
+}
+
+/** This release could not write again what a later one has stored. */
+function refuseNewer(file: string): void {
+  const head = fs.existsSync(file) ? fs.readFileSync(file, 'latin1').slice(0, 100) : '';
+  const version = Number(/"formatVersion": *(\d+)/.exec(head)?.[1]);
+  if (version > FORMAT_VERSION)
+    throw new UsageError(
+      `${file} has formatVersion ${version}, from a newer binding-fuzz. Upgrade, or choose another folder with --out.`,
+    );
 }
 
 /** Throws unless the name is free or ours. Says whether a file has it. */

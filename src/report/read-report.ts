@@ -1,57 +1,87 @@
+// report.json as it is stored. Every later release must read what this one writes.
 import { join } from 'node:path';
-import { readText } from '../support/files.js';
-import { isRecord } from '../support/unknown.js';
+import { z } from 'zod';
+import { isFile } from '../support/files.js';
+import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
 import { isReportPath } from './formats.js';
 import { FORMAT_VERSION, type Report } from './report.js';
 
-/** The lists of a report, and the text fields that readers rely on in each item. */
-const LISTS = {
-  functions: ['name', 'surface', 'status'],
-  findings: ['id', 'function', 'kind', 'group', 'message', 'repro'],
-  notes: ['id', 'kind', 'message'],
-};
+const text = z.string();
+const maybeText = text.nullable();
+const surface = z.enum(['native', 'public']);
+const counts = { calls: z.number(), accepted: z.number() };
+const frames = z.array(
+  z.looseObject({
+    module: text,
+    offset: z.number(),
+    function: maybeText,
+    file: maybeText,
+    line: z.number().nullable(),
+  }),
+);
 
-function findDamage(report: Record<string, unknown>): string | undefined {
-  if (report.formatVersion !== FORMAT_VERSION) return 'it has no known formatVersion';
-  const missing = ['target', 'environment', 'totals'].find((field) => !isRecord(report[field]));
-  if (missing) return `it has no ${missing}`;
-  const { binaries } = report.environment as Record<string, unknown>;
-  if (!Array.isArray(binaries) || !binaries.every(isRecord)) return 'it names no binaries';
-  for (const [list, fields] of Object.entries(LISTS)) {
-    const items: unknown = report[list];
-    if (!Array.isArray(items)) return `it has no ${list}`;
-    const lacking = fields.find((field) =>
-      items.some((item) => !isRecord(item) || typeof item[field] !== 'string'),
-    );
-    if (lacking) return `one of its ${list} has no ${lacking}`;
-  }
-  const escapes = (report as unknown as Report).findings.some(
-    ({ id, repro }) => repro !== `findings/${id}/repro.cjs` || !isReportPath(repro),
+const finding = z
+  .looseObject({
+    id: text,
+    function: text,
+    surface,
+    kind: text,
+    group: text,
+    reach: z.enum(['public', 'native-only', 'unknown']),
+    state: z.enum(['new', 'accepted']),
+    message: text,
+    explanation: z.looseObject({ cause: text, mend: text }).nullable(),
+    frames,
+    stacks: z.array(z.looseObject({ title: text, frames })).optional(),
+    repro: text,
+    confirmed: z.looseObject({ runs: z.number(), hits: z.number(), plainNode: z.boolean() }),
+  })
+  .refine(
+    ({ id, repro }) => repro === `findings/${id}/repro.cjs` && isReportPath(repro),
+    'it lies outside its folder',
   );
-  return escapes ? 'a finding lies outside its folder' : undefined;
-}
+
+const note = z
+  .looseObject({ id: text, kind: text, function: maybeText, message: text, repro: text.optional() })
+  .refine(({ id, repro }) => !repro || isReportPath(`notes/${id}/repro.cjs`), 'it lies outside its folder');
+
+const baselineEntry = z.looseObject({
+  function: text,
+  kind: text,
+  state: z.enum(['still-there', 'mended']),
+  key: text,
+  findings: z.array(text),
+});
+
+/** What `accept`, `merge` and `replay` rely on. Other fields are kept as they are. */
+const schema = z.looseObject({
+  formatVersion: z.literal(FORMAT_VERSION),
+  complete: z.boolean(),
+  seed: z.number(),
+  target: z.looseObject({ name: text, version: maybeText, path: text }),
+  environment: z.looseObject({
+    binaries: z.array(z.looseObject({ path: text, sha256: text })),
+    cpuFeatures: z.array(text),
+    detectors: z.array(text),
+  }),
+  totals: z.looseObject({ ...counts, searchSeconds: z.number() }),
+  functions: z.array(
+    z.looseObject({ name: text, surface, status: text, ...counts, findings: z.array(text) }),
+  ),
+  findings: z.array(finding),
+  notes: z.array(note),
+  baseline: z.looseObject({ file: text, entries: z.array(baselineEntry) }).optional(),
+  shard: z
+    .looseObject({ index: z.int().min(1), count: z.int().max(10_000), plan: text })
+    .refine(({ index, count }) => index <= count, 'its index is above its count')
+    .optional(),
+});
 
 /** Reads the report.json of an output folder. */
 export function readReport(dir: string): Report {
   const file = join(dir, 'report.json');
-  const damaged = (how: string) =>
-    new UsageError(`${file} is damaged: ${how}. Run binding-fuzz again for a new one.`);
-  let report: unknown;
-  try {
-    report = JSON.parse(readText(file));
-  } catch (error) {
-    if (error instanceof SyntaxError) throw damaged('it is not JSON');
-    const { code } = error as NodeJS.ErrnoException;
-    throw new UsageError(`Cannot read ${file} (${code}). Name the output folder of a run.`, { cause: error });
-  }
-  if (!isRecord(report)) throw damaged('it holds no object');
-  if (typeof report.formatVersion === 'number' && report.formatVersion > FORMAT_VERSION) {
-    throw new UsageError(
-      `${file} has formatVersion ${report.formatVersion}, which is newer than the ${FORMAT_VERSION} that this binding-fuzz reads. Upgrade binding-fuzz.`,
-    );
-  }
-  const damage = findDamage(report);
-  if (damage) throw damaged(damage);
-  return report as unknown as Report;
+  if (!isFile(file)) throw new UsageError(`There is no ${file}. Name the output folder of a run.`);
+  const mend = 'Run binding-fuzz again for a new one.';
+  return readStoredFile<unknown>(file, { name: 'report', version: FORMAT_VERSION, schema, mend }) as Report;
 }

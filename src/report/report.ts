@@ -35,7 +35,7 @@ export interface FunctionReport {
   name: string;
   surface: Surface;
   status: 'passed' | 'failed' | 'unexercised' | 'skipped' | 'untested';
-  /** skipped: `deprecated`, `--skip`, `--only`. unexercised: `every call was refused`. untested: `no time`, `no receiver`. */
+  /** Why it is skipped, unexercised or untested. docs/reports.md lists the reasons. */
   reason: string | null;
   calls: number;
   accepted: number;
@@ -61,7 +61,7 @@ export interface Evidence {
   /** The script's calls alone, for showing. */
   excerpt: string;
   output: string;
-  /** For a finding, the content of finding.json, which `replay` reads. */
+  /** @internal For a finding, the content of finding.json, which `replay` reads. */
   record?: FindingRecord;
 }
 
@@ -102,6 +102,17 @@ export interface Note {
   repro?: string;
 }
 
+export interface BaselineEntry {
+  function: string;
+  kind: string;
+  state: 'still-there' | 'mended';
+  reason: string | null;
+  /** Names the item in the baseline file. */
+  key: string;
+  /** The ids that it accepted in this run. */
+  findings: string[];
+}
+
 export interface Report {
   formatVersion: typeof FORMAT_VERSION;
   complete: boolean;
@@ -121,12 +132,9 @@ export interface Report {
     growing: boolean;
   };
   /** What became of the baseline's programs on this binary. */
-  baseline?: {
-    file: string;
-    entries: { function: string; kind: string; state: 'still-there' | 'mended'; reason: string | null }[];
-  };
-  /** `index` counts from 1. */
-  shard?: { index: number; count: number };
+  baseline?: { file: string; entries: BaselineEntry[] };
+  /** `index` counts from 1. `plan` is a hash of the entries that were shared out. */
+  shard?: { index: number; count: number; plan: string };
 }
 
 /** A report with the evidence for its findings and notes, by id. */

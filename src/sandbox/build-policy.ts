@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { PRODUCT_ROOT } from '../probe/layout.js';
-import { isFolder } from '../support/files.js';
+import { entriesOf, isFolder, realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { findBinaries } from '../target/find-binaries.js';
 import { libraryPaths } from './library-paths.js';
 import { folderAround, resolutionPaths } from './package-paths.js';
-import { crowdedFolders, entriesOf, outermost, realPaths } from './paths.js';
+import { crowdedFolders, outermost } from './paths.js';
 import type { Policy } from './policy.js';
 import { systemPaths, WRITABLE_DEVICES } from './system-paths.js';
 

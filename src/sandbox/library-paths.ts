@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import { realPaths } from '../support/files.js';
 import { readElf } from '../target/elf.js';
-import { realPaths } from './paths.js';
 
 /** The folders that the dynamic linker searches for these binaries, and the libraries that it finds there. */
 export function libraryPaths(binaries: string[], env: Record<string, string | undefined>): string[] {

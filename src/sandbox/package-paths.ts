@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ancestry, entriesOf, realPaths } from './paths.js';
+import { entriesOf, realPaths } from '../support/files.js';
+import { ancestry } from './paths.js';
 
 /** The package that holds a file, or else the file's folder. */
 export function folderAround(file: string, crowded: Set<string>): string {

@@ -1,23 +1,6 @@
-import { readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-
-/** The path without symbolic links, or nothing if it cannot be reached. */
-export function realPaths(path: string): string[] {
-  try {
-    return [realpathSync.native(path)];
-  } catch {
-    return [];
-  }
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
+import { entriesOf, realPaths } from '../support/files.js';
 
 /** The path itself, then each folder above it. */
 export function ancestry(path: string): string[] {

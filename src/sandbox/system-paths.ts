@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesOf } from './paths.js';
+import { entriesOf } from '../support/files.js';
 
 const SYSTEM = [
   // Libraries, and the data that they come with: fonts, time zones, locales.

@@ -35,7 +35,12 @@ function difference(one: Report, other: Report): string | undefined {
     ['its target is', ({ target }) => `${target.name} ${target.version ?? ''}`.trim()],
   ];
   const [what, of] = facts.find(([, of]) => of(one) !== of(other)) ?? [];
-  return of ? `${what} ${of(one)}, not ${of(other)}` : binaryDifference(one, other);
+  if (of) return `${what} ${of(one)}, not ${of(other)}`;
+  const otherPlan =
+    one.shard?.plan === other.shard?.plan
+      ? undefined
+      : 'it shared out other entries, as with another --only, --skip or --surface';
+  return binaryDifference(one, other) ?? otherPlan;
 }
 
 /** Throws unless the parts belong together. Gives the indices of the shards that are not among them. */

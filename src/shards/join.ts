@@ -1,4 +1,3 @@
-import type { JudgedEntry } from '../baseline/baseline.js';
 import { groupBy, rankFindings, type Group } from '../report/digest.js';
 import type { Finding, FunctionReport, Note, Report } from '../report/report.js';
 import { labelOf, type Part } from './check.js';
@@ -42,12 +41,12 @@ function joinEntry(same: Group<FunctionReport>, whyLeftOut: string): FunctionRep
 
 function joinBaseline(reports: Report[]): Report['baseline'] {
   const sections = reports.flatMap(({ baseline }) => baseline ?? []);
-  const entries = joinBy<JudgedEntry>(
+  const entries = joinBy(
     sections.flatMap((section) => section.entries),
-    (entry) => entry.key ?? `${entry.kind} ${entry.function}`,
+    ({ key }) => key,
     (same) => ({
       ...(same.find(({ state }) => state === 'still-there') ?? same[0]),
-      findings: union(same.map(({ findings = [] }) => findings)),
+      findings: union(same.map(({ findings }) => findings)),
     }),
   );
   return sections[0] && { file: sections[0].file, entries };

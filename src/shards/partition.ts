@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { shortHash } from '../support/short-hash.js';
 
 /** `index` counts from 1. */
 export interface Shard {
@@ -23,6 +24,9 @@ function deal(names: string[], count: number): Map<string, number> {
   fullestFirst.forEach((hand, rank) => hand.push(...spare.splice(0, due(rank) - hand.length)));
   return new Map(hands.flatMap((hand, at) => hand.map((name) => [name, at] as const)));
 }
+
+/** Shards with different plans would leave some entries to nobody. */
+export const planOf = (listed: string[]): string => shortHash(...[...new Set(listed)].sort());
 
 /**
  * Says which entries `shard` fuzzes. `listed` are the names to fuzz that every shard knows before its search;

@@ -41,6 +41,8 @@ export class Lane {
   /** For each server, the child that has survived its slices and can take another, already warm. */
   private readonly resting = new Map<ForkServer, { pid: number; slices: number }>();
   private fresh: ChildProcess | undefined;
+  /** The last job left files, which are now gone. */
+  private hadFiles = false;
   private closed = false;
   private busy: Promise<unknown> | undefined;
 
@@ -65,7 +67,10 @@ export class Lane {
     for (let failures = 0; ; failures++) {
       try {
         const server = await this.serverFor(venue);
-        return await this.inFork(server, job, callMs, reuse);
+        const remains = await this.inFork(server, job, callMs, reuse);
+        // The files may be those of its setup, which only a new child makes again.
+        if (reuse && this.hadFiles && venue.realm.config?.setup) this.resting.delete(server);
+        return remains;
       } catch (error) {
         if (this.closed) throw new LaneClosed();
         await this.servers.get(venue)?.close();
@@ -219,7 +224,7 @@ export class Lane {
       ));
       if (this.closed) throw new LaneClosed();
       const limit = watchdog?.stop();
-      emptyFolder(folders.scratch, this.kept);
+      this.hadFiles = emptyFolder(folders.scratch, this.kept);
       // A child that died by itself just as its time ran out was not ended by us.
       const remains = {
         ...readRemains(journal, job.names, ending),

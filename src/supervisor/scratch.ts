@@ -12,9 +12,10 @@ function remove(path: string): void {
     fs.rmSync(path, { recursive: true, force: true });
   } catch {
     try {
+      // A link may lead out of the folder.
+      if (!fs.lstatSync(path).isDirectory()) return;
       fs.chmodSync(path, 0o700);
-      for (const name of fs.readdirSync(path))
-        if (!fs.lstatSync(join(path, name)).isSymbolicLink()) remove(join(path, name));
+      for (const name of fs.readdirSync(path)) remove(join(path, name));
       fs.rmSync(path, { recursive: true, force: true });
     } catch {
       // What cannot be removed only takes up room.
@@ -61,14 +62,26 @@ export function openScratchRoot(): ScratchRoot {
   };
 }
 
-export function emptyFolder(folder: string, kept: ReadonlySet<string>): void {
-  fs.mkdirSync(folder, { recursive: true });
-  for (const name of fs.readdirSync(folder, 'buffer')) {
-    if (kept.has(name.toString())) continue;
+function namesIn(folder: string): Buffer[] {
+  try {
+    return fs.readdirSync(folder, 'buffer');
+  } catch {
+    // An unconfined child has removed it, or taken its rights away.
+    fs.mkdirSync(folder, { recursive: true });
+    fs.chmodSync(folder, 0o700);
+    return fs.readdirSync(folder, 'buffer');
+  }
+}
+
+/** True if there was anything to remove. */
+export function emptyFolder(folder: string, kept: ReadonlySet<string>): boolean {
+  const names = namesIn(folder).filter((name) => !kept.has(name.toString()));
+  for (const name of names) {
     // A name that is not UTF-8 cannot be held in a string.
     if (isUtf8(name)) remove(join(folder, name.toString()));
     else removeQuietly(Buffer.concat([Buffer.from(`${folder}/`), name]));
   }
+  return names.length > 0;
 }
 
 /** What the folder's files take on disk, counting no further than `limit`. */

@@ -16,7 +16,7 @@ const SAMPLE_MS = 30;
 const SILENCE_MS = 20_000;
 const TICKS_PER_DISK_CHECK = 25;
 /** Loading and the config file's set-up may take this long, whatever the limit of a call. */
-const START_MS = 15_000;
+export const START_MS = 15_000;
 /** Nor is a garbage collection the addon's own time. */
 const COLLECTION_MS = 1000;
 const MOST_THREADS = 1024;

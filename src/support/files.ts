@@ -1,4 +1,4 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { UsageError } from './usage-error.js';
 
@@ -44,4 +44,21 @@ export function cannotRead(file: string, error: unknown): UsageError {
   const { code, message } = error as NodeJS.ErrnoException;
   const mend = code === 'EACCES' ? ' Give this user permission to read it.' : '';
   return new UsageError(`Cannot read ${file}: ${message}.${mend}`);
+}
+
+/** The path without symbolic links, or nothing if it cannot be reached. */
+export function realPaths(path: string): string[] {
+  try {
+    return [realpathSync.native(path)];
+  } catch {
+    return [];
+  }
+}
+
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }

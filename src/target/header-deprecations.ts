@@ -5,8 +5,6 @@ import { UsageError } from '../support/usage-error.js';
 import { declarationIn, markerTest, taggedReason } from './header-declaration.js';
 import { scanHeader, type Macro } from './header-scan.js';
 
-export { findCudaHeaders } from './cuda-headers.js';
-
 /** The deprecated functions and classes of C or C++ headers, under each name that a binding may give them. */
 export function readHeaderDeprecations(files: string[]): Map<string, Deprecation> {
   const headers = [...new Set(files)].map((file) => ({

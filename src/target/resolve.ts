@@ -56,7 +56,6 @@ function folderTarget(path: string): Target {
     path,
     name: textOf(manifest.name) ?? basename(path),
     version: textOf(manifest.version),
-    packageRoot: path,
     ...readEntryPoints(path, manifest),
   };
   if (target.entryPoints.length > 0) return target;
@@ -84,7 +83,6 @@ function binaryTarget(path: string): Target {
     path,
     name: basename(path, '.node'),
     version: packageRoot && textOf(peekManifest(packageRoot).version),
-    packageRoot,
     entryPoints: [],
     types: file
       ? [{ subpath: '.', file, origin: wrapped && !file.endsWith('.d.node.ts') ? 'borrowed' : 'own' }]

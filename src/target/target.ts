@@ -9,8 +9,6 @@ export interface Target {
   path: string;
   name: string;
   version?: string;
-  /** The folder of the package; for a binary, of the nearest `package.json` above it, if any. */
-  packageRoot?: string;
   /** A package's JavaScript entry points, the main one first. `file` is relative to `path`. */
   entryPoints: { subpath: string; file: string }[];
   /** Declaration files, each with the entry point's subpath (`.` for the main one or a binary) it describes. */

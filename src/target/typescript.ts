@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
 import type { Deprecation } from '../program/entry.js';
-import { requireCached } from './require-cached.js';
+import { requireCached } from '../support/require-cached.js';
 
 // Importing this file is slow: reach it only through `await import()`.
 

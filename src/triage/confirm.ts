@@ -1,8 +1,9 @@
 // A fault counts only once it has recurred in a fresh Node, and is not Node's own.
 import type { Program } from '../program/program.js';
-import { omit } from '../program/shrink.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import { isSameKind, MEMORY_KINDS, type Bench, type Failure } from './bench.js';
+import { omit } from '../support/omit.js';
+import type { Bench } from './bench.js';
+import { isSameKind, MEMORY_KINDS, type Failure } from './failure.js';
 import type { Isolated } from './isolate.js';
 import { blamedEntry, LOADING, remark, type Fault, type Verdict } from './verdict.js';
 

@@ -6,7 +6,7 @@ import { placeName } from '../program/places.js';
 import { callsOf, type Call, type Misuse } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';
 import type { BindingStyle } from '../target/binding-style.js';
-import { CHECK_KINDS, MEMORY_KINDS } from './bench.js';
+import { CHECK_KINDS, MEMORY_KINDS } from './failure.js';
 import { failedQuestion } from './misuse.js';
 import type { Fault } from './verdict.js';
 

@@ -1,15 +1,19 @@
 // Tells a call that never ends from one that was asked for a great deal of work.
-import type { Program } from '../program/program.js';
+import { placesOf, withArgument } from '../program/places.js';
+import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { Bench } from './bench.js';
+import type { Failure } from './failure.js';
+import { isNode } from './symbolize.js';
 import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
 
 /** Long enough to tell from a quick call, and short enough to try many. */
 const BRIEF_MS = 100;
 const LONGER = 3;
 const MOST_SHRINKING_RUNS = 30;
+const LARGE_SIZES: Value[] = [numberValue(2 ** 31 - 1), { kind: 'bigint', value: String(2 ** 31 - 1) }];
 
 function sizeOf(value: Value): number | undefined {
   if (value.kind === 'number' || value.kind === 'bigint') return Number(value.value);
@@ -60,6 +64,30 @@ async function lowerSizes(start: Program, isStuck: (program: Program) => Promise
   return program;
 }
 
+/** A size may be what another call returned, such as a time. It can be lowered only once it is written out. */
+async function spellOutSizes(
+  start: Program,
+  isStuck: (program: Program) => Promise<boolean>,
+): Promise<Program> {
+  let program = start;
+  const results = placesOf(callsOf(start).at(-1)?.args ?? []).filter(({ value }) => value.kind === 'ref');
+  for (const { path } of results) {
+    for (const size of LARGE_SIZES) {
+      const spelt = withArgument(program, path, size);
+      if (!(await isStuck(spelt))) continue;
+      program = spelt;
+      break;
+    }
+  }
+  return program;
+}
+
+/** Another thread may only be parked. It counts while the main one waits, and not while that runs JavaScript. */
+function isInAddon({ death: { record }, run }: Failure): boolean {
+  const top = run.samples.find(({ mainThread }) => mainThread)?.frames[0];
+  return record !== undefined && (record.mainThread || !top || (top.module !== '' && !isNode(top)));
+}
+
 export async function examineHang(
   suspect: Suspect,
   bench: Bench,
@@ -67,17 +95,24 @@ export async function examineHang(
   mayContinue: () => boolean,
 ): Promise<Verdict> {
   const brief = bench.withLimit(Math.min(BRIEF_MS, bench.callMs));
-  const isStuck = async (program: Program) => (await brief.attempt(program))?.death.limit !== undefined;
+  const mayRun = (program: Program) => bench.grounds.mayRun?.(program) ?? true;
+  const isStuck = async (program: Program) =>
+    mayRun(program) && (await brief.attempt(program))?.death.limit !== undefined;
   const original: Program = { steps: suspect.program.steps };
   if (!(await isStuck(original))) return undefined;
 
   let runs = 0;
-  const firstStuck = async (candidates: Program[]) => {
+  const firstStuck = async (all: Program[]) => {
+    const candidates = all.filter(mayRun);
     runs++;
     const failure = await brief.batch(candidates);
     return failure?.death.limit ? candidates[failure.run.index] : undefined;
   };
-  const small = await shrink(original, firstStuck, () => runs < MOST_SHRINKING_RUNS && mayContinue());
+  const small = await shrink(
+    await spellOutSizes(original, isStuck),
+    firstStuck,
+    () => runs < MOST_SHRINKING_RUNS && mayContinue(),
+  );
   const program = await lowerSizes(small, isStuck);
   return judgeHang(program, bench, hasProbe, original);
 }
@@ -97,7 +132,7 @@ export async function judgeHang(
     return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
   if (failure?.death.limit === 'time') {
     const { record } = failure.death;
-    if (hasProbe && !record)
+    if (hasProbe && !(onDevice ? record : isInAddon(failure)))
       return remark(
         'slow',
         "did not finish, but was not in the addon's own code when it was stopped",

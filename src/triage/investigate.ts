@@ -1,15 +1,15 @@
 // From a death to a verdict: isolate, shrink, confirm.
-import type { Misuse, Program } from '../program/program.js';
-import { MEMORY_KINDS, type Bench, type Failure } from './bench.js';
+import type { Misuse } from '../program/program.js';
+import type { Bench } from './bench.js';
+import type { Failure } from './failure.js';
 import { confirm, scrutinise, type Scrutiny } from './confirm.js';
-import { examineHang, judgeHang } from './hang.js';
+import { examineHang } from './hang.js';
 import { isolate, sharpen, type Isolated } from './isolate.js';
 import { minimise } from './minimise.js';
 import { misuseByTrial } from './misuse-by-trial.js';
-import { isAftermath, knownBy, settle } from './misuse.js';
+import { isAftermath, knownBy, ofMisuse, settle } from './misuse.js';
 import { underGuards } from './under-guards.js';
-import { checkWiring } from './unwired.js';
-import { blamedEntry, remark, type Fault, type Suspect, type Verdict } from './verdict.js';
+import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
 
 export interface Inquiry extends Scrutiny {
   hasProbe: boolean;
@@ -21,16 +21,6 @@ export interface Inquiry extends Scrutiny {
 
 /** While shrinking, a candidate that hangs is just one that does not fail in the same way. */
 const SHRINKING_MS = 300;
-
-/** The program keeps the misuse, since a replay has not learned the types that tell it. */
-function ofMisuse(fault: Fault, misuse: Misuse | undefined, { grounds }: Bench): Fault {
-  if (!misuse || !MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return fault;
-  return {
-    ...fault,
-    program: { ...fault.program, misuse },
-    failure: knownBy(misuse, fault.failure, grounds),
-  };
-}
 
 function excused({ program, failure }: Isolated): Verdict {
   const { note = 'sandbox', message, excuse } = failure.diagnosis;
@@ -65,11 +55,11 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
     inquiry.isKnown(knownBy(by, one.failure, bench.grounds), blamedEntry(one.program, one.failure));
   if (isolated && isKnown(isolated)) return { type: 'known' };
   // Asked before shrinking too, since that is dear and one such misuse shows at many sites.
-  const hinted = isolated && !misuse && (await misuseByTrial(isolated, quick));
+  const hinted = isolated && !misuse ? await misuseByTrial(isolated, quick) : undefined;
   if (isolated && hinted && isKnown(isolated, hinted)) return { type: 'known' };
   const small = isolated && (await sharpen(await smallest(isolated, quick, mayContinue), bench));
-  misuse ??=
-    small?.program === isolated?.program ? hinted || undefined : small && (await misuseByTrial(small, quick));
+  if (small && !misuse)
+    misuse = small.program === isolated.program ? hinted : await misuseByTrial(small, quick);
   if (small && isKnown(small)) return { type: 'known' };
   const { excuse } = (small ?? suspect).failure.diagnosis;
   if (excuse) return excused(small ?? suspect);
@@ -86,29 +76,4 @@ export async function investigate(suspect: Suspect, bench: Bench, inquiry: Inqui
     shown.program,
     shown.failure,
   );
-}
-
-/** What a stored program does now. It is not shrunk again. */
-export async function recheck(
-  stored: { program: Program; kind: string; runs: number; function: string },
-  bench: Bench,
-  inquiry: Inquiry,
-): Promise<Verdict> {
-  const { program, kind, runs, function: entry } = stored;
-  if (kind === 'hang') return judgeHang(program, bench, inquiry.hasProbe);
-  for (let run = 0; run < runs; run++) {
-    const failure = program.steps.length === 0 ? await bench.script(program) : await bench.attempt(program);
-    if (failure?.death.limit === 'time') return judgeHang(program, bench, inquiry.hasProbe);
-    const fault =
-      failure && !failure.diagnosis.excuse ? await confirm({ program, failure }, bench, 1) : undefined;
-    if (fault) return scrutinise(ofMisuse(fault, program.misuse, bench), bench, inquiry);
-  }
-  if (kind === 'unwired') return checkWiring(entry, program, bench);
-  // What needs the layout of a fresh process shows only there.
-  const failure = program.watch ? undefined : await bench.script(program);
-  const fault =
-    failure && !failure.diagnosis.excuse && !failure.death.limit
-      ? await confirm({ program, failure }, bench, 1)
-      : undefined;
-  return fault && scrutinise(fault, bench, inquiry);
 }

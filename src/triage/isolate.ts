@@ -2,9 +2,10 @@
 import { sharperWatch } from '../detectors/guards.js';
 import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
-import { omit } from '../program/shrink.js';
 import { joinPrograms } from '../program/walk.js';
-import { CHECK_KINDS, isSameKind, type Bench, type Failure } from './bench.js';
+import { omit } from '../support/omit.js';
+import type { Bench } from './bench.js';
+import { CHECK_KINDS, isSameKind, type Failure } from './failure.js';
 import type { Suspect } from './verdict.js';
 
 const MOST_JOINED = 24;

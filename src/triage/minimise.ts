@@ -1,7 +1,8 @@
 import { isThroughUnsetPointer } from '../detectors/signals.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
-import type { Bench, Failure } from './bench.js';
+import type { Bench } from './bench.js';
+import type { Failure } from './failure.js';
 import type { Isolated } from './isolate.js';
 import { misuseIn } from './misuse.js';
 
@@ -13,14 +14,14 @@ export async function minimise(
 ): Promise<Isolated> {
   let { failure } = start;
   const misuse = misuseIn(start, bench.grounds);
-  const nativeOf = ({ death }: Failure) => death.record?.facts?.native;
+  const runningIn = ({ death }: Failure) => death.record?.facts?.native;
   const isUnset = ({ death }: Failure) => !start.misuse && isThroughUnsetPointer(death.record);
   const isSame = (program: Program, other: Failure | undefined): other is Failure =>
     other !== undefined &&
     misuseIn({ program, failure: other }, bench.grounds) === misuse &&
     isUnset(other) === isUnset(start.failure) &&
     (start.misuse
-      ? nativeOf(other) === nativeOf(start.failure)
+      ? runningIn(other) === runningIn(start.failure)
       : other.diagnosis.site === start.failure.diagnosis.site);
 
   async function firstFailing(candidates: Program[]): Promise<Program | undefined> {

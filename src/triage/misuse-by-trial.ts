@@ -1,10 +1,10 @@
 // Misuses that no trace shows. Each is told by changing the small program, and seeing what becomes of its fault.
 import { NULL_PAGES } from '../detectors/signals.js';
-import { changePlace, placesOf } from '../program/places.js';
+import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Misuse } from '../program/program.js';
-import { omit } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
+import { omit } from '../support/omit.js';
 import type { Bench } from './bench.js';
 import type { Isolated } from './isolate.js';
 
@@ -40,9 +40,7 @@ async function followsNumber({ program }: Isolated, address: bigint, bench: Benc
   for (const { path, value } of suspects.slice(0, MOST_NUMBERS)) {
     const marked: Value =
       value.kind === 'bigint' ? { kind: 'bigint', value: String(UNMAPPED) } : numberValue(Number(UNMAPPED));
-    const call = { ...last, args: changePlace(last.args, path, () => marked) };
-    const steps = program.steps.map((step) => (step === last ? call : step));
-    const record = (await bench.attempt({ ...program, steps }))?.death.record;
+    const record = (await bench.attempt(withArgument(program, path, marked)))?.death.record;
     if (record?.signal === 'SIGSEGV' && isNear(record.address, UNMAPPED)) return true;
   }
   return false;

@@ -2,15 +2,17 @@
 // Such a fault is known by the misuse behind it, so that it is one finding and the same one under every seed.
 import { decodeTrace, type TraceEvent } from '../journal/trace.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
-import { changePlace } from '../program/places.js';
+import { withArgument } from '../program/places.js';
 import { callsOf, type Misuse, type Program } from '../program/program.js';
 import { onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
-import { MEMORY_KINDS, type Bench, type Failure, type Grounds } from './bench.js';
+import type { Bench } from './bench.js';
+import { MEMORY_KINDS, type Failure, type Grounds } from './failure.js';
 import type { Isolated } from './isolate.js';
 import { functionOf, strayCause } from './stray.js';
 import { underGuards } from './under-guards.js';
+import type { Fault } from './verdict.js';
 
 const MOST_REPAIRS = 8;
 
@@ -60,8 +62,7 @@ const PLAINEST: Partial<Record<Shape['type'], Value>> = {
 /** The program with a value of the right type where the addon's question failed. */
 function repaired({ program, failure }: Isolated): Program | undefined {
   const failed = failedQuestion(decodeTrace(failure.run.trace ?? ''));
-  const last = callsOf(program).at(-1);
-  if (!last || !Array.isArray(failed?.subject)) return undefined;
+  if (!Array.isArray(failed?.subject)) return undefined;
   const shape = shapeAskedBy(failed.call) ?? {
     type: failed.call === 'napi_create_reference' ? 'function' : 'object',
   };
@@ -72,9 +73,7 @@ function repaired({ program, failure }: Isolated): Program | undefined {
     fill: '',
   };
   const value = shape.type === 'bytes' ? bytes : PLAINEST[shape.type];
-  if (!value) return undefined;
-  const call = { ...last, args: changePlace(last.args, failed.subject, () => value) };
-  return { ...program, steps: program.steps.map((step) => (step === last ? call : step)) };
+  return value && withArgument(program, failed.subject, value);
 }
 
 /** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
@@ -112,4 +111,14 @@ export function knownBy(misuse: Misuse | undefined, failure: Failure, { isTarget
   const place = misuse === 'empty buffer' ? functionOf(failure.death, isTarget) : undefined;
   const cause = place ? strayCause(place) : misuse;
   return { ...failure, diagnosis: { ...failure.diagnosis, site: misuse, cause } };
+}
+
+/** The program keeps the misuse, since a replay has not learned the types that tell it. */
+export function ofMisuse(fault: Fault, misuse: Misuse | undefined, { grounds }: Bench): Fault {
+  if (!misuse || !MEMORY_KINDS.includes(fault.failure.diagnosis.kind)) return fault;
+  return {
+    ...fault,
+    program: { ...fault.program, misuse },
+    failure: knownBy(misuse, fault.failure, grounds),
+  };
 }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { ADDON } from '../probe/layout.js';
 import type { RawFrame } from '../detectors/death.js';
 import type { Frame } from '../report/report.js';
 import { readElf } from '../target/elf.js';
@@ -16,13 +17,13 @@ export interface Symbolizer {
 const MOST_FRAMES = 32;
 const SYSTEM_LIBRARY = /^(lib(c|m|dl|pthread|gcc_s|stdc\+\+|c\+\+(abi)?)[.-]|ld-|linux-vdso)/;
 
-const isNode = ({ module }: RawFrame) =>
+export const isNode = ({ module }: RawFrame) =>
   module === process.execPath || /^(node(js)?$|libnode\.so)/.test(basename(module));
 const isRuntime = (frame: RawFrame) => isNode(frame) || SYSTEM_LIBRARY.test(basename(frame.module));
 
 /** Without the probe, generated code, and all that lies below Node's call into the addon. */
 function relevantFrames(raw: RawFrame[]): RawFrame[] {
-  const frames = raw.filter(({ module }) => module !== '' && basename(module) !== 'probe.node');
+  const frames = raw.filter(({ module }) => module !== '' && basename(module) !== ADDON);
   const first = frames.findIndex((frame) => !isRuntime(frame));
   if (first < 0) return frames;
   const caller = frames.findIndex((frame, index) => index > first && isNode(frame));

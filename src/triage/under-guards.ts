@@ -1,9 +1,9 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
 import { isThroughUnsetPointer, NULL_PAGES } from '../detectors/signals.js';
 import type { Program } from '../program/program.js';
-import { omit } from '../program/shrink.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
+import { omit } from '../support/omit.js';
 import type { Bench } from './bench.js';
 import type { Isolated } from './isolate.js';
 import { functionOf } from './stray.js';

@@ -5,17 +5,21 @@ import { describe, expect, test } from 'vitest';
 import { accept, type AcceptOptions } from '../../src/baseline/accept.js';
 import { openBaseline, type Replay } from '../../src/baseline/baseline.js';
 import { failsRun } from '../../src/baseline/fails-run.js';
-import { DEFAULT_BASELINE, readBaseline, writeBaseline } from '../../src/baseline/file.js';
+import { DEFAULT_BASELINE, originOf, readBaseline, writeBaseline } from '../../src/baseline/file.js';
 import type { Finding } from '../../src/report/report.js';
 import { ACTIVE, awkwardText, finding, results } from '../report/results.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 import { callOf, writeRun } from './folders.js';
 
 const RELEASED = fs.readFileSync(join(import.meta.dirname, 'format-1.json'), 'utf8');
-const REBUILT = { binaries: [{ path: '/addons/a.node', sha256: 'cd' }] };
-const MOVED = {
-  binaries: [{ path: '/elsewhere/a.node', sha256: results([]).report.environment.binaries[0].sha256 }],
-};
+const SAME = originOf(results([]).report);
+const REBUILT = { ...SAME, build: 'another' };
+
+async function judgeIn(cwd: string, run: Replay, tonight = REBUILT) {
+  const judgement = openBaseline(undefined, cwd).judge(tonight);
+  await judgement.replay(run, 2);
+  return judgement;
+}
 
 /** A project whose folder `out` has these findings, all of them accepted. */
 function project(findings: Finding[], options: AcceptOptions = {}) {
@@ -27,7 +31,7 @@ function project(findings: Finding[], options: AcceptOptions = {}) {
     cwd,
     text: () => fs.readFileSync(file, 'utf8'),
     items: () => readBaseline(file).accepted,
-    judge: (run: Replay, build = REBUILT) => openBaseline(undefined, cwd).judge(run, build),
+    judge: (run: Replay, tonight = REBUILT) => judgeIn(cwd, run, tonight),
     /** Plays a later night into the folder `night`. */
     async night(run: Replay, found: Finding[]) {
       const judged = await this.judge(run);
@@ -55,7 +59,7 @@ describe('judging', () => {
 
   test('on the same binary, the stored id holds wherever its program strikes on replay', async () => {
     const elsewhere = { ...rebuilt, kind: 'heap-corruption' };
-    const judged = await project([finding('old', 'row')]).judge(async () => elsewhere, MOVED);
+    const judged = await project([finding('old', 'row')]).judge(async () => elsewhere, SAME);
     expect(judged.stateOf({ ...finding('old', 'row'), site: 'line 10' }).state).toBe('accepted');
     expect(judged.stateOf(elsewhere).state).toBe('accepted');
     expect(judged.stateOf({ ...finding('third', 'row'), site: 'line 14' }).state).toBe('new');
@@ -93,6 +97,19 @@ describe('judging', () => {
     expect(judged.section()?.entries[0].state).toBe('still-there');
   });
 
+  test('a program that another target survives is not called mended', async () => {
+    const judged = await project([finding('a', 'row')]).judge(async () => undefined, {
+      ...REBUILT,
+      target: 'other',
+    });
+    expect(judged.section()?.entries).toEqual([]);
+  });
+
+  test('a pattern accepts its native function behind any wrapper', async () => {
+    const judged = await project([finding('a', 'row')], { entries: ['row'] }).judge(async () => undefined);
+    expect(judged.stateOf(finding('z', 'rows', { nativeFunction: 'row' })).state).toBe('accepted');
+  });
+
   test('a program that could not be run is not called mended', async () => {
     expect((await project([finding('a', 'row')]).judge(async () => 'not-run')).section()?.entries).toEqual(
       [],
@@ -126,9 +143,7 @@ describe('judging', () => {
   test('with no file there is no section, and a warning only if one was named', async () => {
     const cwd = tempTree();
     expect(openBaseline(undefined, cwd).warning).toBeUndefined();
-    expect(
-      (await openBaseline(undefined, cwd).judge(async () => undefined, REBUILT)).section(),
-    ).toBeUndefined();
+    expect((await judgeIn(cwd, async () => undefined)).section()).toBeUndefined();
     expect(openBaseline('known.json', cwd).warning).toContain('known.json');
   });
 });
@@ -141,7 +156,7 @@ describe('accept', () => {
     expect(project([b, a]).text()).toBe(text);
     expect(text).toMatch(/"script": "addon\.Beta\('b'\);"[^]*"script": "addon\.alpha\('a'\);"/);
     expect(text).not.toContain('/home/ci');
-    expect(text.split('\n').length).toBeLessThan(28);
+    expect(text.split('\n').length).toBeLessThan(30);
   });
 
   test('adds to what is there, and keeps reasons and what people added', () => {
@@ -204,10 +219,7 @@ describe('accept', () => {
 describe('the file', () => {
   test.each(Object.entries(ENCODINGS))('of format 1 opens, saved as %s', async (_, encode) => {
     const hit = finding('now', 'chunkCount', { kind: 'arithmetic' });
-    const judged = await openBaseline(undefined, tempTree({ [DEFAULT_BASELINE]: encode(RELEASED) })).judge(
-      async () => hit,
-      REBUILT,
-    );
+    const judged = await judgeIn(tempTree({ [DEFAULT_BASELINE]: encode(RELEASED) }), async () => hit);
     expect(judged.stateOf(hit).acceptedBecause).toBe('unchecked by design');
     expect(judged.stateOf(finding('x', 'rawPeek')).acceptedBecause).toBe('takes addresses');
   });

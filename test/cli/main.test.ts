@@ -180,8 +180,8 @@ test.each([
   [['one', 'two', '--fail-on', 'public'], 0, ''],
   [['two'], 2, 'binding-fuzz: The report is incomplete: shard 1/2 is missing.\n'],
 ])('merge %j', async (args, status, stderr) => {
-  writeRun(path.join(folder, 'one'), [finding('a', 'mask')], { shard: { index: 1, count: 2 } });
-  writeRun(path.join(folder, 'two'), [], { shard: { index: 2, count: 2 } });
+  writeRun(path.join(folder, 'one'), [finding('a', 'mask')], { shard: { index: 1, count: 2, plan: 'a' } });
+  writeRun(path.join(folder, 'two'), [], { shard: { index: 2, count: 2, plan: 'a' } });
   expect(await run(['merge', ...args, '--out', 'all'])).toMatchObject({ status, stderr });
   expect(fs.readdirSync(path.join(folder, 'all'))).toContain('report.sarif');
 });

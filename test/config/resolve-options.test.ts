@@ -68,7 +68,7 @@ describe('flags', () => {
     ],
     [{ gpuMemory: '16m' }, { gpuMemoryBytes: 2 ** 24 }],
     [{ redis: 'rediss://:pw@localhost:6380/1' }, { redis: 'rediss://:pw@localhost:6380/1' }],
-    [{ failOn: ['public', 'hang', 'socket-leak'] }, { failOn: ['public', 'hang', 'socket-leak'] }],
+    [{ failOn: ['public', 'hang', 'leak'] }, { failOn: ['public', 'hang', 'leak'] }],
     [{ timeout: 5000 }, { timeoutMs: 5000 }],
     [{ memory: '512MiB' }, { memoryBytes: 2 ** 29 }],
     [
@@ -101,6 +101,7 @@ describe('flags', () => {
     [{ failOn: 'segfaults' }, /Did you mean 'segfault'/],
     [{ failOn: 'Stack_Overflow' }, /Did you mean 'stack-overflow'/],
     [{ failOn: 'hang,abort' }, /one kind/],
+    [{ failOn: 'crashes' }, /one kind/],
     [{ failOn: 'all' }, /leave the option out/],
     [{ cudaSanitizer: 'synccheck' }, /one of memcheck/],
     [{ sede: 1 }, /Did you mean 'seed'/],

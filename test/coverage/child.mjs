@@ -8,7 +8,7 @@ import { startCoverage } from '../../dist/invoker/coverage.js';
 const [SHARED, CONTROL, JOURNAL] = [3, 4, 5];
 const [, , mode, path, lane] = process.argv;
 const require = createRequire(import.meta.url);
-const probe = require('../../build/Release/probe.node');
+const probe = require('../../build/Release/binding_fuzz.node');
 
 probe.mapJournal(JOURNAL, 2 ** 20);
 probe.ownJournal(true);

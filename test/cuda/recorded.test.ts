@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readSanitizerReport } from '../../src/detectors/cuda-sanitizer.js';
+import { readDeviceReport } from '../../src/detectors/cuda-sanitizer.js';
 import { cudaFault } from '../../src/detectors/cuda.js';
 import { FAULTS, SANITIZER_FAULTS } from '../gpu/faults.mjs';
 
@@ -52,7 +52,7 @@ describe("compute-sanitizer's XML", () => {
   const file = '/project/test/gpu/fixture/device.h';
 
   test.each(Object.entries<any>(SANITIZER_FAULTS))('%s', (tool, { entry, kind, kernel }) => {
-    const found = readSanitizerReport(read(`${tool}-${entry}.xml`));
+    const found = readDeviceReport(read(`${tool}-${entry}.xml`));
     expect(found).toMatchObject({ kind, place: { kernel, file } });
     expect(found?.site).toBe(`${kind} ${kernel} device.h:${found?.place.line}`);
   });
@@ -62,18 +62,18 @@ describe("compute-sanitizer's XML", () => {
     ['decode', 'cuda-trap', 33],
   ])('%s', (entry, kind, line) => {
     const place = { kernel: `${entry}Kernel`, file, line };
-    expect(readSanitizerReport(read(`memcheck-${entry}.xml`))).toMatchObject({ kind, place });
+    expect(readDeviceReport(read(`memcheck-${entry}.xml`))).toMatchObject({ kind, place });
   });
 
   test('a race names both accesses', () => {
-    expect(readSanitizerReport(read('racecheck-reverse.xml'))?.message).toMatch(/device\.h:58.*device\.h:60/);
+    expect(readDeviceReport(read('racecheck-reverse.xml'))?.message).toMatch(/device\.h:58.*device\.h:60/);
   });
 
   test("a kernel without line information does not get a host frame's", () => {
-    expect(readSanitizerReport(read('memcheck-raw.xml'))?.place).toEqual({ kernel: 'fill' });
+    expect(readDeviceReport(read('memcheck-raw.xml'))?.place).toEqual({ kernel: 'fill' });
   });
 
   test.each(['memcheck-mended.xml', 'memcheck-divide.xml'])('%s gives nothing', (name) => {
-    expect(readSanitizerReport(read(name))).toBeUndefined();
+    expect(readDeviceReport(read(name))).toBeUndefined();
   });
 });

@@ -43,6 +43,19 @@ test.concurrent.for<Case>([
   ['a filter that leaves nothing', [sound, '--skip', '*'], /skip/],
   // Unlike a folder's mode, this stops root too.
   ['an unwritable folder', [sound, '--out', 'file/out'], /file\/out/, { file: '' }],
+  ['--fail-on public for a binary', [sound, '--fail-on', 'public'], /would never fail/],
+  ['an option before its command', ['--skip', 'add', 'list', sound], /--skip after the command/],
+  [
+    'a crash at load that --fail-on leaves out',
+    [addonPath('load_crash'), '--fail-on', 'hang'],
+    /No entry could be called/,
+  ],
+  [
+    'code in a UTF-16 config file',
+    [sound],
+    /saved as UTF-8/,
+    { 'binding-fuzz.config.cjs': Buffer.from('\ufeffexports.setup = () => {};', 'utf16le') },
+  ],
   ['a replay of nothing', ['replay', 'gone'], /gone/],
 ])('%s gives status 2 and a message', async ([, args, message, files]) => {
   const { status, stderr } = await cli(args, { cwd: scratch(files) });

@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PASSPHRASE } from '../fixtures/faults.js';
-import { blamed, blames, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { blamed, blames, cli, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
@@ -53,6 +53,41 @@ describe.concurrent('the config file', () => {
     expect(blamed(report)).toEqual(LOCKED);
     for (const name of LOCKED)
       expect((await runNode([join(out, findingOf(report, name).repro)])).signal, name).toBe('SIGFPE');
+  });
+
+  test('a slow setup, in a transpiled config, still gives findings that replay elsewhere', async () => {
+    const config = `
+      exports.__esModule = true;
+      exports.default = {
+        async setup(addon) {
+          if (require.main?.filename.endsWith('repro.cjs')) await new Promise((resolve) => setTimeout(resolve, 500));
+          addon.unlock('${PASSPHRASE}');
+        },
+      };`;
+    const cwd = scratch({ 'binding-fuzz.config.cjs': config });
+    const { out } = await fuzzUntil(configured, blames('quota'), ['--only', 'quota', '--timeout', '100ms'], {
+      cwd,
+    });
+    rmSync(join(cwd, 'binding-fuzz.config.cjs'));
+    expect(await cli(['replay', out])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/needs the setup/),
+    });
+    expect((await cli(['replay', out], { cwd: scratch({ 'binding-fuzz.config.cjs': config }) })).status).toBe(
+      1,
+    );
+  });
+
+  test("the files that a setup makes are there for each of its child's calls", async () => {
+    const cwd = scratch({
+      'package.json': '{ "name": "stored" }',
+      'sound.node': readFileSync(addonPath('sound')),
+      'index.js':
+        "require('./sound.node'); exports.read = () => require('node:fs').readFileSync('database').length;",
+      'binding-fuzz.config.cjs': "exports.setup = () => require('node:fs').writeFileSync('database', '');",
+    });
+    const { totals } = (await fuzz('.', 400, ['--surface', 'public', '--jobs', '1'], { cwd })).report;
+    expect(totals.accepted).toBe(totals.calls);
   });
 
   test('the memory faults of an unsafe entry are notes', async () => {

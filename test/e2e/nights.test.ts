@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../src/report/report.js';
-import { cli, fuzz, readOutput } from '../support/cli.js';
-import { ROOT } from '../support/fixtures.js';
+import { blamed, cli, entryOf, fuzz, readOutput } from '../support/cli.js';
+import { addonPath, ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
 const HEADERS = join(
@@ -40,6 +40,7 @@ describe.concurrent.each([
     const second = await night(2, 'SHIFTED');
     expect([second.status, states(second.report)]).toEqual([0, ['accepted cells', 'accepted level']]);
     expect(stored(second.report)).toEqual(['still-there cells', 'still-there level']);
+    expect(second.stdout).not.toMatch(/^ found/m);
     expect(second.report.findings[0].acceptedBecause).toBe('unchecked by design');
 
     const third = await night(3, 'SHIFTED', 'REGRESSED');
@@ -48,6 +49,7 @@ describe.concurrent.each([
       ['accepted cells', 'accepted level', 'new cells'],
     ]);
     expect(third.stdout.match(/✖ \w+/g)).toEqual(['✖ cells']);
+    expect(third.stdout.match(/^ found \w+/gm)).toEqual([' found cells']);
     const added = third.report.findings.find(({ state }) => state === 'new')!;
     expect(readOutput(third, added.repro)).toMatch(/addon\.cells\((?!0,)/);
 
@@ -58,4 +60,35 @@ describe.concurrent.each([
     await cli(['accept', OUT, '--prune'], { cwd });
     expect(JSON.parse(baseline()).accepted).toMatchObject([{ function: 'cells' }]);
   });
+});
+
+test.concurrent('a night starts where the last ended', async () => {
+  const cwd = scratch();
+  const night = async (calls: number, ...args: string[]) =>
+    entryOf(
+      (
+        await fuzz(addonPath('image_mended'), calls, ['--only', 'brightness', '--jobs', '1', ...args], {
+          cwd,
+        })
+      ).report,
+      'brightness',
+    );
+  expect((await night(12)).status).toBe('unexercised');
+  const first = await night(3000, '--corpus', 'corpus');
+  expect(first.signature).toContain('stride');
+  expect(await night(12, '--corpus', 'corpus')).toMatchObject({
+    status: 'passed',
+    signature: expect.stringContaining('stride'),
+  });
+});
+
+test.concurrent('an accepted fault is not called mended while its detector is off', async () => {
+  const cwd = scratch();
+  const only = ['--only', 'decimate'];
+  expect(blamed((await fuzz(addonPath('half_filled'), 1000, only, { cwd })).report)).toEqual(['decimate']);
+  await cli(['accept', OUT], { cwd });
+  const { report } = await fuzz(addonPath('half_filled'), 10, [...only, '--without', 'uninitialised'], {
+    cwd,
+  });
+  expect(stored(report)).toEqual([]);
 });

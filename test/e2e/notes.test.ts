@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../src/report/report.js';
 import { blamed, blames, entryOf, fuzz, fuzzUntil } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
+import { scratch } from '../support/scratch.js';
 
 describe.concurrent('what proves no fault is a note', () => {
   test.each([
@@ -15,6 +17,17 @@ describe.concurrent('what proves no fault is a note', () => {
     const { report } = await fuzzUntil(addonPath(addon), hasVerdict, ['--only', entry, ...args]);
     expect(report.findings).toEqual([]);
     expect(report.notes).toContainEqual(expect.objectContaining({ kind, function: entry }));
+  });
+
+  test("a wrapper's endless loop is no hang of the addon, though that has a parked thread", async () => {
+    const cwd = scratch({
+      'package.json': '{ "name": "spinning" }',
+      'threaded.node': readFileSync(addonPath('threaded')),
+      'index.js': "require('./threaded.node'); exports.spin = () => { for (;;); };",
+    });
+    const hasVerdict = ({ notes, findings }: Report) => findings.length + notes.length > 0;
+    const { report } = await fuzzUntil('.', hasVerdict, ['--only', 'spin', '--timeout', '100ms'], { cwd });
+    expect(report).toMatchObject({ findings: [], notes: [{ kind: 'slow' }] });
   });
 
   test('a note leaves the status at 0', async () => {

@@ -31,6 +31,14 @@ test('two workers, of which one is killed, give the findings of a single run', a
   expect([run.status, run.report.complete]).toEqual([1, true]);
   expect(ids(run.report)).toEqual(ids(single.report));
 
+  const log = readOutput(run, 'log.ndjson')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(log).toContainEqual(
+    expect.objectContaining({ msg: 'slice', worker: true, died: expect.any(String) }),
+  );
+
   expect(await survivor.says('left')).toBe(true);
   expect(survivor.printed.stdout).toMatch(/after [1-9]\d* task/);
   expect(stranger.printed.stdout).toMatch(/refused .* another binary/);

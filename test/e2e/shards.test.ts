@@ -21,7 +21,7 @@ test('each entry is fuzzed by one shard', () => {
     report.functions.filter(({ reason }) => reason !== '--shard').map(({ name }) => name);
   expect([...own(one), ...own(two)].sort()).toEqual(one.report.functions.map(({ name }) => name).sort());
   expect([own(one).length, own(two).length]).toEqual([3, 2]);
-  expect(two.report.shard).toEqual({ index: 2, count: 2 });
+  expect(two.report.shard).toEqual({ ...one.report.shard, index: 2 });
 });
 
 test('two shards merged give the findings of a single run, and they replay', async () => {

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { openOutputFolder, readReport } from '../../src/report/folder.js';
+import { openOutputFolder } from '../../src/report/folder.js';
 import { hashOf } from '../../src/report/hash.js';
 import { MANIFEST } from '../../src/report/manifest.js';
+import { readReport } from '../../src/report/read-report.js';
 import { UsageError } from '../../src/support/usage-error.js';
 import { evidence, finding, results } from './results.js';
 
@@ -152,19 +153,29 @@ test('names a folder that cannot be written', () => {
   }
 });
 
+test('a report of a newer format is left as it is', () => {
+  const { report, evidence } = oneFinding();
+  openOutputFolder(out).write({ report: { ...report, formatVersion: 2 as 1 }, evidence });
+  expect(() => openOutputFolder(out)).toThrow(/formatVersion 2.*--out/);
+});
+
 describe('readReport', () => {
   const { report } = oneFinding();
 
   test.each([
-    ['{"formatVersion": 1, "fin', /damaged: it is not JSON/],
-    ['null', /damaged/],
+    ['{"formatVersion": 1, "fin', /damaged: it is not valid JSON/],
+    ['null', /is no report/],
     [JSON.stringify({ formatVersion: 2 }), /formatVersion 2.*Upgrade/],
-    [JSON.stringify({ ...report, findings: [{}] }), /one of its findings has no id/],
+    [JSON.stringify({ ...report, findings: [{}] }), /damaged: findings\.0\.id/],
+    [
+      JSON.stringify({ ...report, findings: [{ ...finding('a', 'f'), confirmed: undefined }] }),
+      /findings\.0\.confirmed/,
+    ],
     [JSON.stringify({ ...report, findings: [finding('../..', 'f')] }), /outside its folder/],
   ])('explains file %#', (content, message) => {
     put('report.json', content);
     expect(() => readReport(out)).toThrow(message);
   });
 
-  test('explains a missing file', () => expect(() => readReport(out)).toThrow(/Cannot read .*ENOENT/));
+  test('explains a missing file', () => expect(() => readReport(out)).toThrow(/There is no .*report\.json/));
 });

@@ -32,7 +32,7 @@ test('the schema can fail, and passes a run without findings', () => {
   expect(runOf(results([]), tempTree()).results).toEqual([]);
 });
 
-test('has rules with help, stacks as flows, and accepted findings suppressed', () => {
+test('has rules with help, stacks as flows, and no accepted finding', () => {
   const run = runOf(nightlyResults(), tempTree({ '.git/HEAD': '', 'src/decoder.cc': DECODER_SOURCE }));
   const [first] = run.results;
   expect(run.tool.driver.rules[first.ruleIndex]).toMatchObject({
@@ -41,15 +41,14 @@ test('has rules with help, stacks as flows, and accepted findings suppressed', (
     fullDescription: { text: expect.stringContaining('vector tail') },
     help: { text: expect.stringContaining('Mend:') },
   });
-  expect(first).toMatchObject({ ruleId: 'heap-overrun', level: 'error', suppressions: [] });
+  expect(first).toMatchObject({ ruleId: 'heap-overrun', level: 'error' });
   expect(first.codeFlows.map((flow: any) => placeOf(flow.threadFlows[0].locations[0].location))).toEqual([
     'src/decoder.cc:6',
     'src/decoder.cc:12',
   ]);
-  expect(run.results.at(-1)).toMatchObject({
-    level: 'note',
-    suppressions: [{ justification: 'unchecked by design' }],
-  });
+  const { findings } = nightlyResults().report;
+  expect(run.results).toHaveLength(findings.filter(({ state }) => state === 'new').length);
+  expect(run.results.length).toBeLessThan(findings.length);
 });
 
 test('a location is the source line, else the declaration, else package.json, from the root', () => {

@@ -55,7 +55,7 @@ function shard(index: number, findings: Finding[] = [], rest: Partial<Report> = 
       ? entry(name, ids.length > 0 ? 'failed' : 'passed', { findings: ids })
       : entry(name, 'skipped', { reason: OTHER_SHARD, calls: 1, accepted: 1, findings: ids });
   });
-  return writeRun(tempTree(), findings, { shard: { index, count: 2 }, functions, ...rest });
+  return writeRun(tempTree(), findings, { shard: { index, count: 2, plan: 'a' }, functions, ...rest });
 }
 
 describe('merge', () => {
@@ -63,7 +63,7 @@ describe('merge', () => {
     const note = { id: 'n', kind: 'slow', function: FIRST, message: 'slow', repro: 'notes/n/repro.cjs' };
     const baseline = (state: 'mended' | 'still-there') => ({
       file: 'b.json',
-      entries: [{ function: 'f', kind: 'hang', reason: null, state }],
+      entries: [{ function: 'f', kind: 'hang', reason: null, state, key: 'k', findings: [] }],
     });
     const one = shard(1, [finding('both', FIRST)], { seed: 1, notes: [note], baseline: baseline('mended') });
     const two = shard(2, [finding('both', FIRST), finding('own', SECOND, { reach: 'public' })], {
@@ -132,9 +132,10 @@ describe('merge', () => {
   });
 
   test.each<[Partial<Report>, RegExp]>([
-    [{ shard: { index: 1, count: 2 } }, /shard 1\/2 is given twice/],
-    [{ shard: { index: 2, count: 3 } }, /shard 2\/3 .* one of 3 shards, not one of 2/],
-    [{ shard: { index: 3, count: 2 } }, /damaged: shard/],
+    [{ shard: { index: 1, count: 2, plan: 'a' } }, /shard 1\/2 is given twice/],
+    [{ shard: { index: 2, count: 3, plan: 'a' } }, /shard 2\/3 .* one of 3 shards, not one of 2/],
+    [{ shard: { index: 3, count: 2, plan: 'a' } }, /damaged: shard/],
+    [{ shard: { index: 2, count: 2, plan: 'b' } }, /shard 2\/2 .* other entries/],
     [{ shard: undefined }, /a whole run/],
     [binaries(['/x/a.node', 'ff']), /shard 2\/2 .* a\.node has the hash ff, not ab/],
     [binaries(['/x/b.node', 'ff']), /shard 2\/2 .* b\.node has the hash ff, not ab/],

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findCudaHeaders, readHeaderDeprecations } from '../../src/target/header-deprecations.js';
+import { findCudaHeaders } from '../../src/cuda/headers.js';
+import { toolkitRoots } from '../../src/cuda/toolkit.js';
+import { readHeaderDeprecations } from '../../src/target/header-deprecations.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 
 const read = (text: string | Buffer) => readHeaderDeprecations([join(tempTree({ 'lib.h': text }), 'lib.h')]);
@@ -60,10 +62,9 @@ test('finds a toolkit by its variables, by nvcc, or in its usual place', () => {
   const [a, b, PATH] = ['a/include/cuda.h', 'b/targets/x86_64-linux/include/cudaGL.h', 'b/bin'].map((path) =>
     join(root, path),
   );
-  expect(findCudaHeaders({ CUDA_HOME: root, CUDA_PATH: join(root, 'a'), PATH }, root)).toEqual([a]);
-  expect(findCudaHeaders({ PATH }, join(root, 'a'))).toEqual([b]);
-  expect(findCudaHeaders({}, join(root, 'a'))).toEqual([a]);
-  expect(findCudaHeaders({}, root)).toEqual([]);
+  expect(findCudaHeaders(toolkitRoots({ CUDA_HOME: root, CUDA_PATH: join(root, 'a'), PATH }))).toEqual([a]);
+  expect(findCudaHeaders(toolkitRoots({ PATH }))).toEqual([b]);
+  expect(findCudaHeaders([root])).toEqual([]);
 });
 
 test.skipIf(findCudaHeaders().length === 0)('reads the installed toolkit', () => {

@@ -2,21 +2,31 @@
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue } from '../../src/program/value.js';
-import type { Bench, Failure } from '../../src/triage/bench.js';
+import type { Bench } from '../../src/triage/bench.js';
+import type { Failure } from '../../src/triage/failure.js';
 import { examineHang } from '../../src/triage/hang.js';
 import { call } from '../generate/slices.js';
+
+/** What any call gives. */
+const RETURNED = 1.8e12;
 
 function benchFor(milliseconds: (size: number) => number, callMs: number): Bench {
   const batch = async (programs: Program[]) => {
     const index = programs.findIndex((program) =>
-      callsOf(program).some(
-        ({ args: [arg] }) => arg?.kind === 'number' && milliseconds(Number(arg.value)) > callMs,
+      callsOf(program).some(({ args: [arg] }) =>
+        arg?.kind === 'ref'
+          ? milliseconds(RETURNED) > callMs
+          : arg?.kind === 'number' && milliseconds(Number(arg.value)) > callMs,
       ),
     );
     const death = { limit: 'time', phase: 'call', output: '', record: { mainThread: true } };
     return index < 0
       ? undefined
-      : ({ death, diagnosis: { kind: 'hang', message: '' }, run: { index } } as Failure);
+      : ({
+          death,
+          diagnosis: { kind: 'hang', message: '' },
+          run: { index, samples: [] },
+        } as unknown as Failure);
   };
   const alone = (program: Program) => batch([program]);
   const withLimit = (limit: number) => benchFor(milliseconds, limit);
@@ -47,4 +57,16 @@ test.each<[string, number, (size: number) => boolean]>([
     type: 'fault',
     entry: 'work',
   });
+});
+
+test('work that grows with the result of another call is slow too', async () => {
+  const bench = benchFor((size) => size / 1000, 2000);
+  const program = { steps: [call(0, 'now'), call(1, 'work', { kind: 'ref', id: 0 })] };
+  const verdict = await examineHang(
+    { program, failure: (await bench.attempt(program))! },
+    bench,
+    true,
+    () => true,
+  );
+  expect(verdict).toMatchObject({ type: 'note', kind: 'slow' });
 });

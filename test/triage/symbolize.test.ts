@@ -76,7 +76,7 @@ test("keeps what lies above Node's call into the addon", async () => {
   const node = libnode ?? process.execPath;
   const inNode = { module: node, offset: addressOf(' napi_fatal_error', '-D', node) + 4 };
   const inAddon = { module: symbols, offset: hidden };
-  const inProbe = { module: '/x/probe.node', offset: 1 };
+  const inProbe = { module: '/x/binding_fuzz.node', offset: 1 };
   const frames = await symbolize([
     inNode,
     inProbe,

@@ -15,7 +15,7 @@ function describe(style: Style, { name, ok, required, detail, mend }: Check): st
   ];
 }
 
-export const doctorCommand: Register = (program, session) => {
+export const doctorCommand: Register = (program, context) => {
   program
     .command('doctor')
     .allowExcessArguments(false)
@@ -30,6 +30,6 @@ export const doctorCommand: Register = (program, session) => {
         '',
         ready ? ' Ready to fuzz.' : ' A run with the default options cannot be made here.',
       ]);
-      if (!ready) session.status = STATUS.unusable;
+      if (!ready) context.status = STATUS.unusable;
     });
 };

@@ -19,13 +19,13 @@ function commandHint(program: Command, word: string | undefined): string {
   return near ? `\nDid you mean the command "binding-fuzz ${near}"?` : '';
 }
 
-export const fuzzCommand: Register = (program, session) => {
+export const fuzzCommand: Register = (program, context) => {
   async function run(target: string | undefined): Promise<void> {
     if (program.args.length > 1) {
       throw new UsageError(`Give one target, not ${program.args.length}: ${program.args.join(' ')}.`);
     }
     const options = givenOptions(program);
-    const library = await session.library();
+    const library = await context.library();
     let progress: Progress | undefined;
     // Only the first event tells whether the config file asks for quiet.
     const onEvent = (event: FuzzEvent) => {
@@ -34,11 +34,11 @@ export const fuzzCommand: Register = (program, session) => {
       progress.onEvent(event);
     };
     const results = await library
-      .fuzz({ ...options, target }, { onEvent, signal: session.interruption() })
+      .fuzz({ ...options, target }, { onEvent, signal: context.interruption() })
       .finally(() => progress?.stop());
     print(summary(styleFor(process.stdout), results, results.out, { quiet: results.quiet }));
     writeStepSummary(results, { quiet: results.quiet });
-    if (results.failed) session.status = STATUS.findings;
+    if (results.failed) context.status = STATUS.findings;
   }
 
   addOptions(program, 'fuzz')

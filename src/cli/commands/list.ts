@@ -33,14 +33,14 @@ function describe(style: Style, { target, binaries, entries, notes }: Listing): 
   ];
 }
 
-export const listCommand: Register = (program, session) => {
+export const listCommand: Register = (program, context) => {
   const command = program.command('list').allowExcessArguments(false);
   addOptions(command, 'list')
     .description('show what would be called, and what is skipped and why')
     .argument('[target]', "a .node file, a package folder or an installed package's name")
     .option('--json', 'print JSON')
     .action(async (target: string | undefined, flags: { json?: boolean }) => {
-      const library = await session.library();
+      const library = await context.library();
       const listing = await library.list({ ...givenOptions(command), target });
       if (flags.json) process.stdout.write(json(listing));
       else print(describe(styleFor(process.stdout), listing));

@@ -4,7 +4,7 @@ import { addOptions, givenOptions, STATUS, type Register } from '../command.js';
 import { print, styleFor } from '../style.js';
 import { summary } from '../summary.js';
 
-export const mergeCommand: Register = (program, session) => {
+export const mergeCommand: Register = (program, context) => {
   const command = program.command('merge');
   addOptions(command, 'merge', ['out', 'failOn', 'quiet'])
     .description('join the output folders of shards')
@@ -17,6 +17,6 @@ export const mergeCommand: Register = (program, session) => {
       writeStepSummary(merged, { quiet });
       // Entries that nobody fuzzed must not pass for a green night.
       if (merged.gaps.length > 0) throw new UsageError(`The report is incomplete: ${merged.gaps.join(' ')}`);
-      if (merged.failed) session.status = STATUS.findings;
+      if (merged.failed) context.status = STATUS.findings;
     });
 };

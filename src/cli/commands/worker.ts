@@ -1,4 +1,4 @@
-import type { WorkerEvent } from '../../queue/worker.js';
+import type { WorkerEvent } from '../../queue/events.js';
 import { counted } from '../../report/text.js';
 import { addOptions, givenOptions, type Register } from '../command.js';
 import { print, styleFor, type Span } from '../style.js';
@@ -11,14 +11,14 @@ function describe(event: WorkerEvent): Span {
   return event.type === 'joined' ? `joined ${run}` : `left ${run} after ${counted(event.tasks, 'task')}`;
 }
 
-export const workerCommand: Register = (program, session) => {
+export const workerCommand: Register = (program, context) => {
   const command = program.command('worker').allowExcessArguments(false);
   addOptions(command, 'worker')
     .description('take work from a queue, until interrupted')
     .argument('[target]', "this machine's copy of what the run fuzzes")
     .action(async (target: string | undefined) => {
-      const library = await session.library();
+      const library = await context.library();
       const onEvent = (event: WorkerEvent) => print([styleFor(process.stdout).whole(' ', describe(event))]);
-      await library.work({ ...givenOptions(command), target }, { onEvent, signal: session.interruption() });
+      await library.work({ ...givenOptions(command), target }, { onEvent, signal: context.interruption() });
     });
 };

@@ -1,4 +1,4 @@
-import type { Program, Side, Watch } from '../../program/program.js';
+import type { Program, Side } from '../../program/program.js';
 import type { BytesValue } from '../../program/value.js';
 import type { Watcher } from '../watcher.js';
 import { GuardedBytes, type Supply } from './guarded-bytes.js';
@@ -49,7 +49,7 @@ export function createMemoryWatcher(probe: MemoryProbe, options: MemoryOptions):
     detach: (buffer) => buffers.detach(buffer),
     guardedBlocks: () => blocks,
     beforeProgram(program) {
-      const watch: (Watch & { exact?: number }) | undefined = program.watch;
+      const { watch } = program;
       const exact = watch?.exact ?? -1;
       restHeap();
       buffers.begin(supplyFor(program), exact);

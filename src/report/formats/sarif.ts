@@ -65,30 +65,30 @@ function describe(finding: Finding): string {
 }
 
 function run(report: Report, sources: Sources): object {
-  const findings = rankFindings(report.findings).slice(0, MOST_RESULTS);
+  // GitHub ignores suppressions, so an accepted finding would stay an open alert.
+  const findings = rankFindings(report.findings.filter(({ state }) => state === 'new')).slice(
+    0,
+    MOST_RESULTS,
+  );
   const kinds = [...new Set(findings.map(({ kind }) => kind))];
-  const prints = fingerprints(findings);
+  const prints = fingerprints(report.findings);
   const declarations = new Map(
     judgeEntries(report).flatMap(({ entry: { declaredAt }, findings }) =>
       declaredAt ? findings.map((finding) => [finding, declaredAt] as const) : [],
     ),
   );
   const results = findings.map((finding) => {
-    const { id, kind, group, reach, state, acceptedBecause } = finding;
+    const { id, kind, group, reach } = finding;
     const primary = primaryPlace(finding, declarations.get(finding), sources);
     const flows = codeFlows(finding, primary, sources);
     return {
       ruleId: plain(kind),
       ruleIndex: kinds.indexOf(kind),
-      level: state === 'accepted' ? 'note' : GRADES[severityOf(finding)].level,
+      level: GRADES[severityOf(finding)].level,
       message: message(describe(finding)),
       locations: [{ physicalLocation: primary }],
       partialFingerprints: { primaryLocationLineHash: prints.get(finding) },
       ...(flows.length > 0 && { codeFlows: flows }),
-      suppressions:
-        state === 'accepted'
-          ? [{ kind: 'external', justification: plain(acceptedBecause ?? 'In the baseline.') }]
-          : [],
       properties: { id, group, reach, severity: severityOf(finding) },
     };
   });

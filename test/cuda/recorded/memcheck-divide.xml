@@ -77,7 +77,7 @@
       <frame>
         <func>napi_value__* probe::</func>
         <pc>0x3dc6d</pc>
-        <module>/project/build/Release/probe.node</module>
+        <module>/project/build/Release/binding_fuzz.node</module>
       </frame>
       <frame>
         <func>v8impl::</func>

@@ -10,7 +10,7 @@ import { addonPath, ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
 const RELEASE = join(ROOT, 'build/Release');
-const PROBE = { addon: join(RELEASE, 'probe.node'), launcher: join(RELEASE, 'launcher') };
+const PROBE = { addon: join(RELEASE, 'binding_fuzz.node'), launcher: join(RELEASE, 'launcher') };
 const RECORD_AT = 4096;
 
 function recordOf(journal: Buffer, signal: string): CrashRecord {

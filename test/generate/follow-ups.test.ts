@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { emptiedInTurn } from '../../src/generate/edges.js';
+import { emptiedInTurn } from '../../src/generate/follow-ups.js';
 import { callsOf } from '../../src/program/program.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { buffer, call } from './slices.js';

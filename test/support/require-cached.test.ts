@@ -3,12 +3,12 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { tempTree } from '../support/temp-tree.js';
+import { tempTree } from './temp-tree.js';
 
 test('kept code is used only while it is sound and its file is unchanged', () => {
   const root = tempTree({ 'big.cjs': 'module.exports = () => 1;' });
   const [file, cache] = [join(root, 'big.cjs'), join(root, 'cache')];
-  const script = `import { requireCached } from '${pathToFileURL('dist/target/require-cached.js')}';
+  const script = `import { requireCached } from '${pathToFileURL('dist/support/require-cached.js')}';
     process.stdout.write(String(requireCached(process.argv[1])()));`;
   const env = { XDG_CACHE_HOME: cache, NODE_COMPILE_CACHE: cache };
   const run = () =>

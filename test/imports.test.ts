@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
 import tseslint from 'typescript-eslint';
 import { expect, test } from 'vitest';
@@ -9,6 +11,7 @@ const eslint = new ESLint({ cwd: PRODUCT_ROOT, overrideConfig: tseslint.configs.
 test.each([
   ['program', "import '../target/elf.js'", false],
   ['target', "import '../support/files.js'", true],
+  ['target', "import '../probe/cache.js'", false],
   ['report', "import '../campaign/run.js'", false],
   ['report', "import type {} from '../campaign/events.js'", true],
   ['supervisor', "import '../triage/shrink.js'", false],
@@ -22,4 +25,24 @@ test.each([
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(
     allowed ? [] : ['@typescript-eslint/no-restricted-imports'],
   );
+});
+
+const read = (path: string) => readFileSync(join(PRODUCT_ROOT, path), 'utf8');
+
+test('ESLint and the architecture page order the same folders, and leave none out', () => {
+  const ordered = /FOLDERS = \[[^;]*/.exec(read('eslint.config.js'))![0].match(/(?<=')\w+(?=')/g)!;
+  expect(read('docs/architecture.md').match(/(?<=^\| `src\/)\w+(?=\/` )/gm)).toEqual(ordered);
+  const folders = readdirSync(join(PRODUCT_ROOT, 'src')).filter((name) => !name.includes('.'));
+  expect(ordered.toSorted()).toEqual(folders.sort());
+});
+
+test('a child loads no package, however indirectly', () => {
+  const loaded = new Set(['dist/invoker/main.js', 'dist/invoker/script-preload.js']);
+  for (const file of loaded) {
+    for (const [, path] of read(file).matchAll(/^(?:import|(?:import|export) .* from) '(?!node:)(.*)';$/gm)) {
+      expect(path, file).toMatch(/^\./);
+      loaded.add(join(dirname(file), path));
+    }
+  }
+  expect(loaded).toContain('dist/generate/values.js');
 });

@@ -4,7 +4,7 @@ import module from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
-import { cacheFolder } from '../probe/cache.js';
+import { cacheRoot } from './cache-root.js';
 
 /** Loads a large CommonJS file, and keeps its compiled code for the next run. */
 export function requireCached(file: string): unknown {
@@ -34,7 +34,7 @@ function cacheFor(file: string): string | undefined {
   try {
     const { size, mtimeMs } = statSync(file);
     const key = createHash('sha256').update(`${process.version} ${size} ${mtimeMs}`).digest('hex');
-    return join(cacheFolder(), `code-${key.slice(0, 16)}`);
+    return join(cacheRoot(), `code-${key.slice(0, 16)}`);
   } catch {
     return undefined;
   }

@@ -1,0 +1,80 @@
+// Programs that are made once from an accepted call, since no entry should have to meet them by chance.
+import { changePlace, placesOf } from '../program/places.js';
+import type { Program, Step } from '../program/program.js';
+import { unwaited } from '../program/shrink.js';
+import { numberValue, stringValue, UNDEFINED, type Value } from '../program/value.js';
+import { contentsOf, neededFor, usedIds } from '../program/walk.js';
+import { Draft } from './draft.js';
+import { hasDone } from './sequences.js';
+import { sizeOf, type Move, type Seed, type Slice } from './slice.js';
+
+const MOST_EMPTIED = 12;
+
+function emptied(value: Value): Value | undefined {
+  if (value.kind === 'string' || value.kind === 'path') return stringValue('');
+  if (value.kind === 'bytes') return { ...value, length: 0 };
+  if (value.kind === 'array') return { kind: 'array', items: [] };
+  return value.kind === 'number' ? numberValue(0) : undefined;
+}
+
+/** The seed with each of its arguments, and their parts, empty or zero in turn. */
+export function emptiedInTurn({ steps, call }: Seed): Program[] {
+  const programs = placesOf(call.args).flatMap(({ path, value }) => {
+    const empty = emptied(value);
+    if (!empty || JSON.stringify(empty) === JSON.stringify(value)) return [];
+    return { steps: [...steps, { ...call, args: changePlace(call.args, path, () => empty) }] };
+  });
+  return programs.slice(0, MOST_EMPTIED);
+}
+
+/** The seed's async call, left pending while the objects that it takes, and then all others too, are collected. */
+export function outliving({ steps, call }: Seed): Program[] {
+  const pending = unwaited(call);
+  const choices = [usedIds([pending]), usedIds([...steps, pending])];
+  return choices.slice(0, choices[1]!.size > choices[0]!.size ? 2 : 1).map((ids) => ({
+    steps: [
+      ...steps,
+      { op: 'stall' },
+      pending,
+      ...[...ids].map((target): Step => ({ op: 'drop', target })),
+      { op: 'gc' },
+    ],
+    watch: { bytes: 'after', heap: 'after' },
+  }));
+}
+
+/** The seed with fewer arguments and without the steps that give it nothing. Others will build on the smallest. */
+export function slimmer({ steps, call }: Seed): Program[] {
+  const { args } = call;
+  const lists = [
+    args,
+    ...args.map((_, count) => args.slice(0, count)).slice(-3),
+    ...args.flatMap((arg, at) => (arg.kind === 'ref' ? [args.with(at, UNDEFINED)] : [])),
+  ];
+  const programs = lists
+    .filter((list) => hasDone(list) === hasDone(args))
+    .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
+  return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
+}
+
+/** The seed's call after a collection, if what it takes was made from something that the program lets go of. */
+export function afterCollection({ steps, call }: Seed): Program[] {
+  const needed = usedIds([call]);
+  const others = [...usedIds(steps)].filter((id) => !needed.has(id));
+  const lendsMemory = contentsOf(steps).values.some(({ kind }) => kind === 'bytes');
+  if (others.length === 0 && !lendsMemory) return [];
+  const drops = others.map((target): Step => ({ op: 'drop', target }));
+  return [{ steps: [...steps, ...drops, { op: 'gc' }, call], watch: { bytes: 'after', heap: 'after' } }];
+}
+
+/** The seed's call after `closer` has been given a handle that the call takes, or else one that it was made from. */
+export function afterClosing(slice: Slice, seed: Seed, closer: Move): Program | undefined {
+  const draft = new Draft(slice);
+  const { call } = seed;
+  draft.restart(seed);
+  const taken = [call.holder, ...call.args].flatMap((value) => draft.handleOf(value) ?? []);
+  const handle = [...taken, ...seed.handles].find(({ type }) => closer.needs[0]?.type === type);
+  if (!handle) return undefined;
+  draft.play(closer, handle);
+  return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: { bytes: 'after', heap: 'after' } };
+}
