@@ -1,6 +1,7 @@
 // Notes in the journal which program runs, and runs it under the check that it asks for.
 import { WORD } from '../journal/layout.js';
 import type { Program } from '../program/program.js';
+import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
 import type { Runner } from './runner.js';
 
@@ -21,10 +22,11 @@ export class Executor {
     const check = program.watch?.check && this.checks[program.watch.check];
     if (!check) return runner.run(program);
     return check({
-      async run() {
-        const outcomes = (runner.outcomes = []) as NonNullable<Runner['outcomes']>;
+      async run(afterCall) {
+        const outcomes: CallOutcome[] = [];
+        runner.onOutcome = (outcome) => (outcomes.push(outcome), afterCall?.());
         await runner.run(program);
-        runner.outcomes = runner.outcome = undefined;
+        runner.onOutcome = runner.outcome = undefined;
         return outcomes.map(({ call, threw, result, answer, args }) => ({
           entry: call.entry,
           threw,

@@ -32,7 +32,7 @@ export class Runner {
   focusGraceMs: number | undefined;
   onRead: Scope['onRead'];
   /** When set, receives the outcome of every call. */
-  outcomes: CallOutcome[] | undefined;
+  onOutcome: ((outcome: CallOutcome) => void) | undefined;
   private program: Program = { steps: [] };
   private readonly words: Uint32Array;
   readonly build: (value: Value, scope: Scope) => unknown;
@@ -197,12 +197,12 @@ export class Runner {
     }
     if (call === this.focus) this.blocksBefore = this.instruments.freshBlocks[0]!;
     const outcome = this.caller.call(call, scope);
-    this.outcomes?.push(outcome);
+    this.onOutcome?.(outcome);
     if (call === this.focus) this.outcome = outcome;
     if (call.wait === undefined || outcome.threw) {
       if (!outcome.threw) scope.results[call.id] = outcome.result;
       // Its arguments must not outlive a collection just because its promise is still open.
-      if (outcome.gavePromise && call !== this.focus && !this.outcomes) release(outcome);
+      if (outcome.gavePromise && call !== this.focus && !this.onOutcome) release(outcome);
       return !outcome.threw || call.caught === true;
     }
     return this.awaitCall(outcome, scope);

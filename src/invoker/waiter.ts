@@ -11,6 +11,8 @@ let gc: (() => void) | undefined;
 export function collector(): () => void {
   if (gc) return gc;
   setFlagsFromString('--expose-gc');
+  // Otherwise another thread frees the buffers, some time later.
+  setFlagsFromString('--no-concurrent-array-buffer-sweeping');
   return (gc = runInNewContext('gc') as () => void);
 }
 

@@ -16,8 +16,9 @@ export interface Trial {
   /**
    * Runs it to the end of its async work, with new arguments, and keeps nothing of it.
    * Gives each call's entry, result or error, and the arguments as the call left them.
+   * `afterCall` hears of each call as it returns.
    */
-  run(): Promise<{ entry: string; threw: boolean; result: unknown; args: unknown[] }[]>;
+  run(afterCall?: () => void): Promise<{ entry: string; threw: boolean; result: unknown; args: unknown[] }[]>;
   /** Collects garbage and lets the finalizers run. */
   collect(): Promise<void>;
 }

@@ -75,11 +75,15 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
   const start = count(counted);
   probe.trackHeap();
   const first = await trial.run();
-  if (mayHoldHandle(first, await trial.run())) return;
+  const counts = [count(counted)];
+  if (mayHoldHandle(first, await trial.run(() => counts.push(count(counted))))) return;
   const holdings = probe.holdings().filter(({ held }) => held >= 2);
+  const own = holdings.find(({ resource }) => resource === counted.resource);
+  // Without a record of its making, it is of the call in which the count rose, unless that came later.
+  const risen = first.findLast((_, call) => counts[call + 1]! > counts[call]!);
+  const blamed = (!own && risen) || blamedCall(first, own?.native);
   // Of a descriptor from `fopen`, the stack is that of its FILE.
-  const source = holdings.find(({ resource }) => resource === counted.resource) ?? holdings[0];
-  const blamed = blamedCall(first, source?.native);
+  const source = own ?? holdings.find(({ native }) => blamedCall(first, native) === blamed);
   if (!blamed || isCommand(blamed)) return;
 
   let runs = 2;

@@ -2,10 +2,11 @@
 // Runs the body of an async function with the memory detectors, and prints what it returns as JSON.
 const { writeSync } = require('node:fs');
 const { setImmediate } = require('node:timers/promises');
-const probe = require('../../../build/Release/probe.node');
+const probe = require('../../../build/Release/binding_fuzz.node');
 const { checkLeak } = require('../../../dist/invoker/memory/leak.js');
 const { createMemoryWatcher } = require('../../../dist/invoker/memory/memory-watcher.js');
 const { checkUninitialised } = require('../../../dist/invoker/memory/uninitialised.js');
+const { collector } = require('../../../dist/invoker/waiter.js');
 
 const [, , target, body] = process.argv;
 probe.finishConfinement(false);
@@ -18,7 +19,7 @@ probe.adoptModules();
 
 async function collect() {
   await setImmediate();
-  globalThis.gc();
+  collector()();
   await setImmediate();
   await setImmediate();
 }
@@ -51,9 +52,23 @@ function trialOf(entry, makeArgs = () => [], call = (...args) => addon[entry](..
   return { run, collect };
 }
 
+/** Several calls as one program. */
+function trialOfAll(...calls) {
+  async function run(afterCall) {
+    const outcomes = [];
+    for (const call of calls) {
+      outcomes.push(...(await trialOf(...call).run()));
+      afterCall?.();
+    }
+    return outcomes;
+  }
+  return { run, collect };
+}
+
 const scope = {
   ...{ addon, watcher, program, collect },
   leak: (...trial) => checkLeak(probe, trialOf(...trial)),
+  leakAmong: (...calls) => checkLeak(probe, trialOfAll(...calls)),
   uninitialised: (...trial) => checkUninitialised(probe, trialOf(...trial)),
 };
 new collect.constructor(...Object.keys(scope), body)(...Object.values(scope)).then((result) => {

@@ -47,6 +47,14 @@ describe.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
   });
 });
 
+test('a leaked thread is blamed on the call that started it, not on a later one that fails', () => {
+  const { death } = drive(
+    'leaky',
+    'await leakAmong(["workerCount"], ["median", () => [Buffer.from([3, 2, 1])]])',
+  );
+  expect(death.record!.facts).toMatchObject({ resource: 'threads', entry: 'workerCount' });
+});
+
 describe('a damaged canary', () => {
   test.each([
     ['rows', 'addon.rowWeight(363)', { heap: 'after' }, 'wrote 1 byte past a heap block of 363 bytes'],
