@@ -8,10 +8,10 @@ import { OTHER_SHARD } from '../shards/partition.js';
 import { LaneClosed } from '../supervisor/lane.js';
 import { openLog } from '../support/log.js';
 import { UsageError } from '../support/usage-error.js';
-import { Campaign } from './campaign.js';
+import type { Campaign } from './campaign.js';
 import type { FuzzEvent, FuzzResult, RunControl } from './events.js';
 import { openField } from './field.js';
-import { prepareCovering, startCovering } from './instrumentation.js';
+import { startCovering } from './instrumentation.js';
 import { describeTarget } from './results.js';
 import { openSession, readOptions } from './session.js';
 import { useCorpus } from './use-corpus.js';
@@ -81,10 +81,11 @@ export async function fuzz(
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
     signal?.throwIfAborted();
-    const [field, log] = await Promise.all([
+    // What takes this thread long is done while children start.
+    const [field, log, { Campaign }] = await Promise.all([
       openField(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose)),
-      Promise.resolve().then(() => prepareCovering(session)),
+      import('./campaign.js'),
     ]);
     cleanUps.push(() => log.close());
     const hasPublic = field.crashes.length > 0 || field.arenas.some(({ surface }) => surface === 'public');
@@ -93,8 +94,11 @@ export async function fuzz(
         "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
       );
     const folder = openOutputFolder(options.out);
-    const coverage = startCovering(session, field.binaries, log);
+    const coverage = startCovering(session);
     cleanUps.push(() => coverage?.close());
+    const venue = field.arenas[0]?.grounds.venue;
+    const warming = Promise.allSettled(venue ? session.lanes.map((lane) => lane.warm(venue)) : []);
+    for (const refused of coverage?.add(field.binaries) ?? []) log.warn(refused, 'no coverage');
     const emit = (event: FuzzEvent) => onEvent?.(event);
     const run = (campaign = new Campaign(session, field, { baseline, samples, coverage, log, emit }));
     cleanUps.push(() => run.findings.close());
@@ -135,6 +139,7 @@ export async function fuzz(
           ? undefined
           : await (await import('./fleet.js')).openFleet(options.redis, session, field, campaign, log);
       cleanUps.push(() => fleet?.close());
+      await warming;
       await campaign.begin();
       if (fleet) campaign.waitFor(fleet.work()).catch(fail);
       await Promise.all(session.lanes.map((lane) => run.work(lane).catch(fail)));

@@ -40,7 +40,8 @@ async function openShift(options: Options, traits: unknown): Promise<Shift<Slice
     await session.close();
     throw error;
   });
-  const coverage = startCovering(session, binaries);
+  const coverage = startCovering(session);
+  coverage?.add(binaries);
   const free = session.lanes.map((lane) => performerOn(lane, coverage));
   return {
     parseTask: (data) => taskSchema.parse(data),

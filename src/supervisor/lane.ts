@@ -64,22 +64,17 @@ export class Lane {
   /** With `reuse`, in a child that has run such jobs before, if there is one. */
   async perform(venue: Venue, job: Job, callMs: number, reuse = false): Promise<Remains> {
     if (!this.setting.probe) return this.inFreshNode(venue, job, callMs, [INVOKER]);
-    for (let failures = 0; ; failures++) {
-      try {
-        const server = await this.serverFor(venue);
-        const remains = await this.inFork(server, job, callMs, reuse);
-        // The files may be those of its setup, which only a new child makes again.
-        if (reuse && this.hadFiles && venue.realm.config?.setup) this.resting.delete(server);
-        return remains;
-      } catch (error) {
-        if (this.closed) throw new LaneClosed();
-        await this.servers.get(venue)?.close();
-        this.servers.delete(venue);
-        if (!(error instanceof ServerGone) || failures >= 2) throw error;
-        // The target may have broken the server as it loaded. One that never loads it is safe from that.
-        venue.preload = false;
-      }
-    }
+    return this.withServer(venue, async (server) => {
+      const remains = await this.inFork(server, job, callMs, reuse);
+      // The files may be those of its setup, which only a new child makes again.
+      if (reuse && this.hadFiles && venue.realm.config?.setup) this.resting.delete(server);
+      return remains;
+    });
+  }
+
+  /** Starts the venue's fork server ahead of its first job. Like a job, it needs the lane to itself. */
+  async warm(venue: Venue): Promise<void> {
+    if (this.setting.probe) await this.withServer(venue, () => Promise.resolve());
   }
 
   async runFresh(venue: Venue, job: Job, callMs: number): Promise<Run> {
@@ -150,6 +145,21 @@ export class Lane {
       cwd: this.folders.scratch,
       descriptors: [job ? 'ignore' : 'pipe', journal.descriptor, coverage ?? 'ignore'],
     };
+  }
+
+  private async withServer<Result>(venue: Venue, use: (server: ForkServer) => Promise<Result>): Promise<Result> {
+    for (let failures = 0; ; failures++) {
+      try {
+        return await use(await this.serverFor(venue));
+      } catch (error) {
+        if (this.closed) throw new LaneClosed();
+        await this.servers.get(venue)?.close();
+        this.servers.delete(venue);
+        if (!(error instanceof ServerGone) || failures >= 2) throw error;
+        // The target may have broken the server as it loaded. One that never loads it is safe from that.
+        venue.preload = false;
+      }
+    }
   }
 
   private async serverFor(venue: Venue): Promise<ForkServer> {

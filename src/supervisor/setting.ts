@@ -14,8 +14,8 @@ import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
 import { openScratchRoot, type ScratchRoot } from './scratch.js';
 
-export const INVOKER = fileURLToPath(new URL('../invoker/entry.cjs', import.meta.url));
-export const SCRIPT_PRELOAD = fileURLToPath(new URL('../invoker/script-preload.js', import.meta.url));
+export const INVOKER = fileURLToPath(new URL('../bundled/invoker.cjs', import.meta.url));
+export const SCRIPT_PRELOAD = fileURLToPath(new URL('../bundled/script-preload.cjs', import.meta.url));
 
 /** A realm, and how to run it. */
 export interface Venue {

@@ -1,0 +1,26 @@
+// Joins the modules of each process that must start fast. Node loads one file several times sooner than a hundred.
+import { readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
+/** As deep in dist/ as the modules that it joins, so that their relative paths hold. */
+const dir = inDist('bundled');
+const ENTRIES = { cli: 'cli/main.js', invoker: 'invoker/main.js', 'script-preload': 'invoker/script-preload.js' };
+const { dependencies, optionalDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
+
+rmSync(dir, { recursive: true, force: true });
+for (const [name, entry] of Object.entries(ENTRIES)) {
+  await build({
+    input: inDist(entry),
+    platform: 'node',
+    external: Object.keys({ ...dependencies, ...optionalDependencies }),
+    output: {
+      dir,
+      format: 'cjs',
+      strict: true,
+      entryFileNames: `${name}.cjs`,
+      chunkFileNames: `${name}-[name].cjs`,
+    },
+  });
+}
