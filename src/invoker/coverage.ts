@@ -47,7 +47,8 @@ export function startCoverage(probe: CoverageProbe, descriptor: number, lane: nu
 
   return {
     fresh,
-    sync: () => probe.syncCoverage(),
+    // Bound, so that no child has to compile it.
+    sync: probe.syncCoverage.bind(probe),
     stop: () => probe.stopCoverage(),
     recordComparisons(on) {
       head[ON] = Number(on);

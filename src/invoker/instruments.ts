@@ -27,6 +27,12 @@ export interface Instruments {
   freshBlocks: Uint32Array;
 }
 
+/** A target that has been loaded under its instruments. */
+export interface Prepared {
+  modules: unknown[];
+  instruments: Instruments;
+}
+
 export const noInstruments = (): Instruments => ({
   watchers: [],
   checks: {},

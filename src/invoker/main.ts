@@ -5,9 +5,9 @@ import type { Message } from '../journal/messages.js';
 import { scanBuiltins } from './builtins.js';
 import { capDeviceMemory } from './cuda/instrument.js';
 import { inspect } from './inspect.js';
-import { createInstruments, type Instruments } from './instruments.js';
+import { createInstruments, noInstruments, type Prepared } from './instruments.js';
 import { loadModules, setUp } from './load.js';
-import { markFinished, startChild, takeJournal } from './start.js';
+import { markFinished, startChild, type Child } from './start.js';
 import { Waiter } from './waiter.js';
 import { warmUp } from './warm-up.js';
 import { Worker } from './work.js';
@@ -26,7 +26,7 @@ function stayAlive(): void {
   for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => undefined);
 }
 
-async function prepare(): Promise<{ modules: unknown[]; instruments: Instruments }> {
+async function prepare(): Promise<Prepared> {
   during = 'load';
   const instruments = createInstruments(child);
   const modules = await loadModules(launch.realm);
@@ -34,7 +34,8 @@ async function prepare(): Promise<{ modules: unknown[]; instruments: Instruments
   return { modules, instruments };
 }
 
-async function openWorker({ modules, instruments }: Awaited<ReturnType<typeof prepare>>): Promise<Worker> {
+async function openWorker(child: Child, { modules, instruments }: Prepared): Promise<Worker> {
+  const { journal, launch } = child;
   during = 'setup';
   journal.words[WORD.phase] = PHASE.setup;
   journal.flush?.();
@@ -56,13 +57,24 @@ async function runAlone(job: Job): Promise<void> {
   } else {
     const prepared = await prepare();
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
-    await (await openWorker(prepared)).do(job);
+    await (await openWorker(child, prepared)).do(job);
+  }
+}
+
+/** Takes jobs from the journal for as long as it is fit to. A rehearsal takes one. */
+async function work(child: Child, prepared: Prepared): Promise<void> {
+  const worker = await openWorker(child, prepared);
+  while ((await worker.do(child.journal.readOrder() as Job)) && child.hasJob) {
+    markFinished(child);
+    probe!.awaitTurn(true);
   }
 }
 
 async function serve(server: NonNullable<typeof probe>): Promise<void> {
   let prepared = launch.preload ? await prepare() : undefined;
-  await warmUp(child);
+  const { stackTraceLimit } = Error;
+  await warmUp(child, prepared?.instruments ?? noInstruments(), work);
+  Error.stackTraceLimit = stackTraceLimit;
   // Work on the pool would never end in a child. The supervisor then starts a server that does not preload.
   if (!(await new Waiter(server).settle())) throw new Error('work is pending after the load');
   server.serveForks(CONTROL_FD);
@@ -75,13 +87,10 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
   } finally {
     server.awaitTurn(false);
-    takeJournal(child);
+    server.ownJournal(true);
+    child.hasJob = true;
   }
-  const worker = await openWorker(prepared);
-  while (await worker.do(journal.readOrder() as Job)) {
-    markFinished(child);
-    server.awaitTurn(true);
-  }
+  await work(child, prepared);
 }
 
 function complain(error: unknown): void {

@@ -19,7 +19,7 @@ export function startChild(onBinary?: () => void): Child {
   const launch = readOrderFromFile() as Launch;
   const probe =
     launch.probe === undefined ? undefined : (createRequire(import.meta.url)(launch.probe) as Probe);
-  const child: Child = { launch, probe, journal: openJournalWriter(probe), binaries: [], hasJob: false };
+  const child: Child = { launch, probe, journal: openJournalWriter(probe), binaries: [], hasJob: !!launch.job };
   if (launch.confinement === 'launcher') probe!.finishConfinement(!launch.job);
   probe?.hookNodeApi();
   probe?.watchCrashes();
@@ -28,13 +28,8 @@ export function startChild(onBinary?: () => void): Child {
     if (child.hasJob) child.journal.send({ type: 'binary', path: binary.path });
     onBinary?.();
   });
-  if (launch.job) takeJournal(child);
+  if (launch.job) probe?.ownJournal(true);
   return child;
-}
-
-export function takeJournal(child: Child): void {
-  child.probe?.ownJournal(true);
-  child.hasJob = true;
 }
 
 export function markFinished({ journal }: Child): void {

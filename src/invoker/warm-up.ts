@@ -1,13 +1,13 @@
 // A fork server runs the invoker's own code once, on a function of its own, so that no child has to compile it.
 import type { Seed, Slice } from '../generate/slice.js';
+import type { Job } from '../journal/jobs.js';
 import { HEAD_WORDS } from '../journal/layout.js';
 import type { Entry } from '../program/entry.js';
 import type { Call } from '../program/program.js';
 import type { Slot } from '../program/shape.js';
-import { noInstruments } from './instruments.js';
+import type { Instruments, Prepared } from './instruments.js';
 import type { Child } from './start.js';
 import { collector } from './waiter.js';
-import { Worker } from './work.js';
 
 const PROGRAMS = 200;
 
@@ -56,17 +56,27 @@ function rehearsal(): Slice {
   };
 }
 
-export async function warmUp(child: Child): Promise<void> {
+/**
+ * `work` is all that a child does with its turn. One function left out would have each child page in V8's compilers.
+ * The instruments stay idle, since the rehearsal asks for no guards and calls nothing of the target.
+ */
+export async function warmUp(
+  child: Child,
+  instruments: Instruments,
+  work: (child: Child, target: Prepared) => Promise<void>,
+): Promise<void> {
   const trace = 'napi_get_value_double 1 0 0 \n';
+  const job: Job = { type: 'slice', slice: rehearsal(), names: ['rehearse'] };
   const journal = {
     ...child.journal,
     words: new Uint32Array(HEAD_WORDS),
     send: (message: object) => !!JSON.stringify(message),
+    readOrder: (): unknown => (child.journal.readOrder(), JSON.parse(JSON.stringify(job))),
     readTrace: () => trace,
   };
-  const stand: Child = { ...child, journal, launch: { ...child.launch, classes: [] } };
-  const worker = new Worker(stand, { modules: [{ rehearse }], factories: {} }, noInstruments());
-  await worker.do({ type: 'slice', slice: rehearsal(), names: ['rehearse'] });
+  const launch = { ...child.launch, realm: { ...child.launch.realm, config: undefined }, classes: [] };
+  const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
+  await work({ ...child, journal, launch }, { modules: [{ rehearse }], instruments: { ...instruments, coverage } });
   // Children then start with little to copy in their first collection.
   collector()();
 }
