@@ -6,7 +6,11 @@ import { build } from 'rolldown';
 const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 /** As deep in dist/ as the modules that it joins, so that their relative paths hold. */
 const dir = inDist('bundled');
-const ENTRIES = { cli: 'cli/main.js', invoker: 'invoker/main.js', 'script-preload': 'invoker/script-preload.js' };
+const ENTRIES = {
+  cli: 'cli/main.js',
+  invoker: 'invoker/main.js',
+  'script-preload': 'invoker/script-preload.js',
+};
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
 
 rmSync(dir, { recursive: true, force: true });

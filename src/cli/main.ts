@@ -81,7 +81,10 @@ async function flush(stream: NodeJS.WriteStream): Promise<void> {
 }
 
 /** Runs the command line, and ends the process. */
-export async function main(args: string[], library: () => Promise<Library> = () => import('../index.js')): Promise<never> {
+export async function main(
+  args: string[],
+  library: () => Promise<Library> = () => import('../index.js'),
+): Promise<never> {
   guardStatus();
   const interrupts = watchInterrupts();
   const context: Context = { library, interruption: () => interrupts.graceful(), status: STATUS.clean };

@@ -32,8 +32,7 @@ const FLOWS: Record<string, Instruction['flow']> = {
 let iced: typeof Iced | undefined;
 const registers = new Map<number, Operand & { kind: 'register' }>();
 
-const loadDecoder = (): typeof Iced =>
-  (iced ??= createRequire(import.meta.url)('iced-x86') as typeof Iced);
+const loadDecoder = (): typeof Iced => (iced ??= createRequire(import.meta.url)('iced-x86') as typeof Iced);
 
 /** Decodes from the first byte to the last. Undefined unless all of them are valid instructions. */
 export function decode(code: Uint8Array, address: number): Instruction[] | undefined {

@@ -19,7 +19,13 @@ export function startChild(onBinary?: () => void): Child {
   const launch = readOrderFromFile() as Launch;
   const probe =
     launch.probe === undefined ? undefined : (createRequire(import.meta.url)(launch.probe) as Probe);
-  const child: Child = { launch, probe, journal: openJournalWriter(probe), binaries: [], hasJob: !!launch.job };
+  const child: Child = {
+    launch,
+    probe,
+    journal: openJournalWriter(probe),
+    binaries: [],
+    hasJob: !!launch.job,
+  };
   if (launch.confinement === 'launcher') probe!.finishConfinement(!launch.job);
   probe?.hookNodeApi();
   probe?.watchCrashes();

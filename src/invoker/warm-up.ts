@@ -76,7 +76,10 @@ export async function warmUp(
   };
   const launch = { ...child.launch, realm: { ...child.launch.realm, config: undefined }, classes: [] };
   const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
-  await work({ ...child, journal, launch }, { modules: [{ rehearse }], instruments: { ...instruments, coverage } });
+  await work(
+    { ...child, journal, launch },
+    { modules: [{ rehearse }], instruments: { ...instruments, coverage } },
+  );
   // Children then start with little to copy in their first collection.
   collector()();
 }

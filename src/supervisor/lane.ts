@@ -147,7 +147,10 @@ export class Lane {
     };
   }
 
-  private async withServer<Result>(venue: Venue, use: (server: ForkServer) => Promise<Result>): Promise<Result> {
+  private async withServer<Result>(
+    venue: Venue,
+    use: (server: ForkServer) => Promise<Result>,
+  ): Promise<Result> {
     for (let failures = 0; ; failures++) {
       try {
         return await use(await this.serverFor(venue));

@@ -23,7 +23,10 @@ async function needsEmptyBuffer({ program, failure }: Isolated, bench: Bench): P
   const value = (old: Value): Value =>
     old.kind === 'bytes' && isEmptyBuffer(old) ? { ...omit(old, 'backing'), length: AMPLE_BYTES } : old;
   const again = await bench.attempt({ ...program, steps: rewriteSteps(program.steps, { value }) });
-  return again?.diagnosis.site !== failure.diagnosis.site;
+  // Another null pointer may only have been met later: then it is the object that is unready.
+  const isNull =
+    again?.diagnosis.kind === 'segfault' && (again.death.record?.address ?? NULL_PAGES) < NULL_PAGES;
+  return again?.diagnosis.site !== failure.diagnosis.site && !isNull;
 }
 
 function mayBeAddress(value: Value, address: bigint): boolean {

@@ -8,7 +8,7 @@ import { onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
 import type { Bench } from './bench.js';
-import { MEMORY_KINDS, type Failure, type Grounds } from './failure.js';
+import { isSameKind, MEMORY_KINDS, type Failure, type Grounds } from './failure.js';
 import type { Isolated } from './isolate.js';
 import { functionOf, strayCause } from './stray.js';
 import { underGuards } from './under-guards.js';
@@ -76,9 +76,26 @@ function repaired({ program, failure }: Isolated): Program | undefined {
   return value && withArgument(program, failed.subject, value);
 }
 
+/** Only the last call is traced, so one that dies before it must become the last. */
+async function upToFault(start: Isolated, bench: Bench): Promise<Isolated> {
+  const { program, failure } = start;
+  const { entry } = failure.run;
+  if (failure.death.phase !== 'call' || callsOf(program).at(-1)?.entry === entry) return start;
+  const end = program.steps.findLastIndex((step) => step.op === 'call' && step.entry === entry) + 1;
+  if (end === 0) return start;
+  const shorter = { ...program, steps: program.steps.slice(0, end) };
+  const again = await bench.attempt(shorter);
+  const isSame =
+    again?.run.entry === entry &&
+    again !== undefined &&
+    isSameKind(again.diagnosis.kind, failure.diagnosis.kind);
+  return isSame ? { program: shorter, failure: again } : start;
+}
+
 /** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
-export async function settle(start: Isolated, bench: Bench): Promise<Isolated & { misuse?: Misuse }> {
+export async function settle(found: Isolated, bench: Bench): Promise<Isolated & { misuse?: Misuse }> {
   const { grounds } = bench;
+  const start = await upToFault(found, bench);
   let current = start;
   // The receiver may be of the right class after all.
   if (callsOf(start.program).some(({ self }) => self?.kind === 'ref')) {

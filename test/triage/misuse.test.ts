@@ -1,0 +1,41 @@
+// The addon here is a rule for how a program fails.
+import { expect, test } from 'vitest';
+import { callsOf, type Program } from '../../src/program/program.js';
+import type { Value } from '../../src/program/value.js';
+import type { Bench } from '../../src/triage/bench.js';
+import type { Failure } from '../../src/triage/failure.js';
+import { misuseByTrial } from '../../src/triage/misuse-by-trial.js';
+import { settle } from '../../src/triage/misuse.js';
+import { call } from '../generate/slices.js';
+
+const segfault = (entry: string, site: string, trace?: string) =>
+  ({
+    diagnosis: { kind: 'segfault', site },
+    death: { phase: 'call', record: { signal: 'SIGSEGV', address: 0n, frames: [] } },
+    run: { entry, trace },
+  }) as unknown as Failure;
+
+function trial(program: Program, rule: (program: Program) => Failure | undefined) {
+  const bench = { grounds: { isTarget: () => true }, attempt: async (other: Program) => rule(other) };
+  return [{ program, failure: rule(program)! }, bench as unknown as Bench] as const;
+}
+
+test('an ignored status is told also where later calls follow the one that dies', async () => {
+  const rule = (program: Program) => {
+    const [first, later] = callsOf(program);
+    if (first.args.length > 0) return undefined;
+    return segfault('setFlags', 'a', later ? undefined : 'napi_get_value_int64 1 6 0 \n');
+  };
+  const settled = await settle(...trial({ steps: [call(0, 'setFlags'), call(1, 'other')] }, rule));
+  expect(settled).toMatchObject({ misuse: 'unchecked status', program: { steps: [{ entry: 'setFlags' }] } });
+});
+
+test.each([
+  ['survives', undefined, 'empty buffer'],
+  ['meets another null pointer with', segfault('decode', 'later'), undefined],
+])('a call that %s a long buffer', async (_, withLong, misuse) => {
+  const empty: Value = { kind: 'bytes', view: 'Buffer', length: 0, fill: '' };
+  const rule = (program: Program) =>
+    callsOf(program)[0].args[0] === empty ? segfault('decode', 'a') : withLong;
+  expect(await misuseByTrial(...trial({ steps: [call(0, 'decode', empty)] }, rule))).toBe(misuse);
+});
