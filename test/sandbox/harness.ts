@@ -39,7 +39,7 @@ export function installChild(): string {
   fs.cpSync(join(import.meta.dirname, 'child'), folder, { recursive: true });
   fs.copyFileSync(join(RELEASE, 'launcher'), join(folder, 'launcher'));
 
-  const objects = join(RELEASE, 'obj.target/probe/native');
+  const objects = join(RELEASE, 'obj.target/binding_fuzz/native');
   const includes = [
     join(PRODUCT_ROOT, 'native'),
     join(process.execPath, '../../include/node'),
