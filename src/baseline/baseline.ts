@@ -16,6 +16,7 @@ import {
 
 /** A fault as it shows on tonight's binary. */
 export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & {
+  reach?: Finding['reach'];
   site?: string;
   cause?: string;
 };
@@ -73,15 +74,15 @@ async function replayAll(trials: Trial[], target: string, run: Replay, lanes: nu
     }
   };
   await Promise.all(Array.from({ length: lanes }, lane));
+  // Until now they went by old names alone.
+  for (const { findings } of trials) findings.clear();
 }
 
 /** After a rebuild, a program that dies in another way has met a fault that nobody accepted. */
 function recurs({ item, hit, isSameBuild }: Trial): boolean {
   if (hit?.function !== item.function) return false;
-  // What a misused pointer meets differs from build to build.
-  return (
-    isSameBuild || (item.replay.program.misuse ? isSameKind(hit.kind, item.kind) : hit.kind === item.kind)
-  );
+  // What a stray pointer meets differs from run to run, and a misused one from build to build too.
+  return isSameBuild || item.replay.program.misuse ? isSameKind(hit.kind, item.kind) : hit.kind === item.kind;
 }
 
 /** One native fault may be reached through several wrappers, and which is blamed depends on the seed. */
@@ -129,12 +130,11 @@ function judgement(
     stateOf(finding) {
       const accepting = trials.filter((trial) => accepts(trial, finding));
       for (const { findings } of accepting) findings.add(finding.id);
+      // That a native function is unchecked by design does not excuse a wrapper that lets the fault through.
+      const native = finding.reach === 'public' ? null : finding.nativeFunction;
       const grounds = [
         ...accepting.map(({ item }) => item),
-        ...globs.filter(
-          ({ matches }) =>
-            matches(finding.function) || (finding.nativeFunction && matches(finding.nativeFunction)),
-        ),
+        ...globs.filter(({ matches }) => matches(finding.function) || (native && matches(native))),
       ];
       if (grounds.length === 0) return { state: 'new' };
       const acceptedBecause = grounds.find(({ reason }) => reason)?.reason;

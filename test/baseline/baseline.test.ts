@@ -65,6 +65,21 @@ describe('judging', () => {
     expect(judged.stateOf({ ...finding('third', 'row'), site: 'line 14' }).state).toBe('new');
   });
 
+  test('on the same binary, a program that now fails an assertion has met a new fault', async () => {
+    const other = { ...rebuilt, kind: 'assertion' };
+    const judged = await project([finding('old', 'row')]).judge(async () => other, SAME);
+    expect(judged.stateOf(other).state).toBe('new');
+  });
+
+  test('what an old id accepted before the replay does not keep its item alive', async () => {
+    const { cwd } = project([finding('old', 'row')]);
+    const judged = openBaseline(undefined, cwd).judge(REBUILT);
+    const usurper = { ...finding('old', 'row'), kind: 'assertion' };
+    await judged.replay(async () => (judged.stateOf(usurper), usurper), 1);
+    expect(judged.stateOf(usurper).state).toBe('new');
+    expect(judged.section()?.entries).toMatchObject([{ state: 'mended', findings: [] }]);
+  });
+
   test('knows one native fault behind another wrapper, but not its twin in another function', async () => {
     const judged = await project([finding('old', 'row')]).judge(async () => rebuilt);
     expect(judged.stateOf({ ...rebuilt, id: 'b', function: 'rows' }).state).toBe('accepted');
@@ -105,9 +120,12 @@ describe('judging', () => {
     expect(judged.section()?.entries).toEqual([]);
   });
 
-  test('a pattern accepts its native function behind any wrapper', async () => {
+  test('a pattern accepts its native function behind a wrapper, unless the public API reaches it', async () => {
     const judged = await project([finding('a', 'row')], { entries: ['row'] }).judge(async () => undefined);
     expect(judged.stateOf(finding('z', 'rows', { nativeFunction: 'row' })).state).toBe('accepted');
+    expect(judged.stateOf(finding('y', 'rows', { nativeFunction: 'row', reach: 'public' })).state).toBe(
+      'new',
+    );
   });
 
   test('a program that could not be run is not called mended', async () => {
