@@ -11,11 +11,12 @@ import type { Failure, Grounds } from '../triage/failure.js';
 import { investigate, type Inquiry } from '../triage/investigate.js';
 import { confirmLoadCrash } from '../triage/load-crash.js';
 import { misuseIn } from '../triage/misuse.js';
-import { missingDetector, recheck } from '../triage/recheck.js';
+import { recheck } from '../triage/recheck.js';
 import { checkWiring } from '../triage/unwired.js';
 import { LOADING, type Fault, type Suspect, type Verdict } from '../triage/verdict.js';
 import type { Arena } from './arena.js';
 import type { Filed } from './describer.js';
+import { missingDetector } from './detectors-on.js';
 import { Docket, type Case } from './docket.js';
 import type { Field } from './field.js';
 import type { Findings } from './findings.js';
@@ -107,7 +108,7 @@ export class Court {
   /** For the baseline: what a stored program hits on this binary. */
   async replay(lane: Lane, stored: Parameters<Replay>[0]): Promise<Hit | 'not-run' | undefined> {
     const arena = this.field.arenas.find(({ surface }) => surface === stored.surface);
-    if (!arena?.mayRun(stored.program) || missingDetector(stored, this.session.setting)) return 'not-run';
+    if (!arena?.mayRun(stored.program) || missingDetector(stored, this.session)) return 'not-run';
     const program = onModules(stored, arena.grounds.venue.realm.modules);
     const bench = new Bench(lane, arena.grounds, this.callMsOf(arena, stored.function));
     const verdict = await recheck(

@@ -11,6 +11,7 @@ import type { Failure, Grounds } from '../triage/failure.js';
 import { explain } from '../triage/explain.js';
 import { createSymbolizer } from '../triage/symbolize.js';
 import type { Fault } from '../triage/verdict.js';
+import { withoutIdleGuards } from './detectors-on.js';
 import type { Field } from './field.js';
 import { faultId, nativeOf } from './identity.js';
 import type { Session } from './session.js';
@@ -38,7 +39,8 @@ export class Describer {
   ) {}
 
   async describe(fault: Fault, grounds: Grounds): Promise<Filed> {
-    const { program, failure, entry, confirmed } = fault;
+    const { failure, entry, confirmed } = fault;
+    const program = withoutIdleGuards(fault.program, this.session);
     const { diagnosis, death } = failure;
     const { realm } = grounds.venue;
     const id = faultId(failure, entry, grounds.isTarget);

@@ -13,8 +13,8 @@ import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { Bench } from '../triage/bench.js';
 import { isSameKind } from '../triage/failure.js';
-import { missingDetector } from '../triage/recheck.js';
 import { checkWiring } from '../triage/unwired.js';
+import { missingDetector } from './detectors-on.js';
 import type { RunControl } from './events.js';
 import { groundsFor } from './field.js';
 import { openSession, readOptions, type Session } from './session.js';
@@ -38,7 +38,7 @@ function withConfig(record: FindingRecord, { config }: Options, isNamed: boolean
   );
   if (!record.config || (!record.config.setup && factories.length === 0))
     return { ...record, config: undefined };
-  if (!isNamed && isFile(record.config.file)) return record;
+  if (!isNamed && config?.file !== record.config.file && isFile(record.config.file)) return record;
   const lacking = factories.find((name) => !config?.factories.includes(name));
   if (config && !lacking && (config.setup || !record.config.setup))
     return { ...record, config: { file: config.file, setup: config.setup } };
@@ -118,11 +118,7 @@ async function replayOn(
   try {
     if (signal?.aborted) return outcomes;
     for (const record of records) {
-      // AddressSanitizer sees what the guarded heap would.
-      const missing =
-        session.sanitizer === 'asan' && !record.program.watch?.check && !record.kind.startsWith('cuda-')
-          ? undefined
-          : missingDetector(record, session.setting);
+      const missing = missingDetector(record, session);
       if (missing) throw new UsageError(`Finding ${record.id} needs ${missing}, and there is none here.`);
     }
     const realms = records.map((record) => realmIn(session, record));

@@ -64,7 +64,11 @@ function watchMemory(
     !usesDevice &&
     techniques.some((technique) => ['guarded-heap', 'uninitialised', 'leaks'].includes(technique));
   if (!guardsArguments && !heap) return;
-  const memory = createMemoryWatcher(probe, { arguments: guardsArguments, heap });
+  const memory = createMemoryWatcher(probe, {
+    arguments: guardsArguments,
+    heap,
+    heapGuards: techniques.includes('guarded-heap'),
+  });
   instruments.watchers.push(memory);
   instruments.guard = (value, side, position) => memory.bytes(value, side, position);
   instruments.detach = (buffer) => memory.detach(buffer);

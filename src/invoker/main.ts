@@ -74,7 +74,7 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
   let prepared = launch.preload ? await prepare() : undefined;
   const { stackTraceLimit } = Error;
   await warmUp(child, prepared?.instruments ?? noInstruments(), work);
-  Error.stackTraceLimit = stackTraceLimit;
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   // Work on the pool would never end in a child. The supervisor then starts a server that does not preload.
   if (!(await new Waiter(server).settle())) throw new Error('work is pending after the load');
   server.serveForks(CONTROL_FD);

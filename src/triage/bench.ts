@@ -2,15 +2,18 @@
 import type { Slice } from '../generate/slice.js';
 import type { Program, Watch } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
-import { allCalls } from '../program/walk.js';
+import { allCalls, contentsOf } from '../program/walk.js';
 import type { Lane } from '../supervisor/lane.js';
 import { interpret, type Run } from '../supervisor/run.js';
+import type { Venue } from '../supervisor/setting.js';
 import { START_MS } from '../supervisor/watchdog.js';
 import { failureOf, type Failure, type Grounds } from './failure.js';
 
 const namesIn = (programs: Program[]): string[] => [
   ...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry))),
 ];
+
+const setupTimes = new WeakMap<Venue, Map<string, number>>();
 
 export class Bench {
   constructor(
@@ -58,17 +61,30 @@ export class Bench {
     return failure && program.ending ? { ...failure, death: { ...failure.death, phase: 'exit' } } : failure;
   }
 
-  scriptRun(program: Program, muted = false): Promise<Run> {
+  async scriptRun(program: Program, muted = false): Promise<Run> {
     const { venue } = this.grounds;
     // The limit is for all of a script, and its rounds, collections and worker take time of their own.
     const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
-    const setupMs = needsConfig(program, venue.realm) ? START_MS : 0;
+    const setupMs = needsConfig(program, venue.realm) ? await this.setupAllowance(program) : 0;
     return this.lane.runScript(
       venue,
       printScript(program, venue.realm),
       this.callMs + allowanceMs + setupMs,
       muted,
     );
+  }
+
+  /** A script runs the config's code too, whose time is not the call's. So that code is timed alone, once. */
+  private async setupAllowance(program: Program): Promise<number> {
+    const { venue } = this.grounds;
+    const factories = contentsOf(program.steps).steps.filter(({ op }) => op === 'factory');
+    const script = printScript({ steps: factories }, venue.realm);
+    const known = setupTimes.get(venue) ?? new Map<string, number>();
+    setupTimes.set(venue, known);
+    const milliseconds =
+      known.get(script) ?? (await this.lane.runScript(venue, script, START_MS)).milliseconds;
+    known.set(script, milliseconds);
+    return Math.min(START_MS, 3 * milliseconds);
   }
 
   async sanitized(programs: Program[], tool: NonNullable<Watch['device']>): Promise<Failure | undefined> {

@@ -5,7 +5,7 @@ import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { Bench } from './bench.js';
-import type { Failure } from './failure.js';
+import type { Failure, Grounds } from './failure.js';
 import { isNode } from './symbolize.js';
 import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
 
@@ -82,10 +82,12 @@ async function spellOutSizes(
   return program;
 }
 
-/** Another thread may only be parked. It counts while the main one waits, and not while that runs JavaScript. */
-function isInAddon({ death: { record }, run }: Failure): boolean {
+/** Another thread may only be parked. It counts while it runs the addon's code, or while the main one waits. */
+function isInAddon({ death: { record }, run }: Failure, { isTarget }: Grounds): boolean {
+  if (!record) return false;
+  if (record.mainThread || isTarget(record.frames[0]?.module ?? '')) return true;
   const top = run.samples.find(({ mainThread }) => mainThread)?.frames[0];
-  return record !== undefined && (record.mainThread || !top || (top.module !== '' && !isNode(top)));
+  return !top || (top.module !== '' && !isNode(top));
 }
 
 export async function examineHang(
@@ -132,7 +134,7 @@ export async function judgeHang(
     return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
   if (failure?.death.limit === 'time') {
     const { record } = failure.death;
-    if (hasProbe && !(onDevice ? record : isInAddon(failure)))
+    if (hasProbe && !(onDevice ? record : isInAddon(failure, bench.grounds)))
       return remark(
         'slow',
         "did not finish, but was not in the addon's own code when it was stopped",

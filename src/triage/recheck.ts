@@ -1,7 +1,5 @@
 // Runs a stored program on tonight's binary.
-import type { Technique } from '../config/options.js';
 import type { Program } from '../program/program.js';
-import type { Setting } from '../supervisor/setting.js';
 import type { Bench } from './bench.js';
 import { confirm, scrutinise } from './confirm.js';
 import { judgeHang } from './hang.js';
@@ -9,22 +7,6 @@ import type { Inquiry } from './investigate.js';
 import { ofMisuse } from './misuse.js';
 import { checkWiring } from './unwired.js';
 import type { Verdict } from './verdict.js';
-
-/** What this run lacks, and without which the program's fault would pass for mended. */
-export function missingDetector(
-  { program: { watch }, kind }: { program: Program; kind: string },
-  { techniques, cuda }: Setting,
-): string | undefined {
-  if (kind.startsWith('cuda-')) return cuda?.gpu ? undefined : 'a GPU';
-  const needs: [Technique, unknown][] = [
-    ['guarded-arguments', watch?.bytes],
-    ['guarded-heap', watch?.heap],
-    ['uninitialised', watch?.check === 'uninitialised'],
-    ['leaks', watch?.check === 'leak'],
-  ];
-  const [missing] = needs.find(([technique, isNeeded]) => isNeeded && !techniques.includes(technique)) ?? [];
-  return missing && `the ${missing} detector`;
-}
 
 /** What a stored program does now. It is not shrunk again. */
 export async function recheck(

@@ -1,5 +1,5 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
-import { isThroughUnsetPointer, NULL_PAGES } from '../detectors/signals.js';
+import { isThroughUnsetPointer, NULL_PAGES, SI_KERNEL } from '../detectors/signals.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
@@ -28,9 +28,17 @@ async function withFreshBlocks(start: Isolated, bench: Bench): Promise<Isolated>
   if (diagnosis.kind !== 'segfault' || !death.record || watch?.heap || watch?.check || ending) return start;
   const program: Program = { ...start.program, watch: { ...watch, heap: 'after' } };
   const failure = await bench.attempt(program);
-  const isSameFault =
-    failure?.run.entry === start.failure.run.entry && isThroughUnsetPointer(failure?.death.record);
-  return failure && isSameFault ? { program, failure } : start;
+  if (
+    !failure ||
+    failure.run.entry !== start.failure.run.entry ||
+    !isThroughUnsetPointer(failure.death.record)
+  )
+    return start;
+  // A null that got past the unset pointer, and struck elsewhere, is a fault of its own.
+  const { isTarget } = bench.grounds;
+  const place =
+    death.record.address < NULL_PAGES && death.record.code !== SI_KERNEL && functionOf(death, isTarget);
+  return place && place !== functionOf(failure.death, isTarget) ? start : { program, failure };
 }
 
 async function atGuardPage(start: Isolated, bench: Bench): Promise<Isolated> {

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PASSPHRASE } from '../fixtures/faults.js';
@@ -76,6 +76,18 @@ describe.concurrent('the config file', () => {
     expect((await cli(['replay', out], { cwd: scratch({ 'binding-fuzz.config.cjs': config }) })).status).toBe(
       1,
     );
+  });
+
+  test('a config file that has lost the setup which a finding needs is refused', async () => {
+    const cwd = scratch({
+      'binding-fuzz.config.cjs': `exports.setup = (addon) => addon.unlock('${PASSPHRASE}');`,
+    });
+    const { out } = await fuzzUntil(configured, blames('quota'), ['--only', 'quota'], { cwd });
+    writeFileSync(join(cwd, 'binding-fuzz.config.cjs'), '');
+    expect(await cli(['replay', out], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/needs the setup/),
+    });
   });
 
   test("the files that a setup makes are there for each of its child's calls", async () => {

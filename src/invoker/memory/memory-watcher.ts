@@ -18,6 +18,8 @@ export interface MemoryOptions {
   arguments: boolean;
   /** Hooks the allocator. The checks for uninitialised results and for leaked memory need that too. */
   heap: boolean;
+  /** False where the allocator is hooked for those checks alone. */
+  heapGuards?: boolean;
 }
 
 function supplyFor({ steps, ending, watch }: Program): Supply {
@@ -33,7 +35,7 @@ function supplyFor({ steps, ending, watch }: Program): Supply {
 /** Guards arguments and the heap as each program's `watch` asks. Must be made before the target loads. */
 export function createMemoryWatcher(probe: MemoryProbe, options: MemoryOptions): MemoryWatcher {
   const buffers = new GuardedBytes(probe, options.arguments ? probe.argumentLabels() : undefined);
-  const hasHeap = options.heap && probe.hookHeap();
+  const mayGuardHeap = options.heap && probe.hookHeap() && options.heapGuards !== false;
   let guardsHeap = false;
   let blocks = 0;
 
@@ -53,7 +55,7 @@ export function createMemoryWatcher(probe: MemoryProbe, options: MemoryOptions):
       const exact = watch?.exact ?? -1;
       restHeap();
       buffers.begin(supplyFor(program), exact);
-      guardsHeap = hasHeap && watch?.heap !== undefined && !watch.check;
+      guardsHeap = mayGuardHeap && watch?.heap !== undefined && !watch.check;
       if (guardsHeap) probe.guardHeap(watch?.heap === 'before', exact);
     },
     afterCall() {
