@@ -11,6 +11,8 @@ import { Court } from './court.js';
 import type { Filed } from './describer.js';
 import { isHang } from './docket.js';
 import { describeEnvironment } from './environment.js';
+import { ErrandRunner } from './errand-runner.js';
+import { Errands } from './errands.js';
 import type { FuzzEvent } from './events.js';
 import type { Field } from './field.js';
 import { Findings, hitOf } from './findings.js';
@@ -37,6 +39,7 @@ export class Campaign {
   readonly budget: Budget;
   readonly search: Search;
   private readonly court: Court;
+  private readonly errands: ErrandRunner;
   private readonly environment: Environment;
   private readonly wiring: WiringCheck[];
   private readonly checkedForRecursion = new Set<Subject>();
@@ -66,8 +69,9 @@ export class Campaign {
       () => this.budget.triageFraction < 1,
       (filed) => this.announce(filed),
     );
+    const onSuspect = this.court.suspect.bind(this.court);
     this.search = new Search(session, field, equipment.samples, this.budget, log, {
-      onSuspect: (arena, suspect, focus) => this.court.suspect(arena, suspect, focus),
+      onSuspect,
       onSlice: (arena, subject) => {
         const check =
           this.checkedForRecursion.has(subject) || !subject.isFuzzed
@@ -78,6 +82,8 @@ export class Campaign {
         this.checkedForRecursion.add(subject);
       },
     });
+    const errands = new Errands(field.arenas, setting.techniques, this.search.random);
+    this.errands = new ErrandRunner(errands, this.search, this.budget, log, onSuspect);
     this.wiring = missingChecks(field, target).filter(({ arena, entry }) => arena.roleOf(entry) === 'fuzz');
     const gpu = setting.cuda?.gpu;
     const techniques = setting.techniques.filter(
@@ -218,7 +224,7 @@ export class Campaign {
     const { budget, search } = this;
     if (!budget.maySearch) return false;
     const began = performance.now();
-    const ranErrand = await search.errand(lane, this.session.options.timeoutMs);
+    const ranErrand = await this.errands.run(lane, this.session.options.timeoutMs);
     // Another lane may have taken the last calls meanwhile, and an entry's turn would be spent on none.
     if (!ranErrand && !budget.maySearch) return false;
     const hasWorked = ranErrand || (await search.slice(perform));

@@ -1,21 +1,19 @@
-// Runs slices and errands, and learns from them.
+// Runs slices, and learns from them.
 import type { Coverage, Gain } from '../coverage/coverage.js';
 import { Random } from '../generate/random.js';
 import { programOf, type Slice } from '../generate/slice.js';
-import { callsOf, type Program, type Watch } from '../program/program.js';
+import type { Program, Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Lane } from '../supervisor/lane.js';
 import { interpret, type Remains } from '../supervisor/run.js';
 import type { Venue } from '../supervisor/setting.js';
 import type { Log } from '../support/log.js';
 import { UsageError } from '../support/usage-error.js';
-import { Bench } from '../triage/bench.js';
 import { failureOf } from '../triage/failure.js';
 import type { Suspect } from '../triage/verdict.js';
 import { absorb, absorbGain } from './absorb.js';
 import type { Arena } from './arena.js';
 import type { Budget } from './budget.js';
-import { Errands } from './errands.js';
 import type { Field } from './field.js';
 import { Scheduler } from './scheduler.js';
 import type { Session } from './session.js';
@@ -45,10 +43,6 @@ export interface SearchHooks {
   onSlice?(arena: Arena, subject: Subject): void;
 }
 
-/** The share of the search that errands get: by time, or else by count. */
-const ERRAND_SHARE = 0.15;
-const SLICES_PER_ERRAND = 3;
-const CHECK_PATIENCE_MS = 500;
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
 /** So many slices in a row without a call mean that none can be made. */
@@ -70,13 +64,11 @@ export class Search {
   readonly scheduler = new Scheduler();
   readonly timeline: { seconds: number; blocks: number }[] = [];
   blocks = 0;
-  private readonly random: Random;
+  slices = 0;
+  readonly random: Random;
   private readonly slicer: Slicer;
-  private readonly errands: Errands;
   private readonly tool: Watch['device'];
   private brokenSlices = 0;
-  private errandMs = 0;
-  private sinceErrand = 0;
   private idleSlices = 0;
   private readonly recent = new Map<Performer, Subject[]>();
 
@@ -91,7 +83,6 @@ export class Search {
     this.tool = session.options.cudaSanitizer;
     this.random = new Random(session.options.seed);
     this.slicer = new Slicer(session.setting, field.binaries, samples, this.random);
-    this.errands = new Errands(field.arenas, session.setting.techniques, this.random);
     for (const arena of field.arenas) {
       this.scheduler.add(arena, [...arena.subjects.values()]);
       arena.onDiscovery.push((subject) => this.scheduler.add(arena, [subject]));
@@ -163,7 +154,7 @@ export class Search {
 
     const calls = run.counts.reduce((sum, count) => sum + count.calls, 0);
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
-    this.sinceErrand++;
+    this.slices++;
     budget.settle(extent, calls);
     scheduler.charge(
       turn,
@@ -183,45 +174,6 @@ export class Search {
       'slice',
     );
     this.hooks.onSlice?.(arena, subject);
-    return true;
-  }
-
-  /** False when none is due. */
-  async errand(lane: Lane, callMs: number): Promise<boolean> {
-    const { budget } = this;
-    const isDue = budget.isCounted
-      ? this.sinceErrand >= SLICES_PER_ERRAND
-      : this.sinceErrand > 0 && this.errandMs < ERRAND_SHARE * budget.searchMs;
-    if (!isDue || this.scheduler.isSweeping) return false;
-    this.sinceErrand = 0;
-    const errand = this.errands.next();
-    if (!errand) return false;
-    const began = performance.now();
-    const { arena, programs } = errand;
-    const isEnding = programs[0]?.ending !== undefined;
-    const bench = new Bench(
-      lane,
-      arena.grounds,
-      isEnding || budget.isCounted ? callMs : Math.min(callMs, CHECK_PATIENCE_MS),
-    );
-    const failure = await (isEnding ? bench.script(programs[0]!) : bench.batch(programs));
-    const index = isEnding ? 0 : (failure?.run.index ?? 0);
-    const program = programs[index];
-    const entry = isEnding || !program ? undefined : callsOf(program).at(-1)?.entry;
-    if (failure && !isEnding) this.errands.putBack(errand, index);
-    // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
-    if (failure && program && !failure.death.limit && failure.death.phase !== 'load')
-      this.hooks.onSuspect(arena, { program, failure }, entry);
-    this.errandMs += performance.now() - began;
-    this.log.debug(
-      {
-        entry,
-        ending: program?.ending,
-        ms: Math.round(performance.now() - began),
-        died: failure?.diagnosis.kind ?? false,
-      },
-      'errand',
-    );
     return true;
   }
 
