@@ -72,7 +72,8 @@ function observe(
   const steps = program.steps.slice(0, -1);
   const names = signature.params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, arena.constants);
-  const call = settled({ ...focus, args: focus.args.slice(0, signature.mostArguments) }, observation);
+  const made = arena.objects.withoutUnmade(steps, focus, observation.scalars);
+  const call = settled({ ...made, args: made.args.slice(0, signature.mostArguments) }, observation);
   const seed: Seed = {
     steps,
     call,

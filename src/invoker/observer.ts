@@ -3,6 +3,7 @@ import { isNativeError } from 'node:util/types';
 import { sizeOf, type Slice } from '../generate/slice.js';
 import type { Observation } from '../journal/messages.js';
 import { questionsIn } from '../journal/trace.js';
+import { describeValue } from '../program/describe.js';
 import { placesOf, type Path } from '../program/places.js';
 import type { Call, Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
@@ -97,6 +98,7 @@ export class Observer {
         ...found,
         products: failed ? [] : [...found.products, ...this.finder.findWritten(call, given)],
         harvest: failed ? [] : [...found.harvest, ...writtenArguments(call, given)],
+        scalars: scalarResults(call, outcome.args),
         gavePromise: outcome.gavePromise,
         calledBack: answer !== undefined,
         native: this.child.probe?.lastNative(),
@@ -130,6 +132,13 @@ export class Observer {
     if (this.refusals.size > 0)
       this.child.journal.send({ type: 'refusals', counts: [...this.refusals.values()] });
   }
+}
+
+function scalarResults({ args }: Call, values: unknown[]): Observation['scalars'] {
+  return values.flatMap((value, position): [number, Value][] => {
+    const isScalar = value === null || ['undefined', 'boolean', 'number', 'bigint'].includes(typeof value);
+    return isScalar && args[position]?.kind === 'ref' ? [[position, describeValue(value)]] : [];
+  });
 }
 
 /** Buffers that the call filled are results too. */

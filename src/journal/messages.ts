@@ -33,6 +33,8 @@ export interface Observation {
   members: Entry[];
   /** Plain data that it gave or wrote into its arguments. */
   harvest: Value[];
+  /** The arguments that name an earlier result, where that turned out to be a scalar or nothing. */
+  scalars?: [position: number, value: Value][];
   gavePromise: boolean;
   calledBack: boolean;
   /** The binary's function that it ran last. */

@@ -2,7 +2,7 @@
 import { isHandleOf } from '../generate/draft.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';
-import type { Product } from '../journal/messages.js';
+import type { Observation, Product } from '../journal/messages.js';
 import type { Call, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { isPrivate } from '../target/entry-names.js';
@@ -74,6 +74,17 @@ export class ObjectStore {
   typeOf(value: Value, handles: Handle[]): string | undefined {
     const type = handles.find((handle) => value.kind === 'ref' && isHandleOf(handle, value))?.type;
     return type === undefined || this.doubtful.has(type) ? undefined : type;
+  }
+
+  /** A maker that fails without throwing gives no handle. The call is then put as it was really made. */
+  withoutUnmade(steps: Step[], call: Call, scalars: Observation['scalars'] = []): Call {
+    const types = scalars.length > 0 ? this.argumentTypes(steps, call) : [];
+    const unmade = scalars.filter(([position, { kind }]) => {
+      const type = types[position];
+      return type !== undefined && !type.startsWith(`${kind} `) && !type.startsWith(factoryType(''));
+    });
+    const given = new Map(unmade);
+    return given.size === 0 ? call : { ...call, args: call.args.map((arg, at) => given.get(at) ?? arg) };
   }
 
   /** It has ended a slice of another entry, in which it was only meant to prepare the way. */

@@ -26,6 +26,7 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
     ),
     members: z.array(entrySchema),
     harvest: z.array(valueSchema),
+    scalars: z.array(z.tuple([count, valueSchema])).optional(),
     gavePromise: z.boolean(),
     calledBack: z.boolean(),
     native: z.string().optional(),

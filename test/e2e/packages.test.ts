@@ -1,10 +1,10 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PACKAGES } from '../fixtures/faults.js';
 import { blamed, blames, entryOf, findingOf, fuzz, fuzzUntil, list, readOutput } from '../support/cli.js';
 import { describeFixtures, runOf } from '../support/fixture-runs.js';
-import { packagePath } from '../support/fixtures.js';
+import { addonPath, packagePath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
 describeFixtures(PACKAGES);
@@ -17,6 +17,25 @@ describe.concurrent('packages', () => {
       { function: 'blockCount', nativeFunction: 'blockCount', surface: 'native', reach: 'native-only' },
     ]);
     expect(readOutput(run, findingOf(run.report, 'windowFor').repro)).toContain('.windowFor(');
+  });
+
+  test('a maker that gives null does not make its class a parameter of what accepts null', async () => {
+    const cwd = scratch({
+      'package.json': '{ "name": "scarce" }',
+      'sound.node': readFileSync(addonPath('sound')),
+      'index.js': `require('./sound.node');
+        class Ticket {}
+        let calls = 0;
+        exports.draw = () => (calls++ % 2 ? null : new Ticket());
+        exports.redeem = (ticket) => { if (!(ticket instanceof Ticket)) throw new TypeError('no'); };
+        exports.reset = (reason) => { if (reason !== null) throw new TypeError('no'); };`,
+    });
+    const { report } = await fuzz('.', 6000, ['--surface', 'public', '--jobs', '1'], { cwd });
+    expect(entryOf(report, 'redeem').signature).toContain('Ticket');
+    expect(entryOf(report, 'reset')).toMatchObject({
+      status: 'passed',
+      signature: expect.not.stringContaining('Ticket'),
+    });
   });
 
   test('--surface public stays behind the guard', async () => {
