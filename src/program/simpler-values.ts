@@ -1,4 +1,12 @@
-import { numberValue, stringValue, UNDEFINED, type BytesValue, type Field, type Value } from './value.js';
+import {
+  coercedValue,
+  numberValue,
+  stringValue,
+  UNDEFINED,
+  type BytesValue,
+  type Field,
+  type Value,
+} from './value.js';
 
 /** Round numbers in the order that a person would try them. Large ones stay large, so that a wild access stays wild. */
 const PLAIN_NUMBERS = [
@@ -104,6 +112,7 @@ export function* simplerValues(value: Value): Generator<Value> {
           yield { kind: 'array', items: value.items.with(index, simpler) };
       return;
     case 'object':
+      yield* [coercedValue(value) ?? []].flat();
       if (value.fields.length > 1) yield EMPTY;
       for (const index of value.fields.keys()) yield { kind: 'object', fields: without(value.fields, index) };
       for (const [index, field] of value.fields.entries())

@@ -87,6 +87,12 @@ export function stringValue(value: string): Value {
   return { kind: 'string', value };
 }
 
+/** What an object's own `valueOf` or `toString` gives, if it has one that gives anything. */
+export function coercedValue({ fields }: { fields: Field[] }): Value | undefined {
+  const method = fields.find(({ key }) => key === 'valueOf' || key === 'toString')?.value;
+  return method?.kind === 'callback' && method.result !== 'throw' ? method.result : undefined;
+}
+
 export function byteLength(value: BytesValue): number {
   return value.length * VIEW_WIDTHS[value.view];
 }

@@ -2,11 +2,12 @@
 import { NULL_PAGES } from '../detectors/signals.js';
 import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Misuse } from '../program/program.js';
-import { numberValue, type Value } from '../program/value.js';
+import { coercedValue, numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import { omit } from '../support/omit.js';
 import type { Bench } from './bench.js';
 import type { Isolated } from './isolate.js';
+import { functionOf } from './stray.js';
 
 const AMPLE_BYTES = 0x10000;
 /** Fits an int32, and lies above Node's own heap. */
@@ -29,22 +30,40 @@ async function needsEmptyBuffer({ program, failure }: Isolated, bench: Bench): P
   return again?.diagnosis.site !== failure.diagnosis.site && !isNull;
 }
 
-function mayBeAddress(value: Value, address: bigint): boolean {
-  if (value.kind !== 'number' && value.kind !== 'bigint') return value.kind === 'ref';
-  const number = Math.trunc(Number(value.value));
-  const whole = value.kind === 'bigint' ? BigInt(value.value) : Number.isFinite(number) ? BigInt(number) : 0n;
-  return [32, 64].some((bits) => isNear(address, BigInt.asUintN(bits, whole)));
+/** What C code gets that reads the value as an integer, converting it if it must. */
+function asInteger(value: Value | undefined): bigint {
+  if (value?.kind === 'bigint') return BigInt(value.value);
+  if (value?.kind === 'object') return asInteger(coercedValue(value));
+  if (value?.kind === 'proxy') return asInteger(value.target);
+  if (value?.kind === 'array') return value.items.length === 1 ? asInteger(value.items[0]) : 0n;
+  const number = value && 'value' in value ? Math.trunc(Number(value.value)) : 0;
+  return Number.isFinite(number) ? BigInt(number) : 0n;
 }
 
-async function followsNumber({ program }: Isolated, address: bigint, bench: Bench): Promise<boolean> {
+const mayBeAddress = (value: Value, address: bigint) =>
+  value.kind === 'ref' || [32, 64].some((bits) => isNear(address, BigInt.asUintN(bits, asInteger(value))));
+
+const isNumeric = ({ kind }: Value) => kind === 'number' || kind === 'bigint';
+
+async function followsNumber(
+  { program, failure }: Isolated,
+  address: bigint,
+  bench: Bench,
+): Promise<boolean> {
   const last = callsOf(program).at(-1);
   if (!last) return false;
-  const suspects = placesOf(last.args).filter(({ value }) => mayBeAddress(value, address));
+  const { isTarget } = bench.grounds;
+  // An argument that is left out reads as zero.
+  const suspects = placesOf([...last.args, UNDEFINED])
+    .filter(({ value }) => mayBeAddress(value, address))
+    .sort((one, other) => Number(isNumeric(other.value)) - Number(isNumeric(one.value)));
   for (const { path, value } of suspects.slice(0, MOST_NUMBERS)) {
     const marked: Value =
       value.kind === 'bigint' ? { kind: 'bigint', value: String(UNMAPPED) } : numberValue(Number(UNMAPPED));
-    const record = (await bench.attempt(withArgument(program, path, marked)))?.death.record;
-    if (record?.signal === 'SIGSEGV' && isNear(record.address, UNMAPPED)) return true;
+    const death = (await bench.attempt(withArgument(program, path, marked)))?.death;
+    if (death?.record?.signal !== 'SIGSEGV' || !isNear(death.record.address, UNMAPPED)) continue;
+    // An address that is optional may strike before another fault does.
+    if (isNumeric(value) || functionOf(death, isTarget) === functionOf(failure.death, isTarget)) return true;
   }
   return false;
 }

@@ -144,6 +144,19 @@ test.each<[string, Program, (program: Program) => unknown, string[]]>([
     ['addon.resize({ width: -1 });'],
   ],
   [
+    'a number that need not come from valueOf',
+    {
+      steps: [
+        call(0, 'seek', {
+          kind: 'object',
+          fields: [{ key: 'valueOf', value: { kind: 'callback', result: numberValue(4047) } }],
+        }),
+      ],
+    },
+    (program) => JSON.stringify(program).includes('4047'),
+    ['addon.seek(4047);'],
+  ],
+  [
     'a call that need not be in a callback',
     { steps: [call(0, 'each', { kind: 'callback', steps: [call(-1, 'clear')] })] },
     (program) => order(program).includes('clear'),

@@ -1,7 +1,7 @@
 // The addon here is a rule for how a program fails.
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
-import type { Value } from '../../src/program/value.js';
+import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import type { Bench } from '../../src/triage/bench.js';
 import type { Failure } from '../../src/triage/failure.js';
 import { misuseByTrial } from '../../src/triage/misuse-by-trial.js';
@@ -38,4 +38,35 @@ test.each([
   const rule = (program: Program) =>
     callsOf(program)[0].args[0] === empty ? segfault('decode', 'a') : withLong;
   expect(await misuseByTrial(...trial({ steps: [call(0, 'decode', empty)] }, rule))).toBe(misuse);
+});
+
+test.each<[string, Value[], bigint]>([
+  ['a number', [numberValue(70_000)], 70_000n],
+  ['a string', [stringValue('70000')], 70_000n],
+  ['an array', [{ kind: 'array', items: [numberValue(70_000)] }], 70_000n],
+  [
+    'valueOf',
+    [
+      {
+        kind: 'object',
+        fields: [{ key: 'valueOf', value: { kind: 'callback', result: numberValue(70_000) } }],
+      },
+    ],
+    70_000n,
+  ],
+  ['true', [{ kind: 'boolean', value: true }], 1n],
+  ['a missing argument', [], 0n],
+])('an address is raw where it comes from %s', async (_, args, address) => {
+  const faultAt = (place: bigint) => {
+    const failure = segfault('poke', 'a');
+    failure.death.record!.address = place;
+    return failure;
+  };
+  const follows = (program: Program) => {
+    const [given] = callsOf(program)[0].args;
+    return faultAt(given?.kind === 'number' ? BigInt(given.value) : address);
+  };
+  const program = { steps: [call(0, 'poke', ...args)] };
+  expect(await misuseByTrial(...trial(program, follows))).toBe('raw address');
+  expect(await misuseByTrial(...trial(program, () => faultAt(address)))).toBeUndefined();
 });
