@@ -126,6 +126,8 @@ export function* simplerValues(value: Value): Generator<Value> {
       return;
     case 'proxy':
       yield value.target;
+      for (const target of simplerValues(value.target))
+        if (target.kind === value.target.kind) yield { kind: 'proxy', target };
       return;
     default:
       yield* [UNDEFINED, EMPTY, numberValue(0), stringValue('')];

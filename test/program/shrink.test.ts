@@ -157,6 +157,12 @@ test.each<[string, Program, (program: Program) => unknown, string[]]>([
     ['addon.seek(4047);'],
   ],
   [
+    'a proxy of anything',
+    { steps: [call(0, 'read', { kind: 'proxy', target: buffer(3840) })] },
+    (program) => firstArgument(program).kind === 'proxy',
+    ['addon.read(new Proxy(Buffer.alloc(0), {}));'],
+  ],
+  [
     'a call that need not be in a callback',
     { steps: [call(0, 'each', { kind: 'callback', steps: [call(-1, 'clear')] })] },
     (program) => order(program).includes('clear'),
