@@ -178,7 +178,8 @@ const FAULTS = {
       name: 'parse after destroy',
       report: github('xmppo/node-expat/issues/102'),
       blames: /#(parse|write|end)$/,
-      mentions: /\.destroy\(/,
+      // destroy() calls stop(), so a shrunk script may hold either.
+      mentions: /buf != NULL/,
       harness({ Parser }, any) {
         const parser = new Parser();
         any.steps(
