@@ -80,7 +80,8 @@ for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) 
 }
 
 test("on the example, deprecated functions are skipped and the driver's crash does not end the run", () => {
-  const { report } = fuzz(EXAMPLE, '--time', '30s');
+  // The six parameters of cuLaunchKernel are learned one by one, which can take over 30 s.
+  const { report } = fuzz(EXAMPLE, '--time', '90s');
   for (const name of ['cuGLInit', 'cudaGLUnregisterBufferObject', 'cuDeviceComputeCapability']) {
     assert.equal(entryOf(report, name).status, 'skipped');
     assert.match(entryOf(report, name).reason, /deprecated/);
