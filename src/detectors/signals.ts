@@ -5,7 +5,11 @@ import { faultAt, PAST_HELPERS, type Scene } from './scene.js';
 export const NULL_PAGES = 0x10000n;
 const SEGV_ACCERR = 2;
 /** The `si_code` of a general protection fault, for which the CPU gives no address. */
-export const SI_KERNEL = 128;
+const SI_KERNEL = 128;
+
+/** Not through a null pointer. A general protection fault has no address, and reports zero. */
+export const isWildAccess = ({ address, code }: CrashRecord): boolean =>
+  address >= NULL_PAGES || code === SI_KERNEL;
 const FPE_INTDIV = 1;
 /** The top of the word that native/heap_guard.cc fills a new block with. An offset leaves it as it is. */
 const UNSET_POINTER = { top: 0xffffben, shift: 40n };

@@ -111,14 +111,16 @@ export function* simplerValues(value: Value): Generator<Value> {
         for (const simpler of simplerValues(item))
           yield { kind: 'array', items: value.items.with(index, simpler) };
       return;
-    case 'object':
-      yield* [coercedValue(value) ?? []].flat();
+    case 'object': {
+      const coerced = coercedValue(value);
+      if (coerced) yield coerced;
       if (value.fields.length > 1) yield EMPTY;
       for (const index of value.fields.keys()) yield { kind: 'object', fields: without(value.fields, index) };
       for (const [index, field] of value.fields.entries())
         for (const simpler of simplerFields(field))
           yield { kind: 'object', fields: value.fields.with(index, simpler) };
       return;
+    }
     case 'callback':
       if (value.steps || value.result) yield { kind: 'callback' };
       if (value.steps && value.result) yield { kind: 'callback', steps: value.steps };

@@ -1,6 +1,6 @@
 import type { Death, Diagnosis } from '../detectors/death.js';
 import { frameName } from '../detectors/scene.js';
-import { NULL_PAGES, SI_KERNEL } from '../detectors/signals.js';
+import { isWildAccess } from '../detectors/signals.js';
 
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
@@ -24,7 +24,7 @@ export function placeStray(
   const { record } = death;
   const place = functionOf(death, isTarget);
   if (!place || record?.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
-  const isWild = diagnosis.kind === 'segfault' && (record.address >= NULL_PAGES || record.code === SI_KERNEL);
+  const isWild = diagnosis.kind === 'segfault' && isWildAccess(record);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
   const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
   return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: strayCause(place) };

@@ -1,5 +1,5 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
-import { isThroughUnsetPointer, NULL_PAGES, SI_KERNEL } from '../detectors/signals.js';
+import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../detectors/signals.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
@@ -36,8 +36,7 @@ async function withFreshBlocks(start: Isolated, bench: Bench): Promise<Isolated>
     return start;
   // A null that got past the unset pointer, and struck elsewhere, is a fault of its own.
   const { isTarget } = bench.grounds;
-  const place =
-    death.record.address < NULL_PAGES && death.record.code !== SI_KERNEL && functionOf(death, isTarget);
+  const place = !isWildAccess(death.record) && functionOf(death, isTarget);
   return place && place !== functionOf(failure.death, isTarget) ? start : { program, failure };
 }
 
