@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "sandbox_layers.h"
+#include "sandbox/layers.h"
 
 namespace {
 

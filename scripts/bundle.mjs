@@ -8,8 +8,8 @@ const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.ur
 const dir = inDist('bundled');
 const ENTRIES = {
   cli: 'cli/main.js',
-  invoker: 'invoker/main.js',
-  'script-preload': 'invoker/script-preload.js',
+  child: 'child/main.js',
+  'script-preload': 'child/script-preload.js',
 };
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
 

@@ -1,19 +1,19 @@
 // The library. Each function loads its own part, so that a config file's import of this module stays cheap.
 import type { AcceptOptions, AcceptResult } from './baseline/accept.js';
-import type { FuzzResult, RunControl } from './campaign/events.js';
+import type { FuzzResult, RunControl } from './commands/events.js';
 import type { UserOptions } from './config/user-options.js';
-import type { InitOptions, InitResult } from './init/init.js';
-import type { WorkControl } from './queue/events.js';
+import type { InitOptions, InitResult } from './commands/init/init.js';
+import type { WorkControl } from './distributed/queue/events.js';
 import type { Listing, ReplayResult } from './report/report.js';
-import type { MergeOptions, MergeResult } from './shards/merge.js';
+import type { MergeOptions, MergeResult } from './distributed/shards/merge.js';
 
 export { defineConfig, factory, type Config, type EntryConfig } from './config/define-config.js';
 export { UsageError } from './support/usage-error.js';
 export type { AcceptOptions, AcceptResult } from './baseline/accept.js';
-export type { FuzzEvent, FuzzResult, RunControl } from './campaign/events.js';
+export type { FuzzEvent, FuzzResult, RunControl } from './commands/events.js';
 export type { UserOptions } from './config/user-options.js';
-export type { InitOptions, InitResult } from './init/init.js';
-export type { WorkControl, WorkerEvent } from './queue/events.js';
+export type { InitOptions, InitResult } from './commands/init/init.js';
+export type { WorkControl, WorkerEvent } from './distributed/queue/events.js';
 export type {
   BaselineEntry,
   Evidence,
@@ -25,18 +25,18 @@ export type {
   ReplayResult,
   Report,
 } from './report/report.js';
-export type { MergeOptions, MergeResult } from './shards/merge.js';
+export type { MergeOptions, MergeResult } from './distributed/shards/merge.js';
 
 export type TargetOptions = UserOptions & { target?: string };
 
 /** Fuzzes the target, and writes the output folder. */
 export async function fuzz(options: TargetOptions = {}, control?: RunControl): Promise<FuzzResult> {
-  return (await import('./campaign/fuzz.js')).fuzz(options, control);
+  return (await import('./commands/fuzz/fuzz.js')).fuzz(options, control);
 }
 
 /** What `fuzz` would call, and what it would skip. */
 export async function list(options: TargetOptions = {}): Promise<Listing> {
-  return (await import('./campaign/list.js')).list(options);
+  return (await import('./commands/list.js')).list(options);
 }
 
 /** Runs the findings of an output folder, or one finding's folder, again. */
@@ -45,12 +45,12 @@ export async function replay(
   options?: UserOptions & { against?: string },
   control?: RunControl,
 ): Promise<ReplayResult[]> {
-  return (await import('./campaign/replay.js')).replay(path, options, control);
+  return (await import('./commands/replay.js')).replay(path, options, control);
 }
 
 /** Serves the queue at `options.redis` until the signal aborts. */
 export async function work(options: TargetOptions, control?: WorkControl): Promise<void> {
-  return (await import('./campaign/work.js')).work(options, control);
+  return (await import('./commands/work.js')).work(options, control);
 }
 
 /** Records findings in the baseline file. */
@@ -60,10 +60,10 @@ export async function accept(out: string, ids?: string[], options?: AcceptOption
 
 /** Joins the output folders of shards. */
 export async function merge(outs: string[], out: string, options?: MergeOptions): Promise<MergeResult> {
-  return (await import('./shards/merge.js')).merge(outs, out, options);
+  return (await import('./distributed/shards/merge.js')).merge(outs, out, options);
 }
 
 /** Writes a config file and a nightly workflow. */
 export async function init(options?: InitOptions): Promise<InitResult> {
-  return (await import('./init/init.js')).init(options);
+  return (await import('./commands/init/init.js')).init(options);
 }

@@ -37,7 +37,7 @@ test('ESLint and the architecture page order the same folders, and leave none ou
 });
 
 test('a child loads no package, however indirectly', () => {
-  const loaded = new Set(['dist/invoker/main.js', 'dist/invoker/script-preload.js']);
+  const loaded = new Set(['dist/child/main.js', 'dist/child/script-preload.js']);
   for (const file of loaded) {
     for (const [, path] of read(file).matchAll(/^(?:import|(?:import|export) .* from) '(?!node:)(.*)';$/gm)) {
       expect(path, file).toMatch(/^\./);

@@ -4,7 +4,7 @@ import type { PortableProgram } from '../program/finding-record.js';
 import type { BaselineEntry, Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
 import { nameMatcher } from '../target/patterns.js';
-import { isSameKind } from '../triage/failure.js';
+import { isSameKind } from '../crash/outcome-of.js';
 import {
   DEFAULT_BASELINE,
   keyOf,

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import type { FuzzResult, RunControl } from '../campaign/events.js';
+import type { FuzzResult, RunControl } from '../commands/events.js';
 import { OPTION_TABLE } from '../config/option-table.js';
 import type { UserOptions } from '../config/user-options.js';
-import type { WorkControl } from '../queue/events.js';
+import type { WorkControl } from '../distributed/queue/events.js';
 import type { Listing, ReplayResult } from '../report/report.js';
 
 /** What the commands use of the library. */

@@ -1,4 +1,4 @@
-import type { FuzzEvent } from '../campaign/events.js';
+import type { FuzzEvent } from '../commands/events.js';
 import { duration, roughly, titleOf } from '../report/digest.js';
 import { clip, counted } from '../report/text.js';
 import { isInteractive, styleFor } from './style.js';

@@ -1,6 +1,6 @@
 import type { Binary } from './binary.js';
-import { decodeFunction } from './blocks.js';
-import { constantsOf, type Constants } from './constants.js';
+import { decodeFunction } from './x64/blocks.js';
+import { constantsOf, type Constants } from './x64/constants.js';
 import type { Range } from './functions.js';
 
 /** A binary with no more code than this is decoded whole at the start, in about the time that a child needs to start. */

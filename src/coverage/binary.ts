@@ -18,7 +18,7 @@ export interface Binary {
 const PAGE = 4096;
 const CODE_SECTION = /^\.(text|init|fini|plt|iplt)($|\.)/;
 
-/** These run the addon's code with signals blocked or taken over, in ways that native/coverage_signals.cc misses. */
+/** These run the addon's code with signals blocked or taken over, in ways that native/coverage/signals.cc misses. */
 const HIDES_SIGNALS =
   /^(timer_create|mq_notify|aio_(read|write|fsync)(64)?|lio_listio(64)?|getaddrinfo_a|pthread_attr_setsigmask_np|sigblock|sigsetmask|sighold|sigset|(__)?sysv_signal|bsd_signal)$/;
 

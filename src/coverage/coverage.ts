@@ -1,7 +1,7 @@
 import { realPaths } from '../support/files.js';
 import { BinaryCoverage } from './binary-coverage.js';
 import { readBinary } from './binary.js';
-import type { Constants } from './constants.js';
+import type { Constants } from './x64/constants.js';
 import { MOST_BINARIES, MOST_BLOCKS, SharedFile } from './shared-file.js';
 
 export interface Gain {

@@ -1,7 +1,7 @@
 import { closeSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 import type { Binary } from './binary.js';
 
-// Mirrors native/coverage.h. The file is sparse: only what is written takes memory.
+// Mirrors native/coverage/coverage.h. The file is sparse: only what is written takes memory.
 export const MOST_BINARIES = 128;
 export const MOST_LANES = 1024;
 export const PLAN_BYTES = 32 * 2 ** 20;

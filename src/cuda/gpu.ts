@@ -31,7 +31,7 @@ export interface NoGpu {
 
 type Survey = { name: string; library: string; cupti?: string } | { failure: string };
 
-const SURVEY = join(PRODUCT_ROOT, 'dist/invoker/cuda/survey.js');
+const SURVEY = join(PRODUCT_ROOT, 'dist/cuda/gpu-process.js');
 /** A card that nothing holds open can take many seconds to start. */
 const SURVEY_MS = 60_000;
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Options } from '../config/options.js';
-import type { CudaSettings, CudaUse } from '../invoker/cuda/probe.js';
+import type { CudaSettings, CudaUse } from '../checks/cuda/probe.js';
 import type { Policy } from '../sandbox/policy.js';
 import { entriesOf, realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';

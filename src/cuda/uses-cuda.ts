@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { CudaUse } from '../invoker/cuda/probe.js';
+import type { CudaUse } from '../checks/cuda/probe.js';
 import { libraryPaths } from '../sandbox/library-paths.js';
 import { withElfFile } from '../target/elf-file.js';
 import { type Elf, readElf } from '../target/elf.js';

@@ -9,7 +9,7 @@ import {
 } from '../program/value.js';
 import { AWKWARD_STRINGS, BYTE_SIZES, DOCUMENTS, ENCODINGS, HUGE_SIZES, LARGE_SIZES } from './constants.js';
 import type { Draft } from './draft.js';
-import { mutateBytes } from './mutate-bytes.js';
+import { mutateBytes } from './mutators/mutate-bytes.js';
 import { relatedNumber } from './numbers.js';
 import type { Dictionary } from './slice.js';
 

@@ -1,5 +1,5 @@
 // Each question that the addon asks Node-API says what it expects.
-import type { TraceEvent } from '../journal/trace.js';
+import type { TraceEvent } from '../protocol/trace.js';
 import type { Path } from '../program/places.js';
 import type { Shape, Slot } from '../program/shape.js';
 import { addShape, openSlot } from './slots.js';

@@ -2,7 +2,7 @@
 import { isHandleOf } from '../generate/draft.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';
-import type { Observation, Product } from '../journal/messages.js';
+import type { Observation, Product } from '../protocol/messages.js';
 import type { Call, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { isPrivate } from '../target/entry-names.js';

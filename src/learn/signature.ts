@@ -1,6 +1,6 @@
 // Puts together what an entry takes: from its declaration, its source, its trace and the calls that it accepted.
 import { isNumericType } from '../generate/draft.js';
-import type { TraceEvent } from '../journal/trace.js';
+import type { TraceEvent } from '../protocol/trace.js';
 import type { Entry } from '../program/entry.js';
 import { familyOf, familyOfShape, shapeOf, type Family } from '../program/family.js';
 import { placeName, placesOf, type Path } from '../program/places.js';

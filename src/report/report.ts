@@ -1,4 +1,4 @@
-import type { Phase } from '../detectors/death.js';
+import type { Phase } from '../protocol/exit-info.js';
 import type { Deprecation } from '../program/entry.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { Surface } from '../program/program.js';

@@ -2,8 +2,8 @@
 import type { Program } from '../program/program.js';
 import { allCalls, contentsOf } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from './bench.js';
-import { isSameKind, MEMORY_KINDS, type Failure } from './failure.js';
+import type { Bench } from '../executor/reproducer.js';
+import { isSameKind, MEMORY_KINDS, type Failure } from '../crash/outcome-of.js';
 import type { Isolated } from './isolate.js';
 import { blamedEntry, LOADING, remark, type Fault, type Verdict } from './verdict.js';
 

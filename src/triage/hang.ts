@@ -4,9 +4,9 @@ import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
-import type { Bench } from './bench.js';
-import type { Failure, Grounds } from './failure.js';
-import { isNode } from './symbolize.js';
+import type { Bench } from '../executor/reproducer.js';
+import type { Failure, Grounds } from '../crash/outcome-of.js';
+import { isNode } from '../symbolize/symbolizer.js';
 import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
 
 /** Long enough to tell from a quick call, and short enough to try many. */

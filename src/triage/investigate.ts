@@ -1,7 +1,7 @@
 // From a death to a verdict: isolate, shrink, confirm.
 import type { Misuse } from '../program/program.js';
-import type { Bench } from './bench.js';
-import type { Failure } from './failure.js';
+import type { Bench } from '../executor/reproducer.js';
+import type { Failure } from '../crash/outcome-of.js';
 import { confirm, scrutinise, type Scrutiny } from './confirm.js';
 import { examineHang } from './hang.js';
 import { isolate, sharpen, type Isolated } from './isolate.js';

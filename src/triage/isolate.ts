@@ -1,11 +1,11 @@
 // Finds one program that fails by itself as the suspect did.
-import { sharperWatch } from '../detectors/guards.js';
+import { sharperWatch } from '../checks/memory/guard-faults.js';
 import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from './bench.js';
-import { CHECK_KINDS, isSameKind, type Failure } from './failure.js';
+import type { Bench } from '../executor/reproducer.js';
+import { CHECK_KINDS, isSameKind, type Failure } from '../crash/outcome-of.js';
 import type { Suspect } from './verdict.js';
 
 const MOST_JOINED = 24;

@@ -1,9 +1,9 @@
 import type { Program } from '../program/program.js';
-import type { Run } from '../supervisor/run.js';
+import type { Run } from '../executor/run.js';
 import { UsageError } from '../support/usage-error.js';
-import type { Bench } from './bench.js';
+import type { Bench } from '../executor/reproducer.js';
 import { confirm } from './confirm.js';
-import { failureOf, type Failure } from './failure.js';
+import { failureOf, type Failure } from '../crash/outcome-of.js';
 import type { Fault } from './verdict.js';
 
 /** A target that dies as it loads is a finding. One that our limits or sandbox end cannot be fuzzed. */

@@ -1,8 +1,8 @@
-import { isThroughUnsetPointer } from '../detectors/signals.js';
+import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
-import type { Bench } from './bench.js';
-import type { Failure } from './failure.js';
+import type { Bench } from '../executor/reproducer.js';
+import type { Failure } from '../crash/outcome-of.js';
 import type { Isolated } from './isolate.js';
 import { misuseIn } from './misuse.js';
 

@@ -1,13 +1,13 @@
 // Misuses that no trace shows. Each is told by changing the small program, and seeing what becomes of its fault.
-import { NULL_PAGES } from '../detectors/signals.js';
+import { NULL_PAGES } from '../crash/recognisers/signals.js';
 import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Misuse } from '../program/program.js';
 import { coercedValue, numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from './bench.js';
+import type { Bench } from '../executor/reproducer.js';
 import type { Isolated } from './isolate.js';
-import { functionOf } from './stray.js';
+import { functionOf } from '../crash/wild-access.js';
 
 const AMPLE_BYTES = 0x10000;
 /** Fits an int32, and lies above Node's own heap. */

@@ -1,16 +1,16 @@
 // A pointer that was never set, or is of another type, faults at a different place each time.
 // Such a fault is known by the misuse behind it, so that it is one finding and the same one under every seed.
-import { decodeTrace, type TraceEvent } from '../journal/trace.js';
+import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
 import { withArgument } from '../program/places.js';
 import { callsOf, type Misuse, type Program } from '../program/program.js';
 import { onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
-import type { Bench } from './bench.js';
-import { isSameKind, MEMORY_KINDS, type Failure, type Grounds } from './failure.js';
+import type { Bench } from '../executor/reproducer.js';
+import { isSameKind, MEMORY_KINDS, type Failure, type Grounds } from '../crash/outcome-of.js';
 import type { Isolated } from './isolate.js';
-import { functionOf, strayCause } from './stray.js';
+import { functionOf, strayCause } from '../crash/wild-access.js';
 import { underGuards } from './under-guards.js';
 import type { Fault } from './verdict.js';
 

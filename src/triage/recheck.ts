@@ -1,6 +1,6 @@
 // Runs a stored program on tonight's binary.
 import type { Program } from '../program/program.js';
-import type { Bench } from './bench.js';
+import type { Bench } from '../executor/reproducer.js';
 import { confirm, scrutinise } from './confirm.js';
 import { judgeHang } from './hang.js';
 import type { Inquiry } from './investigate.js';

@@ -1,12 +1,12 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
-import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../detectors/signals.js';
+import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../crash/recognisers/signals.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from './bench.js';
+import type { Bench } from '../executor/reproducer.js';
 import type { Isolated } from './isolate.js';
-import { functionOf } from './stray.js';
+import { functionOf } from '../crash/wild-access.js';
 
 /** Every buffer becomes one that can be guarded, and has at least a byte. */
 function guarded(program: Program): Program {

@@ -1,6 +1,6 @@
 // Faults of wiring that throw instead of crashing.
 import type { Program } from '../program/program.js';
-import type { Bench } from './bench.js';
+import type { Bench } from '../executor/reproducer.js';
 import type { Fault } from './verdict.js';
 
 const SYMPTOMS = [

@@ -1,7 +1,7 @@
 import type { Slice } from '../generate/slice.js';
 import { callsOf, type Program } from '../program/program.js';
 import type { Finding } from '../report/report.js';
-import type { Failure } from './failure.js';
+import type { Failure } from '../crash/outcome-of.js';
 
 /** A death that has yet to be understood. */
 export interface Suspect {

@@ -5,8 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { usableCores } from '../../src/config/cores.js';
 import { resolveOptions } from '../../src/config/resolve-options.js';
-import { loadConfigCode } from '../../src/invoker/config-code.js';
-import { describeConfig } from '../../src/invoker/config-describe.js';
+import { loadConfigCode } from '../../src/child/config-code.js';
+import { describeConfig } from '../../src/child/config-describe.js';
 import { UsageError } from '../../src/support/usage-error.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 
@@ -162,7 +162,7 @@ describe('a config file', () => {
 
   test('may await', async () => {
     // In a process of its own, since the test runner replaces import().
-    const script = `import { describeConfig } from '${pathToFileURL('dist/invoker/config-describe.js')}';
+    const script = `import { describeConfig } from '${pathToFileURL('dist/child/config-describe.js')}';
       console.log(JSON.stringify(await describeConfig(process.argv[1], 1)));`;
     const inChild = async (file) =>
       JSON.parse(

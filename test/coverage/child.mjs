@@ -2,8 +2,8 @@
 // A slice runs the file `job.js` of the working folder as a function's body, and prints its result as JSON.
 import { readFileSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { mutateBytes } from '../../dist/generate/mutate-bytes.js';
-import { startCoverage } from '../../dist/invoker/coverage.js';
+import { mutateBytes } from '../../dist/generate/mutators/mutate-bytes.js';
+import { startCoverage } from '../../dist/child/coverage.js';
 
 const [SHARED, CONTROL, JOURNAL] = [3, 4, 5];
 const [, , mode, path, lane] = process.argv;

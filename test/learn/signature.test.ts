@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { decodeTrace } from '../../src/journal/trace.js';
+import { decodeTrace } from '../../src/protocol/trace.js';
 import { signatureText } from '../../src/learn/signature-text.js';
 import { LearnedSignature } from '../../src/learn/signature.js';
 import type { Signature } from '../../src/program/shape.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { buffer, exported, ref, slot } from '../generate/slices.js';
-import { TRACES } from '../journal/traces.js';
+import { TRACES } from '../protocol/traces.js';
 
 function learned(traces: string[], overloads: Signature[] = []): LearnedSignature {
   const signature = new LearnedSignature(exported('f'), overloads);

@@ -39,7 +39,7 @@ export function installChild(): string {
   fs.cpSync(join(import.meta.dirname, 'child'), folder, { recursive: true });
   fs.copyFileSync(join(RELEASE, 'launcher'), join(folder, 'launcher'));
 
-  const objects = join(RELEASE, 'obj.target/binding_fuzz/native');
+  const objects = join(RELEASE, 'obj.target/binding_fuzz/native/sandbox');
   const includes = [
     join(PRODUCT_ROOT, 'native'),
     join(process.execPath, '../../include/node'),
@@ -49,7 +49,7 @@ export function installChild(): string {
     ...['-std=gnu++17', '-shared', '-fPIC', '-fno-exceptions', '-DNAPI_DISABLE_CPP_EXCEPTIONS'],
     ...includes.map((path) => `-I${path}`),
     ...['-o', join(folder, 'system.node'), join(folder, 'system.cc')],
-    ...fs.readdirSync(objects).flatMap((name) => (/^sandbox.*\.o$/.test(name) ? [join(objects, name)] : [])),
+    ...fs.readdirSync(objects).map((name) => join(objects, name)),
   ]);
 
   const macros = execFileSync('c++', ['-E', '-dM', '-xc', '-'], {

@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import type { Bench } from '../../src/triage/bench.js';
-import type { Failure } from '../../src/triage/failure.js';
+import type { Bench } from '../../src/executor/reproducer.js';
+import type { Failure } from '../../src/crash/outcome-of.js';
 import { misuseByTrial } from '../../src/triage/misuse-by-trial.js';
 import { settle } from '../../src/triage/misuse.js';
 import { call } from '../generate/slices.js';

@@ -1,4 +1,4 @@
-import type { Check } from '../../campaign/doctor.js';
+import type { Check } from '../../commands/doctor.js';
 import { STATUS, type Register } from '../command.js';
 import { print, styleFor, wrap, type Span, type Style } from '../style.js';
 
@@ -21,7 +21,7 @@ export const doctorCommand: Register = (program, context) => {
     .allowExcessArguments(false)
     .description('show what works on this machine, and the mend for what does not')
     .action(async () => {
-      const { doctor } = await import('../../campaign/doctor.js');
+      const { doctor } = await import('../../commands/doctor.js');
       const checks = await doctor();
       const ready = checks.every(({ ok, required }) => ok || !required);
       const style = styleFor(process.stdout);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { FuzzEvent } from '../../campaign/events.js';
+import type { FuzzEvent } from '../../commands/events.js';
 import { writeStepSummary } from '../../report/step-summary.js';
 import { nearNames } from '../../support/near-names.js';
 import { UsageError } from '../../support/usage-error.js';

@@ -10,7 +10,7 @@ export const initCommand: Register = (program) => {
     .argument('[target]', 'what to fuzz (default: the package in this folder)')
     .option('--quiet', 'for a public repository: publish no scripts, messages or stacks')
     .action(async (target: string | undefined, { quiet }: { quiet?: boolean }) => {
-      const { init } = await import('../../init/init.js');
+      const { init } = await import('../../commands/init/init.js');
       const { files, advice } = init({ target, quiet });
       const style = styleFor(process.stdout);
       print([

@@ -11,7 +11,7 @@ export const mergeCommand: Register = (program, context) => {
     .argument('<out...>', 'the output folders')
     .action(async (outs: string[]) => {
       const { out = 'binding-fuzz-report', failOn, quiet } = givenOptions(command);
-      const { merge } = await import('../../shards/merge.js');
+      const { merge } = await import('../../distributed/shards/merge.js');
       const merged = merge(outs, out, { failOn });
       print(summary(styleFor(process.stdout), merged, merged.out, { quiet }));
       writeStepSummary(merged, { quiet });

@@ -1,4 +1,4 @@
-import type { WorkerEvent } from '../../queue/events.js';
+import type { WorkerEvent } from '../../distributed/queue/events.js';
 import { counted } from '../../report/text.js';
 import { addOptions, givenOptions, type Register } from '../command.js';
 import { print, styleFor, type Span } from '../style.js';

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "probe.h"
-#include "sandbox.h"
+#include "sandbox/sandbox.h"
 
 static probe::Exporter export_sandbox;
 probe::Part::Part(Exporter exporter) { export_sandbox = exporter; }

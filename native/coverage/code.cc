@@ -1,0 +1,97 @@
+// Armed pages are execute-only, which processors with protection keys enforce. Code that reads them, be it a
+// checksum or a table in hand-written assembly, faults first and is then given the original page.
+#include "coverage/code.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace probe::coverage {
+namespace {
+
+constexpr uint8_t kTrap = 0xcc;
+constexpr uintptr_t kPage = 4096;
+constexpr int kReadable = PROT_READ | PROT_EXEC, kWritable = kReadable | PROT_WRITE;
+
+uint8_t* At(uintptr_t address) { return reinterpret_cast<uint8_t*>(address); }
+
+}  // namespace
+
+bool Code::Open(const char* path, uintptr_t bias, const Binary& binary, uint8_t index) {
+  bias_ = bias;
+  index_ = index;
+  start_ = bias + binary.start;
+  size_ = binary.end - binary.start;
+  hidden_start_ = bias + binary.hidden_start;
+  hidden_size_ = binary.hidden_end - binary.hidden_start;
+
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  void* original = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, binary.file_offset);
+  close(file);
+  if (original == MAP_FAILED) return false;
+  void* bits = MAP_FAILED;
+  // Text relocations, or a patch made while it loaded, would be lost when a page is restored.
+  if (memcmp(original, At(start_), size_) == 0)
+    bits = mmap(nullptr, size_ / 8, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (bits == MAP_FAILED) return munmap(original, size_), false;
+  original_ = static_cast<uint8_t*>(original);
+  was_armed_ = static_cast<uint8_t*>(bits);
+  return true;
+}
+
+void Code::Follow(const Plan& plan) {
+  bool writable = false;
+  for (; next_order_ < kMostOrders; next_order_++) {
+    const Order order = plan.orders[next_order_];
+    if (!IsSealed(order)) break;
+    const uintptr_t address = bias_ + order.address, offset = address - start_;
+    if (order.binary != index_ || !Holds(address) || original_[offset] == kTrap) continue;
+    if (!writable && mprotect(At(start_), size_, kWritable) != 0) return;
+    writable = changed_ = true;
+    if (order.arm) was_armed_[offset / 8] |= 1 << offset % 8;
+    *At(address) = order.arm ? kTrap : original_[offset];
+  }
+  if (writable) Protect();
+}
+
+void Code::Protect() {
+  // Another's handler would take a read of hidden code for a crash.
+  if (!OwnsSignal(SIGSEGV)) hidden_size_ = 0;
+  mprotect(At(start_), size_, kReadable);
+  mprotect(At(hidden_start_), hidden_size_, PROT_EXEC);
+}
+
+bool Code::WasArmed(uintptr_t address) const {
+  const uintptr_t offset = address - start_;
+  return Holds(address) && was_armed_[offset / 8] & 1 << offset % 8;
+}
+
+bool Code::Disarm(uintptr_t address) {
+  uint8_t* page = At(address & -kPage);
+  // Changing one page takes new mappings, and the process may have run out of those.
+  if (mprotect(page, kPage, kWritable) != 0) return Stop(), false;
+  const bool first = *At(address) == kTrap;
+  if (first) *At(address) = original_[address - start_];
+  mprotect(page, kPage, changed_ && address - hidden_start_ < hidden_size_ ? PROT_EXEC : kReadable);
+  return first;
+}
+
+void Code::Reveal(uintptr_t address) {
+  uint8_t* page = At(address & -kPage);
+  madvise(page, kPage, MADV_DONTNEED);
+  if (mprotect(page, kPage, kReadable) != 0) Stop();
+}
+
+void Code::Restore() {
+  if (!changed_) return;
+  changed_ = false;
+  // Dropping our copies of the pages brings back the file's.
+  madvise(At(start_), size_, MADV_DONTNEED);
+  mprotect(At(start_), size_, kReadable);
+}
+
+}  // namespace probe::coverage

@@ -1,0 +1,192 @@
+// Follows the supervisor's plan, and reports the blocks that this process is the first to reach.
+#include "coverage/coverage.h"
+
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "coverage/code.h"
+#include "crash/crash.h"
+#include "process/fork.h"
+#include "process/modules.h"
+#include "probe.h"
+
+namespace probe::coverage {
+namespace {
+
+static_assert(sizeof(Plan) == 32 << 20 && sizeof(Lane) == 128 << 10);
+constexpr int kKeyViolation = 4;
+#ifdef __x86_64__
+constexpr bool kSupported = true;
+#else
+constexpr bool kSupported = false;
+#endif
+
+const Plan* plan;
+Lane* lane;
+Code codes[kMostBinaries];
+std::atomic<size_t> code_count{0};
+// Each is opened at most once.
+bool is_tried[kMostBinaries];
+// Until its turn a child must leave the lane alone: the one before it is still writing there.
+bool recording, stopped;
+uint32_t fresh;
+
+// For signal handlers too. No other handler runs on the thread that holds it, and that thread may take it
+// again.
+class Lock {
+ public:
+  Lock() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask_);
+    const long self = syscall(SYS_gettid);
+    nested_ = holder_ == self;
+    for (long none = 0; !nested_ && !holder_.compare_exchange_weak(none, self); none = 0) sched_yield();
+  }
+
+  ~Lock() {
+    if (!nested_) holder_ = 0;
+    pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+  }
+
+ private:
+  static inline std::atomic<long> holder_{0};
+  sigset_t mask_;
+  bool nested_;
+};
+
+Code* CodeAt(uintptr_t address) {
+  for (size_t index = 0; index < code_count; index++) {
+    if (codes[index].Holds(address)) return &codes[index];
+  }
+  return nullptr;
+}
+
+// The count moves last, so a child that dies here leaves no half of a hit.
+void Report(const Code& code, uintptr_t address) {
+  const uint32_t count = lane->count;
+  lane->hits[count % kLaneHits] = {static_cast<uint32_t>(address - code.bias()), code.index()};
+  __atomic_store_n(&lane->count, count + 1, __ATOMIC_RELEASE);
+  fresh++;
+}
+
+// Async-signal-safe.
+bool Resume(Fault& fault) {
+  if (fault.signal == SIGSEGV && fault.code == kKeyViolation) {
+    Code* code = CodeAt(fault.address);
+    if (!code) return false;
+    const Lock lock;
+    code->Reveal(fault.address);
+    return true;
+  }
+  const uintptr_t address = fault.instruction - 1;
+  Code* code = fault.signal == SIGTRAP && fault.code == SI_KERNEL ? CodeAt(address) : nullptr;
+  if (!code || !code->WasArmed(address)) return false;
+  const Lock lock;
+  if (code->Disarm(address) && recording) Report(*code, address);
+  fault.instruction = address;
+  return true;
+}
+
+struct Loaded {
+  std::string path;
+  uintptr_t bias;
+  struct stat file;
+};
+
+// The supervisor may describe a binary before or after it loads.
+std::vector<Loaded>& loaded = *new std::vector<Loaded>();
+
+int NoteModule(dl_phdr_info* module, size_t, void*) {
+  Loaded found{module->dlpi_name, module->dlpi_addr, {}};
+  const bool is_target = IsTargetAddress(reinterpret_cast<uintptr_t>(module->dlpi_phdr));
+  if (is_target && stat(module->dlpi_name, &found.file) == 0) loaded.push_back(found);
+  return 0;
+}
+
+bool Describes(const Binary& binary, const struct stat& file) {
+  const uint64_t modified = file.st_mtim.tv_sec * UINT64_C(1'000'000'000) + file.st_mtim.tv_nsec;
+  return binary.inode == file.st_ino && binary.device == file.st_dev && binary.modified == modified;
+}
+
+void Follow() {
+  if (stopped || !OwnsSignal(SIGTRAP)) return;
+  const Lock lock;
+  for (size_t index = 0; index < kMostBinaries && plan->binaries[index].inode; index++) {
+    for (const Loaded& module : loaded) {
+      if (is_tried[index] || !Describes(plan->binaries[index], module.file)) continue;
+      is_tried[index] = true;
+      if (codes[code_count].Open(module.path.c_str(), module.bias, plan->binaries[index], index))
+        code_count++;
+    }
+  }
+  for (size_t index = 0; index < code_count && !stopped; index++) codes[index].Follow(*plan);
+}
+
+void Adopt() {
+  loaded.clear();
+  dl_iterate_phdr(NoteModule, nullptr);
+  if (recording) Follow();
+}
+
+// startCoverage(descriptor, lane): the count of first hits, or undefined where there is no coverage.
+Napi::Value Start(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  if (!plan) {
+    const int descriptor = info[0].As<Napi::Number>();
+    const size_t offset = sizeof(Plan) + info[1].As<Napi::Number>().Uint32Value() * sizeof(Lane);
+    struct stat file;
+    void *shared = MAP_FAILED, *own = MAP_FAILED;
+    if (kSupported && fstat(descriptor, &file) == 0 && offset + sizeof(Lane) <= size_t(file.st_size)) {
+      shared = mmap(nullptr, sizeof(Plan), PROT_READ, MAP_SHARED, descriptor, 0);
+      own = mmap(nullptr, sizeof(Lane), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+    }
+    // A random argument must not find it.
+    close(descriptor);
+    if (shared == MAP_FAILED || own == MAP_FAILED) return env.Undefined();
+    plan = static_cast<Plan*>(shared);
+    lane = static_cast<Lane*>(own);
+    KeepSignals();
+    AddResumer(Resume);
+    AfterAdoption(Adopt);
+    BeforeEachFork(Follow);
+    Adopt();
+  }
+  return Napi::Uint32Array::New(env, 1, Napi::ArrayBuffer::New(env, &fresh, sizeof fresh), 0);
+}
+
+// syncCoverage()
+void Sync(const Napi::CallbackInfo&) {
+  recording = true;
+  Follow();
+}
+
+// stopCoverage()
+void StopFromJavaScript(const Napi::CallbackInfo&) { Stop(); }
+
+void Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("startCoverage", Napi::Function::New<Start>(env));
+  exports.Set("syncCoverage", Napi::Function::New<Sync>(env));
+  exports.Set("stopCoverage", Napi::Function::New<StopFromJavaScript>(env));
+}
+
+const Part part(Export);
+
+}  // namespace
+
+void Stop() {
+  const Lock lock;
+  stopped = true;
+  for (size_t index = 0; index < code_count; index++) codes[index].Restore();
+}
+
+}  // namespace probe::coverage

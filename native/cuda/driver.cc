@@ -1,0 +1,97 @@
+#include "cuda/driver.h"
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "process/modules.h"
+#include "probe.h"
+
+namespace probe::cuda {
+
+Driver driver;
+Context primary;
+
+namespace {
+
+thread_local int own_calls;
+
+// Gives what went wrong, or nothing.
+std::string Open() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library) return std::string("no NVIDIA driver (") + dlerror() + ")";
+  std::string failure;
+  const auto find = [&](auto& function, const char* name) {
+    function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(library, name));
+    if (!function) failure = std::string("the NVIDIA driver lacks ") + name;
+  };
+  find(driver.init, "cuInit");
+  find(driver.device_name, "cuDeviceGetName");
+  find(driver.error_name, "cuGetErrorName");
+  find(driver.retain_primary, "cuDevicePrimaryCtxRetain");
+  find(driver.push, "cuCtxPushCurrent_v2");
+  find(driver.pop, "cuCtxPopCurrent_v2");
+  find(driver.synchronize, "cuCtxSynchronize");
+  find(driver.fill, "cuMemsetD8_v2");
+  find(driver.download, "cuMemcpyDtoH_v2");
+  find(driver.pointer_attribute, "cuPointerGetAttribute");
+  return failure;
+}
+
+// cudaStart(withContext): { name, library } | { failure }
+Napi::Value Start(const Napi::CallbackInfo& info) {
+  const OwnCalls own;
+  auto result = Napi::Object::New(info.Env());
+  std::string failure = Open();
+  const auto check = [&](const char* step, Status status) {
+    if (status != 0) failure = std::string(step) + " gave " + ErrorName(status);
+  };
+  char name[256] = "";
+  if (failure.empty()) check("cuInit", driver.init(0));
+  if (failure.empty()) check("cuDeviceGetName", driver.device_name(name, sizeof name, 0));
+  if (failure.empty() && info[0].ToBoolean()) check("making a context", driver.retain_primary(&primary, 0));
+  if (failure.empty()) {
+    result.Set("name", name);
+    result.Set("library", ModuleAt(reinterpret_cast<uintptr_t>(driver.init)).path);
+  } else {
+    result.Set("failure", failure);
+  }
+  return result;
+}
+
+void Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("cudaStart", Napi::Function::New<Start>(env));
+}
+
+const Part part(Export);
+
+}  // namespace
+
+const char* ErrorName(Status status) {
+  const OwnCalls own;
+  const char* name = nullptr;
+  return driver.error_name && driver.error_name(status, &name) == 0 ? name : "an unknown error";
+}
+
+bool IsDeviceMemory(uintptr_t address) {
+  constexpr int kMemoryType = 2;
+  constexpr unsigned kDeviceMemory = 2;
+  const OwnCalls own;
+  unsigned type = 0;
+  return primary && driver.pointer_attribute(&type, kMemoryType, address) == 0 && type == kDeviceMemory;
+}
+
+OwnCalls::OwnCalls(Context context) {
+  own_calls++;
+  pushed_ = context && driver.push(context) == 0;
+}
+
+OwnCalls::~OwnCalls() {
+  Context popped;
+  if (pushed_) driver.pop(&popped);
+  own_calls--;
+}
+
+bool OwnCalls::UnderWay() { return own_calls > 0; }
+
+}  // namespace probe::cuda

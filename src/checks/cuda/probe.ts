@@ -1,0 +1,48 @@
+export type HandleKind =
+  | 'device-pointer'
+  /** Pinned or managed memory, an array, or a physical allocation. */
+  | 'memory'
+  | 'stream'
+  | 'event'
+  | 'module'
+  | 'library'
+  | 'function'
+  | 'graph'
+  | 'graph-exec'
+  | 'context';
+
+export interface CudaFailure {
+  status: number;
+  /** One of the addon's exports was running on the thread where it failed. */
+  inCall: boolean;
+}
+
+/** The functions of native/cuda/, where each is described. */
+export interface CudaProbe {
+  cudaStart(withContext: boolean): { name: string; library: string } | { failure: string };
+  cudaObserve(cuptiPath: string): boolean;
+  cudaLimit(bytes: number, redZones: boolean): void;
+  cudaDescribeHostAccess(): void;
+  cudaNameKernelInSamples(): void;
+  cudaSettle(programEnded: boolean): boolean;
+  cudaReportSanitizer(): void;
+  cudaHandle(value: bigint): HandleKind | undefined;
+
+  cudaFailures(): CudaFailure[] | undefined;
+  cudaForgive(): void;
+  cudaReportIgnored(): void;
+
+  cudaBlocks(since: number): { serial: number; refusals: number; kept: number };
+  cudaReportLeak(runs: number): void;
+
+  cudaWatchReach(hasRuntime: boolean): void;
+  cudaReached(): boolean;
+}
+
+/** What a child is told. Plain JSON. */
+export type CudaSettings =
+  | { gpu: false; use: CudaUse }
+  | { gpu: true; cupti?: string; memoryBytes: number; redZones: boolean; sanitizerLog?: string };
+
+/** How a target gets to CUDA: it is linked to the `driver`, has the `runtime`, or opens the driver by name. */
+export type CudaUse = 'driver' | 'runtime' | 'dlopen';

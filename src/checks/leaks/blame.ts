@@ -1,0 +1,39 @@
+import { isSame, type Leaf, leavesOf, OPAQUE, type Outcome, outputsOf } from '../memory/outputs.js';
+
+/** The call that ran the export, or else the last one that failed, or the last. Shrinking leaves no others. */
+export function blamedCall(outcomes: Outcome[], native: string | undefined): Outcome | undefined {
+  const ownName = (name: string) => name.split(/[.#]/).at(-1);
+  const named = outcomes.filter(({ entry }) => native !== undefined && ownName(entry) === ownName(native));
+  const candidates = named.length > 0 ? named : outcomes;
+  return candidates.findLast(({ threw }) => threw) ?? candidates.at(-1);
+}
+
+/** Whether two runs gave different values, as they must if those name two things that are both open. */
+function differ(first: Outcome[], second: Outcome[], counts: (leaf: Leaf) => boolean): boolean {
+  return first.some((outcome, call) => {
+    const other = second[call] && outputsOf(second[call]);
+    return [...outputsOf(outcome)].some(
+      ([path, leaf]) => !path.startsWith('error') && counts(leaf) && !isSame(leaf, other?.get(path)),
+    );
+  });
+}
+
+/** Whether the program may have been given an address in a form that a search for pointers cannot see. */
+export function mayHoldAddress(first: Outcome[], second: Outcome[]): boolean {
+  return differ(first, second, (leaf) => ['number', 'bigint', 'string'].includes(typeof leaf));
+}
+
+/** Whether the program was given anything that it could pass to a function that closes. */
+export function mayHoldHandle(first: Outcome[], second: Outcome[]): boolean {
+  const hasOpaque = (value: unknown) => [...leavesOf(value, '').values()].includes(OPAQUE);
+  return (
+    first.some(({ threw, result, args }) => !threw && (hasOpaque(result) || hasOpaque(args))) ||
+    differ(first, second, () => true)
+  );
+}
+
+/** A call that gives back at most a status may have been asked to keep something open. */
+export function isCommand({ threw, result }: Outcome): boolean {
+  const isStatus = (value: unknown) => !value || value === true;
+  return !threw && (Array.isArray(result) ? result.every(isStatus) : isStatus(result));
+}

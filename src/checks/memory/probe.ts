@@ -1,0 +1,53 @@
+export const NO_SITE = -1;
+
+/** What one allocating stack of the target has acquired since `trackHeap`, and not released. */
+export interface Holding {
+  resource: 'memory' | 'references' | 'descriptors';
+  site: number;
+  held: number;
+  /** How many of them `markLost` found no pointer to. */
+  lost: number;
+  lostBytes: number;
+  /** The export that was running. */
+  native?: string;
+}
+
+/** The probe's functions for the memory detectors. */
+export interface MemoryProbe {
+  /** Six words for each slot: `Label` in native/memory/guard_arguments.cc. Undefined without the address space. */
+  argumentLabels(): Int32Array | undefined;
+  /** The `prefix` bytes before `viewOffset` become canaries. Undefined when no slot is free. */
+  guardedBuffer(
+    bytes: number,
+    alignment: number,
+    before: boolean,
+    viewOffset: number,
+    prefix: number,
+  ): ArrayBuffer | undefined;
+  lastGuardedSlot(): number;
+  /** Gives a verdict if a canary is damaged. */
+  checkArgument(slot: number): void;
+  /** With `seal`, the memory is inaccessible at once. False for a buffer that is not guarded. */
+  detachGuarded(buffer: ArrayBuffer, seal: boolean): boolean;
+
+  /** Must come before the target loads. False where the allocator is not glibc's. */
+  hookHeap(): boolean;
+  /** Blocks of `exact` bytes end at their guard page, aligned or not. */
+  guardHeap(before: boolean, exact: number): void;
+  /** Gives a verdict if a canary is damaged, or else the number of blocks since `guardHeap`. */
+  checkHeap(): number;
+  /** Ends guarding, filling and tracking. */
+  restHeap(): void;
+
+  /** Fills the target's new blocks with `pattern`, but those of `oddSite` with `oddPattern`. False if it cannot. */
+  fillHeap(pattern: number, oddSite: number, oddPattern: number): boolean;
+  /** The number of allocating stacks seen since `restHeap`. */
+  heapSites(): number;
+
+  trackHeap(): void;
+  markLost(): void;
+  holdings(): Holding[];
+
+  /** `verdict`, with the site's stack as `allocated`. */
+  siteVerdict(detector: string, facts: Record<string, string | number>, site: number): never;
+}

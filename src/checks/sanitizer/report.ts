@@ -1,0 +1,68 @@
+import type { RawFrame } from '../../protocol/exit-info.js';
+
+/** What AddressSanitizer or UndefinedBehaviorSanitizer printed as it ended a process. */
+export interface SanitizerReport {
+  tool: 'AddressSanitizer' | 'UndefinedBehaviorSanitizer';
+  /** ASan's name for the fault, such as `heap-buffer-overflow`, or UBSan's sentence. */
+  error: string;
+  /** UBSan's `file:line:column`. */
+  place?: string;
+  access?: 'read' | 'write';
+  accessBytes?: number;
+  /** Where ASan says the address lies: `0 bytes after 13-byte region`. */
+  location?: string;
+  frames: RawFrame[];
+  /** `allocated` and `freed`, where the report has them. */
+  stacks: Record<string, RawFrame[]>;
+}
+
+const ASAN =
+  /^==\d+==ERROR: AddressSanitizer: (?:attempting )?(.+?)(?: on (?:unknown |address )?.*|:.*| \(.*| 0x.*)?$/;
+const UBSAN = /^(.*?): runtime error: (.*)/;
+const FRAME = /^\s+#\d+ 0x[\da-f]+ /;
+const MODULE = /\((\/.+)\+0x([\da-f]+)\)(?: \(BuildId: \w+\))?$/;
+const TITLE = /^(?:previously )?(allocated|freed) by thread /;
+
+function stackFrom(lines: string[]): RawFrame[] {
+  const start = lines.findIndex((line) => FRAME.test(line));
+  const frames: RawFrame[] = [];
+  for (const line of start < 0 ? [] : lines.slice(start)) {
+    if (!FRAME.test(line)) break;
+    const [, module = '', offset = '0'] = MODULE.exec(line) ?? [];
+    frames.push({ module, offset: parseInt(offset, 16) });
+  }
+  return frames;
+}
+
+function asanDetails(text: string): Pick<SanitizerReport, 'access' | 'accessBytes' | 'location'> {
+  const [, access, bytes] = /^(READ|WRITE) of size (\d+)/m.exec(text) ?? [];
+  const location =
+    / is located (\d+ bytes .*?(?:region|variable '.*?'))/.exec(text)?.[1] ??
+    /('.*?').*<== Memory access/.exec(text)?.[1]?.replace(/^/, 'beside the variable ');
+  return {
+    ...(access && { access: access === 'READ' ? 'read' : 'write', accessBytes: Number(bytes) }),
+    // Versions differ in these words.
+    ...(location && {
+      location: location.replace('to the right of', 'after').replace('to the left of', 'before'),
+    }),
+  };
+}
+
+/** Reads the last report in a process's output. Frames have modules only under `symbolize=0`. */
+export function readSanitizerReport(output: string[]): SanitizerReport | undefined {
+  const start = output.findLastIndex((line) => ASAN.test(line) || UBSAN.test(line));
+  if (start < 0) return undefined;
+  const [headline = '', ...lines] = output.slice(start);
+  const frames = stackFrom(lines);
+  const asan = ASAN.exec(headline);
+  if (!asan) {
+    const [, place, error = ''] = UBSAN.exec(headline) ?? [];
+    return { tool: 'UndefinedBehaviorSanitizer', error, place, frames, stacks: {} };
+  }
+  const stacks: SanitizerReport['stacks'] = {};
+  lines.forEach((line, index) => {
+    const title = TITLE.exec(line)?.[1];
+    if (title) stacks[title] = stackFrom(lines.slice(index));
+  });
+  return { tool: 'AddressSanitizer', error: asan[1] ?? '', ...asanDetails(lines.join('\n')), frames, stacks };
+}

@@ -1,0 +1,143 @@
+// Makes one call, and leaves word of it in the journal first.
+import { isPromise } from 'node:util/types';
+import { MOST_NAMES, PHASE, WORD } from '../protocol/journal-layout.js';
+import type { JournalWriter } from '../protocol/journal-writer.js';
+import type { Probe } from '../probe/probe.js';
+import type { Call } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { resolveKey, type Scope } from './build.js';
+import { isNative, type Callable } from './functions.js';
+import type { Watcher } from '../protocol/watcher.js';
+
+/** How a call ended. For async work it changes when that ends. */
+export interface CallOutcome {
+  call: Call;
+  args: unknown[];
+  receiver: unknown;
+  threw: boolean;
+  /** Or the error. */
+  result: unknown;
+  gavePromise: boolean;
+  settled: boolean;
+  /** What the `done` callback was given. */
+  answer: unknown[] | undefined;
+}
+
+export class Caller {
+  /** Promises that have not settled yet. */
+  unsettled = 0;
+  calls = 0;
+  /** The call to trace, and whether its arguments are known to go straight to the binary. */
+  traced: Call | undefined;
+  positional = false;
+  /** Which argument is being built. */
+  position = 0;
+  readonly errno: Int32Array;
+  private slots = new Map<string, number>();
+
+  constructor(
+    private readonly journal: JournalWriter,
+    private readonly probe: Probe | undefined,
+    private readonly build: (value: Value, scope: Scope) => unknown,
+    private readonly watchers: Watcher[],
+    private readonly wake: () => void,
+  ) {
+    this.errno = probe?.errnoView() ?? new Int32Array(1);
+  }
+
+  /** `names` are the entries that the job's counters are for. */
+  begin(names: string[]): void {
+    this.calls = 0;
+    this.slots = new Map(names.slice(0, MOST_NAMES - 1).map((name, slot) => [name, slot]));
+  }
+
+  slotOf(entry: string): number {
+    return this.slots.get(entry) ?? MOST_NAMES - 1;
+  }
+
+  /** Throws only when the call could not be put together. */
+  call(call: Call, scope: Scope): CallOutcome {
+    const { build, journal } = this;
+    const { words } = journal;
+    const outcome: CallOutcome = {
+      call,
+      args: [],
+      receiver: undefined,
+      threw: false,
+      result: undefined,
+      gavePromise: false,
+      settled: true,
+      answer: undefined,
+    };
+    const slot = this.slotOf(call.entry);
+    const outerEntry = words[WORD.entry]!;
+    const outerPhase = words[WORD.phase]!;
+    if (call.wait === 'callback') scope.done = this.doneFor(outcome);
+    const holder = build(call.holder, scope) as Record<PropertyKey, unknown>;
+    const key = call.key === undefined ? undefined : resolveKey(holder, call.key);
+    const isAccessor = call.access === 'get' || call.access === 'set';
+    const callee = isAccessor || key === undefined ? holder : holder[key];
+    if (isAccessor ? callee === undefined || callee === null : typeof callee !== 'function')
+      throw new TypeError('nothing to call');
+    this.position = -1;
+    const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
+    const { args } = outcome;
+    outcome.receiver = self;
+    for (this.position = 0; this.position < call.args.length; this.position++)
+      args.push(build(call.args[this.position]!, scope));
+
+    this.calls++;
+    words[WORD.entry] = slot;
+    words[WORD.phase] = PHASE.call;
+    words[WORD.beat]!++;
+    words[WORD.counters + 2 * slot]!++;
+    journal.flush?.();
+    const isTraced = call === this.traced;
+    if (isTraced)
+      this.probe?.beginTrace(args, this.positional || (!isAccessor && isNative(callee as Callable)));
+    this.errno[0] = 0;
+    try {
+      if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);
+      else if (call.access === 'new') outcome.result = Reflect.construct(callee as Callable, args);
+      else if (call.access === 'get') outcome.result = Reflect.get(holder, key!, self);
+      else if (!Reflect.set(holder, key!, args[0], self) && !call.self)
+        throw new TypeError('it is read-only');
+    } catch (error) {
+      outcome.threw = true;
+      outcome.result = error;
+    }
+    if (isTraced) this.probe?.endTrace();
+    for (const watcher of this.watchers) watcher.afterCall?.(outcome.threw, outcome.result, args, call.entry);
+    if (call.id < 0) {
+      words[WORD.entry] = outerEntry;
+      words[WORD.phase] = outerPhase;
+    }
+    if (outcome.threw) return outcome;
+    if (typeof outcome.result === 'object' && isPromise(outcome.result))
+      this.follow(outcome, outcome.result, slot);
+    else words[WORD.counters + 2 * slot + 1]!++;
+    return outcome;
+  }
+
+  private doneFor(outcome: CallOutcome): (...args: unknown[]) => void {
+    return (...answer) => {
+      if (outcome.answer) return;
+      outcome.answer = answer;
+      this.wake();
+    };
+  }
+
+  private follow(outcome: CallOutcome, promise: Promise<unknown>, slot: number): void {
+    const settle = (threw: boolean) => (result: unknown) => {
+      Object.assign(outcome, { threw, result, settled: true });
+      if (!threw) this.journal.words[WORD.counters + 2 * slot + 1]!++;
+      for (const watcher of this.watchers)
+        watcher.afterCall?.(threw, result, outcome.args, outcome.call.entry);
+      this.unsettled = Math.max(0, this.unsettled - 1);
+      this.wake();
+    };
+    Object.assign(outcome, { gavePromise: true, settled: false });
+    this.unsettled++;
+    void promise.then(settle(false), settle(true));
+  }
+}

@@ -1,0 +1,112 @@
+// The child: one job, or a fork server whose children each take one.
+import type { Job } from '../protocol/jobs.js';
+import { CONTROL_FD, PHASE, WORD } from '../protocol/journal-layout.js';
+import type { Message } from '../protocol/messages.js';
+import { scanBuiltins } from './builtins.js';
+import { capDeviceMemory } from '../checks/cuda/child.js';
+import { inspect } from './inspect.js';
+import { createInstruments, noInstruments, type Prepared } from './instruments.js';
+import { loadModules, setUp } from './load.js';
+import { markFinished, startChild, type Child } from './start.js';
+import { Waiter } from './waiter.js';
+import { warmUp } from './warm-up.js';
+import { Worker } from './work.js';
+
+const child = startChild();
+const { launch, probe, journal } = child;
+const reallyExit = (Reflect.get(process, 'reallyExit') as (status: number) => never).bind(process);
+let during: (Message & { type: 'error' })['during'] = 'load';
+
+/** What the target's JavaScript does to end the process is an error like any other, not a fault of the addon. */
+function stayAlive(): void {
+  const refuse = () => {
+    throw new Error('the package tried to end the process');
+  };
+  Object.assign(process, { exit: refuse, abort: refuse, reallyExit: refuse });
+  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => undefined);
+}
+
+async function prepare(): Promise<Prepared> {
+  during = 'load';
+  const instruments = createInstruments(child);
+  const modules = await loadModules(launch.realm);
+  scanBuiltins();
+  return { modules, instruments };
+}
+
+async function openWorker(child: Child, { modules, instruments }: Prepared): Promise<Worker> {
+  const { journal, launch } = child;
+  during = 'setup';
+  journal.words[WORD.phase] = PHASE.setup;
+  journal.flush?.();
+  const factories = await setUp(launch.realm, modules[0]);
+  during = 'work';
+  // Capturing a stack is most of what a refused call costs.
+  Reflect.set(Error, 'stackTraceLimit', undefined);
+  return new Worker(child, { modules, factories }, instruments);
+}
+
+async function runAlone(job: Job): Promise<void> {
+  if (job.type === 'config') {
+    const { describeConfig } = await import('./config-describe.js');
+    journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
+  } else if (job.type === 'inspect') {
+    capDeviceMemory(child);
+    if (!journal.send(await inspect(child, job.avoid, job.prefixes)))
+      throw new Error('it has too many exports to list');
+  } else {
+    const prepared = await prepare();
+    for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
+    await (await openWorker(child, prepared)).do(job);
+  }
+}
+
+/** Takes jobs from the journal for as long as it is fit to. A rehearsal takes one. */
+async function work(child: Child, prepared: Prepared): Promise<void> {
+  const worker = await openWorker(child, prepared);
+  while ((await worker.do(child.journal.readOrder() as Job)) && child.hasJob) {
+    markFinished(child);
+    probe!.awaitTurn(true);
+  }
+}
+
+async function serve(server: NonNullable<typeof probe>): Promise<void> {
+  let prepared = launch.preload ? await prepare() : undefined;
+  const { stackTraceLimit } = Error;
+  await warmUp(child, prepared?.instruments ?? noInstruments(), work);
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  // Work on the pool would never end in a child. The supervisor then starts a server that does not preload.
+  if (!(await new Waiter(server).settle())) throw new Error('work is pending after the load');
+  server.serveForks(CONTROL_FD);
+  // From here on this is a spare, which gets as far as it can before its turn.
+  try {
+    during = 'confinement';
+    if (launch.confinement === 'launcher') server.forbidFork();
+    else if (launch.confinement !== 'none') server.confine(JSON.stringify(launch.confinement), false);
+    prepared ??= await prepare();
+    for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
+  } finally {
+    server.awaitTurn(false);
+    server.ownJournal(true);
+    child.hasJob = true;
+  }
+  await work(child, prepared);
+}
+
+function complain(error: unknown): void {
+  const message =
+    error instanceof Error ? (during === 'work' && error.stack) || error.message : String(error);
+  if (child.hasJob) journal.send({ type: 'error', during, message });
+  else process.stderr.write(`${message}\n`);
+}
+
+function leave(): void {
+  if (child.hasJob) markFinished(child);
+  probe?.leave(0);
+  reallyExit(0);
+}
+
+// An await that nothing answers would otherwise end the process as if the addon had.
+setInterval(() => undefined, 2 ** 30);
+stayAlive();
+void (launch.job ? runAlone(launch.job) : serve(probe!)).catch(complain).then(leave);

@@ -1,0 +1,43 @@
+// Loaded with --require before a printed script. It confines the process and records its death, and no more.
+import { isMainThread } from 'node:worker_threads';
+import { PHASE, WORD } from '../protocol/journal-layout.js';
+import { capDeviceMemory } from '../checks/cuda/child.js';
+import { markFinished, startChild } from './start.js';
+
+const TICK_MS = 50;
+/** An addon may keep the process alive by design. After so many idle ticks the script is taken to be over. */
+const IDLE_TICKS = 12;
+
+if (isMainThread) {
+  // The time limit of a call starts when the addon has loaded.
+  const child = startChild(() => {
+    journal.words[WORD.phase] = PHASE.call;
+    journal.words[WORD.beat]!++;
+    journal.flush?.();
+  });
+  const { probe, journal, launch } = child;
+  capDeviceMemory(child);
+  probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
+
+  let idle = 0;
+  let workers = 0;
+  process.on('worker', (worker) => {
+    workers++;
+    worker.on('exit', () => workers--);
+    journal.words[WORD.phase] = PHASE.exit;
+  });
+  let entered = 0;
+  const tick = () => {
+    const before = entered;
+    entered = probe?.nativeCalls() ?? 0;
+    idle = workers > 0 || entered !== before || probe?.pendingWork() ? 0 : idle + 1;
+    if (idle < IDLE_TICKS) return;
+    markFinished(child);
+    (probe?.leave ?? process.exit)(0);
+  };
+  setInterval(tick, TICK_MS).unref();
+  process.on('exit', () => {
+    journal.words[WORD.phase] = PHASE.exit;
+    markFinished(child);
+  });
+}

@@ -1,0 +1,225 @@
+// Runs programs. It gives a promise only where it must wait, since most programs need not and a turn is dear.
+import { PHASE, WORD } from '../protocol/journal-layout.js';
+import type { Call, Program, Step } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { usedIds } from '../program/walk.js';
+import { createBuilder, type Scope } from './build.js';
+import { bufferOf, detach, makeBytes } from './bytes.js';
+import { Caller, type CallOutcome } from './caller.js';
+import type { Instruments } from './instruments.js';
+import type { Loaded } from './load.js';
+import type { Child } from './start.js';
+import { Waiter } from './waiter.js';
+
+/** How long to wait for an answer that no pending request promises. */
+const GRACE_MS = 30;
+
+type Progress = boolean | Promise<boolean>;
+
+function release(outcome: CallOutcome): void {
+  outcome.args = [];
+  outcome.receiver = undefined;
+}
+
+export class Runner {
+  readonly caller: Caller;
+  readonly waiter: Waiter;
+  /** The call whose outcome is wanted, and that outcome once the call has been made. */
+  focus: Call | undefined;
+  outcome: CallOutcome | undefined;
+  blocksBefore = 0;
+  /** For a focus that has never called back, a shorter wait. */
+  focusGraceMs: number | undefined;
+  onRead: Scope['onRead'];
+  /** When set, receives the outcome of every call. */
+  onOutcome: ((outcome: CallOutcome) => void) | undefined;
+  private program: Program = { steps: [] };
+  private readonly words: Uint32Array;
+  readonly build: (value: Value, scope: Scope) => unknown;
+
+  constructor(
+    private readonly child: Child,
+    private readonly loaded: Loaded,
+    private readonly instruments: Instruments,
+  ) {
+    this.words = child.journal.words;
+    this.waiter = new Waiter(child.probe);
+    this.build = createBuilder({
+      modules: loaded.modules,
+      scratch: process.cwd(),
+      bytes: (value) => {
+        const side = this.program.watch?.bytes;
+        const guarded = side && !value.backing && instruments.guard?.(value, side, this.caller.position);
+        return guarded || makeBytes(value);
+      },
+      runInner: (steps, scope) => steps.forEach((step) => void this.step(step, scope)),
+    });
+    this.caller = new Caller(child.journal, child.probe, this.build, instruments.watchers, this.waiter.wake);
+  }
+
+  run(program: Program): Promise<void> | undefined {
+    this.program = program;
+    this.outcome = undefined;
+    for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(program);
+    if (program.repeat) return this.runRounds(program.repeat);
+    const scope: Scope = {
+      results: [],
+      ended: false,
+      folder: undefined,
+      done: undefined,
+      onRead: this.onRead,
+    };
+    const progress = this.steps(0, scope);
+    if (typeof progress !== 'boolean') return progress.then(() => this.finish(scope));
+    return this.finish(scope);
+  }
+
+  async collect(): Promise<void> {
+    this.enter(PHASE.gc);
+    await this.waiter.collect();
+  }
+
+  /** Lets finalizers and timers run. */
+  async breathe(): Promise<void> {
+    this.enter(PHASE.gc);
+    await this.waiter.turn();
+  }
+
+  /** Waits for the work that a call outside `run` has left pending. */
+  drain(): Promise<void> | undefined {
+    return this.finish({ results: [], ended: false });
+  }
+
+  private enter(phase: number): void {
+    this.words[WORD.phase] = phase;
+    this.words[WORD.beat]!++;
+    this.child.journal.flush?.();
+  }
+
+  private async runRounds(rounds: number): Promise<void> {
+    const scopes: Scope[] = [];
+    for (let goesOn = true; goesOn && scopes.length < rounds;) {
+      const scope: Scope = { results: [], ended: false };
+      scopes.push(scope);
+      goesOn = await this.steps(0, scope);
+      scope.results = [];
+    }
+    await this.finish(scopes[0]!);
+    for (const scope of scopes) scope.ended = true;
+  }
+
+  private finish(scope: Scope): Promise<void> | undefined {
+    if (this.waiter.pending[0] === 0 && this.caller.unsettled === 0) return this.end(scope);
+    this.enter(PHASE.async);
+    const isIdle = () => this.waiter.pending[0] === 0 && this.caller.unsettled === 0;
+    return this.waiter.until(isIdle, GRACE_MS).then(() => this.end(scope));
+  }
+
+  private end(scope: Scope): undefined {
+    scope.ended = true;
+    this.caller.unsettled = 0;
+    for (const watcher of this.instruments.watchers) watcher.afterProgram?.();
+  }
+
+  /** False when an error, or a wait in vain, ended the program early. */
+  private steps(from: number, scope: Scope): Progress {
+    const { steps } = this.program;
+    for (let index = from; index < steps.length; index++) {
+      const step = steps[index]!;
+      let progress: Progress;
+      try {
+        progress = this.step(step, scope);
+      } catch {
+        progress = step.op === 'call' && step.caught === true;
+      }
+      if (progress === false) return false;
+      if (progress !== true)
+        return progress.then(
+          (goesOn) => goesOn && this.steps(index + 1, scope),
+          () => false,
+        );
+    }
+    return true;
+  }
+
+  private step(step: Step, scope: Scope): Progress {
+    const { results } = scope;
+    switch (step.op) {
+      case 'call':
+        return this.call(step, scope);
+      case 'let':
+        this.caller.position = -1;
+        results[step.id] = this.build(step.value, scope);
+        return true;
+      case 'factory':
+        return this.factory(step, scope);
+      case 'detach':
+        if (!this.instruments.detach?.(bufferOf(results[step.target])))
+          detach(bufferOf(results[step.target]));
+        return true;
+      case 'resize':
+        bufferOf(results[step.target]).resize(step.bytes);
+        return true;
+      case 'drop':
+        results[step.target] = undefined;
+        return true;
+      case 'stall':
+        this.waiter.stall();
+        return true;
+      case 'gc':
+        this.forgetUnused(results);
+        return this.collect().then(() => true);
+    }
+  }
+
+  /** A script gives no name to a result that nothing uses. */
+  private forgetUnused(results: unknown[]): void {
+    const used = usedIds(this.program.steps);
+    for (const id of results.keys()) if (!used.has(id)) results[id] = undefined;
+    if (this.outcome?.settled) this.outcome = undefined;
+    else if (this.outcome) release(this.outcome);
+  }
+
+  private async factory({ id, name }: Step & { op: 'factory' }, scope: Scope): Promise<boolean> {
+    this.enter(PHASE.setup);
+    scope.results[id] = await this.loaded.factories[name]?.(this.loaded.modules[0]);
+    return true;
+  }
+
+  private call(call: Call, scope: Scope): Progress {
+    if (call.id < 0) {
+      try {
+        this.caller.call(call, scope);
+      } catch {
+        // A call inside a callback is always caught.
+      }
+      return true;
+    }
+    if (call === this.focus) this.blocksBefore = this.instruments.freshBlocks[0]!;
+    const outcome = this.caller.call(call, scope);
+    this.onOutcome?.(outcome);
+    if (call === this.focus) this.outcome = outcome;
+    if (call.wait === undefined || outcome.threw) {
+      if (!outcome.threw) scope.results[call.id] = outcome.result;
+      // Its arguments must not outlive a collection just because its promise is still open.
+      if (outcome.gavePromise && call !== this.focus && !this.onOutcome) release(outcome);
+      return !outcome.threw || call.caught === true;
+    }
+    return this.awaitCall(outcome, scope);
+  }
+
+  private async awaitCall(outcome: CallOutcome, scope: Scope): Promise<boolean> {
+    const { call } = outcome;
+    const byCallback = call.wait === 'callback';
+    this.enter(PHASE.async);
+    const graceMs = byCallback && call === this.focus ? (this.focusGraceMs ?? GRACE_MS) : GRACE_MS;
+    if (!(await this.waiter.until(() => (byCallback ? !!outcome.answer : outcome.settled), graceMs)))
+      return false;
+    if (byCallback)
+      for (const watcher of this.instruments.watchers)
+        watcher.afterCall?.(false, outcome.answer, outcome.args, call.entry);
+    else if (outcome.threw) return call.caught === true;
+    scope.results[call.id] = byCallback ? outcome.answer : outcome.result;
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+// A fork server runs the invoker's own code once, on a function of its own, so that no child has to compile it.
+import type { Seed, Slice } from '../generate/slice.js';
+import type { Job } from '../protocol/jobs.js';
+import { HEAD_WORDS } from '../protocol/journal-layout.js';
+import type { Entry } from '../program/entry.js';
+import type { Call } from '../program/program.js';
+import type { Slot } from '../program/shape.js';
+import type { Instruments, Prepared } from './instruments.js';
+import type { Child } from './start.js';
+import { collector } from './waiter.js';
+
+const PROGRAMS = 200;
+
+function rehearse(first: unknown): object {
+  if (typeof first !== 'number') throw new TypeError('the first argument must be a number');
+  return { first };
+}
+
+function rehearsal(): Slice {
+  const entry: Entry = {
+    name: 'rehearse',
+    kind: 'function',
+    module: 0,
+    path: [],
+    key: 'rehearse',
+    native: false,
+  };
+  const holder = { kind: 'export' as const, module: 0, path: [] };
+  const call: Call = {
+    op: 'call',
+    id: 0,
+    entry: entry.name,
+    access: 'call',
+    holder,
+    key: entry.key,
+    args: [{ kind: 'number', value: 1 }],
+  };
+  const handles = [{ id: 0, type: 'result' }];
+  const seed: Seed = { steps: [call], handles, call: { ...call, id: 1 }, accepted: true, weight: 1 };
+  const params: Slot[] = [{ shapes: [{ type: 'number' }] }, { shapes: [] }];
+  const pool = { numbers: [], strings: [], bigints: [], anything: [] };
+  return {
+    ...{ seed: 1, from: 0, count: PROGRAMS, calls: 2 ** 30, slowMs: 2 ** 30, yields: false, collect: false },
+    fixed: [],
+    focus: { entry, params, givesPromise: false, callsBack: false, receivers: [] },
+    seeds: [seed, { ...seed, accepted: false, advice: { families: ['bytes'], numbers: [4], words: ['a'] } }],
+    recipes: { result: [{ steps: [call], handles }] },
+    moves: [],
+    dictionary: { pool, numbers: [], words: [], tokens: [], comparisons: [], data: [], exports: [] },
+    // Paths would be made on disk, and the others take long.
+    avoid: ['0 string path', '1 string path', '1 function done', '1 string larger', '1 bytes larger'],
+    overloads: {},
+    guards: { bytes: false, heap: false },
+    known: [],
+    saturated: false,
+  };
+}
+
+/**
+ * `work` is all that a child does with its turn. One function left out would have each child page in V8's compilers.
+ * The instruments stay idle, since the rehearsal asks for no guards and calls nothing of the target.
+ */
+export async function warmUp(
+  child: Child,
+  instruments: Instruments,
+  work: (child: Child, target: Prepared) => Promise<void>,
+): Promise<void> {
+  const trace = 'napi_get_value_double 1 0 0 \n';
+  const job: Job = { type: 'slice', slice: rehearsal(), names: ['rehearse'] };
+  const journal = {
+    ...child.journal,
+    words: new Uint32Array(HEAD_WORDS),
+    send: (message: object) => !!JSON.stringify(message),
+    readOrder: (): unknown => (child.journal.readOrder(), JSON.parse(JSON.stringify(job))),
+    readTrace: () => trace,
+  };
+  const launch = { ...child.launch, realm: { ...child.launch.realm, config: undefined }, classes: [] };
+  const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
+  await work(
+    { ...child, journal, launch },
+    { modules: [{ rehearse }], instruments: { ...instruments, coverage } },
+  );
+  // Children then start with little to copy in their first collection.
+  collector()();
+}

@@ -1,0 +1,143 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { join } from 'node:path';
+import { findGpu, type Gpu, type NoGpu } from '../cuda/gpu.js';
+import { locateProbe } from '../probe/locate.js';
+import { sandboxSupport } from '../sandbox/support.js';
+import { hostLibc } from '../target/libc.js';
+import { findProgram, findTools } from '../symbolize/tools.js';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  /** A run with the default options needs it. */
+  required: boolean;
+  /** What was found, or what is wrong. */
+  detail: string;
+  /** Set when it is not ok. */
+  mend?: string;
+}
+
+type Probe = ReturnType<typeof locateProbe>;
+type Outcome = Pick<Check, 'ok' | 'detail'>;
+
+interface Row extends Pick<Check, 'name' | 'required'> {
+  run(probe: Probe, gpu: Gpu | NoGpu): Outcome | Promise<Outcome>;
+  mend: string;
+}
+
+const UNCONFINED = 'on a machine that you can throw away, run with';
+
+function toolkitPart(gpu: Gpu | NoGpu, part: 'cupti' | 'sanitizer', loss: string): Outcome {
+  if ('unavailable' in gpu) return { ok: false, detail: 'it needs the CUDA driver' };
+  return { ok: gpu[part] !== undefined, detail: gpu[part] ?? `none, so ${loss}` };
+}
+
+const CHECKS: Row[] = [
+  {
+    name: 'Node',
+    required: true,
+    run() {
+      const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+      // These can `require` an ES module.
+      const ok = major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19);
+      return { ok, detail: process.version };
+    },
+    mend: 'Install Node 20.19, 22.12 or later.',
+  },
+  {
+    name: 'platform',
+    required: true,
+    run: () => ({
+      ok: process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch),
+      detail: [os.type(), os.release(), process.arch, hostLibc() ?? ''].join(' '),
+    }),
+    mend: `Use a Linux container on x64 or arm64. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+  },
+  {
+    name: 'probe',
+    required: true,
+    run: (probe) =>
+      'unavailable' in probe ? { ok: false, detail: probe.unavailable } : { ok: true, detail: probe.addon },
+    mend: `On Linux, install python3, make and a C++17 compiler to build it. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+  },
+  {
+    name: 'sandbox',
+    required: true,
+    run(probe) {
+      if ('unavailable' in probe) return { ok: false, detail: 'it needs the probe' };
+      const support = sandboxSupport(probe);
+      const detail = support.available ? `Landlock ABI ${support.landlockAbi} and seccomp` : support.reason;
+      return { ok: support.available, detail };
+    },
+    mend: `Use Linux 5.13 or later with Landlock enabled, and allowed by the container's seccomp profile. Or, ${UNCONFINED} --no-sandbox.`,
+  },
+  {
+    name: 'temp folder',
+    required: true,
+    async run() {
+      try {
+        await fs.promises.rmdir(await fs.promises.mkdtemp(join(os.tmpdir(), 'binding-fuzz-')));
+        return { ok: true, detail: os.tmpdir() };
+      } catch (error) {
+        return { ok: false, detail: (error as Error).message };
+      }
+    },
+    mend: 'Set TMPDIR to a folder that this user can write to.',
+  },
+  {
+    name: 'symbolizer',
+    required: false,
+    run() {
+      const { symbolizer } = findTools();
+      return { ok: symbolizer !== undefined, detail: symbolizer ?? 'none, so stacks have no files or lines' };
+    },
+    mend: 'Install llvm (for llvm-symbolizer) or binutils (for addr2line).',
+  },
+  {
+    name: 'compiler',
+    required: false,
+    run() {
+      const tools = [['c++', 'g++', 'clang++'], ['make'], ['python3']];
+      const missing = tools.filter((names) => !findProgram(names)).map(([name]) => name);
+      const detail = missing.length > 0 ? `no ${missing.join(', ')}` : 'c++, make and python3';
+      return { ok: missing.length === 0, detail };
+    },
+    mend: 'Install them if the prebuilt probe does not load. Nothing else needs them.',
+  },
+  {
+    name: 'CUDA driver',
+    required: false,
+    run: (_probe, gpu) =>
+      'unavailable' in gpu
+        ? { ok: false, detail: gpu.unavailable }
+        : { ok: true, detail: `${gpu.driver} on ${gpu.name}` },
+    mend: 'Only CUDA addons need it. Install the NVIDIA driver; start a container with --gpus all.',
+  },
+  {
+    name: 'CUPTI',
+    required: false,
+    run: (_probe, gpu) =>
+      toolkitPart(gpu, 'cupti', 'only faults of kernels are seen, and --gpu-memory does not hold'),
+    mend: 'For CUDA addons, install a CUDA toolkit that is no newer than the driver, or set CUDA_HOME.',
+  },
+  {
+    name: 'compute-sanitizer',
+    required: false,
+    run: (_probe, gpu) => toolkitPart(gpu, 'sanitizer', 'faults of kernels have no files or lines'),
+    mend: "For CUDA addons, put the toolkit's compute-sanitizer on the PATH, or set CUDA_HOME.",
+  },
+];
+
+/** What works on this machine. Like a run, it builds the probe where no prebuilt one loads. */
+export async function doctor(): Promise<Check[]> {
+  const probe = locateProbe();
+  const gpu =
+    'unavailable' in probe ? { unavailable: 'it needs the probe' } : await findGpu({ env: [] }, probe);
+  return Promise.all(
+    CHECKS.map(async (row) => {
+      const outcome = await row.run(probe, gpu);
+      return { name: row.name, required: row.required, ...outcome, ...(!outcome.ok && { mend: row.mend }) };
+    }),
+  );
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import os from 'node:os';
+import type { Environment } from '../../report/report.js';
+import { VERSION } from '../../support/version.js';
+import { hostLibc } from '../../target/libc.js';
+
+const DISPATCHED_ON = /^(ssse3|sse4_[12]|avx2?|avx512(f|bw|vl)|fma|bmi2|aes|sha_ni|asimd|sve2?|sha2)$/;
+
+function readOrEmpty(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function describeLibc(): string | null {
+  const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean };
+  const { excludeNetwork } = report;
+  // Otherwise the report looks up the name of each open socket's peer.
+  report.excludeNetwork = true;
+  const { header } = report.getReport() as { header: { glibcVersionRuntime?: string } };
+  report.excludeNetwork = excludeNetwork;
+  if (header.glibcVersionRuntime) return `glibc ${header.glibcVersionRuntime}`;
+  return hostLibc() ?? null;
+}
+
+export const hashOfFile = (path: string): string =>
+  createHash('sha256').update(readFileSync(path)).digest('hex');
+
+/** What a reader needs to tell why a crash occurs on one machine only. It names no host or user. */
+export function describeEnvironment(
+  run: Pick<Environment, 'sandbox' | 'probe' | 'detectors'> & { binaries: string[] },
+): Environment {
+  const features = /^(?:flags|Features)\s*: (.*)/m.exec(readOrEmpty('/proc/cpuinfo'))?.[1] ?? '';
+  return {
+    bindingFuzz: VERSION,
+    node: process.version,
+    os: `${os.type()} ${os.release()}`,
+    arch: process.arch,
+    libc: describeLibc(),
+    cpu: os.cpus()[0]?.model.trim() ?? 'unknown',
+    cpuFeatures: features.split(' ').filter((feature) => DISPATCHED_ON.test(feature)),
+    binaries: run.binaries.map((path) => ({ path, sha256: hashOfFile(path) })),
+    sandbox: run.sandbox,
+    probe: run.probe,
+    detectors: run.detectors,
+  };
+}

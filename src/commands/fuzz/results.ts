@@ -1,0 +1,107 @@
+// The report as it stands.
+import type { Judgement } from '../../baseline/baseline.js';
+import { rankFindings } from '../../report/rank.js';
+import {
+  FORMAT_VERSION,
+  type Environment,
+  type Evidence,
+  type FunctionReport,
+  type Report,
+  type Results,
+} from '../../report/report.js';
+import type { Target } from '../../target/target.js';
+import type { Field } from '../../search/target-state.js';
+import { hitOf, type Findings } from '../../findings/findings.js';
+import type { Search } from '../../search/search.js';
+import type { Session } from '../../executor/session.js';
+import { functionReport } from './function-reports.js';
+
+/** New blocks in the last part of the search mean that a longer one would find more. */
+const LAST_PART = 0.25;
+const TELLING_GROWTH = 0.01;
+
+export const describeTarget = ({ name, version, path }: Target): Report['target'] => ({
+  name,
+  version: version ?? null,
+  path,
+});
+
+export interface Standing {
+  session: Session;
+  field: Field;
+  findings: Findings;
+  search: Search;
+  environment: Environment;
+  judgement: Judgement;
+  searchSeconds: number;
+  complete: boolean;
+}
+
+function coverageOf({ timeline, blocks }: Search, seconds: number): Report['coverage'] {
+  if (blocks === 0) return undefined;
+  const before = timeline.findLast((point) => point.seconds <= seconds * (1 - LAST_PART))?.blocks ?? 0;
+  return {
+    blocks,
+    timeline: [...timeline, { seconds, blocks }],
+    growing: blocks - before > TELLING_GROWTH * blocks,
+  };
+}
+
+export function resultsOf({
+  session,
+  field,
+  findings,
+  search,
+  environment,
+  judgement,
+  searchSeconds,
+  complete,
+}: Standing): Results {
+  const { options, target } = session;
+  const filed = [...findings.filed.values()];
+  const functions = field.arenas.flatMap((arena) =>
+    [...arena.subjects.values()]
+      .filter(
+        ({ selection, entry }) => !selection.hidden || findings.idsOf(arena.surface, entry.name).length > 0,
+      )
+      .map((subject) => functionReport(arena, subject, findings.idsOf(arena.surface, subject.entry.name))),
+  );
+  // An export that is missing, or a load that crashes, has no entry of its own.
+  for (const { function: name, surface } of filed.map(({ finding }) => finding)) {
+    if (field.arenas.some((arena) => arena.surface === surface && arena.subjects.has(name))) continue;
+    const row: FunctionReport = {
+      name,
+      surface,
+      status: 'failed',
+      reason: null,
+      calls: 0,
+      accepted: 0,
+      signature: null,
+      findings: findings.idsOf(surface, name),
+    };
+    if (!functions.some((other) => other.name === name && other.surface === surface)) functions.push(row);
+  }
+  const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
+  const seconds = Math.round(searchSeconds * 1000) / 1000;
+  const report: Report = {
+    formatVersion: FORMAT_VERSION,
+    complete,
+    seed: options.seed,
+    target: describeTarget(target),
+    environment,
+    totals: {
+      calls: subjects.reduce((sum, { calls }) => sum + calls, 0),
+      accepted: subjects.reduce((sum, { accepted }) => sum + accepted, 0),
+      searchSeconds: seconds,
+    },
+    functions,
+    findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement.stateOf(hitOf(one))))),
+    notes: [...findings.notes.values()].map(({ note }) => note),
+    coverage: coverageOf(search, seconds),
+    baseline: judgement.section(),
+    shard: field.shard,
+  };
+  const evidence = new Map<string, Evidence>(filed.map(({ finding, evidence }) => [finding.id, evidence]));
+  for (const [id, { evidence: shown }] of findings.notes) if (shown) evidence.set(id, shown);
+  return { report, evidence };
+}

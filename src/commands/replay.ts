@@ -1,0 +1,180 @@
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { Options } from '../config/options.js';
+import type { UserOptions } from '../config/user-options.js';
+import type { FindingRecord } from '../program/finding-record.js';
+import type { Realm } from '../program/program.js';
+import { contentsOf } from '../program/walk.js';
+import { readFindingRecord } from '../report/read-evidence.js';
+import { readReport } from '../report/read-report.js';
+import type { ReplayResult } from '../report/report.js';
+import { LaneClosed } from '../executor/executor.js';
+import { isFile, isFolder, relativePath } from '../support/files.js';
+import { UsageError } from '../support/usage-error.js';
+import { Bench } from '../executor/reproducer.js';
+import { isSameKind } from '../crash/outcome-of.js';
+import { checkWiring } from '../triage/unwired.js';
+import { missingDetector } from '../checks/needs.js';
+import type { RunControl } from './events.js';
+import { groundsFor } from '../search/target-state.js';
+import { openSession, readOptions, type Session } from '../executor/session.js';
+import { explainLoadFailure } from '../executor/inspect.js';
+
+type Outcome = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
+
+function recordsAt(path: string): FindingRecord[] {
+  if (isFile(path) && ['repro.cjs', 'finding.json', 'report.json'].includes(basename(path)))
+    return recordsAt(resolve(path, '..'));
+  if (!isFolder(path))
+    throw new UsageError(`There is no folder ${path}. Name an output folder, or one finding's folder in it.`);
+  if (existsSync(join(path, 'finding.json'))) return [readFindingRecord(path)];
+  return readReport(path).findings.map(({ id }) => readFindingRecord(join(path, 'findings', id)));
+}
+
+/** A record names its config file by the path at which it was found. Without that code its script would only throw. */
+function withConfig(record: FindingRecord, { config }: Options, isNamed: boolean): FindingRecord {
+  const factories = contentsOf(record.program.steps).steps.flatMap((step) =>
+    step.op === 'factory' ? step.name : [],
+  );
+  if (!record.config || (!record.config.setup && factories.length === 0))
+    return { ...record, config: undefined };
+  if (!isNamed && config?.file !== record.config.file && isFile(record.config.file)) return record;
+  const lacking = factories.find((name) => !config?.factories.includes(name));
+  if (config && !lacking && (config.setup || !record.config.setup))
+    return { ...record, config: { file: config.file, setup: config.setup } };
+  throw new UsageError(
+    `Finding ${record.id} needs the ${lacking ? `factory '${lacking}'` : 'setup'} of ${record.config.file}. Name a config file that has it with --config.`,
+  );
+}
+
+/** Where the record's modules are in the session's target, which may be another build. */
+function realmIn({ target, candidates }: Session, { surface, modules, config, id }: FindingRecord): Realm {
+  const isThere = modules.every(
+    ({ file }) => (file === '') === (target.kind === 'binary') && existsSync(join(target.path, file)),
+  );
+  if (isThere) return { surface, root: target.path, modules, config };
+  const files =
+    surface === 'public'
+      ? target.entryPoints.map(({ file }) => file)
+      : candidates.map((path) => relativePath(target.path, path).replace(/^\.$/, ''));
+  if (files.length === 0)
+    throw new UsageError(
+      `Finding ${id} calls a package's ${surface === 'public' ? 'JavaScript API' : 'binary'}, and ${target.path} has none.`,
+    );
+  return {
+    surface,
+    root: target.path,
+    modules: modules.slice(0, files.length).map((module, at) => ({ ...module, file: files[at]! })),
+    config,
+  };
+}
+
+async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> {
+  const { program, kind } = record;
+  let message = '';
+  for (let runs = 1; runs <= record.runs; runs++) {
+    const failure = await (program.watch ? bench.watched(program) : bench.script(program));
+    const shown =
+      failure ??
+      (kind === 'unwired' ? (await checkWiring(record.function, program, bench))?.failure : undefined);
+    if (!shown) continue;
+    const { diagnosis } = shown;
+    message = `${diagnosis.kind}: ${diagnosis.message}`;
+    if (isSameKind(diagnosis.kind, kind) && !diagnosis.excuse) return { recurred: true, message, runs };
+  }
+  return { recurred: false, message, runs: record.runs };
+}
+
+/** A build that does not load would otherwise pass for a mended one. Gives the libraries that come with it. */
+async function checkLoading({ lanes, options }: Session, realm: Realm): Promise<string[]> {
+  const job = { type: 'inspect' as const, avoid: [], prefixes: [], names: [] };
+  const { messages } = await lanes[0]!.runFresh(
+    { realm, classes: [], preload: false },
+    job,
+    options.timeoutMs,
+  );
+  const inspection = messages.find((message) => message.type === 'inspection');
+  inspection?.modules.forEach(({ error }, at) => {
+    if (error) throw new UsageError(explainLoadFailure(join(realm.root, realm.modules[at]!.file), error));
+  });
+  return inspection?.libraries ?? [];
+}
+
+async function replayOn(
+  target: string,
+  records: FindingRecord[],
+  options: Options,
+  signal?: AbortSignal,
+): Promise<Outcome[]> {
+  const configs = records.flatMap(({ config }) => config?.file ?? []);
+  const session = await openSession(
+    { ...options, target, without: [] },
+    Math.min(options.jobs, records.length),
+    configs,
+  );
+  const halt = () => void session.halt();
+  signal?.addEventListener('abort', halt);
+  const outcomes: Outcome[] = [];
+  try {
+    if (signal?.aborted) return outcomes;
+    for (const record of records) {
+      const missing = missingDetector(record, session);
+      if (missing) throw new UsageError(`Finding ${record.id} needs ${missing}, and there is none here.`);
+    }
+    const realms = records.map((record) => realmIn(session, record));
+    const libraries: string[] = [];
+    for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values())
+      libraries.push(...(await checkLoading(session, realm)));
+    const groundsOf = groundsFor(session, libraries);
+    const waiting = records.entries();
+    await Promise.all(
+      session.lanes.map(async (lane) => {
+        for (const [at, record] of waiting) {
+          const grounds = groundsOf({ realm: realms[at]!, classes: [], preload: false });
+          outcomes[at] = await replayOne(
+            record,
+            new Bench(
+              lane,
+              grounds,
+              Math.max(record.timeoutMs, record.kind === 'hang' ? 0 : options.timeoutMs),
+            ),
+          );
+        }
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof LaneClosed)) throw error;
+  } finally {
+    signal?.removeEventListener('abort', halt);
+    await session.close();
+  }
+  return outcomes;
+}
+
+export async function replay(
+  path: string,
+  { against, ...input }: UserOptions & { against?: string } = {},
+  { signal }: RunControl = {},
+): Promise<ReplayResult[]> {
+  const stored = recordsAt(resolve(path));
+  const original = stored[0]?.target;
+  if (original === undefined) return [];
+  if (against === undefined && !existsSync(original))
+    throw new UsageError(`${original}, in which this was found, is gone. Name a build with --against.`);
+  const options = await readOptions({ ...input, target: against ?? original });
+  const records = stored.map((record) => withConfig(record, options, input.config !== undefined));
+  const outcomes = await replayOn(options.target, records, options, signal);
+  const compares = against !== undefined && existsSync(original) && !signal?.aborted;
+  // The original is only for comparison, so one that no longer loads is left out.
+  const originals = compares
+    ? await replayOn(original, records, options, signal).catch((error) =>
+        error instanceof UsageError ? [] : Promise.reject(error as Error),
+      )
+    : [];
+  return records.flatMap(({ id, function: name, kind }, at) => {
+    const [outcome, before] = [outcomes[at], originals[at]];
+    return outcome
+      ? { id, function: name, kind, ...outcome, ...(before && { inOriginal: before.recurred }) }
+      : [];
+  });
+}

@@ -1,0 +1,72 @@
+// The `worker` command: runs the slices of other machines' campaigns on this machine's copy of the target.
+import { z } from 'zod';
+import { TECHNIQUES, type Options } from '../config/options.js';
+import type { UserOptions } from '../config/user-options.js';
+import type { WorkControl } from '../distributed/queue/events.js';
+import { serveQueue, type Shift } from '../distributed/queue/worker.js';
+import { UsageError } from '../support/usage-error.js';
+import { hashOfFile } from './fuzz/environment.js';
+import { startCovering } from '../executor/instrumentation.js';
+import { performerOn, type SliceTask } from '../search/search.js';
+import { openSession, readOptions, type Session } from '../executor/session.js';
+import { survey, type Survey } from '../executor/inspect.js';
+import { printResult, taskSchema } from '../distributed/task-schema.js';
+import { traitsOf } from '../distributed/traits.js';
+
+/** All that a campaign may set. Paths, code and the sandbox are this machine's own business. */
+const settingsSchema = z.object({
+  surface: z.enum(['public', 'native', 'both']),
+  without: z.array(z.enum(TECHNIQUES)),
+});
+
+async function binariesOf(options: Options): Promise<string[]> {
+  const session = await openSession({ ...options, surface: 'both' }, 1);
+  const { binaries } = await survey(session).finally(() => session.close());
+  return binaries.map(hashOfFile);
+}
+
+async function surveyLike(session: Session, traits: unknown): Promise<Survey> {
+  const found = await survey(session);
+  const own = traitsOf(session, found);
+  if (traits === own) return found;
+  throw new Error(
+    `The run has ${String(traits)}, and this worker has ${own}. Give every worker the same package and config file.`,
+  );
+}
+
+async function openShift(options: Options, traits: unknown): Promise<Shift<SliceTask>> {
+  const session = await openSession(options, options.jobs);
+  const { realms, binaries } = await surveyLike(session, traits).catch(async (error: unknown) => {
+    await session.close();
+    throw error;
+  });
+  const coverage = startCovering(session);
+  coverage?.add(binaries);
+  const free = session.lanes.map((lane) => performerOn(lane, coverage));
+  return {
+    parseTask: (data) => taskSchema.parse(data),
+    async run(task) {
+      const venue = realms.find(({ venue }) => venue.realm.surface === task.surface)?.venue;
+      const perform = venue && free.pop();
+      if (!perform) throw new Error(`This worker cannot run a slice of the ${task.surface} surface.`);
+      return printResult(await perform(task, venue).finally(() => free.push(perform)));
+    },
+    close: () => session.close().finally(() => coverage?.close()),
+  };
+}
+
+export async function work(
+  input: UserOptions & { target?: string },
+  control: WorkControl = {},
+): Promise<void> {
+  const options = await readOptions(input);
+  if (options.redis === undefined) throw new UsageError('A worker needs a queue. Name it with --redis URL.');
+  await binariesOf(options);
+  await serveQueue({
+    ...control,
+    url: options.redis,
+    jobs: options.jobs,
+    binaries: () => binariesOf(options),
+    open: (campaign) => openShift({ ...options, ...settingsSchema.parse(campaign) }, campaign.traits),
+  });
+}

@@ -1,0 +1,111 @@
+import type { Binary } from '../binary.js';
+import type { Range } from '../functions.js';
+import { decode, type Instruction } from './instructions.js';
+
+export interface Block {
+  address: number;
+  instructions: Instruction[];
+  /** The blocks of the same function that may follow it. */
+  next: number[];
+}
+
+export interface DecodedFunction {
+  /** By address. Empty if the function is not plainly a compiler's work. */
+  blocks: Block[];
+  /** Places in the text that it treats as data. */
+  reads: number[];
+}
+
+const MOST_CASES = 1024;
+/** How far after taking an address we look for a read through it. */
+const READ_DISTANCE = 16;
+
+/**
+ * Finds the blocks that can be reached from the function's entry. A decoding from its first byte to its last
+ * must agree with every branch; data among the instructions, or instructions that overlap, break that.
+ */
+export function decodeFunction(binary: Binary, range: Range): DecodedFunction {
+  const instructions = decode(binary.code(range), range.start);
+  if (!instructions) return { blocks: [], reads: [] };
+  const inside = (address: number) => range.start <= address && address < range.end;
+  const byAddress = new Map(instructions.map((instruction) => [instruction.address, instruction]));
+  const reads = readsOfText(binary, instructions);
+  const isOdd = ({ flow, target }: Instruction) =>
+    target !== undefined &&
+    inside(target) &&
+    // A call into the function's middle is how assembly takes the address of the data that follows.
+    (!byAddress.has(target) || (flow === 'call' && target !== range.start));
+  if (instructions.some(isOdd) || reads.some(inside)) return { blocks: [], reads };
+
+  const cases = instructions.some(({ flow }) => flow === 'computed')
+    ? switchCases(binary, instructions).filter((address) => byAddress.has(address))
+    : [];
+  const successors = ({ flow, target = -1, end }: Instruction) =>
+    (flow === 'branch'
+      ? [end, target]
+      : flow === 'jump'
+        ? [target]
+        : flow === 'computed'
+          ? cases
+          : []
+    ).filter(inside);
+  const goesOn = ({ flow }: Instruction) => flow === 'next' || flow === 'call';
+  const leaders = new Set(instructions.filter((instruction) => !goesOn(instruction)).flatMap(successors));
+
+  const blocks: Block[] = [];
+  const reached = new Set([range.start]);
+  for (const address of reached) {
+    const block: Block = { address, instructions: [], next: [] };
+    for (let at = byAddress.get(address); at; at = byAddress.get(at.end)) {
+      block.instructions.push(at);
+      if (goesOn(at) && !leaders.has(at.end)) continue;
+      block.next = goesOn(at) ? [at.end] : successors(at);
+      break;
+    }
+    blocks.push(block);
+    for (const next of block.next) reached.add(next);
+  }
+  return { blocks: blocks.sort((left, right) => left.address - right.address), reads };
+}
+
+/** Taking a function's address is ordinary. Reading through it, or pointing into its middle, is not. */
+function readsOfText({ text, functions }: Binary, instructions: Instruction[]): number[] {
+  const reads: number[] = [];
+  instructions.forEach(({ name, operands }, index) => {
+    for (const operand of operands) {
+      if (operand.kind !== 'static' || operand.address < text.start || operand.address >= text.end) continue;
+      const isEntry = functions.around(operand.address)?.start === operand.address;
+      const later = instructions.slice(index + 1, index + READ_DISTANCE);
+      if (name !== 'Lea' || !isEntry || readsThrough(operands[0], later)) reads.push(operand.address);
+    }
+  });
+  return reads;
+}
+
+function readsThrough(pointer: Instruction['operands'][number] | undefined, later: Instruction[]): boolean {
+  if (pointer?.kind !== 'register') return false;
+  for (const { name, flow, operands } of later) {
+    if (name === 'Nop') continue;
+    if (name !== 'Lea' && operands.some((used) => used.kind === 'memory' && used.base === pointer.register))
+      return true;
+    const [written] = operands;
+    if (flow !== 'next' || (written?.kind === 'register' && written.register === pointer.register)) break;
+  }
+  return false;
+}
+
+/** A switch's table holds offsets from its own start. Only those that name an instruction are used. */
+function switchCases(binary: Binary, instructions: Instruction[]): number[] {
+  const cases = new Set<number>();
+  for (const { name, operands } of instructions) {
+    const source = operands[1];
+    if (name !== 'Lea' || source?.kind !== 'static') continue;
+    const table = binary.constantAt(source.address).subarray(0, MOST_CASES * 4);
+    for (let at = 0; at + 4 <= table.length; at += 4) {
+      const target = source.address + table.readInt32LE(at);
+      if (!binary.functions.around(target)) break;
+      cases.add(target);
+    }
+  }
+  return [...cases];
+}

@@ -1,0 +1,30 @@
+import type { Death, Diagnosis } from '../../protocol/exit-info.js';
+import type { LineRecogniser, Recogniser } from '../crash-log.js';
+
+function excused(kind: string, message: string, excuse: string): Diagnosis {
+  return { kind, message, site: kind, cause: kind, excuse, note: kind };
+}
+
+const LIMITS: Record<NonNullable<Death['limit']>, Diagnosis> = {
+  // Where the watchdog happens to stop a loop says nothing, so the site has no offset.
+  time: { kind: 'hang', message: 'did not finish within the time limit', site: 'hang', cause: 'hang' },
+  memory: excused('runaway-memory', 'used more memory than a child may', 'stopped by the memory limit'),
+  disk: excused('disk', 'wrote more than the scratch folder may hold', 'stopped by the disk limit'),
+  threads: excused('threads', 'started more threads than a child may', 'stopped by the thread limit'),
+};
+
+export const limit: Recogniser = (scene) => scene.limit && LIMITS[scene.limit];
+
+export const killed: Recogniser = ({ signal }) =>
+  signal === 'SIGKILL'
+    ? excused(
+        'killed',
+        'ended by SIGKILL',
+        'killed from outside, perhaps because the machine ran out of memory',
+      )
+    : undefined;
+
+export const heapLimit: LineRecogniser = (line) =>
+  /JavaScript heap out of memory|Fatal (JavaScript|javascript) (OOM|out of memory)/.test(line)
+    ? excused('runaway-memory', 'JavaScript heap out of memory', "stopped by V8's heap limit")
+    : undefined;

@@ -1,0 +1,100 @@
+// What all children of a run have in common, and the command that starts one.
+import { fileURLToPath } from 'node:url';
+import type { Options, Technique } from '../config/options.js';
+import type { Gpu } from '../cuda/gpu.js';
+import type { CudaSetup } from '../cuda/setup.js';
+import type { ClassPlace, Launch } from '../protocol/jobs.js';
+import { locateProbe, type ProbeFiles } from '../probe/locate.js';
+import type { Realm } from '../program/program.js';
+import { buildPolicy } from '../sandbox/build-policy.js';
+import { confinedCommand } from '../sandbox/command.js';
+import { childEnvironment } from '../sandbox/environment.js';
+import type { Policy } from '../sandbox/policy.js';
+import { requireSandbox, type Sandbox } from '../sandbox/support.js';
+import { UsageError } from '../support/usage-error.js';
+import { openScratchRoot, type ScratchRoot } from './scratch.js';
+
+export const INVOKER = fileURLToPath(new URL('../bundled/child.cjs', import.meta.url));
+export const SCRIPT_PRELOAD = fileURLToPath(new URL('../bundled/script-preload.cjs', import.meta.url));
+
+/** A realm, and how to run it. */
+export interface Venue {
+  realm: Realm;
+  classes: ClassPlace[];
+  /** The target survives a fork, so a fork server may load it once for all its children. */
+  preload: boolean;
+}
+
+export interface Setting {
+  options: Pick<Options, 'env' | 'allow' | 'memoryBytes'>;
+  probe?: ProbeFiles;
+  sandbox?: Sandbox;
+  scratch: ScratchRoot;
+  /** All that children will load. */
+  targets: string[];
+  techniques: Technique[];
+  /** Of the coverage file. */
+  coverageDescriptor?: number;
+  /** What a sanitizer's runtime needs. */
+  extras: { env: Record<string, string>; read: string[] };
+  /** Set when the target uses CUDA. */
+  cuda?: { setup: CudaSetup; gpu?: Gpu };
+  /** The policy but for a lane's own scratch folder, once it has been worked out. */
+  policy?: Policy;
+}
+
+export function openSetting(options: Options, targets: string[], techniques: Technique[]): Setting {
+  const located = options.probe ? locateProbe() : undefined;
+  if (located && 'unavailable' in located) {
+    if (options.sandbox) {
+      throw new UsageError(
+        `The addon cannot be confined here: ${located.unavailable}. Use a Linux container, or, on a machine ` +
+          'that you can throw away, run with --no-probe --no-sandbox.',
+      );
+    }
+    process.stderr.write(`binding-fuzz: using plain child processes: ${located.unavailable}\n`);
+  }
+  const probe = located && 'addon' in located ? located : undefined;
+  return {
+    options,
+    probe,
+    sandbox: probe && options.sandbox ? requireSandbox(probe) : undefined,
+    scratch: openScratchRoot(),
+    targets,
+    techniques: probe ? techniques : [],
+    extras: { env: {}, read: [] },
+  };
+}
+
+/** For a fork server that does not preload, `later` leaves confining to each of its children. */
+export function commandFor(
+  setting: Setting,
+  folders: { scratch: string; scripts: string },
+  nodeArgs: string[],
+  later: boolean,
+  cuda: CudaSetup | undefined,
+): { file: string; args: string[]; env: Record<string, string>; confinement: Launch['confinement'] } {
+  const { options, probe, extras } = setting;
+  // The sandbox refuses io_uring, and a ring does not survive a fork.
+  const env = {
+    UV_USE_IO_URING: '0',
+    ...extras.env,
+    ...childEnvironment(options.env, folders.scratch),
+    ...cuda?.env,
+  };
+  if (!setting.sandbox || !probe) return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
+  setting.policy ??= buildPolicy({
+    targets: [...setting.targets, probe.addon],
+    scratch: [],
+    read: [...options.allow.read, ...extras.read],
+    write: options.allow.write,
+    env,
+  });
+  const plain: Policy = {
+    read: [...setting.policy.read, folders.scripts],
+    write: [...setting.policy.write, folders.scratch],
+  };
+  const policy = cuda?.widen(plain) ?? plain;
+  if (later) return { file: process.execPath, args: nodeArgs, env, confinement: policy };
+  return { ...confinedCommand(probe, policy, nodeArgs), env, confinement: 'launcher' };
+}

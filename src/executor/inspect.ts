@@ -1,0 +1,147 @@
+// Loads the target in children, to learn what it exports and which binaries are behind it.
+import { basename, dirname, join } from 'node:path';
+import { explainMissingDriver } from '../cuda/uses-cuda.js';
+import type { Inspection } from '../protocol/messages.js';
+import type { Realm, RealmModule } from '../program/program.js';
+import type { Run } from './run.js';
+import type { Venue } from './executor-config.js';
+import { realPaths, relativePath } from '../support/files.js';
+import { UsageError } from '../support/usage-error.js';
+import { explainLoadError } from '../target/resolve.js';
+import type { Remark } from '../triage/verdict.js';
+import type { Session } from './session.js';
+
+export interface Surveyed {
+  venue: Venue;
+  inspection: Inspection;
+  /** For the native surface, the entries that the package exports as they are. */
+  reexported: Set<string>;
+}
+
+export interface Survey {
+  realms: Surveyed[];
+  binaries: string[];
+  /** A load that ended its process. */
+  crashes: { venue: Venue; run: Run }[];
+  remarks: Remark[];
+}
+
+const MOST_LETHAL_GETTERS = 32;
+
+const stemOf = (binary: string) => basename(binary).split('.')[0]!;
+const remark = (kind: string, message: string): Remark => ({ type: 'note', kind, entry: null, message });
+
+export const explainLoadFailure = (path: string, error: { message: string; code?: string }): string =>
+  explainMissingDriver(path, error.message) ?? explainLoadError(path, error);
+
+export async function survey(session: Session): Promise<Survey> {
+  const { target, options, candidates, setting } = session;
+  const found: Survey = { realms: [], binaries: [], crashes: [], remarks: [] };
+  const problems: string[] = [];
+  let configured = false;
+
+  async function inspect(realm: Realm, prefixes: string[]): Promise<Surveyed | undefined> {
+    const venue: Venue = { realm, classes: [], preload: false };
+    const avoid: number[] = [];
+    for (;;) {
+      const run = await session.lanes[0]!.runFresh(
+        venue,
+        { type: 'inspect', avoid, prefixes, names: [] },
+        options.timeoutMs,
+      );
+      for (const message of run.messages)
+        if (message.type === 'binary') found.binaries.push(...realPaths(message.path));
+      const inspection = run.messages.find((message) => message.type === 'inspection');
+      if (inspection) return accept(realm, prefixes, inspection, avoid.length);
+      const error = run.messages.find((message) => message.type === 'error');
+      if (error) throw new UsageError(`Cannot list the exports of ${target.path}: ${error.message}`);
+      if (run.death?.phase !== 'setup' || avoid.length === MOST_LETHAL_GETTERS)
+        return void found.crashes.push({ venue, run });
+      avoid.push(run.index);
+    }
+  }
+
+  async function accept(
+    realm: Realm,
+    prefixes: string[],
+    inspection: Inspection,
+    lethal: number,
+  ): Promise<Surveyed | undefined> {
+    const errors = inspection.modules.map(
+      ({ error }, at) => error && explainLoadFailure(join(realm.root, realm.modules[at]!.file), error),
+    );
+    problems.push(...errors.filter((error) => error !== undefined));
+    const loads = (_: unknown, at: number) => errors[at] === undefined;
+    if (errors.some(Boolean))
+      return errors.every(Boolean)
+        ? undefined
+        : inspect({ ...realm, modules: realm.modules.filter(loads) }, prefixes.filter(loads));
+
+    for (const limit of inspection.limits)
+      found.remarks.push(remark('reflection-limit', `the exports go beyond the limit on ${limit}`));
+    if (lethal > 0)
+      found.remarks.push(
+        remark(
+          'reflection-limit',
+          `reading ${lethal} of the exports ends the process, so they are not listed`,
+        ),
+      );
+    const modules = realm.modules.map(({ file }, at): RealmModule => ({
+      file,
+      ...(inspection.modules[at]?.awaits && { awaits: true }),
+    }));
+    // The config file's code is written for the surface that the user named.
+    const hasCode = options.config && (options.config.setup || options.config.factories.length > 0);
+    const isNamed = !configured && (realm.surface === 'native' || options.surface !== 'native');
+    const config =
+      hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;
+    configured ||= isNamed;
+    const preload =
+      !inspection.threaded && !setting.cuda?.gpu && (!setting.sandbox || setting.sandbox.scopesSignals);
+    return {
+      venue: { realm: { ...realm, modules, config }, classes: inspection.classes, preload },
+      inspection,
+      reexported: new Set(),
+    };
+  }
+
+  let exposed: Surveyed | undefined;
+  if (target.entryPoints.length > 0) {
+    const prefixes = target.entryPoints.map(({ subpath }) => (subpath === '.' ? '' : `${subpath.slice(2)}.`));
+    exposed = await inspect(
+      { surface: 'public', root: target.path, modules: target.entryPoints.map(({ file }) => ({ file })) },
+      prefixes,
+    );
+    if (exposed && options.surface !== 'native') found.realms.push(exposed);
+  }
+
+  // One that is loaded late lies beside the others, or is the only one.
+  const loaded = found.binaries;
+  const late = candidates.filter(
+    (path) => loaded.length === 0 || loaded.some((other) => dirname(other) === dirname(path)),
+  );
+  const isOwn = (path: string) => candidates.includes(path) || path.startsWith(`${target.path}/`);
+  const binaries = [...new Set([...loaded.filter(isOwn), ...late, ...loaded])];
+  if (binaries.length === 0 && found.crashes.length === 0)
+    throw new UsageError(
+      problems[0] ?? `${target.path} loads no native addon, and holds no .node file for this machine.`,
+    );
+
+  if (
+    binaries.length > 0 &&
+    found.crashes.length === 0 &&
+    (options.surface !== 'public' || target.entryPoints.length === 0)
+  ) {
+    const prefixes = binaries.map((path, at) => (at === 0 ? '' : `${stemOf(path)}.`));
+    const modules = binaries.map((path) => ({ file: relativePath(target.path, path).replace(/^\.$/, '') }));
+    const native = await inspect({ surface: 'native', root: target.path, modules }, prefixes);
+    for (const [path, name] of options.surface === 'both' ? (exposed?.inspection.reexported ?? []) : [])
+      native?.reexported.add(`${prefixes[binaries.indexOf(realPaths(path)[0] ?? '')] ?? ''}${name}`);
+    if (native) found.realms.push(native);
+  }
+  if (found.realms.length === 0 && found.crashes.length === 0)
+    throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
+  found.remarks.push(...(setting.cuda?.setup.notes ?? []).map((note) => remark('gpu', note)));
+  found.remarks.push(...problems.map((problem) => remark('load', problem)));
+  return { ...found, binaries };
+}

@@ -1,0 +1,69 @@
+// A child's memory is the addon's to corrupt, so nothing that it sends is taken on trust.
+import { z } from 'zod';
+import type { Message } from '../protocol/messages.js';
+import { entrySchema, keySchema, pathSchema, valueSchema } from '../program/schema.js';
+
+const type = <Type extends string>(name: Type) => z.object({ type: z.literal(name) });
+const count = z.int().nonnegative();
+const texts = z.array(z.string());
+const hex = z.string().regex(/^(?:[0-9a-f]{2})*$/);
+
+export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
+  type('observation').extend({
+    index: count,
+    keys: z.array(z.int()),
+    refusal: z.string().optional(),
+    trace: z.string().optional(),
+    reads: z.array(pathSchema),
+    products: z.array(
+      z.object({
+        argument: count.optional(),
+        path: texts,
+        type: z.string(),
+        bases: texts,
+        doubtful: z.boolean().optional(),
+      }),
+    ),
+    members: z.array(entrySchema),
+    harvest: z.array(valueSchema),
+    scalars: z.array(z.tuple([count, valueSchema])).optional(),
+    gavePromise: z.boolean(),
+    calledBack: z.boolean(),
+    native: z.string().optional(),
+    newCode: z.boolean(),
+  }),
+  type('inspection').extend({
+    entries: z.array(entrySchema),
+    classes: z.array(z.object({ name: z.string(), module: count, path: z.array(keySchema) })),
+    properties: texts,
+    constants: z.array(z.tuple([z.string(), z.number().or(z.string())])),
+    reexported: z.array(z.tuple([z.string(), z.string()])),
+    libraries: texts,
+    modules: z.array(
+      z.object({
+        error: z.object({ message: z.string(), code: z.string().optional() }).optional(),
+        awaits: z.boolean().optional(),
+      }),
+    ),
+    threaded: z.boolean(),
+    usesNodeApi: z.boolean(),
+    limits: texts,
+  }),
+  type('binary').extend({ path: z.string() }),
+  type('refusals').extend({ counts: z.array(z.tuple([z.string(), count])) }),
+  type('slow').extend({ index: count, milliseconds: z.number() }),
+  type('comparisons').extend({ pairs: z.array(z.tuple([hex, hex])) }),
+  type('no-gpu').extend({ entry: z.string() }),
+  type('config').extend({ config: z.unknown() }),
+  type('error').extend({ during: z.enum(['confinement', 'load', 'setup', 'work']), message: z.string() }),
+]);
+
+export function parseMessages(log: string): Message[] {
+  return log.split('\n').flatMap((line) => {
+    try {
+      return line === '' ? [] : (messageSchema.safeParse(JSON.parse(line)).data ?? []);
+    } catch {
+      return [];
+    }
+  });
+}

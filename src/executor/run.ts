@@ -1,0 +1,93 @@
+// What a child left behind.
+import type { CrashRecord, Death } from '../protocol/exit-info.js';
+import { CRASH, LOG, MOST_NAMES, PHASES, TRACE, WORD } from '../protocol/journal-layout.js';
+import type { Message } from '../protocol/messages.js';
+import { parseCrashRecords } from './crash-record.js';
+import type { Journal } from './journal.js';
+import { parseMessages } from './message-schema.js';
+import type { Ending } from './process.js';
+
+/** As plain data, which can cross a queue. */
+export interface Remains extends Ending {
+  limit?: Death['limit'];
+  /** The journal's words, up to the last counter in use. */
+  head: number[];
+  crash: string;
+  trace: string;
+  log: string;
+  /** compute-sanitizer's XML, if the child ran under it. */
+  deviceReport?: string;
+  /** How many jobs the child had done before. */
+  earlier?: number;
+  milliseconds: number;
+}
+
+export interface Run {
+  /** Absent when the job ran to its end. */
+  death?: Death;
+  /** The stacks of a stuck child's threads. */
+  samples: CrashRecord[];
+  /** The last program that it began, and the entry of its last call. */
+  index: number;
+  entry?: string;
+  /** That program's trace, if it was traced. */
+  trace?: string;
+  counts: { name: string; calls: number; accepted: number }[];
+  messages: Message[];
+  ending: Ending;
+  deviceReport?: string;
+  milliseconds: number;
+}
+
+export function readRemains(
+  journal: Journal,
+  names: string[],
+  ending: Ending,
+): Omit<Remains, 'milliseconds'> {
+  const head = journal.head(WORD.counters + 2 * Math.min(names.length, MOST_NAMES));
+  const died = head[WORD.finished] !== 1;
+  return {
+    ...ending,
+    head: [...head],
+    crash: journal.text(CRASH, head[WORD.crashLength]!),
+    trace:
+      died && head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
+    log: journal.text(LOG, head[WORD.logLength]!),
+  };
+}
+
+/** `whole`: a signal counts even after the job's end, as in a script, whose teardown is part of the test. */
+export function interpret(remains: Remains, names: string[], whole = false): Run {
+  const { status, signal, output, limit, head, milliseconds } = remains;
+  const word = (at: number) => head[at] ?? 0;
+  const records = parseCrashRecords(remains.crash);
+  const fatal =
+    records.find((record) => record.signal === signal) ?? records.find((record) => record.signal === 'exit');
+  const phase = PHASES[word(WORD.phase)] ?? 'call';
+  const isDeath = word(WORD.finished) !== 1 || (whole && signal !== undefined && !limit);
+  const death: Death = {
+    ...(signal !== undefined && { signal }),
+    status,
+    limit,
+    // An exit has no signal, which is how it is recognised.
+    record: fatal?.signal === 'exit' ? { ...fatal, signal: signal as string } : fatal,
+    output,
+    phase: fatal?.mainThread === false && (phase === 'call' || phase === 'gc') ? 'async' : phase,
+  };
+  const counts = names.slice(0, MOST_NAMES - 1).map((name, slot) => {
+    const calls = word(WORD.counters + 2 * slot);
+    return { name, calls, accepted: Math.min(calls, word(WORD.counters + 2 * slot + 1)) };
+  });
+  return {
+    death: isDeath ? death : undefined,
+    samples: records.filter((record) => record.signal === 'SIGXCPU'),
+    index: word(WORD.index),
+    entry: counts.some(({ calls }) => calls > 0) ? names[word(WORD.entry)] : undefined,
+    trace: remains.trace || undefined,
+    counts: counts.filter(({ calls }) => calls > 0),
+    messages: parseMessages(remains.log),
+    ending: { status, signal, output },
+    deviceReport: remains.deviceReport,
+    milliseconds,
+  };
+}

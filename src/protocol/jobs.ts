@@ -1,0 +1,42 @@
+// What the supervisor tells a child.
+import type { Technique } from '../config/options.js';
+import type { Slice } from '../generate/slice.js';
+import type { CudaSettings } from '../checks/cuda/probe.js';
+import type { Program, Realm } from '../program/program.js';
+import type { Key } from '../program/value.js';
+import type { Policy } from '../sandbox/policy.js';
+
+export type Job = { names: string[] } & (
+  | { type: 'config'; file: string; seed: number }
+  /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
+  | { type: 'inspect'; avoid: number[]; prefixes: string[] }
+  | { type: 'slice'; slice: Slice }
+  /** The last call of each is traced. */
+  | { type: 'programs'; programs: Program[] }
+  /** The process runs a printed script, and the invoker only watches. `muted`: a control run, in which the addon's functions do nothing. */
+  | { type: 'script'; muted?: boolean }
+);
+
+/** An exported class, so that its instances are known by the name that its entries have. */
+export interface ClassPlace {
+  name: string;
+  module: number;
+  path: Key[];
+}
+
+export interface Launch {
+  /** The probe's path. */
+  probe?: string;
+  /** `launcher`: it has begun, and the probe must finish. A policy: each forked child applies it to itself. */
+  confinement: 'none' | 'launcher' | Policy;
+  realm: Realm;
+  classes: ClassPlace[];
+  techniques: Technique[];
+  /** Set when there is a coverage file at COVERAGE_FD: this child's part of it. */
+  coverageLane?: number;
+  cuda?: CudaSettings;
+  /** For a fork server, whether it loads the target before it forks. */
+  preload?: boolean;
+  /** Absent for a fork server. */
+  job?: Job;
+}

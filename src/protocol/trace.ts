@@ -1,0 +1,40 @@
+// Reads what native/napi/trace.cc writes.
+import type { Path } from '../program/places.js';
+
+export interface TraceEvent {
+  /** The Node-API function. */
+  call: string;
+  /** The value that it was about. Absent when that did not come from the caller. */
+  subject?: Path | 'this';
+  /** A `napi_status`; 0 is success. */
+  status: number;
+  /** The answer to a yes-or-no question, a `napi_valuetype`, or how many arguments were fetched. */
+  answer: number;
+  /** The property that was read or asked for. */
+  key: string;
+}
+
+const FIRST_PART = 64;
+const LINE = /^(napi_\w+) (-?\d+) (\d+) (-?\d+) (.*)$/;
+const READS_PROPERTY = /^napi_get_(named_property|property|element)$/;
+
+export function decodeTrace(text: string): TraceEvent[] {
+  const parts = new Map<number, Path>();
+  return text.split('\n').flatMap((line) => {
+    const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
+    if (!call) return [];
+    const node = Number(nodeText);
+    const subject =
+      node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);
+    if (READS_PROPERTY.test(call) && Array.isArray(subject) && key !== '')
+      parts.set(Number(answer), [...subject, key]);
+    return { call, subject, status: Number(status), answer: Number(answer), key };
+  });
+}
+
+/** The questions of a trace, without their answers. A new one means that the call got further. */
+export function questionsIn(text: string): string[] {
+  return decodeTrace(text).map(
+    ({ call, subject, key, status }) => `${call} ${String(subject)} ${key} ${status === 0}`,
+  );
+}

@@ -1,0 +1,103 @@
+// How much searching and triage a run may still do. Time is counted by lane, so that triage takes none from the search.
+import type { Options } from '../config/options.js';
+import type { Extent } from './slicer.js';
+import type { Subject } from './entry-state.js';
+
+const LEAST_TRIAGE_MS = 15_000;
+const SWEEP_PROGRAMS = 40;
+const SLICE_MS = { least: 12, most: 1000 };
+/** The search waits this long for a call, and leaves the full time limit to triage. */
+const PATIENCE_MS = 250;
+const UNLIMITED = 2 ** 30;
+
+export class Budget {
+  searchMs = 0;
+  triageMs = 0;
+  hangMs = 0;
+  calls = 0;
+  /** Calls that running slices may still make. */
+  private promised = 0;
+  private readonly timeMs: number;
+
+  constructor(
+    private readonly options: Pick<Options, 'timeMs' | 'calls'>,
+    private readonly lanes: number,
+  ) {
+    this.timeMs = options.timeMs * lanes;
+  }
+
+  /** Under `--calls` nothing in the search depends on the clock, so that a run repeats. */
+  get isCounted(): boolean {
+    return this.options.calls !== undefined;
+  }
+
+  get searchFraction(): number {
+    return Math.min(
+      1,
+      this.options.calls === undefined ? this.searchMs / this.timeMs : this.calls / this.options.calls,
+    );
+  }
+
+  get maySearch(): boolean {
+    return this.options.calls === undefined
+      ? this.searchMs < this.timeMs
+      : this.calls + this.promised < this.options.calls;
+  }
+
+  get triageFraction(): number {
+    return Math.min(
+      1,
+      this.triageMs /
+        Math.max(
+          this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs,
+          LEAST_TRIAGE_MS * this.lanes,
+        ),
+    );
+  }
+
+  /** Hangs may not use up what later crashes need. */
+  get mayExamineHang(): boolean {
+    return !this.maySearch || this.hangMs < Math.max(this.timeMs / 3, 1);
+  }
+
+  get searchSeconds(): number {
+    return this.searchMs / this.lanes / 1000;
+  }
+
+  /** Short while the entry makes progress, so that each slice builds on the last, and long once it does not. */
+  extentFor({ slices, barren }: Subject, entries: number): Extent {
+    const growth = 2 ** Math.min(barren, 10);
+    const { calls } = this.options;
+    if (calls !== undefined) {
+      const share =
+        slices === 0
+          ? Math.ceil(calls / entries / 2)
+          : Math.max(SWEEP_PROGRAMS, Math.ceil(calls / entries / 12));
+      const count = Math.min(share, slices === 0 ? SWEEP_PROGRAMS : 100 * growth);
+      const allowed = Math.min(calls - this.calls - this.promised, 4 * count);
+      this.promised += allowed;
+      return { count, calls: allowed, yields: true };
+    }
+    const { least } = SLICE_MS;
+    const most = Math.max(least, Math.min(SLICE_MS.most, this.timeMs / entries / 8));
+    const left = Math.max(1, (this.timeMs - this.searchMs) / this.lanes);
+    return {
+      count: slices === 0 ? SWEEP_PROGRAMS : UNLIMITED,
+      calls: UNLIMITED,
+      milliseconds: Math.min(least * growth, most, left),
+      yields: true,
+    };
+  }
+
+  callLimitFor({ selection, stalls, accepted, paceMs }: Subject): number {
+    const { timeoutMs } = selection.settings;
+    // One that has never finished in time may just be slow.
+    const patienceMs = accepted === 0 ? PATIENCE_MS * 4 ** stalls : Math.max(PATIENCE_MS, 2 * paceMs);
+    return this.isCounted ? timeoutMs : Math.min(timeoutMs, patienceMs);
+  }
+
+  settle(extent: Extent, calls: number): void {
+    this.calls += calls;
+    if (this.isCounted) this.promised -= extent.calls;
+  }
+}

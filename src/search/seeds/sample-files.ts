@@ -1,0 +1,64 @@
+import { readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { LONGEST_MUTANT } from '../../generate/mutators/mutate-bytes.js';
+import { cannotRead, isFolder } from '../../support/files.js';
+import { UsageError } from '../../support/usage-error.js';
+
+export interface Sample {
+  /** Its path, starting with the folder as it was given. */
+  name: string;
+  bytes: Uint8Array;
+}
+
+const MOST_SAMPLES = 1000;
+const MOST_BYTES = 8 * 2 ** 20;
+const MOST_VISITED = 20_000;
+
+/** The files beneath the folders, but for hidden ones, smallest first. `onLeftOut` hears of those past the limits. */
+export function readSamples(folders: string[], onLeftOut: (message: string) => void = () => {}): Sample[] {
+  const files = folders.flatMap((folder) => {
+    if (!isFolder(folder)) throw new UsageError(`--samples ${folder}: there is no such folder.`);
+    const found = filesBeneath(folder);
+    if (found.some(({ size }) => size <= LONGEST_MUTANT)) return found;
+    throw new UsageError(
+      `--samples ${folder}: ${found.length ? 'all its files are larger than 64 KiB. Add smaller ones' : 'it holds no files'}.`,
+    );
+  });
+  files.sort((left, right) => left.size - right.size || (left.name < right.name ? -1 : 1));
+  let total = 0;
+  const kept = files
+    .slice(0, MOST_SAMPLES)
+    .filter(({ size }) => size <= LONGEST_MUTANT && (total += size) <= MOST_BYTES);
+  if (kept.length < files.length)
+    onLeftOut(
+      `${files.length - kept.length} of ${files.length} sample files are left out: ` +
+        `the limits are 64 KiB each, ${MOST_SAMPLES} files and 8 MiB in all.`,
+    );
+  return kept.map(({ name }) => ({ name, bytes: reading(name, () => new Uint8Array(readFileSync(name))) }));
+}
+
+function filesBeneath(root: string): { name: string; size: number }[] {
+  const files = [];
+  const seen = new Set<string>();
+  const paths = [root];
+  for (const name of paths) {
+    if (paths.length > MOST_VISITED)
+      throw new UsageError(`--samples ${root}: it holds over ${MOST_VISITED} files. Name a smaller folder.`);
+    const stats = reading(name, () => statSync(name, { throwIfNoEntry: false }));
+    if (stats?.isFile()) files.push({ name, size: stats.size });
+    // Links may form a loop.
+    if (!stats?.isDirectory() || seen.has(realpathSync(name))) continue;
+    seen.add(realpathSync(name));
+    for (const entry of reading(name, () => readdirSync(name)).sort())
+      if (!entry.startsWith('.')) paths.push(join(name, entry));
+  }
+  return files;
+}
+
+function reading<T>(path: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw cannotRead(path, error);
+  }
+}

@@ -1,0 +1,120 @@
+// One surface of the target: its entries, and what they have in common.
+import { holderOf } from '../generate/calls.js';
+import { isDeprecatedCall } from '../generate/overloads.js';
+import type { Random } from '../generate/random.js';
+import type { Handle, Slice } from '../generate/slice.js';
+import type { Inspection } from '../protocol/messages.js';
+import { factoryType, ObjectStore } from '../learn/objects.js';
+import { Vocabulary } from '../learn/vocabulary.js';
+import type { Entry } from '../program/entry.js';
+import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
+import type { Value } from '../program/value.js';
+import { allCalls } from '../program/walk.js';
+import type { Grounds } from '../crash/outcome-of.js';
+import type { Subject } from './entry-state.js';
+
+const MOST_DISCOVERED = 2000;
+
+export class Arena {
+  readonly surface: Surface;
+  readonly subjects = new Map<string, Subject>();
+  readonly objects = new ObjectStore();
+  /** Bytes and text that calls gave. */
+  readonly data = new Vocabulary<Value>(200);
+  readonly constants: Map<string, number | string>;
+  /** Classes and their prototypes, to pass where they do not belong. */
+  readonly exports: Value[];
+  /** These hear of each entry that is found on a returned object. */
+  readonly onDiscovery: ((subject: Subject) => void)[] = [];
+
+  constructor(
+    readonly grounds: Grounds,
+    readonly inspection: Inspection,
+    private readonly subjectOf: (entry: Entry) => Subject,
+    factories: string[],
+  ) {
+    grounds.takesForeignHandle = (program) => this.takesForeignHandle(program);
+    grounds.mayRun = (program) => this.mayRun(program);
+    this.surface = grounds.venue.realm.surface;
+    this.constants = new Map(inspection.constants);
+    for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));
+    for (const name of grounds.venue.realm.config ? factories : []) this.objects.addFactory(name);
+    const namespaces = inspection.entries.filter(({ owner }) => owner === undefined).map(holderOf);
+    const prototypes = inspection.classes.map(({ module, path }): Value => ({
+      kind: 'export',
+      module,
+      path: [...path, 'prototype'],
+    }));
+    this.exports = [
+      ...new Map([...namespaces, ...prototypes].map((value) => [JSON.stringify(value), value])).values(),
+    ];
+  }
+
+  discover(entry: Entry): void {
+    if (
+      this.subjects.has(entry.name) ||
+      this.subjects.size >= this.inspection.entries.length + MOST_DISCOVERED
+    )
+      return;
+    const subject = this.subjectOf(entry);
+    this.subjects.set(entry.name, subject);
+    for (const listener of this.onDiscovery) listener(subject);
+  }
+
+  receiversOf({ entry, selection }: Subject): string[] {
+    const { receiver } = selection.settings;
+    if (receiver !== undefined && this.grounds.venue.realm.config) return [factoryType(receiver)];
+    return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
+  }
+
+  /** Whether a call passes a handle of one type where its entry uses another's pointer unchecked. */
+  takesForeignHandle({ steps }: Program): boolean {
+    if (this.objects.typeCount < 2) return false;
+    const handles = this.objects.handlesOf(steps);
+    return callsOf({ steps }).some((call) => this.misusesHandle(call, handles));
+  }
+
+  /** What was kept before the types of handles were known may pass the wrong ones. */
+  selectObjects(wanted: string[], random: Random): Pick<Slice, 'recipes' | 'moves'> {
+    const { recipes, moves } = this.objects.select(wanted, random);
+    const sound = Object.entries(recipes)
+      .map(([type, all]) => [type, all.filter((recipe) => !this.takesForeignHandle(recipe))] as const)
+      .filter(([, left]) => left.length > 0);
+    return {
+      recipes: Object.fromEntries(sound),
+      moves: moves.filter(({ call, needs }) => !this.misusesHandle(call, needs)),
+    };
+  }
+
+  private misusesHandle({ entry, args }: Call, handles: Handle[]): boolean {
+    const types = this.subjects.get(entry)?.signature.handles;
+    return args.some((arg, position) => {
+      const type = this.objects.typeOf(arg, handles);
+      return type !== undefined && types?.isForeign(position, type);
+    });
+  }
+
+  /** Also for a name that has not been found, or not yet. */
+  roleOf(name: string): Subject['selection']['role'] {
+    const owner = name.includes('#') ? name.split('#')[0] : undefined;
+    const unseen: Entry = {
+      name,
+      kind: owner === undefined ? 'function' : 'method',
+      module: 0,
+      owner,
+      native: false,
+    };
+    return (this.subjects.get(name) ?? this.subjectOf(unseen)).selection.role;
+  }
+
+  /** A stored program may call what has since been deprecated or skipped. */
+  mayRun({ steps }: Program): boolean {
+    return allCalls(steps).every((call) => {
+      const overloads = this.subjects.get(call.entry)?.overloads;
+      return (
+        this.roleOf(call.entry) !== 'never' &&
+        !(overloads && isDeprecatedCall(call, { [call.entry]: overloads }))
+      );
+    });
+  }
+}

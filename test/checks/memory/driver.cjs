@@ -1,0 +1,77 @@
+// node --expose-gc driver.cjs <addon> <body>, confined by the launcher, with a journal as descriptor 3.
+// Runs the body of an async function with the memory detectors, and prints what it returns as JSON.
+const { writeSync } = require('node:fs');
+const { setImmediate } = require('node:timers/promises');
+const probe = require('../../../build/Release/binding_fuzz.node');
+const { checkLeak } = require('../../../dist/checks/leaks/find-leak.js');
+const { createMemoryWatcher } = require('../../../dist/checks/guarded-heap/child.js');
+const { checkUninitialised } = require('../../../dist/checks/uninitialised/compare-fills.js');
+const { collector } = require('../../../dist/child/waiter.js');
+
+const [, , target, body] = process.argv;
+probe.finishConfinement(false);
+probe.mapJournal(3, 1 << 17);
+probe.ownJournal(true);
+probe.watchCrashes();
+const watcher = createMemoryWatcher(probe, { arguments: true, heap: true });
+const addon = require(target);
+probe.adoptModules();
+
+async function collect() {
+  await setImmediate();
+  collector()();
+  await setImmediate();
+  await setImmediate();
+}
+
+/** Runs `calls` as one program. `bytes(length, more)` makes its next argument. */
+async function program(watch, calls, ops = ['call']) {
+  let position = 0;
+  const bytes = (length, more) =>
+    watcher.bytes({ kind: 'bytes', view: 'Buffer', length, fill: '', ...more }, watch.bytes, position++);
+  watcher.beforeProgram({ steps: ops.map((op) => ({ op })), watch });
+  try {
+    return await calls(bytes);
+  } catch (error) {
+    return error.message;
+  } finally {
+    watcher.afterCall();
+    watcher.afterProgram();
+  }
+}
+
+function trialOf(entry, makeArgs = () => [], call = (...args) => addon[entry](...args)) {
+  async function run() {
+    const args = makeArgs();
+    try {
+      return [{ entry, threw: false, result: await call(...args), args }];
+    } catch (error) {
+      return [{ entry, threw: true, result: error, args }];
+    }
+  }
+  return { run, collect };
+}
+
+/** Several calls as one program. */
+function trialOfAll(...calls) {
+  async function run(afterCall) {
+    const outcomes = [];
+    for (const call of calls) {
+      outcomes.push(...(await trialOf(...call).run()));
+      afterCall?.();
+    }
+    return outcomes;
+  }
+  return { run, collect };
+}
+
+const scope = {
+  ...{ addon, watcher, program, collect },
+  leak: (...trial) => checkLeak(probe, trialOf(...trial)),
+  leakAmong: (...calls) => checkLeak(probe, trialOfAll(...calls)),
+  uninitialised: (...trial) => checkUninitialised(probe, trialOf(...trial)),
+};
+new collect.constructor(...Object.keys(scope), body)(...Object.values(scope)).then((result) => {
+  writeSync(1, JSON.stringify(result ?? null));
+  probe.leave(0);
+});

@@ -1,0 +1,39 @@
+import { vi } from 'vitest';
+import { noInstruments } from '../../src/child/instruments.js';
+import type { Loaded } from '../../src/child/load.js';
+import type { Child } from '../../src/child/start.js';
+import { Runner } from '../../src/child/step-runner.js';
+import { HEAD_WORDS } from '../../src/protocol/journal-layout.js';
+import type { Message } from '../../src/protocol/messages.js';
+
+/** A child without the probe, whose journal is in this process. */
+export function bareChild(): Child & { messages: Message[] } {
+  const messages: Message[] = [];
+  return {
+    messages,
+    launch: {
+      confinement: 'none',
+      realm: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
+      classes: [],
+      techniques: [],
+    },
+    probe: undefined,
+    journal: {
+      words: new Uint32Array(HEAD_WORDS),
+      flush: undefined,
+      send: (message) => messages.push(message) > 0,
+      readOrder: () => undefined,
+      readTrace: () => '',
+    },
+    binaries: [],
+    hasJob: true,
+  };
+}
+
+/** A runner takes the working directory for its scratch folder. */
+export function runnerIn(scratch: string, loaded: Loaded, child: Child = bareChild()): Runner {
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(scratch);
+  const runner = new Runner(child, loaded, noInstruments());
+  cwd.mockRestore();
+  return runner;
+}

@@ -1,0 +1,47 @@
+// An error in looking at a call's outcome would end the whole run.
+import { expect, test, vi } from 'vitest';
+import { noInstruments } from '../../src/child/instruments.js';
+import { Worker } from '../../src/child/work.js';
+import { ODDITY_NAMES } from '../../src/program/oddities.js';
+import type { Value } from '../../src/program/value.js';
+import { call, exported, sliceFor } from '../generate/slices.js';
+import { scratch } from '../support/scratch.js';
+import { bareChild } from './bare-child.js';
+
+vi.spyOn(process, 'cwd').mockReturnValue(scratch());
+
+async function observed(f: (...args: any[]) => unknown, ...args: Value[]) {
+  const child = bareChild();
+  const slice = {
+    ...sliceFor({ entry: exported('f') }),
+    fixed: [{ steps: [call(0, 'f', ...args)] }],
+    count: 1,
+    collect: false,
+  };
+  await new Worker(child, { modules: [{ f }], factories: {} }, noInstruments()).do({
+    type: 'slice',
+    slice,
+    names: ['f'],
+  });
+  return child.messages;
+}
+
+const odd: Value[] = [
+  ...ODDITY_NAMES.map((name): Value => ({ kind: 'oddity', name })),
+  { kind: 'bytes', view: 'DataView', length: 4, fill: '', backing: 'detached' },
+];
+const ADDONS: Record<string, (...args: any[]) => unknown> = {
+  ignores: () => 0,
+  returns: (value) => value,
+  wraps: (value) => ({ value }),
+  throws: (value) => {
+    throw value;
+  },
+  'calls back with': (value, done) => void done(value),
+};
+
+for (const [name, f] of Object.entries(ADDONS))
+  test.each(odd)(`a slice survives an addon that ${name} %j`, async (value) => {
+    const args: Value[] = name === 'calls back with' ? [value, { kind: 'done' }] : [value];
+    expect(await observed(f, ...args)).toContainEqual(expect.objectContaining({ type: 'observation' }));
+  });

@@ -1,0 +1,30 @@
+// From the built product, since a lane starts the compiled invoker.
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { readOptions } from '../../dist/executor/session.js';
+import { Lane } from '../../dist/executor/executor.js';
+import { openSetting } from '../../dist/executor/executor-config.js';
+import { tempTree } from '../support/temp-tree.js';
+
+// Each collection wakes one of V8's threads, so their number decides how those wait when the server forks.
+const collectingAtLoad = (times: number) => `
+  require('node:v8').setFlagsFromString('--expose-gc');
+  for (let done = 0; done < ${times}; done++) {
+    require('node:vm').runInNewContext('gc')();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  }`;
+
+test.each([0, 1, 2, 3])('a child collects garbage, after %d collections in its server', async (times) => {
+  const root = tempTree({ 'index.cjs': collectingAtLoad(times) });
+  const setting = openSetting(await readOptions({ target: root }), [join(root, 'index.cjs')], []);
+  const lane = new Lane(setting, 0);
+  onTestFinished(() => lane.close().then(() => setting.scratch.close()));
+  const realm = { surface: 'public' as const, root, modules: [{ file: 'index.cjs' }] };
+  const programs = Array(12).fill({ steps: [{ op: 'gc' }] });
+  const run = await lane.run(
+    { realm, classes: [], preload: true },
+    { type: 'programs', programs, names: [] },
+    5000,
+  );
+  expect(run).toMatchObject({ death: undefined, messages: [], index: 11 });
+});
