@@ -1,5 +1,6 @@
 {
   "target_defaults": {
+    "include_dirs": ["native"],
     "cflags": ["-O2", "-fvisibility=hidden", "-fasynchronous-unwind-tables"],
     "cflags!": ["-O3"],
     "cflags_cc": ["-std=gnu++17"],
@@ -13,7 +14,7 @@
         {
           "target_name": "binding_fuzz",
           "sources": ["<!@(find native -name '*.cc' ! -name launcher.cc | sort)"],
-          "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
+          "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
           "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS"],
           "libraries": ["-ldl"],
         },

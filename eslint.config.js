@@ -6,7 +6,7 @@ import tseslint from 'typescript-eslint';
 /** The folders of src/, lowest first. Each may import only from those before it. */
 const FOLDERS = [
   ...['support', 'program', 'target', 'probe', 'journal', 'generate', 'learn', 'detectors', 'report'],
-  ...['config', 'sandbox', 'coverage', 'cuda', 'invoker', 'supervisor', 'triage'],
+  ...['config', 'sandbox', 'coverage', 'cuda', 'child', 'supervisor', 'triage'],
   ...['baseline', 'corpus', 'shards', 'queue', 'init', 'campaign', 'cli'],
 ];
 const ENTRY_POINTS = ['index', 'vitest'];
@@ -33,11 +33,11 @@ const importDirection = FOLDERS.map((folder, at) =>
   ]),
 );
 
-/** `siblings` matches the paths by which a file of `folder` reaches the rest of the invoker. */
+/** `siblings` matches the paths by which a file of `folder` reaches the rest of the child. */
 const childImports = (folder, siblings) =>
   restrict(folder, [
     {
-      regex: `^(?!node:|${siblings}|${parts([...CHILD_MAY_LOAD, 'invoker'])})`,
+      regex: `^(?!node:|${siblings}|${parts([...CHILD_MAY_LOAD, 'child'])})`,
       allowTypeImports: true,
       message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
     },
@@ -68,6 +68,6 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   importDirection,
-  childImports('invoker', '\\./'),
-  childImports('invoker/*', '\\./|\\.\\./(?!\\.\\./)'),
+  childImports('child', '\\./'),
+  childImports('child/*', '\\./|\\.\\./(?!\\.\\./)'),
 );

@@ -106,7 +106,7 @@ const IMAGINED_API = `
   };
   require('./build/Release/addon.node');`;
 
-/** A user's package, with binding-fuzz installed. Its addon has two faults, which ../mended has not. */
+/** A user's package, with binding-fuzz installed. Its addon has two faults, which ../fixed has not. */
 function project(files: Record<string, string> = {}): string {
   const packageFiles = (folder: string, binary: string) => ({
     [`${folder}/package.json`]: '{ "name": "addon", "version": "1.0.0" }',
@@ -115,7 +115,7 @@ function project(files: Record<string, string> = {}): string {
   });
   const root = scratch({
     ...packageFiles('addon', 'codec'),
-    ...packageFiles('mended', 'codec_mended'),
+    ...packageFiles('fixed', 'codec_fixed'),
     ...Object.fromEntries(Object.entries(files).map(([name, text]) => [join('addon', name), text])),
   });
   const modules = join(root, 'addon/node_modules');

@@ -17,9 +17,9 @@ test.each([
   ['supervisor', "import '../triage/shrink.js'", false],
   ['campaign', "import '../index.js'", false],
   ['cli', "import '../campaign/run.js'", true],
-  ['invoker', "import 'node:fs'; import './a.js'; import '../probe/probe.js'", true],
-  ['invoker', "import '../probe/locate.js'", false],
-  ['invoker', "import 'fast-check'", false],
+  ['child', "import 'node:fs'; import './a.js'; import '../probe/probe.js'", true],
+  ['child', "import '../probe/locate.js'", false],
+  ['child', "import 'fast-check'", false],
 ])('src/%s: %s is allowed: %s', { timeout: 60_000 }, async (folder, code, allowed) => {
   const [{ messages }] = await eslint.lintText(code, { filePath: `src/${folder}/example.ts` });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(

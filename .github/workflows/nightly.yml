@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        addon: [crashes_mended, cursor_mended, reentry_mended, threaded_mended]
+        addon: [crashes_fixed, cursor_fixed, reentry_fixed, threaded_fixed]
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v6
@@ -47,7 +47,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        addon: [crashes_mended, cursor_mended, reentry_mended, threaded_mended]
+        addon: [crashes_fixed, cursor_fixed, reentry_fixed, threaded_fixed]
     steps:
       - uses: actions/checkout@v6
         with:

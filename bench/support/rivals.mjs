@@ -66,7 +66,7 @@ async function limit(run, seconds) {
 }
 
 /**
- * Seconds from the tool's start until the process dies in the fault's own harness, or undefined. After a death
+ * Seconds from the tool's start until the process dies in the fault's own harness, or undefined. After a crash
  * that prints something else, or that the tool's own limits caused, the tool starts again with another seed.
  * As for binding-fuzz, the first start does not count against the budget.
  */

@@ -1,7 +1,7 @@
 // Faults that were reported in public, in the versions that ../real/package.json pins.
 //
 // `entry` is what the null call calls; a fault that needs a working object has none. `prints` is what a rival's
-// death must show. A finding of binding-fuzz counts when its entry matches `blames`, its phase `phase`, and its
+// crash must show. A finding of binding-fuzz counts when its entry matches `blames`, its phase `phase`, and its
 // kind, message, script or output `mentions`.
 const { readdirSync } = require('node:fs');
 const { join } = require('node:path');

@@ -10,8 +10,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "process/modules.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe {
 namespace {

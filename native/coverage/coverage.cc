@@ -15,14 +15,14 @@
 
 #include "coverage/code.h"
 #include "crash/crash.h"
+#include "probe.h"
 #include "process/fork.h"
 #include "process/modules.h"
-#include "probe.h"
 
 namespace probe::coverage {
 namespace {
 
-static_assert(sizeof(Plan) == 32 << 20 && sizeof(Lane) == 128 << 10);
+static_assert(sizeof(Plan) == 32 << 20 && sizeof(Slot) == 128 << 10);
 constexpr int kKeyViolation = 4;
 #ifdef __x86_64__
 constexpr bool kSupported = true;
@@ -31,12 +31,12 @@ constexpr bool kSupported = false;
 #endif
 
 const Plan* plan;
-Lane* lane;
+Slot* slot;
 Code codes[kMostBinaries];
 std::atomic<size_t> code_count{0};
 // Each is opened at most once.
 bool is_tried[kMostBinaries];
-// Until its turn a child must leave the lane alone: the one before it is still writing there.
+// Until its turn a child must leave the slot alone: the one before it is still writing there.
 bool recording, stopped;
 uint32_t fresh;
 
@@ -73,9 +73,9 @@ Code* CodeAt(uintptr_t address) {
 
 // The count moves last, so a child that dies here leaves no half of a hit.
 void Report(const Code& code, uintptr_t address) {
-  const uint32_t count = lane->count;
-  lane->hits[count % kLaneHits] = {static_cast<uint32_t>(address - code.bias()), code.index()};
-  __atomic_store_n(&lane->count, count + 1, __ATOMIC_RELEASE);
+  const uint32_t count = slot->count;
+  slot->hits[count % kSlotHits] = {static_cast<uint32_t>(address - code.bias()), code.index()};
+  __atomic_store_n(&slot->count, count + 1, __ATOMIC_RELEASE);
   fresh++;
 }
 
@@ -138,23 +138,23 @@ void Adopt() {
   if (recording) Follow();
 }
 
-// startCoverage(descriptor, lane): the count of first hits, or undefined where there is no coverage.
+// startCoverage(descriptor, slot): the count of first hits, or undefined where there is no coverage.
 Napi::Value Start(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
   if (!plan) {
     const int descriptor = info[0].As<Napi::Number>();
-    const size_t offset = sizeof(Plan) + info[1].As<Napi::Number>().Uint32Value() * sizeof(Lane);
+    const size_t offset = sizeof(Plan) + info[1].As<Napi::Number>().Uint32Value() * sizeof(Slot);
     struct stat file;
     void *shared = MAP_FAILED, *own = MAP_FAILED;
-    if (kSupported && fstat(descriptor, &file) == 0 && offset + sizeof(Lane) <= size_t(file.st_size)) {
+    if (kSupported && fstat(descriptor, &file) == 0 && offset + sizeof(Slot) <= size_t(file.st_size)) {
       shared = mmap(nullptr, sizeof(Plan), PROT_READ, MAP_SHARED, descriptor, 0);
-      own = mmap(nullptr, sizeof(Lane), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+      own = mmap(nullptr, sizeof(Slot), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
     }
     // A random argument must not find it.
     close(descriptor);
     if (shared == MAP_FAILED || own == MAP_FAILED) return env.Undefined();
     plan = static_cast<Plan*>(shared);
-    lane = static_cast<Lane*>(own);
+    slot = static_cast<Slot*>(own);
     KeepSignals();
     AddResumer(Resume);
     AfterAdoption(Adopt);

@@ -7,7 +7,7 @@
 namespace probe::coverage {
 
 // The file that is shared with the supervisor. Mirrors src/coverage/shared-file.ts.
-constexpr size_t kMostBinaries = 128, kMostOrders = (1 << 22) - 8192, kLaneHits = (1 << 14) - 1;
+constexpr size_t kMostBinaries = 128, kMostOrders = (1 << 22) - 8192, kSlotHits = (1 << 14) - 1;
 
 struct Binary {
   uint64_t device, inode, modified;
@@ -30,11 +30,11 @@ struct Plan {
 };
 
 // A ring that the children of one fork server write in turn.
-struct Lane {
+struct Slot {
   uint32_t count, unused;
   struct {
     uint32_t address, binary;
-  } hits[kLaneHits];
+  } hits[kSlotHits];
 };
 
 // The plan has no length: it ends at the first order that is not, or not yet wholly, written.

@@ -14,12 +14,12 @@
 #include <cstdlib>
 
 #include "crash/context.h"
-#include "process/fork.h"
-#include "process/journal.h"
-#include "napi/natives.h"
-#include "probe.h"
 #include "crash/record.h"
 #include "crash/signal_stacks.h"
+#include "napi/natives.h"
+#include "probe.h"
+#include "process/fork.h"
+#include "process/journal.h"
 
 namespace probe {
 namespace {
@@ -49,7 +49,7 @@ void Append(Callback (&list)[kMostCallbacks], Callback callback) {
 }
 
 [[noreturn]] void Die(int signal) {
-  AnnounceDeath(signal);
+  AnnounceCrash(signal);
   ::signal(signal, SIG_DFL);
   sigset_t signals;
   sigemptyset(&signals);

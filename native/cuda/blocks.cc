@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "crash/record.h"
 #include "cuda/kernels.h"
 #include "cuda/zones.h"
 #include "probe.h"
-#include "crash/record.h"
 
 namespace probe::cuda {
 
@@ -98,7 +98,7 @@ void OnAllocate(Kind kind, const Call& call) {
 void OnRelease(const Call& call) {
   if (!blocks.count(call.arguments[0])) return;
   // Its red zone is about to go. An asynchronous free must not wait, and its block has none.
-  if (!call.status && blocks.at(call.arguments[0]).zone) Settle();
+  if (!call.status && blocks.at(call.arguments[0]).zone) WaitForDevice();
   // Once the driver has it back, another thread may be given the address.
   if (!call.status) call.note = blocks.at(call.arguments[0]).serial;
   const auto block = blocks.find(call.arguments[0]);

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "process/modules.h"
 #include "napi/natives.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe::cuda {
 

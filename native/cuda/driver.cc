@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "process/modules.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe::cuda {
 

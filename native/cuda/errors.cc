@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "crash/crash.h"
+#include "crash/record.h"
 #include "cuda/calls.h"
 #include "napi/natives.h"
 #include "probe.h"
-#include "crash/record.h"
 
 namespace probe::cuda {
 namespace {

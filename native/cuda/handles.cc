@@ -42,14 +42,14 @@ auto& handles = *new std::map<uintptr_t, Handle>();
 
 void OnDestroy(const Call& call) {
   const bool is_context = StartsWith(call.name, "cuCtx");
-  if (!call.status && is_context) Settle();
+  if (!call.status && is_context) WaitForDevice();
   if (!call.status || *call.status != 0) return;
   handles.erase(call.arguments[0]);
   if (is_context) ForgetBlocksOf(reinterpret_cast<Context>(call.arguments[0]));
 }
 
 void OnReset(const Call& call) {
-  if (!call.status) Settle();
+  if (!call.status) WaitForDevice();
   if (call.status && *call.status == 0) ForgetBlocksOf(primary);
 }
 

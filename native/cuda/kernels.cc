@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "crash/crash.h"
+#include "crash/record.h"
 #include "cuda/calls.h"
 #include "cuda/handles.h"
 #include "cuda/zones.h"
 #include "probe.h"
-#include "crash/record.h"
 
 namespace probe::cuda {
 
@@ -86,8 +86,8 @@ void OnLaunch(const Call& call) {
   const bool is_graph = StartsWith(call.name, "cuGraph");
   const char* name = is_graph ? "a graph" : call.kernel ? Demangled(call.kernel) : "a kernel";
   // Only one kernel is ever in question.
-  if (!call.status && kernel && kernel != name) Settle();
-  // Also afterwards, since another thread may have settled in between.
+  if (!call.status && kernel && kernel != name) WaitForDevice();
+  // Also afterwards, since another thread may have waited in between.
   kernel = name;
   if (!call.status) work.launch = launches < kTracedLaunches ? (launches++, Trace::Here()) : Trace{};
   work.entry = CurrentEntry();
@@ -101,7 +101,7 @@ Observer Choose(std::string_view name) {
   const int change = StartsWith(name, "cuStreamBeginCapture") ? 1 : name == "cuStreamEndCapture" ? -1 : 0;
   if (!change) return {};
   return [change](const Call& call) {
-    if (change > 0 && !call.status) Settle();
+    if (change > 0 && !call.status) WaitForDevice();
     if (call.status && (*call.status == 0 || change < 0)) open_captures = std::max(open_captures + change, 0);
     PauseZones(open_captures > 0);
   };
@@ -139,15 +139,15 @@ void NameKernelInSamples(const Napi::CallbackInfo&) {
   sigaction(SIGXCPU, &action, nullptr);
 }
 
-// cudaSettle(programEnded): boolean, whether the process is spent.
-Napi::Value SettleNow(const Napi::CallbackInfo& info) {
+// cudaWait(programEnded): boolean, whether the process is spent.
+Napi::Value WaitNow(const Napi::CallbackInfo& info) {
   const Locked locked(lock);
   if (!observing && primary) {
     work.contexts = {primary};
     work.entry = CurrentEntry();
     work.raw = IsRawEntry(work.entry);
   }
-  Settle();
+  WaitForDevice();
   if (info[0].ToBoolean()) spent |= open_captures > 0 || IsClogged();
   return Napi::Boolean::New(info.Env(), spent);
 }
@@ -164,7 +164,7 @@ void ReportSanitizer(const Napi::CallbackInfo&) {
 
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("cudaReportSanitizer", Napi::Function::New<ReportSanitizer>(env));
-  exports.Set("cudaSettle", Napi::Function::New<SettleNow>(env));
+  exports.Set("cudaWait", Napi::Function::New<WaitNow>(env));
   exports.Set("cudaNameKernelInSamples", Napi::Function::New<NameKernelInSamples>(env));
 }
 
@@ -173,7 +173,7 @@ const Part part(Export);
 
 }  // namespace
 
-void Settle() {
+void WaitForDevice() {
   // Waiting would spoil a stream capture.
   if (work.contexts.empty() || spent || open_captures > 0 || !primary) return;
   for (const Context context : work.contexts) {

@@ -4,7 +4,7 @@
 namespace probe::cuda {
 
 // Ends the process if the work since the last time faulted or broke a red zone. The caller holds `lock`.
-void Settle();
+void WaitForDevice();
 
 // Set when this process is of no further use to the search, though nothing is to blame.
 extern bool spent;

@@ -2,10 +2,10 @@
 #include <signal.h>
 
 #include "crash/crash.h"
-#include "cuda/blocks.h"
-#include "process/modules.h"
-#include "probe.h"
 #include "crash/record.h"
+#include "cuda/blocks.h"
+#include "probe.h"
+#include "process/modules.h"
 
 namespace probe::cuda {
 namespace {

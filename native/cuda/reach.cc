@@ -8,8 +8,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "process/modules.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe::cuda {
 namespace {

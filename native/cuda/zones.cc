@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "crash/crash.h"
-#include "cuda/kernels.h"
 #include "crash/record.h"
+#include "cuda/kernels.h"
 
 namespace probe::cuda {
 namespace {

@@ -5,9 +5,9 @@
 #include <mutex>
 
 #include "crash/crash.h"
+#include "crash/record.h"
 #include "memory/guard_pages.h"
 #include "probe.h"
-#include "crash/record.h"
 
 namespace probe {
 namespace {

@@ -5,9 +5,9 @@
 #include <atomic>
 #include <cstring>
 
+#include "crash/record.h"
 #include "memory/heap.h"
 #include "process/modules.h"
-#include "crash/record.h"
 
 namespace probe::heap {
 namespace {

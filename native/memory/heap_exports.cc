@@ -2,10 +2,10 @@
 #include <string>
 
 #include "crash/crash.h"
+#include "crash/record.h"
 #include "memory/heap.h"
 #include "memory/leak.h"
 #include "probe.h"
-#include "crash/record.h"
 
 namespace probe::heap {
 namespace {

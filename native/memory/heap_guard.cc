@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "crash/crash.h"
-#include "memory/heap.h"
 #include "crash/record.h"
+#include "memory/heap.h"
 
 namespace probe::heap {
 

@@ -24,7 +24,7 @@ struct Entry {
 auto& entries = *new std::map<uintptr_t, Entry>();
 std::mutex lock;
 
-// The ledger allocates, and must not hear of that.
+// The ledger allocates, and must not record that.
 struct Access {
   heap::Unwatched unwatched;
   std::lock_guard<std::mutex> held{lock};

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <vector>
 
-#include "process/modules.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe {
 namespace {

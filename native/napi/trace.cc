@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
-#include "process/journal.h"
 #include "napi/natives.h"
 #include "probe.h"
+#include "process/journal.h"
 
 namespace probe::trace {
 

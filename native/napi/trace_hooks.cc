@@ -2,10 +2,10 @@
 #include <cstring>
 #include <type_traits>
 
-#include "process/modules.h"
 #include "napi/natives.h"
-#include "probe.h"
 #include "napi/trace.h"
+#include "probe.h"
+#include "process/modules.h"
 
 namespace probe {
 namespace {
@@ -28,23 +28,23 @@ void Collect(Argument argument, int& skip, int& node) {
   }
 }
 
-// A function that asks about, or uses, one value: the `kSubject`th among its parameters.
-template <auto kReal, int kSubject>
+// A function that asks about, or uses, one value: the `kAsked`th among its parameters.
+template <auto kReal, int kAsked>
 struct Question;
 
-template <typename... Arguments, napi_status (*kReal)(napi_env, Arguments...), int kSubject>
-struct Question<kReal, kSubject> {
+template <typename... Arguments, napi_status (*kReal)(napi_env, Arguments...), int kAsked>
+struct Question<kReal, kAsked> {
   static inline const char* name;
 
   static napi_status Hook(napi_env env, Arguments... arguments) {
     if (!active) return kReal(env, arguments...);
-    int skip = kSubject, node = kOther;
+    int skip = kAsked, node = kOther;
     (Collect(arguments, skip, node), ...);
     const napi_status status = kReal(env, arguments...);
     long answer = 0;
     if (status == napi_ok) ((answer = AnswerIn(arguments)), ...);
-    // Of other values only the failures matter; calls without a subject are events in themselves.
-    if (node != kOther || status != napi_ok || kSubject < 0) Write(name, node, status, answer);
+    // Of other values only the failures matter; calls about no value are events in themselves.
+    if (node != kOther || status != napi_ok || kAsked < 0) Write(name, node, status, answer);
     return status;
   }
 };

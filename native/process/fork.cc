@@ -22,8 +22,8 @@
 #include <vector>
 
 #include "crash/crash.h"
-#include "process/journal.h"
 #include "probe.h"
+#include "process/journal.h"
 #include "sandbox/sandbox.h"
 
 namespace probe {
@@ -44,7 +44,7 @@ struct Child {
 
 std::vector<void (*)()>& listeners = *new std::vector<void (*)()>();
 int control = -1;
-int deaths[2] = {-1, -1};
+int exits[2] = {-1, -1};
 // In a child, where its turn is announced.
 int turn = -1;
 
@@ -115,7 +115,7 @@ Child Fork() {
   dup2(output[1], STDERR_FILENO);
   turn = fcntl(turns[1], F_DUPFD_CLOEXEC, kTurnDescriptor);
   if (turn < 0) turn = dup(turns[1]);
-  for (const int other : {output[0], output[1], turns[0], turns[1], control, deaths[0], deaths[1]})
+  for (const int other : {output[0], output[1], turns[0], turns[1], control, exits[0], exits[1]})
     close(other);
   Forget(regular);
   Forget(one_off);
@@ -139,13 +139,13 @@ bool Drain(int output, std::string& kept) {
 void Attend(const Child& child) {
   std::string output;
   pollfd watched[] = {
-      {child.output, POLLIN, 0}, {deaths[0], POLLIN, 0}, {control, POLLIN, 0}, {child.turns, POLLIN, 0}};
+      {child.output, POLLIN, 0}, {exits[0], POLLIN, 0}, {control, POLLIN, 0}, {child.turns, POLLIN, 0}};
   siginfo_t end = {};
   unsigned char answer = 0;
   while (!answer && (waitid(P_PID, child.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0)) {
     if (poll(watched, 4, -1) < 0) continue;
     if (watched[0].revents && !Drain(child.output, output)) watched[0].fd = -1;
-    if (watched[1].revents) ReadByte(deaths[0]);
+    if (watched[1].revents) ReadByte(exits[0]);
     if (watched[2].revents) Quit();
     if (watched[3].revents && !(answer = ReadByte(child.turns))) watched[3].fd = -1;
   }
@@ -188,9 +188,9 @@ void ServeUntilChild() {
   }
 }
 
-void NoteDeath(int) {
+void NoteExit(int) {
   const int error = errno;
-  [[maybe_unused]] const ssize_t count = write(deaths[1], "", 1);
+  [[maybe_unused]] const ssize_t count = write(exits[1], "", 1);
   errno = error;
 }
 
@@ -198,8 +198,8 @@ void NoteDeath(int) {
 void Serve(const Napi::CallbackInfo& info) {
   control = info[0].As<Napi::Number>();
   fcntl(control, F_SETFL, fcntl(control, F_GETFL) & ~O_NONBLOCK);
-  if (pipe2(deaths, O_CLOEXEC | O_NONBLOCK) != 0) Fail("pipe");
-  signal(SIGCHLD, NoteDeath);
+  if (pipe2(exits, O_CLOEXEC | O_NONBLOCK) != 0) Fail("pipe");
+  signal(SIGCHLD, NoteExit);
   InheritAllMappings();
   ServeUntilChild();
 
@@ -227,7 +227,7 @@ const Part part(Export);
 
 }  // namespace
 
-void AnnounceDeath(int signal) {
+void AnnounceCrash(int signal) {
   const char byte = static_cast<char>(kDying + signal);
   if (turn >= 0 && journal) send(turn, &byte, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }

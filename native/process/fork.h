@@ -7,6 +7,6 @@ void BeforeEachFork(void (*listener)());
 
 // Lets the fork server go on while the kernel takes this child apart, which takes milliseconds.
 // Async-signal-safe.
-void AnnounceDeath(int signal);
+void AnnounceCrash(int signal);
 
 }  // namespace probe

@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "process/modules_elf.h"
 #include "probe.h"
+#include "process/modules_elf.h"
 
 namespace probe {
 namespace {

@@ -39,7 +39,7 @@ constexpr int kAbiWithScopes = 6;
 // The version of Landlock that `policy` gets on this kernel; 0, with errno set, where there is none.
 int LandlockAbi(const Policy& policy = {});
 
-// Resource limits, capabilities, no_new_privs, and death with the parent. Comes first: the rest needs it.
+// Resource limits, capabilities, no_new_privs, and ending with the parent. Comes first: the rest needs it.
 Failure ApplyLimits();
 
 // Binds the calling thread and whatever it starts later.

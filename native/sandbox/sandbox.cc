@@ -100,7 +100,7 @@ Failure FinishConfinement(const Napi::CallbackInfo& info) {
 
 // forbidFork(): also narrows signals from the whole sandbox to this process.
 Failure ForbidFork(const Napi::CallbackInfo&) {
-  return IsFiltered() ? FilterAfterExec(false) : "its template is not confined";
+  return IsFiltered() ? FilterAfterExec(false) : "its fork server is not confined";
 }
 
 template <Failure (*Step)(const Napi::CallbackInfo&)>

@@ -106,7 +106,7 @@ Rules ProcessRules(bool may_fork) {
   rules.insert(rules.end(),
                {
                    Never({SYS_execve}),
-                   // A template cannot know its workers' ids. Landlock keeps it from all other processes,
+                   // A fork server cannot know its workers' ids. Landlock keeps it from all other processes,
                    // and a pidfd is good only for waiting.
                    may_fork ? Always(reaching) : When(reaching, {0, {self}}),
                    When({SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler,

@@ -21,7 +21,7 @@ export interface AcceptOptions {
   by?: 'finding' | 'cause';
   /** Globs of entries, all of whose findings are accepted. */
   entries?: string[];
-  /** Drops what the run reported as mended. */
+  /** Drops what the run reported as fixed. */
   prune?: boolean;
   /** Where relative paths start. Default: the working folder. */
   cwd?: string;
@@ -36,7 +36,7 @@ export interface AcceptResult {
   dropped: { function: string; kind: string }[];
 }
 
-/** More than one, so that mending one function does not lose track of the cause. */
+/** More than one, so that fixing one function does not lose track of the cause. */
 const PROGRAMS_FOR_A_CAUSE = 3;
 const SCRIPT_LENGTH = 300;
 
@@ -53,7 +53,7 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const before = JSON.stringify(baseline);
   const judged = report.baseline?.entries ?? [];
 
-  const dropped = prune ? dropMended(baseline, report) : [];
+  const dropped = prune ? dropFixed(baseline, report) : [];
   for (const entry of entries) addPattern(baseline.patterns, entry, reason, report);
   const all = ids.length === 0 && entries.length === 0 && !prune;
   const chosen = all ? report.findings.filter(({ state }) => state === 'new') : findingsNamed(ids, report);
@@ -94,10 +94,10 @@ function findingsNamed(ids: string[], { findings }: Report): Finding[] {
     const found = findings.find((finding) => finding.id === id);
     if (found) return found;
     const near = findings.filter((finding) => finding.function === id || finding.id.startsWith(id));
-    const mend = near[0]
+    const fix = near[0]
       ? `Did you mean ${near[0].id}?`
       : 'The ids are the names of the folders in findings/.';
-    throw new UsageError(`The report has no finding '${id}'. ${mend}`);
+    throw new UsageError(`The report has no finding '${id}'. ${fix}`);
   });
 }
 
@@ -153,12 +153,12 @@ function addPattern(patterns: Pattern[], entry: string, reason: string | undefin
   else patterns.push({ entry, reason: reason ?? null });
 }
 
-function dropMended(baseline: BaselineFile, report: Report): Accepted[] {
-  if (!report.baseline) throw new UsageError('That run used no baseline, so it cannot tell what is mended.');
-  const mended = new Set(
+function dropFixed(baseline: BaselineFile, report: Report): Accepted[] {
+  if (!report.baseline) throw new UsageError('That run used no baseline, so it cannot tell what is fixed.');
+  const fixed = new Set(
     report.baseline.entries.filter(({ state }) => state === 'mended').map(({ key }) => key),
   );
-  const dropped = baseline.accepted.filter((item) => mended.has(keyOf(item)));
+  const dropped = baseline.accepted.filter((item) => fixed.has(keyOf(item)));
   baseline.accepted = baseline.accepted.filter((item) => !dropped.includes(item));
   return dropped;
 }

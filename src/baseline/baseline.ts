@@ -27,10 +27,10 @@ export type Replay = (
 ) => Promise<Hit | 'not-run' | undefined>;
 
 export interface Judgement {
-  /** Replays each accepted program, `lanes` at a time. Until then only stored ids and patterns accept. */
-  replay(run: Replay, lanes: number): Promise<void>;
+  /** Replays each accepted program, `executors` at a time. Until then only stored ids and patterns accept. */
+  replay(run: Replay, jobs: number): Promise<void>;
   stateOf(finding: Hit): Pick<Finding, 'state' | 'acceptedBecause'>;
-  /** For the report. Ask anew at each write: a fault that the search meets is not mended after all. */
+  /** For the report. Ask anew at each write: a fault that the search meets is not fixed after all. */
   section(): Report['baseline'];
 }
 
@@ -62,9 +62,9 @@ export function openBaseline(named: string | undefined, cwd: string): Baseline {
   };
 }
 
-async function replayAll(trials: Trial[], target: string, run: Replay, lanes: number): Promise<void> {
+async function replayAll(trials: Trial[], target: string, run: Replay, jobs: number): Promise<void> {
   const waiting = trials.values();
-  const lane = async () => {
+  const job = async () => {
     for (const trial of waiting) {
       const { replay, function: name, kind, runs = 1 } = trial.item;
       const outcome = await run({ ...replay, function: name, kind, runs });
@@ -73,7 +73,7 @@ async function replayAll(trials: Trial[], target: string, run: Replay, lanes: nu
       if (outcome !== 'not-run' && !isForeign) Object.assign(trial, { tried: true, hit: outcome });
     }
   };
-  await Promise.all(Array.from({ length: lanes }, lane));
+  await Promise.all(Array.from({ length: jobs }, job));
   // Until now they went by old names alone.
   for (const { findings } of trials) findings.clear();
 }
@@ -81,7 +81,7 @@ async function replayAll(trials: Trial[], target: string, run: Replay, lanes: nu
 /** After a rebuild, a program that dies in another way has met a fault that nobody accepted. */
 function recurs({ item, hit, isSameBuild }: Trial): boolean {
   if (hit?.function !== item.function) return false;
-  // What a stray pointer meets differs from run to run, and a misused one from build to build too.
+  // What a wild pointer meets differs from run to run, and a misused one from build to build too.
   return isSameBuild || item.replay.program.misuse ? isSameKind(hit.kind, item.kind) : hit.kind === item.kind;
 }
 
@@ -100,7 +100,7 @@ function accepts(trial: Trial, finding: Hit): boolean {
   const hasOldName = finding.id === item.id || (item.by === 'cause' && finding.group === item.group);
   // A race need not show on replay, so there is only the old name to go by.
   if (!hit) return hasOldName;
-  // A stray pointer may strike elsewhere on replay, though nothing has moved.
+  // A wild pointer may strike elsewhere on replay, though nothing has moved.
   if (isSameBuild && hasOldName) return true;
   return recurs(trial) && (isSameFault(hit, finding) || (item.by === 'cause' && finding.group === hit.group));
 }
@@ -126,18 +126,18 @@ function judgement(
     findings: [...trial.findings].sort(),
   });
   return {
-    replay: (run, lanes) => replayAll(trials, tonight.target, run, lanes),
+    replay: (run, jobs) => replayAll(trials, tonight.target, run, jobs),
     stateOf(finding) {
       const accepting = trials.filter((trial) => accepts(trial, finding));
       for (const { findings } of accepting) findings.add(finding.id);
       // That a native function is unchecked by design does not excuse a wrapper that lets the fault through.
       const native = finding.reach === 'public' ? null : finding.nativeFunction;
-      const grounds = [
+      const matching = [
         ...accepting.map(({ item }) => item),
         ...globs.filter(({ matches }) => matches(finding.function) || (native && matches(native))),
       ];
-      if (grounds.length === 0) return { state: 'new' };
-      const acceptedBecause = grounds.find(({ reason }) => reason)?.reason;
+      if (matching.length === 0) return { state: 'new' };
+      const acceptedBecause = matching.find(({ reason }) => reason)?.reason;
       return { state: 'accepted', ...(acceptedBecause && { acceptedBecause }) };
     },
     section() {

@@ -66,8 +66,8 @@ export const originOf = ({ target, environment }: Pick<Report, 'target' | 'envir
 /** Empty when there is no such file. */
 export function readBaseline(file: string): BaselineFile {
   if (!fs.existsSync(file)) return { formatVersion: VERSION, patterns: [], accepted: [] };
-  const mend = 'Mend it, or restore it from version control.';
-  return readStoredFile(file, { name: 'baseline', version: VERSION, schema, mend });
+  const fix = 'Fix it, or restore it from version control.';
+  return readStoredFile(file, { name: 'baseline', version: VERSION, schema, fix });
 }
 
 /** By code unit: the order must not depend on the machine's locale. */

@@ -5,15 +5,15 @@ import { omit } from '../support/omit.js';
 import type { Session } from '../executor/session.js';
 
 /** AddressSanitizer sees what the guarded heap would. */
-const isOn = (technique: Technique, { setting, sanitizer }: Session) =>
-  setting.techniques.includes(technique) || (technique === 'guarded-heap' && sanitizer === 'asan');
+const isOn = (technique: Technique, { executorConfig, sanitizer }: Session) =>
+  executorConfig.techniques.includes(technique) || (technique === 'guarded-heap' && sanitizer === 'asan');
 
-/** What this run lacks, and without which the program's fault would pass for mended. */
+/** What this run lacks, and without which the program's fault would pass for fixed. */
 export function missingDetector(
   { program: { watch }, kind }: { program: Program; kind: string },
   session: Session,
 ): string | undefined {
-  if (kind.startsWith('cuda-')) return session.setting.cuda?.gpu ? undefined : 'a GPU';
+  if (kind.startsWith('cuda-')) return session.executorConfig.cuda?.gpu ? undefined : 'a GPU';
   const needs: [Technique, unknown][] = [
     ['guarded-arguments', watch?.bytes],
     ['guarded-heap', watch?.heap],

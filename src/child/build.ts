@@ -13,7 +13,7 @@ export interface Scope {
   folder?: string;
   /** The callback that the step being built will wait for. */
   done?: (...args: unknown[]) => void;
-  /** Hears of each property that is read from a proxy. */
+  /** Is told of each property that is read from a proxy. */
   onRead?: (proxy: Value, key: string) => void;
 }
 

@@ -8,7 +8,7 @@ import { messageOf, refusalKey, resultCode } from './behaviour.js';
 import { resolveKey } from './build.js';
 import type { CallOutcome } from './caller.js';
 import type { Callable } from './functions.js';
-import type { Runner } from './step-runner.js';
+import type { StepRunner } from './step-runner.js';
 
 const MOST_SEEN = 4096;
 
@@ -29,7 +29,7 @@ export class Burst {
   constructor(
     private readonly scalars: Scalars,
     private readonly seed: number,
-    private readonly runner: Runner,
+    private readonly runner: StepRunner,
     private readonly words: Uint32Array,
     private readonly freshBlocks: Uint32Array,
   ) {

@@ -128,7 +128,7 @@ export class Caller {
   }
 
   private follow(outcome: CallOutcome, promise: Promise<unknown>, slot: number): void {
-    const settle = (threw: boolean) => (result: unknown) => {
+    const untilIdle = (threw: boolean) => (result: unknown) => {
       Object.assign(outcome, { threw, result, settled: true });
       if (!threw) this.journal.words[WORD.counters + 2 * slot + 1]!++;
       for (const watcher of this.watchers)
@@ -138,6 +138,6 @@ export class Caller {
     };
     Object.assign(outcome, { gavePromise: true, settled: false });
     this.unsettled++;
-    void promise.then(settle(false), settle(true));
+    void promise.then(untilIdle(false), untilIdle(true));
   }
 }

@@ -1,6 +1,6 @@
 export interface CoverageProbe {
   /** Closes the descriptor. Undefined where this processor has no coverage. */
-  startCoverage(descriptor: number, lane: number): Uint32Array | undefined;
+  startCoverage(descriptor: number, slot: number): Uint32Array | undefined;
   syncCoverage(): void;
   stopCoverage(): void;
   hookComparisons(): ArrayBuffer;
@@ -34,10 +34,10 @@ const NO_COVERAGE: ChildCoverage = {
 
 /**
  * Once a process, after `watchCrashes` and before the target loads. A fork server's children inherit it.
- * No two processes that run at once may have the same lane.
+ * No two processes that run at once may have the same executor.
  */
-export function startCoverage(probe: CoverageProbe, descriptor: number, lane: number): ChildCoverage {
-  const fresh = probe.startCoverage(descriptor, lane);
+export function startCoverage(probe: CoverageProbe, descriptor: number, slot: number): ChildCoverage {
+  const fresh = probe.startCoverage(descriptor, slot);
   if (!fresh) return NO_COVERAGE;
   const table = probe.hookComparisons();
   const head = new Uint32Array(table, 0, 2);

@@ -1,7 +1,7 @@
 import { access, readdirSync } from 'node:fs';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Inspection } from '../protocol/messages.js';
-import type { RealmModule } from '../program/program.js';
+import type { ModuleFile } from '../program/program.js';
 import { scanBuiltins } from './builtins.js';
 import { loadModule } from './load.js';
 import { reflect, type Read } from './reflect.js';
@@ -18,7 +18,7 @@ function threadCount(): number {
 
 async function tryLoading(
   root: string,
-  module: RealmModule,
+  module: ModuleFile,
 ): Promise<Inspection['modules'][number] & { exports?: unknown }> {
   try {
     return { ...(await loadModule(root, module)), awaits: module.awaits };
@@ -39,8 +39,9 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
   await new Promise((resolve) => access('.', resolve));
   const threadsBefore = threadCount();
   const modules = [];
-  for (const module of launch.realm.modules) modules.push(await tryLoading(launch.realm.root, module));
-  const isAtRest = await new Waiter(probe).settle();
+  for (const module of launch.moduleSet.modules)
+    modules.push(await tryLoading(launch.moduleSet.root, module));
+  const isAtRest = await new Waiter(probe).untilIdle();
 
   words[WORD.phase] = PHASE.setup;
   let reads = 0;
@@ -56,7 +57,7 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
     prefixes,
     read,
   );
-  const reexported = (launch.realm.surface === 'public' ? binaries : []).flatMap(({ path, exports }) =>
+  const reexported = (launch.moduleSet.surface === 'public' ? binaries : []).flatMap(({ path, exports }) =>
     [...reflect([exports], [], read).callables]
       .filter(([callable]) => found.callables.has(callable))
       .map(([, name]): [string, string] => [path, name]),

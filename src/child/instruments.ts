@@ -44,8 +44,8 @@ export function createInstruments(child: Child): Instruments {
   const { probe, launch } = child;
   const instruments = noInstruments();
   if (!probe) return instruments;
-  if (launch.coverageLane !== undefined)
-    instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageLane);
+  if (launch.coverageSlot !== undefined)
+    instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageSlot);
   instruments.freshBlocks = instruments.coverage?.fresh ?? instruments.freshBlocks;
   const usesDevice = launch.cuda !== undefined && !launch.techniques.includes('guarded-heap');
   watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques, usesDevice);

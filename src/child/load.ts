@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Realm, RealmModule } from '../program/program.js';
+import type { ModuleSet, ModuleFile } from '../program/program.js';
 import type { ConfigCode } from './config-code.js';
 
 const require = createRequire(import.meta.url);
@@ -12,19 +12,19 @@ export interface Loaded {
 }
 
 /** Boxed, since exports with a `then` would be taken for a promise. */
-export async function loadModule(root: string, { file, awaits }: RealmModule): Promise<{ exports: unknown }> {
+export async function loadModule(root: string, { file, awaits }: ModuleFile): Promise<{ exports: unknown }> {
   const path = join(root, file);
   return { exports: awaits ? await import(pathToFileURL(path).href) : require(path) };
 }
 
-export async function loadModules({ root, modules }: Realm): Promise<unknown[]> {
+export async function loadModules({ root, modules }: ModuleSet): Promise<unknown[]> {
   const loaded: unknown[] = [];
   for (const module of modules) loaded.push((await loadModule(root, module)).exports);
   return loaded;
 }
 
 /** Runs the config file's `setup`, and gives its factories. */
-export async function setUp({ config }: Realm, addon: unknown): Promise<Loaded['factories']> {
+export async function setUp({ config }: ModuleSet, addon: unknown): Promise<Loaded['factories']> {
   if (!config) return {};
   const { loadConfigCode } = await import('./config-code.js');
   const { setup, factories } = await loadConfigCode(config.file);

@@ -29,7 +29,7 @@ function stayAlive(): void {
 async function prepare(): Promise<Prepared> {
   during = 'load';
   const instruments = createInstruments(child);
-  const modules = await loadModules(launch.realm);
+  const modules = await loadModules(launch.moduleSet);
   scanBuiltins();
   return { modules, instruments };
 }
@@ -39,7 +39,7 @@ async function openWorker(child: Child, { modules, instruments }: Prepared): Pro
   during = 'setup';
   journal.words[WORD.phase] = PHASE.setup;
   journal.flush?.();
-  const factories = await setUp(launch.realm, modules[0]);
+  const factories = await setUp(launch.moduleSet, modules[0]);
   during = 'work';
   // Capturing a stack is most of what a refused call costs.
   Reflect.set(Error, 'stackTraceLimit', undefined);
@@ -76,7 +76,7 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
   await warmUp(child, prepared?.instruments ?? noInstruments(), work);
   Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   // Work on the pool would never end in a child. The supervisor then starts a server that does not preload.
-  if (!(await new Waiter(server).settle())) throw new Error('work is pending after the load');
+  if (!(await new Waiter(server).untilIdle())) throw new Error('work is pending after the load');
   server.serveForks(CONTROL_FD);
   // From here on this is a spare, which gets as far as it can before its turn.
   try {

@@ -3,11 +3,11 @@ import { WORD } from '../protocol/journal-layout.js';
 import type { Program } from '../program/program.js';
 import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
-import type { Runner } from './step-runner.js';
+import type { StepRunner } from './step-runner.js';
 
-export class Executor {
+export class ProgramRunner {
   constructor(
-    readonly runner: Runner,
+    readonly runner: StepRunner,
     private readonly words: Uint32Array,
     private readonly checks: Instruments['checks'],
   ) {}

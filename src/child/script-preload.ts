@@ -1,4 +1,4 @@
-// Loaded with --require before a printed script. It confines the process and records its death, and no more.
+// Loaded with --require before a printed script. It confines the process and records its crash, and no more.
 import { isMainThread } from 'node:worker_threads';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import { capDeviceMemory } from '../checks/cuda/child.js';

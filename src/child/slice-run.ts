@@ -6,7 +6,7 @@ import { hasAccepted, type Slice } from '../generate/slice.js';
 import { Burst } from './burst.js';
 import type { Instruments } from './instruments.js';
 import type { Observer } from './observer.js';
-import type { Executor } from './program-runner.js';
+import type { ProgramRunner } from './program-runner.js';
 import type { Child } from './start.js';
 
 /** Finalizers and timers wait for a turn of the event loop. */
@@ -28,12 +28,12 @@ export class SliceRunner {
   constructor(
     private readonly child: Child,
     private readonly instruments: Instruments,
-    private readonly executor: Executor,
+    private readonly programRunner: ProgramRunner,
   ) {}
 
   async run(slice: Slice, observer: Observer): Promise<void> {
-    const { child, instruments, executor } = this;
-    const { runner } = executor;
+    const { child, instruments, programRunner } = this;
+    const { runner } = programRunner;
     const programAt = programsOf(slice);
     const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
     // Only a trace tells that a refused call got further than the last.
@@ -62,7 +62,7 @@ export class SliceRunner {
         runner.focus = focus;
         runner.caller.traced = traced ? focus : undefined;
         instruments.coverage?.recordComparisons(traced);
-        const pending = executor.execute(index, program, traced);
+        const pending = programRunner.execute(index, program, traced);
         if (pending) await pending;
         if (traced) instruments.coverage?.recordComparisons(false);
         observer.look(index++, program, runner.outcome, traced, runner.blocksBefore);
@@ -86,12 +86,12 @@ export class SliceRunner {
 
   /** Without one the same programs are run one by one: a device is checked, and a plain file written, at each call. */
   private burstFor(slice: Slice): Burst | undefined {
-    const { child, executor, instruments } = this;
+    const { child, programRunner, instruments } = this;
     const scalars = child.probe && !child.launch.cuda ? scalarsOf(slice) : undefined;
     try {
       return (
         scalars &&
-        new Burst(scalars, slice.seed, executor.runner, child.journal.words, instruments.freshBlocks)
+        new Burst(scalars, slice.seed, programRunner.runner, child.journal.words, instruments.freshBlocks)
       );
     } catch {
       return undefined;

@@ -21,7 +21,7 @@ function release(outcome: CallOutcome): void {
   outcome.receiver = undefined;
 }
 
-export class Runner {
+export class StepRunner {
   readonly caller: Caller;
   readonly waiter: Waiter;
   /** The call whose outcome is wanted, and that outcome once the call has been made. */

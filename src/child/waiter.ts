@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Probe } from '../probe/probe.js';
 
-const SETTLING_MS = 300;
+const IDLE_WAIT_MS = 300;
 
 const turn = () => new Promise<void>((resolve) => setImmediate(resolve));
 
@@ -65,8 +65,8 @@ export class Waiter {
   }
 
   /** Gives the work that loading has started a moment to end. False if some is still pending. */
-  async settle(): Promise<boolean> {
-    const deadline = performance.now() + SETTLING_MS;
+  async untilIdle(): Promise<boolean> {
+    const deadline = performance.now() + IDLE_WAIT_MS;
     while (this.pending[0]! > 0 && performance.now() < deadline) await this.nap();
     return this.pending[0] === 0;
   }

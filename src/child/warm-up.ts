@@ -1,4 +1,4 @@
-// A fork server runs the invoker's own code once, on a function of its own, so that no child has to compile it.
+// A fork server runs the child's own code once, on a function of its own, so that no child has to compile it.
 import type { Seed, Slice } from '../generate/slice.js';
 import type { Job } from '../protocol/jobs.js';
 import { HEAD_WORDS } from '../protocol/journal-layout.js';
@@ -74,7 +74,11 @@ export async function warmUp(
     readOrder: (): unknown => (child.journal.readOrder(), JSON.parse(JSON.stringify(job))),
     readTrace: () => trace,
   };
-  const launch = { ...child.launch, realm: { ...child.launch.realm, config: undefined }, classes: [] };
+  const launch = {
+    ...child.launch,
+    moduleSet: { ...child.launch.moduleSet, config: undefined },
+    classes: [],
+  };
   const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
   await work(
     { ...child, journal, launch },

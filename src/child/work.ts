@@ -5,9 +5,9 @@ import type { Job } from '../protocol/jobs.js';
 import type { Instruments } from './instruments.js';
 import type { Loaded } from './load.js';
 import { Observer } from './observer.js';
-import { Executor } from './program-runner.js';
+import { ProgramRunner } from './program-runner.js';
 import { ProductFinder } from './products.js';
-import { Runner } from './step-runner.js';
+import { StepRunner } from './step-runner.js';
 import { SliceRunner } from './slice-run.js';
 import type { Child } from './start.js';
 
@@ -24,8 +24,8 @@ function hasOutput(): boolean {
 }
 
 export class Worker {
-  private readonly runner: Runner;
-  private readonly executor: Executor;
+  private readonly runner: StepRunner;
+  private readonly programRunner: ProgramRunner;
   private readonly slices: SliceRunner;
 
   constructor(
@@ -33,9 +33,9 @@ export class Worker {
     private readonly loaded: Loaded,
     private readonly instruments: Instruments,
   ) {
-    this.runner = new Runner(child, loaded, instruments);
-    this.executor = new Executor(this.runner, child.journal.words, instruments.checks);
-    this.slices = new SliceRunner(child, instruments, this.executor);
+    this.runner = new StepRunner(child, loaded, instruments);
+    this.programRunner = new ProgramRunner(this.runner, child.journal.words, instruments.checks);
+    this.slices = new SliceRunner(child, instruments, this.programRunner);
   }
 
   /** True if this process is fit for another. */
@@ -51,8 +51,8 @@ export class Worker {
     for (const [index, program] of programs.entries()) {
       const last = program.steps.findLast((step) => step.op === 'call');
       this.runner.caller.traced = last;
-      this.runner.caller.positional = this.child.launch.realm.surface === 'native';
-      await this.executor.execute(index, program, true);
+      this.runner.caller.positional = this.child.launch.moduleSet.surface === 'native';
+      await this.programRunner.execute(index, program, true);
       await this.runner.breathe();
     }
   }

@@ -3,7 +3,7 @@ import {
   coverageLine,
   duration,
   groupBy,
-  mendedEntries,
+  fixedEntries,
   rankFindings,
   reasonOf,
   roughly,
@@ -58,7 +58,7 @@ function baselineLines(style: Style, report: Report): string[] {
     ...rows(
       style,
       ['green', '✔'],
-      mendedEntries(report).map((one) => [one.function, 'mended: remove from the baseline']),
+      fixedEntries(report).map((one) => [one.function, 'fixed: remove from the baseline']),
     ),
   ];
 }
@@ -125,7 +125,7 @@ export function summary(
     ...countLines(style, report, quiet),
   ];
   const failed = findings.some(({ state }) => state === 'new');
-  const mended = mendedEntries(report).length;
+  const fixed = fixedEntries(report).length;
   const facts = [duration(totals.searchSeconds), `${roughly(totals.calls)} calls`];
   if (shard) facts.push(`shard ${shard.index}/${shard.count}`);
   return [
@@ -138,7 +138,7 @@ export function summary(
       ' ',
       ['yellow', complete ? '' : 'interrupted: '],
       [failed ? 'red' : 'green', tally(report)],
-      mended > 0 ? `; ${mended} mended` : '',
+      fixed > 0 ? `; ${fixed} fixed` : '',
       `     ${nearby(join(out, 'report.html'))}`,
     ),
   ];

@@ -7,7 +7,7 @@ import { sandboxSupport } from '../sandbox/support.js';
 import { hostLibc } from '../target/libc.js';
 import { findProgram, findTools } from '../symbolize/tools.js';
 
-export interface Check {
+export interface Prerequisite {
   name: string;
   ok: boolean;
   /** A run with the default options needs it. */
@@ -15,25 +15,25 @@ export interface Check {
   /** What was found, or what is wrong. */
   detail: string;
   /** Set when it is not ok. */
-  mend?: string;
+  fix?: string;
 }
 
 type Probe = ReturnType<typeof locateProbe>;
-type Outcome = Pick<Check, 'ok' | 'detail'>;
+type Result = Pick<Prerequisite, 'ok' | 'detail'>;
 
-interface Row extends Pick<Check, 'name' | 'required'> {
-  run(probe: Probe, gpu: Gpu | NoGpu): Outcome | Promise<Outcome>;
-  mend: string;
+interface Row extends Pick<Prerequisite, 'name' | 'required'> {
+  run(probe: Probe, gpu: Gpu | NoGpu): Result | Promise<Result>;
+  fix: string;
 }
 
 const UNCONFINED = 'on a machine that you can throw away, run with';
 
-function toolkitPart(gpu: Gpu | NoGpu, part: 'cupti' | 'sanitizer', loss: string): Outcome {
+function toolkitPart(gpu: Gpu | NoGpu, part: 'cupti' | 'sanitizer', loss: string): Result {
   if ('unavailable' in gpu) return { ok: false, detail: 'it needs the CUDA driver' };
   return { ok: gpu[part] !== undefined, detail: gpu[part] ?? `none, so ${loss}` };
 }
 
-const CHECKS: Row[] = [
+const PREREQUISITES: Row[] = [
   {
     name: 'Node',
     required: true,
@@ -43,7 +43,7 @@ const CHECKS: Row[] = [
       const ok = major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19);
       return { ok, detail: process.version };
     },
-    mend: 'Install Node 20.19, 22.12 or later.',
+    fix: 'Install Node 20.19, 22.12 or later.',
   },
   {
     name: 'platform',
@@ -52,14 +52,14 @@ const CHECKS: Row[] = [
       ok: process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch),
       detail: [os.type(), os.release(), process.arch, hostLibc() ?? ''].join(' '),
     }),
-    mend: `Use a Linux container on x64 or arm64. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+    fix: `Use a Linux container on x64 or arm64. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
   },
   {
     name: 'probe',
     required: true,
     run: (probe) =>
       'unavailable' in probe ? { ok: false, detail: probe.unavailable } : { ok: true, detail: probe.addon },
-    mend: `On Linux, install python3, make and a C++17 compiler to build it. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
+    fix: `On Linux, install python3, make and a C++17 compiler to build it. Or, ${UNCONFINED} --no-probe --no-sandbox.`,
   },
   {
     name: 'sandbox',
@@ -70,7 +70,7 @@ const CHECKS: Row[] = [
       const detail = support.available ? `Landlock ABI ${support.landlockAbi} and seccomp` : support.reason;
       return { ok: support.available, detail };
     },
-    mend: `Use Linux 5.13 or later with Landlock enabled, and allowed by the container's seccomp profile. Or, ${UNCONFINED} --no-sandbox.`,
+    fix: `Use Linux 5.13 or later with Landlock enabled, and allowed by the container's seccomp profile. Or, ${UNCONFINED} --no-sandbox.`,
   },
   {
     name: 'temp folder',
@@ -83,7 +83,7 @@ const CHECKS: Row[] = [
         return { ok: false, detail: (error as Error).message };
       }
     },
-    mend: 'Set TMPDIR to a folder that this user can write to.',
+    fix: 'Set TMPDIR to a folder that this user can write to.',
   },
   {
     name: 'symbolizer',
@@ -92,7 +92,7 @@ const CHECKS: Row[] = [
       const { symbolizer } = findTools();
       return { ok: symbolizer !== undefined, detail: symbolizer ?? 'none, so stacks have no files or lines' };
     },
-    mend: 'Install llvm (for llvm-symbolizer) or binutils (for addr2line).',
+    fix: 'Install llvm (for llvm-symbolizer) or binutils (for addr2line).',
   },
   {
     name: 'compiler',
@@ -103,7 +103,7 @@ const CHECKS: Row[] = [
       const detail = missing.length > 0 ? `no ${missing.join(', ')}` : 'c++, make and python3';
       return { ok: missing.length === 0, detail };
     },
-    mend: 'Install them if the prebuilt probe does not load. Nothing else needs them.',
+    fix: 'Install them if the prebuilt probe does not load. Nothing else needs them.',
   },
   {
     name: 'CUDA driver',
@@ -112,32 +112,32 @@ const CHECKS: Row[] = [
       'unavailable' in gpu
         ? { ok: false, detail: gpu.unavailable }
         : { ok: true, detail: `${gpu.driver} on ${gpu.name}` },
-    mend: 'Only CUDA addons need it. Install the NVIDIA driver; start a container with --gpus all.',
+    fix: 'Only CUDA addons need it. Install the NVIDIA driver; start a container with --gpus all.',
   },
   {
     name: 'CUPTI',
     required: false,
     run: (_probe, gpu) =>
       toolkitPart(gpu, 'cupti', 'only faults of kernels are seen, and --gpu-memory does not hold'),
-    mend: 'For CUDA addons, install a CUDA toolkit that is no newer than the driver, or set CUDA_HOME.',
+    fix: 'For CUDA addons, install a CUDA toolkit that is no newer than the driver, or set CUDA_HOME.',
   },
   {
     name: 'compute-sanitizer',
     required: false,
     run: (_probe, gpu) => toolkitPart(gpu, 'sanitizer', 'faults of kernels have no files or lines'),
-    mend: "For CUDA addons, put the toolkit's compute-sanitizer on the PATH, or set CUDA_HOME.",
+    fix: "For CUDA addons, put the toolkit's compute-sanitizer on the PATH, or set CUDA_HOME.",
   },
 ];
 
 /** What works on this machine. Like a run, it builds the probe where no prebuilt one loads. */
-export async function doctor(): Promise<Check[]> {
+export async function doctor(): Promise<Prerequisite[]> {
   const probe = locateProbe();
   const gpu =
     'unavailable' in probe ? { unavailable: 'it needs the probe' } : await findGpu({ env: [] }, probe);
   return Promise.all(
-    CHECKS.map(async (row) => {
+    PREREQUISITES.map(async (row) => {
       const outcome = await row.run(probe, gpu);
-      return { name: row.name, required: row.required, ...outcome, ...(!outcome.ok && { mend: row.mend }) };
+      return { name: row.name, required: row.required, ...outcome, ...(!outcome.ok && { fix: row.fix }) };
     }),
   );
 }

@@ -3,24 +3,24 @@ import { basename, join, resolve } from 'node:path';
 import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
 import type { FindingRecord } from '../program/finding-record.js';
-import type { Realm } from '../program/program.js';
+import type { ModuleSet } from '../program/program.js';
 import { contentsOf } from '../program/walk.js';
 import { readFindingRecord } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
 import type { ReplayResult } from '../report/report.js';
-import { LaneClosed } from '../executor/executor.js';
+import { ExecutorClosed } from '../executor/executor.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { Bench } from '../executor/reproducer.js';
+import { Reproducer } from '../executor/reproducer.js';
 import { isSameKind } from '../crash/outcome-of.js';
 import { checkWiring } from '../triage/unwired.js';
 import { missingDetector } from '../checks/needs.js';
 import type { RunControl } from './events.js';
-import { groundsFor } from '../search/target-state.js';
+import { contextFor } from '../search/target-state.js';
 import { openSession, readOptions, type Session } from '../executor/session.js';
 import { explainLoadFailure } from '../executor/inspect.js';
 
-type Outcome = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
+type Result = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
 
 function recordsAt(path: string): FindingRecord[] {
   if (isFile(path) && ['repro.cjs', 'finding.json', 'report.json'].includes(basename(path)))
@@ -48,7 +48,10 @@ function withConfig(record: FindingRecord, { config }: Options, isNamed: boolean
 }
 
 /** Where the record's modules are in the session's target, which may be another build. */
-function realmIn({ target, candidates }: Session, { surface, modules, config, id }: FindingRecord): Realm {
+function moduleSetIn(
+  { target, candidates }: Session,
+  { surface, modules, config, id }: FindingRecord,
+): ModuleSet {
   const isThere = modules.every(
     ({ file }) => (file === '') === (target.kind === 'binary') && existsSync(join(target.path, file)),
   );
@@ -69,14 +72,14 @@ function realmIn({ target, candidates }: Session, { surface, modules, config, id
   };
 }
 
-async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> {
+async function replayOne(record: FindingRecord, reproducer: Reproducer): Promise<Result> {
   const { program, kind } = record;
   let message = '';
   for (let runs = 1; runs <= record.runs; runs++) {
-    const failure = await (program.watch ? bench.watched(program) : bench.script(program));
+    const outcome = await (program.watch ? reproducer.watched(program) : reproducer.script(program));
     const shown =
-      failure ??
-      (kind === 'unwired' ? (await checkWiring(record.function, program, bench))?.failure : undefined);
+      outcome ??
+      (kind === 'unwired' ? (await checkWiring(record.function, program, reproducer))?.outcome : undefined);
     if (!shown) continue;
     const { diagnosis } = shown;
     message = `${diagnosis.kind}: ${diagnosis.message}`;
@@ -85,17 +88,18 @@ async function replayOne(record: FindingRecord, bench: Bench): Promise<Outcome> 
   return { recurred: false, message, runs: record.runs };
 }
 
-/** A build that does not load would otherwise pass for a mended one. Gives the libraries that come with it. */
-async function checkLoading({ lanes, options }: Session, realm: Realm): Promise<string[]> {
+/** A build that does not load would otherwise pass for a fixed one. Gives the libraries that come with it. */
+async function checkLoading({ executors, options }: Session, moduleSet: ModuleSet): Promise<string[]> {
   const job = { type: 'inspect' as const, avoid: [], prefixes: [], names: [] };
-  const { messages } = await lanes[0]!.runFresh(
-    { realm, classes: [], preload: false },
+  const { messages } = await executors[0]!.runFresh(
+    { moduleSet, classes: [], preload: false },
     job,
     options.timeoutMs,
   );
   const inspection = messages.find((message) => message.type === 'inspection');
   inspection?.modules.forEach(({ error }, at) => {
-    if (error) throw new UsageError(explainLoadFailure(join(realm.root, realm.modules[at]!.file), error));
+    if (error)
+      throw new UsageError(explainLoadFailure(join(moduleSet.root, moduleSet.modules[at]!.file), error));
   });
   return inspection?.libraries ?? [];
 }
@@ -105,7 +109,7 @@ async function replayOn(
   records: FindingRecord[],
   options: Options,
   signal?: AbortSignal,
-): Promise<Outcome[]> {
+): Promise<Result[]> {
   const configs = records.flatMap(({ config }) => config?.file ?? []);
   const session = await openSession(
     { ...options, target, without: [] },
@@ -114,28 +118,30 @@ async function replayOn(
   );
   const halt = () => void session.halt();
   signal?.addEventListener('abort', halt);
-  const outcomes: Outcome[] = [];
+  const outcomes: Result[] = [];
   try {
     if (signal?.aborted) return outcomes;
     for (const record of records) {
       const missing = missingDetector(record, session);
       if (missing) throw new UsageError(`Finding ${record.id} needs ${missing}, and there is none here.`);
     }
-    const realms = records.map((record) => realmIn(session, record));
+    const inspected = records.map((record) => moduleSetIn(session, record));
     const libraries: string[] = [];
-    for (const realm of new Map(realms.map((realm) => [JSON.stringify(realm), realm])).values())
-      libraries.push(...(await checkLoading(session, realm)));
-    const groundsOf = groundsFor(session, libraries);
+    for (const moduleSet of new Map(
+      inspected.map((moduleSet) => [JSON.stringify(moduleSet), moduleSet]),
+    ).values())
+      libraries.push(...(await checkLoading(session, moduleSet)));
+    const contextOf = contextFor(session, libraries);
     const waiting = records.entries();
     await Promise.all(
-      session.lanes.map(async (lane) => {
+      session.executors.map(async (executor) => {
         for (const [at, record] of waiting) {
-          const grounds = groundsOf({ realm: realms[at]!, classes: [], preload: false });
+          const context = contextOf({ moduleSet: inspected[at]!, classes: [], preload: false });
           outcomes[at] = await replayOne(
             record,
-            new Bench(
-              lane,
-              grounds,
+            new Reproducer(
+              executor,
+              context,
               Math.max(record.timeoutMs, record.kind === 'hang' ? 0 : options.timeoutMs),
             ),
           );
@@ -143,7 +149,7 @@ async function replayOn(
       }),
     );
   } catch (error) {
-    if (!(error instanceof LaneClosed)) throw error;
+    if (!(error instanceof ExecutorClosed)) throw error;
   } finally {
     signal?.removeEventListener('abort', halt);
     await session.close();

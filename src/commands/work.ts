@@ -9,7 +9,7 @@ import { hashOfFile } from './fuzz/environment.js';
 import { startCovering } from '../executor/instrumentation.js';
 import { performerOn, type SliceTask } from '../search/search.js';
 import { openSession, readOptions, type Session } from '../executor/session.js';
-import { survey, type Survey } from '../executor/inspect.js';
+import { inspectTarget, type InspectedTarget } from '../executor/inspect.js';
 import { printResult, taskSchema } from '../distributed/task-schema.js';
 import { traitsOf } from '../distributed/traits.js';
 
@@ -21,12 +21,12 @@ const settingsSchema = z.object({
 
 async function binariesOf(options: Options): Promise<string[]> {
   const session = await openSession({ ...options, surface: 'both' }, 1);
-  const { binaries } = await survey(session).finally(() => session.close());
+  const { binaries } = await inspectTarget(session).finally(() => session.close());
   return binaries.map(hashOfFile);
 }
 
-async function surveyLike(session: Session, traits: unknown): Promise<Survey> {
-  const found = await survey(session);
+async function inspectLike(session: Session, traits: unknown): Promise<InspectedTarget> {
+  const found = await inspectTarget(session);
   const own = traitsOf(session, found);
   if (traits === own) return found;
   throw new Error(
@@ -36,20 +36,20 @@ async function surveyLike(session: Session, traits: unknown): Promise<Survey> {
 
 async function openShift(options: Options, traits: unknown): Promise<Shift<SliceTask>> {
   const session = await openSession(options, options.jobs);
-  const { realms, binaries } = await surveyLike(session, traits).catch(async (error: unknown) => {
+  const { inspected, binaries } = await inspectLike(session, traits).catch(async (error: unknown) => {
     await session.close();
     throw error;
   });
   const coverage = startCovering(session);
   coverage?.add(binaries);
-  const free = session.lanes.map((lane) => performerOn(lane, coverage));
+  const free = session.executors.map((executor) => performerOn(executor, coverage));
   return {
     parseTask: (data) => taskSchema.parse(data),
     async run(task) {
-      const venue = realms.find(({ venue }) => venue.realm.surface === task.surface)?.venue;
-      const perform = venue && free.pop();
+      const spec = inspected.find(({ spec }) => spec.moduleSet.surface === task.surface)?.spec;
+      const perform = spec && free.pop();
       if (!perform) throw new Error(`This worker cannot run a slice of the ${task.surface} surface.`);
-      return printResult(await perform(task, venue).finally(() => free.push(perform)));
+      return printResult(await perform(task, spec).finally(() => free.push(perform)));
     },
     close: () => session.close().finally(() => coverage?.close()),
   };

@@ -63,8 +63,8 @@ async function checkEntry(
   const missing = [...(receiver ? [receiver] : []), ...products].find((name) => !factories.includes(name));
   if (missing !== undefined) {
     const [near] = nearNames(missing, factories);
-    const mend = near ? `Did you mean '${near}'?` : 'Add it to `factories`, in a JavaScript config file.';
-    throw new UsageError(`${place}: there is no factory '${missing}'. ${mend}`);
+    const fix = near ? `Did you mean '${near}'?` : 'Add it to `factories`, in a JavaScript config file.';
+    throw new UsageError(`${place}: there is no factory '${missing}'. ${fix}`);
   }
   return {
     timeoutMs: read('timeout', forms.timeout),

@@ -11,8 +11,8 @@ export function checkValue<T>(value: unknown, form: Form<T>, place: string, base
   const parsed = form.parse(value, base);
   if (parsed !== undefined) return parsed;
   const near = form.suggest?.(value);
-  const mend = near ? ` Did you mean '${near}'?` : '';
-  throw new UsageError(`${place}: expected ${form.accepts}, got ${show(value)}.${mend}`);
+  const fix = near ? ` Did you mean '${near}'?` : '';
+  throw new UsageError(`${place}: expected ${form.accepts}, got ${show(value)}.${fix}`);
 }
 
 /** Without `keys`, any key will do. */
@@ -22,8 +22,8 @@ export function checkRecord(value: unknown, place: string, keys?: string[]): Rec
   const unknown = keys && Object.keys(value).find((key) => !keys.includes(key));
   if (!keys || unknown === undefined) return value;
   const [near] = nearNames(unknown, keys);
-  const mend = near ? `Did you mean '${near}'?` : `The keys are ${keys.join(', ')}.`;
-  throw new UsageError(`${place}: unknown key '${unknown}'. ${mend}`);
+  const fix = near ? `Did you mean '${near}'?` : `The keys are ${keys.join(', ')}.`;
+  throw new UsageError(`${place}: unknown key '${unknown}'. ${fix}`);
 }
 
 /** The options of the table that `input` sets. */

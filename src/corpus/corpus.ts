@@ -45,7 +45,7 @@ export function openCorpus<Learned>(
   const warnings: string[] = [];
   const seen = new Set<string>();
   /** The files whose content `held` includes. */
-  let absorbed: string[] = [];
+  let merged: string[] = [];
   let held: Entries = new Map();
   let written: string | undefined;
 
@@ -59,7 +59,7 @@ export function openCorpus<Learned>(
     }
   }
 
-  function absorb(): void {
+  function learnFrom(): void {
     const names = fs.readdirSync(folder).filter((name) => SNAPSHOT.test(name) && !seen.has(name));
     const snapshots: Entries[] = [];
     let replaced = false;
@@ -68,7 +68,7 @@ export function openCorpus<Learned>(
       seen.add(name);
       try {
         snapshots.push(readSnapshot(file));
-        absorbed.push(file);
+        merged.push(file);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         if (fs.existsSync(file)) warnings.push(error.message);
@@ -77,7 +77,7 @@ export function openCorpus<Learned>(
     }
     held = join([...snapshots, held], limits);
     // Another run has saved meanwhile, and its new file has what the old one had.
-    if (replaced) absorb();
+    if (replaced) learnFrom();
   }
 
   function write(text: string): string {
@@ -97,17 +97,17 @@ export function openCorpus<Learned>(
   function save(entries: Entries<Learned>): void {
     held = join([entries, held], limits, (lists) => lists.flat());
     const text = printSnapshot(held);
-    if (text === written && absorbed.length === 1) return;
+    if (text === written && merged.length === 1) return;
     onDisk(() => {
-      const stale = absorbed;
-      absorbed = [write(text)];
+      const stale = merged;
+      merged = [write(text)];
       written = text;
       for (const file of stale) fs.rmSync(file, { force: true });
     });
   }
 
   function load(): Entries<Learned> {
-    onDisk(absorb);
+    onDisk(learnFrom);
     return new Map(
       [...held].map(([key, { programs, learned }]) => [
         key,

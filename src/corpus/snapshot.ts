@@ -33,8 +33,8 @@ const schema = z.object({
 });
 
 export function readSnapshot(file: string): Entries {
-  const mend = 'It is left out; delete it to be rid of this message.';
-  const { entries } = readStoredFile(file, { name: 'corpus', version: VERSION, schema, mend });
+  const fix = 'It is left out; delete it to be rid of this message.';
+  const { entries } = readStoredFile(file, { name: 'corpus', version: VERSION, schema, fix });
   return new Map(entries.map(({ key, ...entry }) => [key, entry]));
 }
 

@@ -17,8 +17,8 @@ export interface Coverage {
   descriptor: number;
   /** Publishes these binaries, whether loaded yet or not. Gives the new ones that get no coverage, and why. */
   add(paths: string[]): { path: string; reason: string }[];
-  /** After a slice, however it ended: takes the hits of the lane's child, and publishes what follows from them. */
-  absorb(lane: number): Gain;
+  /** After a slice, however it ended: takes the hits of the executor's child, and publishes what follows from them. */
+  takeGain(slot: number): Gain;
   /** How many blocks have been reached. */
   total(): number;
   close(): void;
@@ -75,8 +75,8 @@ export function openCoverage(path: string): Coverage {
       file.publish();
       return refused;
     },
-    absorb(lane) {
-      const reached = file.takeHits(lane).flatMap(({ binary: index, address }) => {
+    takeGain(slot) {
+      const reached = file.takeHits(slot).flatMap(({ binary: index, address }) => {
         const binary = binaries[index];
         return binary?.disarm(address) ? [{ binary, address }] : [];
       });

@@ -3,11 +3,11 @@ import type { Binary } from './binary.js';
 
 // Mirrors native/coverage/coverage.h. The file is sparse: only what is written takes memory.
 export const MOST_BINARIES = 128;
-export const MOST_LANES = 1024;
+export const MOST_SLOTS = 1024;
 export const PLAN_BYTES = 32 * 2 ** 20;
-export const LANE_BYTES = 128 * 2 ** 10;
+export const SLOT_BYTES = 128 * 2 ** 10;
 const BINARY_BYTES = 512;
-const LANE_HITS = LANE_BYTES / 8 - 1;
+const SLOT_HITS = SLOT_BYTES / 8 - 1;
 /** Each takes two orders: one arms it and one disarms it. */
 export const MOST_BLOCKS = (PLAN_BYTES - MOST_BINARIES * BINARY_BYTES) / 16;
 
@@ -16,7 +16,7 @@ export interface Place {
   address: number;
 }
 
-/** The supervisor's end of the file: it appends orders to the plan, and reads each lane's ring of hits. */
+/** The supervisor's end of the file: it appends orders to the plan, and reads each executor's ring of hits. */
 export class SharedFile {
   readonly descriptor: number;
   private planEnd = MOST_BINARIES * BINARY_BYTES;
@@ -25,7 +25,7 @@ export class SharedFile {
 
   constructor(path: string) {
     this.descriptor = openSync(path, 'w+', 0o600);
-    ftruncateSync(this.descriptor, PLAN_BYTES + MOST_LANES * LANE_BYTES);
+    ftruncateSync(this.descriptor, PLAN_BYTES + MOST_SLOTS * SLOT_BYTES);
   }
 
   describe(index: number, { identity, pages }: Binary): void {
@@ -55,16 +55,16 @@ export class SharedFile {
     this.orders = [];
   }
 
-  /** The lane's hits since the last call. The addon may have overwritten any of it. */
-  takeHits(lane: number): Place[] {
-    const start = PLAN_BYTES + lane * LANE_BYTES;
+  /** The executor's hits since the last call. The addon may have overwritten any of it. */
+  takeHits(slot: number): Place[] {
+    const start = PLAN_BYTES + slot * SLOT_BYTES;
     const [count = 0] = this.read(start, 1);
-    const fresh = Math.min((count - (this.counts.get(lane) ?? 0)) >>> 0, LANE_HITS);
-    this.counts.set(lane, count);
+    const fresh = Math.min((count - (this.counts.get(slot) ?? 0)) >>> 0, SLOT_HITS);
+    this.counts.set(slot, count);
     if (fresh === 0) return [];
-    const ring = this.read(start + 8, Math.min(count, LANE_HITS) * 2);
+    const ring = this.read(start + 8, Math.min(count, SLOT_HITS) * 2);
     return Array.from({ length: fresh }, (_, index) => {
-      const slot = ((count - fresh + index) >>> 0) % LANE_HITS;
+      const slot = ((count - fresh + index) >>> 0) % SLOT_HITS;
       return { address: ring[slot * 2] ?? 0, binary: ring[slot * 2 + 1] ?? 0 };
     });
   }

@@ -1,11 +1,11 @@
 import { cudaFault } from '../checks/cuda/faults.js';
-import type { Death, Diagnosis } from '../protocol/exit-info.js';
+import type { ExitInfo, Diagnosis } from '../protocol/exit-info.js';
 import { exit, unresolvedSymbol } from './recognisers/exit.js';
 import { lastWords } from './recognisers/last-words.js';
 import { killed, limit } from './recognisers/limits.js';
 import { MEMORY_RECOGNISERS } from '../checks/registry.js';
 import { excuseRefusal } from './sandbox.js';
-import type { Recogniser, Scene } from './crash-log.js';
+import type { Recogniser, CrashLog } from './crash-log.js';
 import { bySignal } from './recognisers/signals.js';
 import { stackOverflow } from './recognisers/stack-overflow.js';
 
@@ -16,7 +16,7 @@ export interface DiagnosisContext {
   sandboxed?: boolean;
 }
 
-/** The first that knows a death names it. */
+/** The first that knows a crash names it. */
 const RECOGNISERS: Recogniser[] = [
   cudaFault,
   limit,
@@ -34,30 +34,29 @@ const OUTPUT_LINES = 400;
 const LINE_CHARACTERS = 4000;
 const MESSAGE_CHARACTERS = 500;
 
-/** Says what a death means. Pure. */
-export function diagnose(death: Death, context: DiagnosisContext): Diagnosis {
-  const scene: Scene = {
-    ...death,
-    signal: death.signal ?? death.record?.signal,
-    lines: death.output
+/** Says what a crash means. Pure. */
+export function diagnose(exit: ExitInfo, context: DiagnosisContext): Diagnosis {
+  const log: CrashLog = {
+    ...exit,
+    signal: exit.signal ?? exit.record?.signal,
+    lines: exit.output
       .slice(-OUTPUT_CHARACTERS)
       .split(/\r?\n/)
       .slice(-OUTPUT_LINES)
       .map((line) => shorten(line, LINE_CHARACTERS)),
-    targetFrames:
-      death.record?.frames.filter(({ module }) => module !== '' && context.isTarget(module)) ?? [],
+    targetFrames: exit.record?.frames.filter(({ module }) => module !== '' && context.isTarget(module)) ?? [],
   };
-  const found = recognise(scene);
-  const diagnosis = context.sandboxed === false ? found : excuseRefusal(scene, found);
+  const found = recognise(log);
+  const diagnosis = context.sandboxed === false ? found : excuseRefusal(log, found);
   return { ...diagnosis, message: shorten(diagnosis.message, MESSAGE_CHARACTERS) };
 }
 
-function recognise(scene: Scene): Diagnosis {
+function recognise(log: CrashLog): Diagnosis {
   for (const recogniser of RECOGNISERS) {
-    const diagnosis = recogniser(scene);
+    const diagnosis = recogniser(log);
     if (diagnosis) return diagnosis;
   }
-  return bySignal(scene);
+  return bySignal(log);
 }
 
 /** Cuts the middle: the start says what happened, and the end says where. */

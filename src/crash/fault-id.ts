@@ -1,12 +1,12 @@
 import { frameName } from './crash-log.js';
 import { MISUSES } from '../program/program.js';
 import { shortHash } from '../support/short-hash.js';
-import type { Failure } from './outcome-of.js';
+import type { CrashOutcome } from './outcome-of.js';
 
 const isMisuse = (site: string) => MISUSES.some((misuse) => misuse === site);
 
 /** The binary's export that was running, or that started the work. */
-export function nativeOf({ death: { record, phase } }: Failure): string | undefined {
+export function nativeOf({ exit: { record, phase } }: CrashOutcome): string | undefined {
   const facts = record?.facts;
   return (
     facts?.cudaEntry ??
@@ -16,19 +16,19 @@ export function nativeOf({ death: { record, phase } }: Failure): string | undefi
 }
 
 /** The same for one fault through whichever wrapper, seed and machine. */
-export function faultId(failure: Failure, entry: string, isTarget: (module: string) => boolean): string {
-  const { diagnosis, death } = failure;
-  const frames = death.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
+export function faultId(outcome: CrashOutcome, entry: string, isTarget: (module: string) => boolean): string {
+  const { diagnosis, exit } = outcome;
+  const frames = exit.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
   // A finalizer's fault is one, whichever calls made the object.
-  const isLate = (death.phase === 'gc' || death.phase === 'exit') && !isMisuse(diagnosis.site);
-  if (isLate && frames.length > 0 && !death.record?.facts?.detector) return shortHash(diagnosis.site);
+  const isLate = (exit.phase === 'gc' || exit.phase === 'exit') && !isMisuse(diagnosis.site);
+  if (isLate && frames.length > 0 && !exit.record?.facts?.detector) return shortHash(diagnosis.site);
   // Without Node-API's names, the outermost functions on the stack tell one export from another.
   const outermost =
     diagnosis.kind === 'stack-overflow'
       ? []
       : frames.slice(-2).map((frame) => frameName({ ...frame, offset: frame.start ?? 0 }));
   return shortHash(
-    nativeOf(failure) ?? (outermost.length > 0 && death.phase === 'call' ? outermost : entry),
+    nativeOf(outcome) ?? (outermost.length > 0 && exit.phase === 'call' ? outermost : entry),
     diagnosis.site,
   );
 }

@@ -1,23 +1,23 @@
-// What a child's death amounts to, on the grounds that it ran on.
+// What a child's crash amounts to, on the grounds that it ran on.
 import { readDeviceReport, type DevicePlace } from '../checks/cuda/sanitizer-report.js';
-import type { Death, Diagnosis } from '../protocol/exit-info.js';
+import type { ExitInfo, Diagnosis } from '../protocol/exit-info.js';
 import { diagnose } from './diagnose.js';
 import { sanitizerRecord } from '../checks/sanitizer/check.js';
 import type { Program } from '../program/program.js';
 import type { Run } from '../executor/run.js';
-import type { Venue } from '../executor/executor-config.js';
-import { placeStray } from './wild-access.js';
+import type { LaunchSpec } from '../executor/executor-config.js';
+import { placeWildAccess } from './wild-access.js';
 
-export interface Failure {
+export interface CrashOutcome {
   diagnosis: Diagnosis;
-  death: Death;
+  exit: ExitInfo;
   run: Run;
   /** Where in a kernel, as compute-sanitizer tells it. */
   devicePlace?: DevicePlace;
 }
 
-export interface Grounds {
-  venue: Venue;
+export interface CrashContext {
+  spec: LaunchSpec;
   isTarget: (module: string) => boolean;
   sandboxed: boolean;
   /** Set when children have a detector that no plain Node has, whatever a program asks for. */
@@ -28,7 +28,7 @@ export interface Grounds {
   takesForeignHandle?: (program: Program) => boolean;
 }
 
-/** Faults that one stray pointer may cause, depending on what it happens to meet. */
+/** Faults that one wild pointer may cause, depending on what it happens to meet. */
 export const MEMORY_KINDS = [
   'segfault',
   'bus-error',
@@ -46,24 +46,24 @@ export const CHECK_KINDS = ['leak', 'cuda-leak', 'uninitialised'];
 export const isSameKind = (one: string, other: string): boolean =>
   one === other || (MEMORY_KINDS.includes(one) && MEMORY_KINDS.includes(other));
 
-export function failureOf(run: Run, { isTarget, sandboxed }: Grounds): Failure | undefined {
-  if (!run.death) return undefined;
+export function outcomeOf(run: Run, { isTarget, sandboxed }: CrashContext): CrashOutcome | undefined {
+  if (!run.exit) return undefined;
   // A stuck child's record is the stack of a thread that is in the addon, the main one first.
   const stuck = run.samples.filter(
     ({ frames, facts }) => facts?.cudaKernel ?? frames.some(({ module }) => isTarget(module)),
   );
-  const death =
-    run.death.limit === 'time'
-      ? { ...run.death, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] }
-      : run.death;
-  const diagnosis = diagnose(death, { isTarget, sandboxed: sandboxed && !death.limit });
+  const exit =
+    run.exit.limit === 'time'
+      ? { ...run.exit, record: stuck.find(({ mainThread }) => mainThread) ?? stuck[0] }
+      : run.exit;
+  const diagnosis = diagnose(exit, { isTarget, sandboxed: sandboxed && !exit.limit });
   const device = readDeviceReport(run.deviceReport ?? '');
   // A check repeats the calls and collects garbage, so where it stood at its verdict says nothing.
   const isCheck = CHECK_KINDS.includes(diagnosis.kind);
-  const told: Death = { ...death, record: sanitizerRecord(death), phase: isCheck ? 'call' : death.phase };
+  const told: ExitInfo = { ...exit, record: sanitizerRecord(exit), phase: isCheck ? 'call' : exit.phase };
   return {
-    diagnosis: device ?? placeStray(diagnosis, told, isTarget),
-    death: told,
+    diagnosis: device ?? placeWildAccess(diagnosis, told, isTarget),
+    exit: told,
     run,
     devicePlace: device?.place,
   };

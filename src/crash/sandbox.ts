@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { Diagnosis } from '../protocol/exit-info.js';
-import type { Scene } from './crash-log.js';
+import type { CrashLog } from './crash-log.js';
 
 /** The errors that the sandbox answers with, and how programs print them. */
 const REFUSALS = [
@@ -18,7 +18,7 @@ const SIGNALS: Record<string, string> = {
 /** A complaint further back than this was survived. */
 const RECENT_LINES = 3;
 
-function findExcuse({ signal, record, lines }: Scene, { message }: Diagnosis): string | undefined {
+function findExcuse({ signal, record, lines }: CrashLog, { message }: Diagnosis): string | undefined {
   const recent = [message, ...lines.filter((line) => line.trim() !== '').slice(-RECENT_LINES)].join('\n');
   const refusal = REFUSALS.find(
     ({ code, printed }) => record?.errno === constants.errno[code] || printed.test(recent),
@@ -29,16 +29,16 @@ function findExcuse({ signal, record, lines }: Scene, { message }: Diagnosis): s
   );
 }
 
-/** Excuses a death that follows a refusal. Its own site keeps it from hiding a real fault at the same place. */
-export function excuseRefusal(scene: Scene, diagnosis: Diagnosis): Diagnosis {
+/** Excuses a crash that follows a refusal. Its own site keeps it from hiding a real fault at the same place. */
+export function excuseRefusal(log: CrashLog, diagnosis: Diagnosis): Diagnosis {
   if (
     diagnosis.excuse !== undefined ||
     diagnosis.kind === 'unwired' ||
     diagnosis.kind.startsWith('cuda-') ||
-    scene.record?.facts?.detector
+    log.record?.facts?.detector
   )
     return diagnosis;
-  const excuse = findExcuse(scene, diagnosis);
+  const excuse = findExcuse(log, diagnosis);
   if (excuse === undefined) return diagnosis;
   const { site, cause } = diagnosis;
   return { ...diagnosis, site: `sandbox ${site}`, cause: `sandbox ${cause}`, excuse, note: 'sandbox' };

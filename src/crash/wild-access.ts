@@ -1,31 +1,32 @@
-import type { Death, Diagnosis } from '../protocol/exit-info.js';
+import type { ExitInfo, Diagnosis } from '../protocol/exit-info.js';
 import { frameName } from './crash-log.js';
 import { isWildAccess } from './recognisers/signals.js';
 
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
 /** The innermost function of the target on the stack. */
-export function functionOf({ record }: Death, isTarget: (module: string) => boolean): string | undefined {
+export function functionOf({ record }: ExitInfo, isTarget: (module: string) => boolean): string | undefined {
   const frame = record?.frames.find(({ module }) => isTarget(module));
   return frame && frameName({ ...frame, offset: frame.start ?? frame.offset });
 }
 
-export const strayCause = (place: string): string => `stray ${place}`;
+/** Group ids are hashes of this text, so it stays as it was released. */
+export const wildAccessCause = (place: string): string => `stray ${place}`;
 
 /**
- * Which instruction of an unrolled loop first leaves its buffer depends on the sizes. So a stray access is
- * placed by its function, and by what it touched. All stray accesses of a function have one cause.
+ * Which instruction of an unrolled loop first leaves its buffer depends on the sizes. So a wild access is
+ * placed by its function, and by what it touched. All wild accesses of a function have one cause.
  */
-export function placeStray(
+export function placeWildAccess(
   diagnosis: Diagnosis,
-  death: Death,
+  exit: ExitInfo,
   isTarget: (module: string) => boolean,
 ): Diagnosis {
-  const { record } = death;
-  const place = functionOf(death, isTarget);
+  const { record } = exit;
+  const place = functionOf(exit, isTarget);
   if (!place || record?.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
   const isWild = diagnosis.kind === 'segfault' && isWildAccess(record);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
   const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
-  return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: strayCause(place) };
+  return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: wildAccessCause(place) };
 }

@@ -1,4 +1,4 @@
-// A process of its own, which loads no addon: `survey.js PROBE look|hold [CUPTI]...`.
+// A process of its own, which loads no addon: `gpu-process.js PROBE look|hold [CUPTI]...`.
 // It prints what it finds as JSON. With `hold` it keeps a context until its standard input ends.
 import { createRequire } from 'node:module';
 import type { CudaProbe } from '../checks/cuda/probe.js';

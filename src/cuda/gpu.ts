@@ -29,11 +29,11 @@ export interface NoGpu {
   unavailable: string;
 }
 
-type Survey = { name: string; library: string; cupti?: string } | { failure: string };
+type GpuAnswer = { name: string; library: string; cupti?: string } | { failure: string };
 
-const SURVEY = join(PRODUCT_ROOT, 'dist/cuda/gpu-process.js');
+const GPU_PROCESS = join(PRODUCT_ROOT, 'dist/cuda/gpu-process.js');
 /** A card that nothing holds open can take many seconds to start. */
-const SURVEY_MS = 60_000;
+const ANSWER_MS = 60_000;
 
 /** Fewer connections make a context faster, and the checks wait for each call's work anyway. */
 export function gpuEnvironment(device: string): Record<string, string> {
@@ -46,11 +46,15 @@ function driverVersion(library: string): string {
   return named ?? /\b\d{3,}\.[\d.]+/.exec(file ? readFileSync(file, 'utf8') : '')?.[0] ?? 'unknown';
 }
 
-async function survey(probe: ProbeFiles, env: Record<string, string>, cuptis: string[]): Promise<Survey> {
+async function askDriver(
+  probe: ProbeFiles,
+  env: Record<string, string>,
+  cuptis: string[],
+): Promise<GpuAnswer> {
   try {
-    const args = [SURVEY, probe.addon, 'look', ...cuptis];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { env, timeout: SURVEY_MS });
-    return JSON.parse(stdout.trim().split('\n').at(-1) ?? '') as Survey;
+    const args = [GPU_PROCESS, probe.addon, 'look', ...cuptis];
+    const { stdout } = await promisify(execFile)(process.execPath, args, { env, timeout: ANSWER_MS });
+    return JSON.parse(stdout.trim().split('\n').at(-1) ?? '') as GpuAnswer;
   } catch (error) {
     const { signal, stderr } = error as { signal?: string; stderr?: string };
     return { failure: `asking the driver failed (${signal ?? (stderr?.trim() || String(error))})` };
@@ -67,7 +71,7 @@ export async function findGpu(
   const device =
     env.CUDA_VISIBLE_DEVICES === undefined ? `${index}` : env.CUDA_VISIBLE_DEVICES.split(',')[index];
   const paths = { ...process.env, ...env };
-  const found = await survey(probe, { ...env, ...gpuEnvironment(device ?? '') }, findCuptis(paths));
+  const found = await askDriver(probe, { ...env, ...gpuEnvironment(device ?? '') }, findCuptis(paths));
   if (!('failure' in found)) {
     return {
       ...found,
@@ -76,7 +80,7 @@ export async function findGpu(
       sanitizer: findSanitizer(paths),
     };
   }
-  if (index > 0 && !('failure' in (await survey(probe, env, []))))
+  if (index > 0 && !('failure' in (await askDriver(probe, env, []))))
     throw new UsageError(
       `--gpu ${index}: there is no such GPU. They count from 0, among CUDA_VISIBLE_DEVICES.`,
     );
@@ -90,7 +94,7 @@ export async function holdGpu(
   gpu: Gpu,
 ): Promise<() => void> {
   const env = { ...childEnvironment(options.env, tmpdir()), ...gpuEnvironment(gpu.device) };
-  const holder = spawn(process.execPath, [SURVEY, probe.addon, 'hold'], {
+  const holder = spawn(process.execPath, [GPU_PROCESS, probe.addon, 'hold'], {
     env,
     stdio: ['pipe', 'pipe', 'ignore'],
   });

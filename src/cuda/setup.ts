@@ -12,7 +12,7 @@ export interface CudaSetup {
   /** To be laid over a child's environment. */
   env: Record<string, string>;
   /** The most children that should make calls at once. */
-  lanes: number;
+  mostJobs: number;
   /** For `createCudaWatcher`. */
   settings: CudaSettings;
   /** What cannot be done on this machine. */
@@ -22,7 +22,7 @@ export interface CudaSetup {
 export type CudaOptions = Pick<Options, 'gpuMemoryBytes' | 'requireGpu' | 'cudaSanitizer' | 'without'>;
 
 /** Contexts take turns on a card: two that launch small kernels make far fewer calls together than one. */
-const LANES = 1;
+const MOST_JOBS = 1;
 const DEVICES = /^nvidia(ctl|\d+|-uvm)$/;
 /** The rights to MIG instances. */
 const CAPABILITIES = '/dev/nvidia-caps';
@@ -47,7 +47,7 @@ export function cudaSetup(options: CudaOptions, gpu: Gpu | NoGpu, use: CudaUse):
       gpu: true,
     }),
     env: gpuEnvironment(gpu.device),
-    lanes: LANES,
+    mostJobs: MOST_JOBS,
     settings: {
       gpu: true,
       cupti: gpu.cupti,
@@ -65,7 +65,7 @@ function withoutGpu(options: CudaOptions, reason: string, use: CudaUse): CudaSet
   return {
     widen: (policy) => policy,
     env: {},
-    lanes: Infinity,
+    mostJobs: Infinity,
     settings: { gpu: false, use },
     notes: [`The target uses CUDA, but there is no GPU: ${reason}. Only its argument handling was fuzzed.`],
   };

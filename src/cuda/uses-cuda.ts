@@ -39,7 +39,7 @@ export function usesCuda(binaries: string[], env = process.env): CudaUse | undef
   return (['driver', 'runtime', 'dlopen'] as const).find((use) => uses.includes(use));
 }
 
-/** The cause and the mend, if this message of the loader says that the driver is missing. */
+/** The cause and the fix, if this message of the loader says that the driver is missing. */
 export function explainMissingDriver(path: string, message: string): string | undefined {
   if (!/libcuda\.so[.\d]*: cannot open shared object|loading shared library libcuda\.so/.test(message))
     return undefined;

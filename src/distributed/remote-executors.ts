@@ -1,10 +1,10 @@
-// Gives slices to the workers of a queue, beside this machine's own lanes. Triage stays here.
+// Gives slices to the workers of a queue, beside this machine's own executors. Triage stays here.
 import { setTimeout } from 'node:timers/promises';
 import { openQueue } from './queue/coordinator.js';
 import type { Log } from '../support/log.js';
 import type { Campaign } from '../commands/fuzz/loop.js';
 import { hashOfFile } from '../commands/fuzz/environment.js';
-import type { Field } from '../search/target-state.js';
+import type { TargetState } from '../search/target-state.js';
 import type { Performer, SliceTask } from '../search/search.js';
 import type { Session } from '../executor/session.js';
 import { parseResult } from './task-schema.js';
@@ -12,25 +12,25 @@ import { traitsOf } from './traits.js';
 
 const POLL_MS = 100;
 
-export interface Fleet {
+export interface RemoteExecutors {
   /** Ends when the search does, and the last slice is back. */
   work(): Promise<void>;
   close(): Promise<void>;
 }
 
-export async function openFleet(
+export async function openRemoteExecutors(
   url: string,
   session: Session,
-  field: Field,
+  targetState: TargetState,
   campaign: Campaign,
   log: Log,
-): Promise<Fleet> {
+): Promise<RemoteExecutors> {
   const { surface, without } = session.options;
   const queue = await openQueue<SliceTask, ReturnType<typeof parseResult>>({
     url,
     campaign: {
-      binaries: field.binaries.map(hashOfFile),
-      traits: traitsOf(session, field),
+      binaries: targetState.binaries.map(hashOfFile),
+      traits: traitsOf(session, targetState),
       surface,
       without,
     },
@@ -38,13 +38,13 @@ export async function openFleet(
   });
   let closed = false;
 
-  const perform: Performer = (task, venue) =>
+  const perform: Performer = (task, spec) =>
     queue.run(task).then(
       (result) => ({ ...result, isRemote: true }),
       (error: Error) => {
         if (closed) throw error;
         log.warn({ entry: task.slice.focus.entry.name, why: error.message }, 'a slice came back undone');
-        return campaign.handBack(task, venue);
+        return campaign.handBack(task, spec);
       },
     );
 
@@ -52,9 +52,9 @@ export async function openFleet(
     const running = new Set<Promise<unknown>>();
     const errors: unknown[] = [];
     while (!closed && errors.length === 0 && (campaign.isSearching || running.size > 0)) {
-      const lanes = await queue.workers();
-      for (let free = lanes - running.size; free > 0 && campaign.isSearching; free--) {
-        const lane = (async () => {
+      const jobs = await queue.workers();
+      for (let free = jobs - running.size; free > 0 && campaign.isSearching; free--) {
+        const job = (async () => {
           while (
             !closed &&
             campaign.isSearching &&
@@ -63,7 +63,7 @@ export async function openFleet(
           )
             campaign.wake();
         })();
-        const ended: Promise<unknown> = lane
+        const ended: Promise<unknown> = job
           .catch((error) => closed || errors.push(error))
           .finally(() => running.delete(ended));
         running.add(ended);

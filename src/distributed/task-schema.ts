@@ -11,7 +11,7 @@ import {
   stepSchema,
   valueSchema,
 } from '../program/schema.js';
-import type { Remains } from '../executor/run.js';
+import type { RawResult } from '../executor/run.js';
 import type { SliceTask } from '../search/search.js';
 
 const count = z.int().nonnegative();
@@ -87,7 +87,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
 });
 
 const resultSchema = z.object({
-  remains: z.object({
+  raw: z.object({
     status: z.int().optional(),
     signal: z.string().optional(),
     output: z.string(),
@@ -103,15 +103,9 @@ const resultSchema = z.object({
   gain: z.object({ numbers, strings: z.array(hex) }).optional(),
 });
 
-export function printResult({
-  remains,
-  gain,
-}: {
-  remains: Remains;
-  gain?: Gain;
-}): z.infer<typeof resultSchema> {
+export function printResult({ raw, gain }: { raw: RawResult; gain?: Gain }): z.infer<typeof resultSchema> {
   return {
-    remains,
+    raw,
     gain: gain && {
       numbers: gain.numbers.map(Number),
       strings: gain.strings.map((bytes) => Buffer.from(bytes).toString('hex')),
@@ -120,10 +114,10 @@ export function printResult({
 }
 
 /** A worker's blocks are new only to itself, so they are not counted. */
-export function parseResult(data: unknown): { remains: Remains; gain?: Gain } {
-  const { remains, gain } = resultSchema.parse(data);
+export function parseResult(data: unknown): { raw: RawResult; gain?: Gain } {
+  const { raw, gain } = resultSchema.parse(data);
   return {
-    remains,
+    raw,
     gain: gain && {
       blocks: 0,
       numbers: gain.numbers,

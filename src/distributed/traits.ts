@@ -1,9 +1,11 @@
 import type { Session } from '../executor/session.js';
-import type { Survey } from '../executor/inspect.js';
+import type { InspectedTarget } from '../executor/inspect.js';
 
 /** What besides the binary must agree for a slice to mean the same on a worker. It reads as part of a message. */
-export function traitsOf({ target, options }: Session, { realms }: Survey): string {
-  const modules = realms.flatMap(({ venue }) => venue.realm.modules.map(({ file }) => file)).filter(Boolean);
+export function traitsOf({ target, options }: Session, { inspected }: InspectedTarget): string {
+  const modules = inspected
+    .flatMap(({ spec }) => spec.moduleSet.modules.map(({ file }) => file))
+    .filter(Boolean);
   const factories = options.config?.factories.toSorted() ?? [];
   return [
     `version ${target.version ?? 'unknown'}`,

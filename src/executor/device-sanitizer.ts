@@ -2,14 +2,14 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { sanitizerSetup, type SanitizerSetup, type SanitizerTool } from '../cuda/sanitizer.js';
 import { parseCrashRecords } from './crash-record.js';
-import type { Remains } from './run.js';
-import type { Setting } from './executor-config.js';
+import type { RawResult } from './run.js';
+import type { ExecutorConfig } from './executor-config.js';
 
 /** The tool makes kernels up to twenty times slower, and the first one waits for its code to be patched. */
 export const slowedMs = (callMs: number): number => 20 * callMs + 5000;
 
 export function prepareSanitizer(
-  { cuda }: Setting,
+  { cuda }: ExecutorConfig,
   tool: SanitizerTool,
   folder: string,
 ): SanitizerSetup | undefined {
@@ -19,14 +19,14 @@ export function prepareSanitizer(
 }
 
 /** The tool turns its child's signal into a status, and has a report of its own. */
-export function withSanitizerReport(remains: Remains, { report }: SanitizerSetup): Remains {
-  const [record] = parseCrashRecords(remains.crash);
-  const signal = remains.signal ?? (record?.signal === 'exit' ? undefined : record?.signal);
+export function withSanitizerReport(raw: RawResult, { report }: SanitizerSetup): RawResult {
+  const [record] = parseCrashRecords(raw.crash);
+  const signal = raw.signal ?? (record?.signal === 'exit' ? undefined : record?.signal);
   let deviceReport: string | undefined;
   try {
     deviceReport = readFileSync(report, 'utf8').slice(0, 2 ** 20);
   } catch {
     // It writes none when it is killed.
   }
-  return { ...remains, signal, status: signal ? undefined : remains.status, deviceReport };
+  return { ...raw, signal, status: signal ? undefined : raw.status, deviceReport };
 }

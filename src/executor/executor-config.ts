@@ -5,7 +5,7 @@ import type { Gpu } from '../cuda/gpu.js';
 import type { CudaSetup } from '../cuda/setup.js';
 import type { ClassPlace, Launch } from '../protocol/jobs.js';
 import { locateProbe, type ProbeFiles } from '../probe/locate.js';
-import type { Realm } from '../program/program.js';
+import type { ModuleSet } from '../program/program.js';
 import { buildPolicy } from '../sandbox/build-policy.js';
 import { confinedCommand } from '../sandbox/command.js';
 import { childEnvironment } from '../sandbox/environment.js';
@@ -14,18 +14,18 @@ import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
 import { openScratchRoot, type ScratchRoot } from './scratch.js';
 
-export const INVOKER = fileURLToPath(new URL('../bundled/child.cjs', import.meta.url));
+export const CHILD = fileURLToPath(new URL('../bundled/child.cjs', import.meta.url));
 export const SCRIPT_PRELOAD = fileURLToPath(new URL('../bundled/script-preload.cjs', import.meta.url));
 
-/** A realm, and how to run it. */
-export interface Venue {
-  realm: Realm;
+/** A module set, and how to run it. */
+export interface LaunchSpec {
+  moduleSet: ModuleSet;
   classes: ClassPlace[];
   /** The target survives a fork, so a fork server may load it once for all its children. */
   preload: boolean;
 }
 
-export interface Setting {
+export interface ExecutorConfig {
   options: Pick<Options, 'env' | 'allow' | 'memoryBytes'>;
   probe?: ProbeFiles;
   sandbox?: Sandbox;
@@ -39,11 +39,15 @@ export interface Setting {
   extras: { env: Record<string, string>; read: string[] };
   /** Set when the target uses CUDA. */
   cuda?: { setup: CudaSetup; gpu?: Gpu };
-  /** The policy but for a lane's own scratch folder, once it has been worked out. */
+  /** The policy but for an executor's own scratch folder, once it has been worked out. */
   policy?: Policy;
 }
 
-export function openSetting(options: Options, targets: string[], techniques: Technique[]): Setting {
+export function openExecutorConfig(
+  options: Options,
+  targets: string[],
+  techniques: Technique[],
+): ExecutorConfig {
   const located = options.probe ? locateProbe() : undefined;
   if (located && 'unavailable' in located) {
     if (options.sandbox) {
@@ -68,13 +72,13 @@ export function openSetting(options: Options, targets: string[], techniques: Tec
 
 /** For a fork server that does not preload, `later` leaves confining to each of its children. */
 export function commandFor(
-  setting: Setting,
+  executorConfig: ExecutorConfig,
   folders: { scratch: string; scripts: string },
   nodeArgs: string[],
   later: boolean,
   cuda: CudaSetup | undefined,
 ): { file: string; args: string[]; env: Record<string, string>; confinement: Launch['confinement'] } {
-  const { options, probe, extras } = setting;
+  const { options, probe, extras } = executorConfig;
   // The sandbox refuses io_uring, and a ring does not survive a fork.
   const env = {
     UV_USE_IO_URING: '0',
@@ -82,17 +86,18 @@ export function commandFor(
     ...childEnvironment(options.env, folders.scratch),
     ...cuda?.env,
   };
-  if (!setting.sandbox || !probe) return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
-  setting.policy ??= buildPolicy({
-    targets: [...setting.targets, probe.addon],
+  if (!executorConfig.sandbox || !probe)
+    return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
+  executorConfig.policy ??= buildPolicy({
+    targets: [...executorConfig.targets, probe.addon],
     scratch: [],
     read: [...options.allow.read, ...extras.read],
     write: options.allow.write,
     env,
   });
   const plain: Policy = {
-    read: [...setting.policy.read, folders.scripts],
-    write: [...setting.policy.write, folders.scratch],
+    read: [...executorConfig.policy.read, folders.scripts],
+    write: [...executorConfig.policy.write, folders.scratch],
   };
   const policy = cuda?.widen(plain) ?? plain;
   if (later) return { file: process.execPath, args: nodeArgs, env, confinement: policy };

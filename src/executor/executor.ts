@@ -1,4 +1,4 @@
-// One child at a time, with a journal, a scratch folder and a fork server for each venue.
+// One child at a time, with a journal, a scratch folder and a fork server for each launch spec.
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -11,9 +11,15 @@ import { prepareSanitizer, slowedMs, withSanitizerReport } from './device-saniti
 import { ForkServer, ServerGone } from './fork-server.js';
 import { Journal } from './journal.js';
 import { startProcess, type Command, type Ending } from './process.js';
-import { interpret, readRemains, type Remains, type Run } from './run.js';
+import { interpret, readRawResult, type RawResult, type Run } from './run.js';
 import { emptyFolder } from './scratch.js';
-import { commandFor, INVOKER, SCRIPT_PRELOAD, type Setting, type Venue } from './executor-config.js';
+import {
+  commandFor,
+  CHILD,
+  SCRIPT_PRELOAD,
+  type ExecutorConfig,
+  type LaunchSpec,
+} from './executor-config.js';
 import { isFit, watch } from './watchdog.js';
 
 /** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
@@ -24,18 +30,18 @@ const SERVER_ARGUMENTS = [
   '--no-flush-bytecode',
   '--always-sparkplug',
   '--no-opt',
-  INVOKER,
+  CHILD,
 ];
-/** Bounds what a child gathers, and how far back the cause of its death can lie. */
+/** Bounds what a child gathers, and how far back the cause of its crash can lie. */
 const MOST_SLICES = 128;
 
 /** Thrown by every job from `close` on, so that no killed child is taken for a crash. */
-export class LaneClosed extends Error {}
+export class ExecutorClosed extends Error {}
 
-export class Lane {
+export class Executor {
   private readonly journal: Journal;
   private readonly folders: { scratch: string; scripts: string };
-  private readonly servers = new Map<Venue, ForkServer>();
+  private readonly servers = new Map<LaunchSpec, ForkServer>();
   /** What a preloaded target wrote as it loaded, and may count on. */
   private readonly kept = new Set<string>();
   /** For each server, the child that has survived its slices and can take another, already warm. */
@@ -47,50 +53,50 @@ export class Lane {
   private busy: Promise<unknown> | undefined;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly executorConfig: ExecutorConfig,
     readonly index: number,
   ) {
-    const root = fs.mkdtempSync(join(setting.scratch.path, 'lane-'));
+    const root = fs.mkdtempSync(join(executorConfig.scratch.path, 'executor-'));
     this.folders = { scratch: join(root, 'scratch'), scripts: join(root, 'scripts') };
     for (const folder of Object.values(this.folders)) fs.mkdirSync(folder);
     this.journal = new Journal(root);
   }
 
   /** In a forked child, where there is a probe. */
-  async run(venue: Venue, job: Job, callMs: number): Promise<Run> {
-    return interpret(await this.perform(venue, job, callMs), job.names);
+  async run(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {
+    return interpret(await this.perform(spec, job, callMs), job.names);
   }
 
   /** With `reuse`, in a child that has run such jobs before, if there is one. */
-  async perform(venue: Venue, job: Job, callMs: number, reuse = false): Promise<Remains> {
-    if (!this.setting.probe) return this.inFreshNode(venue, job, callMs, [INVOKER]);
-    return this.withServer(venue, async (server) => {
-      const remains = await this.inFork(server, job, callMs, reuse);
+  async perform(spec: LaunchSpec, job: Job, callMs: number, reuse = false): Promise<RawResult> {
+    if (!this.executorConfig.probe) return this.inFreshNode(spec, job, callMs, [CHILD]);
+    return this.withServer(spec, async (server) => {
+      const raw = await this.inFork(server, job, callMs, reuse);
       // The files may be those of its setup, which only a new child makes again.
-      if (reuse && this.hadFiles && venue.realm.config?.setup) this.resting.delete(server);
-      return remains;
+      if (reuse && this.hadFiles && spec.moduleSet.config?.setup) this.resting.delete(server);
+      return raw;
     });
   }
 
-  /** Starts the venue's fork server ahead of its first job. Like a job, it needs the lane to itself. */
-  async warm(venue: Venue): Promise<void> {
-    if (this.setting.probe) await this.withServer(venue, () => Promise.resolve());
+  /** Starts the launch spec's fork server ahead of its first job. Like a job, it needs the executor to itself. */
+  async warm(spec: LaunchSpec): Promise<void> {
+    if (this.executorConfig.probe) await this.withServer(spec, () => Promise.resolve());
   }
 
-  async runFresh(venue: Venue, job: Job, callMs: number): Promise<Run> {
-    return interpret(await this.inFreshNode(venue, job, callMs, [INVOKER]), job.names);
+  async runFresh(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {
+    return interpret(await this.inFreshNode(spec, job, callMs, [CHILD]), job.names);
   }
 
   /** In a fresh Node under compute-sanitizer. Undefined where that is not installed. */
   async performSanitized(
-    venue: Venue,
+    spec: LaunchSpec,
     job: Job,
     callMs: number,
     tool: SanitizerTool,
-  ): Promise<Remains | undefined> {
-    const setup = prepareSanitizer(this.setting, tool, this.folders.scripts);
+  ): Promise<RawResult | undefined> {
+    const setup = prepareSanitizer(this.executorConfig, tool, this.folders.scripts);
     if (!setup) return undefined;
-    const command = this.launch(venue, [INVOKER], job, setup);
+    const command = this.launch(spec, [CHILD], job, setup);
     const [file = command.file, ...args] = [...setup.prefix, command.file, ...command.args];
     return withSanitizerReport(
       await this.spawn({ ...command, file, args }, job, slowedMs(callMs), false),
@@ -98,12 +104,12 @@ export class Lane {
     );
   }
 
-  async runScript(venue: Venue, script: string, callMs: number, muted = false): Promise<Run> {
+  async runScript(spec: LaunchSpec, script: string, callMs: number, muted = false): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
     const nodeArgs = ['--require', SCRIPT_PRELOAD, file];
     return interpret(
-      await this.inFreshNode(venue, { type: 'script', names: [], muted }, callMs, nodeArgs),
+      await this.inFreshNode(spec, { type: 'script', names: [], muted }, callMs, nodeArgs),
       [],
       true,
     );
@@ -119,22 +125,28 @@ export class Lane {
   }
 
   private launch(
-    { realm, classes, preload }: Venue,
+    { moduleSet, classes, preload }: LaunchSpec,
     nodeArgs: string[],
     job?: Job,
-    cuda = this.setting.cuda?.setup,
+    cuda = this.executorConfig.cuda?.setup,
   ): Command {
-    if (this.closed) throw new LaneClosed();
-    const { setting, journal } = this;
-    const { confinement, ...command } = commandFor(setting, this.folders, nodeArgs, !job && !preload, cuda);
-    const coverage = job ? undefined : setting.coverageDescriptor;
+    if (this.closed) throw new ExecutorClosed();
+    const { executorConfig, journal } = this;
+    const { confinement, ...command } = commandFor(
+      executorConfig,
+      this.folders,
+      nodeArgs,
+      !job && !preload,
+      cuda,
+    );
+    const coverage = job ? undefined : executorConfig.coverageDescriptor;
     const launch: Launch = {
-      probe: setting.probe?.addon,
+      probe: executorConfig.probe?.addon,
       confinement,
-      realm,
+      moduleSet,
       classes,
-      techniques: setting.techniques,
-      coverageLane: coverage === undefined ? undefined : this.index,
+      techniques: executorConfig.techniques,
+      coverageSlot: coverage === undefined ? undefined : this.index,
       cuda: cuda?.settings,
       preload,
       job,
@@ -148,73 +160,77 @@ export class Lane {
   }
 
   private async withServer<Result>(
-    venue: Venue,
+    spec: LaunchSpec,
     use: (server: ForkServer) => Promise<Result>,
   ): Promise<Result> {
     for (let failures = 0; ; failures++) {
       try {
-        return await use(await this.serverFor(venue));
+        return await use(await this.serverFor(spec));
       } catch (error) {
-        if (this.closed) throw new LaneClosed();
-        await this.servers.get(venue)?.close();
-        this.servers.delete(venue);
+        if (this.closed) throw new ExecutorClosed();
+        await this.servers.get(spec)?.close();
+        this.servers.delete(spec);
         if (!(error instanceof ServerGone) || failures >= 2) throw error;
         // The target may have broken the server as it loaded. One that never loads it is safe from that.
-        venue.preload = false;
+        spec.preload = false;
       }
     }
   }
 
-  private async serverFor(venue: Venue): Promise<ForkServer> {
-    if (this.closed) throw new LaneClosed();
-    const running = this.servers.get(venue);
+  private async serverFor(spec: LaunchSpec): Promise<ForkServer> {
+    if (this.closed) throw new ExecutorClosed();
+    const running = this.servers.get(spec);
     if (running) return running;
-    const server = new ForkServer(this.launch(venue, SERVER_ARGUMENTS));
-    this.servers.set(venue, server);
+    const server = new ForkServer(this.launch(spec, SERVER_ARGUMENTS));
+    this.servers.set(spec, server);
     await server.ready();
-    if (this.closed) throw new LaneClosed();
-    if (venue.preload) for (const name of fs.readdirSync(this.folders.scratch)) this.kept.add(name);
+    if (this.closed) throw new ExecutorClosed();
+    if (spec.preload) for (const name of fs.readdirSync(this.folders.scratch)) this.kept.add(name);
     return server;
   }
 
-  private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<Remains> {
+  private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<RawResult> {
     const rested = reuse ? this.resting.get(server) : undefined;
     const earlier =
-      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.setting.options.memoryBytes)
+      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.executorConfig.options.memoryBytes)
         ? rested.slices
         : 0;
     if (reuse) this.resting.delete(server);
     this.journal.order(job);
     let pid = 0;
-    const remains = await this.attend(job, callMs, true, (onStart) =>
+    const raw = await this.attend(job, callMs, true, (onStart) =>
       server.run(!reuse ? 'one-off' : earlier === 0 ? 'new' : 'resting', (started) =>
         onStart((pid = started)),
       ),
     );
-    const rests = remains.status === undefined && remains.signal === undefined;
+    const rests = raw.status === undefined && raw.signal === undefined;
     if (rests && reuse) this.resting.set(server, { pid, slices: earlier + 1 });
     // What ended it before it began this job is no part of the job.
-    if (earlier > 0 && !rests && remains.head[WORD.beat] === 0)
-      return this.inFork(server, job, callMs, reuse);
-    return { ...remains, earlier };
+    if (earlier > 0 && !rests && raw.head[WORD.beat] === 0) return this.inFork(server, job, callMs, reuse);
+    return { ...raw, earlier };
   }
 
-  private async inFreshNode(venue: Venue, job: Job, callMs: number, nodeArgs: string[]): Promise<Remains> {
-    return this.spawn(this.launch(venue, nodeArgs, job), job, callMs, this.setting.probe !== undefined);
+  private async inFreshNode(
+    spec: LaunchSpec,
+    job: Job,
+    callMs: number,
+    nodeArgs: string[],
+  ): Promise<RawResult> {
+    return this.spawn(this.launch(spec, nodeArgs, job), job, callMs, this.executorConfig.probe !== undefined);
   }
 
-  private async spawn(command: Command, job: Job, callMs: number, samples: boolean): Promise<Remains> {
-    const remains = await this.attend(job, callMs, samples, (onStart, onExit) => {
+  private async spawn(command: Command, job: Job, callMs: number, samples: boolean): Promise<RawResult> {
+    const raw = await this.attend(job, callMs, samples, (onStart, onExit) => {
       const { child, ended } = startProcess(command);
       this.fresh = child.on('exit', onExit);
       if (child.pid !== undefined) onStart(child.pid);
       return ended;
     });
-    if (remains.status === LAUNCHER_FAILED && remains.output.startsWith('binding-fuzz launcher:'))
+    if (raw.status === LAUNCHER_FAILED && raw.output.startsWith('binding-fuzz launcher:'))
       throw new UsageError(
-        `The addon cannot be confined here: ${remains.output.trim()}. See binding-fuzz doctor.`,
+        `The addon cannot be confined here: ${raw.output.trim()}. See binding-fuzz doctor.`,
       );
-    return remains;
+    return raw;
   }
 
   private async attend(
@@ -222,10 +238,10 @@ export class Lane {
     callMs: number,
     samples: boolean,
     start: (onStart: (pid: number) => void, onExit: () => void) => Promise<Ending>,
-  ): Promise<Remains> {
-    const { journal, folders, setting } = this;
+  ): Promise<RawResult> {
+    const { journal, folders, executorConfig } = this;
     const began = performance.now();
-    const limits = { callMs, memoryBytes: setting.options.memoryBytes };
+    const limits = { callMs, memoryBytes: executorConfig.options.memoryBytes };
     let watchdog: ReturnType<typeof watch> | undefined;
     try {
       const ending = await (this.busy = start(
@@ -235,15 +251,15 @@ export class Lane {
           )),
         () => watchdog?.stop(),
       ));
-      if (this.closed) throw new LaneClosed();
+      if (this.closed) throw new ExecutorClosed();
       const limit = watchdog?.stop();
       this.hadFiles = emptyFolder(folders.scratch, this.kept);
       // A child that died by itself just as its time ran out was not ended by us.
-      const remains = {
-        ...readRemains(journal, job.names, ending),
+      const raw = {
+        ...readRawResult(journal, job.names, ending),
         limit: ending.signal === 'SIGKILL' ? limit : undefined,
       };
-      return { ...remains, milliseconds: performance.now() - began };
+      return { ...raw, milliseconds: performance.now() - began };
     } finally {
       watchdog?.stop();
     }

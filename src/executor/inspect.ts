@@ -2,117 +2,125 @@
 import { basename, dirname, join } from 'node:path';
 import { explainMissingDriver } from '../cuda/uses-cuda.js';
 import type { Inspection } from '../protocol/messages.js';
-import type { Realm, RealmModule } from '../program/program.js';
+import type { ModuleSet, ModuleFile } from '../program/program.js';
 import type { Run } from './run.js';
-import type { Venue } from './executor-config.js';
+import type { LaunchSpec } from './executor-config.js';
 import { realPaths, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { explainLoadError } from '../target/resolve.js';
-import type { Remark } from '../triage/verdict.js';
+import type { NoteDraft } from '../triage/verdict.js';
 import type { Session } from './session.js';
 
-export interface Surveyed {
-  venue: Venue;
+export interface InspectedSurface {
+  spec: LaunchSpec;
   inspection: Inspection;
   /** For the native surface, the entries that the package exports as they are. */
   reexported: Set<string>;
 }
 
-export interface Survey {
-  realms: Surveyed[];
+export interface InspectedTarget {
+  inspected: InspectedSurface[];
   binaries: string[];
   /** A load that ended its process. */
-  crashes: { venue: Venue; run: Run }[];
-  remarks: Remark[];
+  crashes: { spec: LaunchSpec; run: Run }[];
+  notes: NoteDraft[];
 }
 
 const MOST_LETHAL_GETTERS = 32;
 
 const stemOf = (binary: string) => basename(binary).split('.')[0]!;
-const remark = (kind: string, message: string): Remark => ({ type: 'note', kind, entry: null, message });
+const draftNote = (kind: string, message: string): NoteDraft => ({
+  type: 'note',
+  kind,
+  entry: null,
+  message,
+});
 
 export const explainLoadFailure = (path: string, error: { message: string; code?: string }): string =>
   explainMissingDriver(path, error.message) ?? explainLoadError(path, error);
 
-export async function survey(session: Session): Promise<Survey> {
-  const { target, options, candidates, setting } = session;
-  const found: Survey = { realms: [], binaries: [], crashes: [], remarks: [] };
+export async function inspectTarget(session: Session): Promise<InspectedTarget> {
+  const { target, options, candidates, executorConfig } = session;
+  const found: InspectedTarget = { inspected: [], binaries: [], crashes: [], notes: [] };
   const problems: string[] = [];
   let configured = false;
 
-  async function inspect(realm: Realm, prefixes: string[]): Promise<Surveyed | undefined> {
-    const venue: Venue = { realm, classes: [], preload: false };
+  async function inspect(moduleSet: ModuleSet, prefixes: string[]): Promise<InspectedSurface | undefined> {
+    const spec: LaunchSpec = { moduleSet, classes: [], preload: false };
     const avoid: number[] = [];
     for (;;) {
-      const run = await session.lanes[0]!.runFresh(
-        venue,
+      const run = await session.executors[0]!.runFresh(
+        spec,
         { type: 'inspect', avoid, prefixes, names: [] },
         options.timeoutMs,
       );
       for (const message of run.messages)
         if (message.type === 'binary') found.binaries.push(...realPaths(message.path));
       const inspection = run.messages.find((message) => message.type === 'inspection');
-      if (inspection) return accept(realm, prefixes, inspection, avoid.length);
+      if (inspection) return accept(moduleSet, prefixes, inspection, avoid.length);
       const error = run.messages.find((message) => message.type === 'error');
       if (error) throw new UsageError(`Cannot list the exports of ${target.path}: ${error.message}`);
-      if (run.death?.phase !== 'setup' || avoid.length === MOST_LETHAL_GETTERS)
-        return void found.crashes.push({ venue, run });
+      if (run.exit?.phase !== 'setup' || avoid.length === MOST_LETHAL_GETTERS)
+        return void found.crashes.push({ spec, run });
       avoid.push(run.index);
     }
   }
 
   async function accept(
-    realm: Realm,
+    moduleSet: ModuleSet,
     prefixes: string[],
     inspection: Inspection,
     lethal: number,
-  ): Promise<Surveyed | undefined> {
+  ): Promise<InspectedSurface | undefined> {
     const errors = inspection.modules.map(
-      ({ error }, at) => error && explainLoadFailure(join(realm.root, realm.modules[at]!.file), error),
+      ({ error }, at) =>
+        error && explainLoadFailure(join(moduleSet.root, moduleSet.modules[at]!.file), error),
     );
     problems.push(...errors.filter((error) => error !== undefined));
     const loads = (_: unknown, at: number) => errors[at] === undefined;
     if (errors.some(Boolean))
       return errors.every(Boolean)
         ? undefined
-        : inspect({ ...realm, modules: realm.modules.filter(loads) }, prefixes.filter(loads));
+        : inspect({ ...moduleSet, modules: moduleSet.modules.filter(loads) }, prefixes.filter(loads));
 
     for (const limit of inspection.limits)
-      found.remarks.push(remark('reflection-limit', `the exports go beyond the limit on ${limit}`));
+      found.notes.push(draftNote('reflection-limit', `the exports go beyond the limit on ${limit}`));
     if (lethal > 0)
-      found.remarks.push(
-        remark(
+      found.notes.push(
+        draftNote(
           'reflection-limit',
           `reading ${lethal} of the exports ends the process, so they are not listed`,
         ),
       );
-    const modules = realm.modules.map(({ file }, at): RealmModule => ({
+    const modules = moduleSet.modules.map(({ file }, at): ModuleFile => ({
       file,
       ...(inspection.modules[at]?.awaits && { awaits: true }),
     }));
     // The config file's code is written for the surface that the user named.
     const hasCode = options.config && (options.config.setup || options.config.factories.length > 0);
-    const isNamed = !configured && (realm.surface === 'native' || options.surface !== 'native');
+    const isNamed = !configured && (moduleSet.surface === 'native' || options.surface !== 'native');
     const config =
       hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;
     configured ||= isNamed;
     const preload =
-      !inspection.threaded && !setting.cuda?.gpu && (!setting.sandbox || setting.sandbox.scopesSignals);
+      !inspection.threaded &&
+      !executorConfig.cuda?.gpu &&
+      (!executorConfig.sandbox || executorConfig.sandbox.scopesSignals);
     return {
-      venue: { realm: { ...realm, modules, config }, classes: inspection.classes, preload },
+      spec: { moduleSet: { ...moduleSet, modules, config }, classes: inspection.classes, preload },
       inspection,
       reexported: new Set(),
     };
   }
 
-  let exposed: Surveyed | undefined;
+  let exposed: InspectedSurface | undefined;
   if (target.entryPoints.length > 0) {
     const prefixes = target.entryPoints.map(({ subpath }) => (subpath === '.' ? '' : `${subpath.slice(2)}.`));
     exposed = await inspect(
       { surface: 'public', root: target.path, modules: target.entryPoints.map(({ file }) => ({ file })) },
       prefixes,
     );
-    if (exposed && options.surface !== 'native') found.realms.push(exposed);
+    if (exposed && options.surface !== 'native') found.inspected.push(exposed);
   }
 
   // One that is loaded late lies beside the others, or is the only one.
@@ -137,11 +145,11 @@ export async function survey(session: Session): Promise<Survey> {
     const native = await inspect({ surface: 'native', root: target.path, modules }, prefixes);
     for (const [path, name] of options.surface === 'both' ? (exposed?.inspection.reexported ?? []) : [])
       native?.reexported.add(`${prefixes[binaries.indexOf(realPaths(path)[0] ?? '')] ?? ''}${name}`);
-    if (native) found.realms.push(native);
+    if (native) found.inspected.push(native);
   }
-  if (found.realms.length === 0 && found.crashes.length === 0)
+  if (found.inspected.length === 0 && found.crashes.length === 0)
     throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
-  found.remarks.push(...(setting.cuda?.setup.notes ?? []).map((note) => remark('gpu', note)));
-  found.remarks.push(...problems.map((problem) => remark('load', problem)));
+  found.notes.push(...(executorConfig.cuda?.setup.notes ?? []).map((note) => draftNote('gpu', note)));
+  found.notes.push(...problems.map((problem) => draftNote('load', problem)));
   return { ...found, binaries };
 }

@@ -1,4 +1,4 @@
-// The supervisor's side of a lane's journal.
+// The supervisor's side of an executor's journal.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';

@@ -3,72 +3,72 @@ import type { Slice } from '../generate/slice.js';
 import type { Program, Watch } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import type { Lane } from './executor.js';
+import type { Executor } from './executor.js';
 import { interpret, type Run } from './run.js';
-import type { Venue } from './executor-config.js';
+import type { LaunchSpec } from './executor-config.js';
 import { START_MS } from './watchdog.js';
-import { failureOf, type Failure, type Grounds } from '../crash/outcome-of.js';
+import { outcomeOf, type CrashOutcome, type CrashContext } from '../crash/outcome-of.js';
 
 const namesIn = (programs: Program[]): string[] => [
   ...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry))),
 ];
 
-const setupTimes = new WeakMap<Venue, Map<string, number>>();
+const setupTimes = new WeakMap<LaunchSpec, Map<string, number>>();
 
-export class Bench {
+export class Reproducer {
   constructor(
-    private readonly lane: Lane,
-    readonly grounds: Grounds,
+    private readonly executor: Executor,
+    readonly context: CrashContext,
     /** The time limit of a call. */
     readonly callMs: number,
     /** Hears of every failure, since a program that is being shrunk may meet another fault. */
-    private readonly onFailure: (program: Program, failure: Failure) => void = () => undefined,
+    private readonly onCrash: (program: Program, outcome: CrashOutcome) => void = () => undefined,
   ) {}
 
-  withLimit(callMs: number): Bench {
-    return new Bench(this.lane, this.grounds, callMs, this.onFailure);
+  withLimit(callMs: number): Reproducer {
+    return new Reproducer(this.executor, this.context, callMs, this.onCrash);
   }
 
   /** In one forked child, until one fails. */
-  async batch(programs: Program[]): Promise<Failure | undefined> {
+  async batch(programs: Program[]): Promise<CrashOutcome | undefined> {
     const tool = programs.find(({ watch }) => watch?.device)?.watch?.device;
     if (tool) return this.sanitized(programs, tool);
-    const run = await this.lane.run(
-      this.grounds.venue,
+    const run = await this.executor.run(
+      this.context.spec,
       { type: 'programs', programs, names: namesIn(programs) },
       this.callMs,
     );
-    const failure = failureOf(run, this.grounds);
+    const outcome = outcomeOf(run, this.context);
     const program = programs[run.index];
-    if (failure && program) this.onFailure(program, failure);
-    return failure;
+    if (outcome && program) this.onCrash(program, outcome);
+    return outcome;
   }
 
   /** By the quickest way. An ending needs a real process to end. */
-  attempt(program: Program): Promise<Failure | undefined> {
+  attempt(program: Program): Promise<CrashOutcome | undefined> {
     return program.ending ? this.script(program) : this.batch([program]);
   }
 
-  async history(slice: Slice, names: string[]): Promise<Failure | undefined> {
-    return failureOf(
-      await this.lane.run(this.grounds.venue, { type: 'slice', slice, names }, this.callMs),
-      this.grounds,
+  async history(slice: Slice, names: string[]): Promise<CrashOutcome | undefined> {
+    return outcomeOf(
+      await this.executor.run(this.context.spec, { type: 'slice', slice, names }, this.callMs),
+      this.context,
     );
   }
 
-  async script(program: Program, muted = false): Promise<Failure | undefined> {
-    const failure = failureOf(await this.scriptRun(program, muted), this.grounds);
-    return failure && program.ending ? { ...failure, death: { ...failure.death, phase: 'exit' } } : failure;
+  async script(program: Program, muted = false): Promise<CrashOutcome | undefined> {
+    const outcome = outcomeOf(await this.scriptRun(program, muted), this.context);
+    return outcome && program.ending ? { ...outcome, exit: { ...outcome.exit, phase: 'exit' } } : outcome;
   }
 
   async scriptRun(program: Program, muted = false): Promise<Run> {
-    const { venue } = this.grounds;
+    const { spec } = this.context;
     // The limit is for all of a script, and its rounds, collections and worker take time of their own.
     const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
-    const setupMs = needsConfig(program, venue.realm) ? await this.setupAllowance(program) : 0;
-    return this.lane.runScript(
-      venue,
-      printScript(program, venue.realm),
+    const setupMs = needsConfig(program, spec.moduleSet) ? await this.setupAllowance(program) : 0;
+    return this.executor.runScript(
+      spec,
+      printScript(program, spec.moduleSet),
       this.callMs + allowanceMs + setupMs,
       muted,
     );
@@ -76,27 +76,30 @@ export class Bench {
 
   /** A script runs the config's code too, whose time is not the call's. So that code is timed alone, once. */
   private async setupAllowance(program: Program): Promise<number> {
-    const { venue } = this.grounds;
+    const { spec } = this.context;
     const factories = contentsOf(program.steps).steps.filter(({ op }) => op === 'factory');
-    const script = printScript({ steps: factories }, venue.realm);
-    const known = setupTimes.get(venue) ?? new Map<string, number>();
-    setupTimes.set(venue, known);
+    const script = printScript({ steps: factories }, spec.moduleSet);
+    const known = setupTimes.get(spec) ?? new Map<string, number>();
+    setupTimes.set(spec, known);
     const milliseconds =
-      known.get(script) ?? (await this.lane.runScript(venue, script, START_MS)).milliseconds;
+      known.get(script) ?? (await this.executor.runScript(spec, script, START_MS)).milliseconds;
     known.set(script, milliseconds);
     return Math.min(START_MS, 3 * milliseconds);
   }
 
-  async sanitized(programs: Program[], tool: NonNullable<Watch['device']>): Promise<Failure | undefined> {
+  async sanitized(
+    programs: Program[],
+    tool: NonNullable<Watch['device']>,
+  ): Promise<CrashOutcome | undefined> {
     const job = { type: 'programs' as const, programs, names: namesIn(programs) };
-    const remains = await this.lane.performSanitized(this.grounds.venue, job, this.callMs, tool);
-    return remains && failureOf(interpret(remains, job.names), this.grounds);
+    const raw = await this.executor.performSanitized(this.context.spec, job, this.callMs, tool);
+    return raw && outcomeOf(interpret(raw, job.names), this.context);
   }
 
   /** In a fresh Node, under the detectors that the program names. */
-  async watched(program: Program): Promise<Failure | undefined> {
+  async watched(program: Program): Promise<CrashOutcome | undefined> {
     if (program.watch?.device) return this.sanitized([program], program.watch.device);
     const job = { type: 'programs' as const, programs: [program], names: namesIn([program]) };
-    return failureOf(await this.lane.runFresh(this.grounds.venue, job, this.callMs), this.grounds);
+    return outcomeOf(await this.executor.runFresh(this.context.spec, job, this.callMs), this.context);
   }
 }

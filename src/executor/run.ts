@@ -1,5 +1,5 @@
 // What a child left behind.
-import type { CrashRecord, Death } from '../protocol/exit-info.js';
+import type { CrashRecord, ExitInfo } from '../protocol/exit-info.js';
 import { CRASH, LOG, MOST_NAMES, PHASES, TRACE, WORD } from '../protocol/journal-layout.js';
 import type { Message } from '../protocol/messages.js';
 import { parseCrashRecords } from './crash-record.js';
@@ -8,8 +8,8 @@ import { parseMessages } from './message-schema.js';
 import type { Ending } from './process.js';
 
 /** As plain data, which can cross a queue. */
-export interface Remains extends Ending {
-  limit?: Death['limit'];
+export interface RawResult extends Ending {
+  limit?: ExitInfo['limit'];
   /** The journal's words, up to the last counter in use. */
   head: number[];
   crash: string;
@@ -24,7 +24,7 @@ export interface Remains extends Ending {
 
 export interface Run {
   /** Absent when the job ran to its end. */
-  death?: Death;
+  exit?: ExitInfo;
   /** The stacks of a stuck child's threads. */
   samples: CrashRecord[];
   /** The last program that it began, and the entry of its last call. */
@@ -39,11 +39,11 @@ export interface Run {
   milliseconds: number;
 }
 
-export function readRemains(
+export function readRawResult(
   journal: Journal,
   names: string[],
   ending: Ending,
-): Omit<Remains, 'milliseconds'> {
+): Omit<RawResult, 'milliseconds'> {
   const head = journal.head(WORD.counters + 2 * Math.min(names.length, MOST_NAMES));
   const died = head[WORD.finished] !== 1;
   return {
@@ -57,15 +57,15 @@ export function readRemains(
 }
 
 /** `whole`: a signal counts even after the job's end, as in a script, whose teardown is part of the test. */
-export function interpret(remains: Remains, names: string[], whole = false): Run {
-  const { status, signal, output, limit, head, milliseconds } = remains;
+export function interpret(raw: RawResult, names: string[], whole = false): Run {
+  const { status, signal, output, limit, head, milliseconds } = raw;
   const word = (at: number) => head[at] ?? 0;
-  const records = parseCrashRecords(remains.crash);
+  const records = parseCrashRecords(raw.crash);
   const fatal =
     records.find((record) => record.signal === signal) ?? records.find((record) => record.signal === 'exit');
   const phase = PHASES[word(WORD.phase)] ?? 'call';
-  const isDeath = word(WORD.finished) !== 1 || (whole && signal !== undefined && !limit);
-  const death: Death = {
+  const isCrash = word(WORD.finished) !== 1 || (whole && signal !== undefined && !limit);
+  const exit: ExitInfo = {
     ...(signal !== undefined && { signal }),
     status,
     limit,
@@ -79,15 +79,15 @@ export function interpret(remains: Remains, names: string[], whole = false): Run
     return { name, calls, accepted: Math.min(calls, word(WORD.counters + 2 * slot + 1)) };
   });
   return {
-    death: isDeath ? death : undefined,
+    exit: isCrash ? exit : undefined,
     samples: records.filter((record) => record.signal === 'SIGXCPU'),
     index: word(WORD.index),
     entry: counts.some(({ calls }) => calls > 0) ? names[word(WORD.entry)] : undefined,
-    trace: remains.trace || undefined,
+    trace: raw.trace || undefined,
     counts: counts.filter(({ calls }) => calls > 0),
-    messages: parseMessages(remains.log),
+    messages: parseMessages(raw.log),
     ending: { status, signal, output },
-    deviceReport: remains.deviceReport,
+    deviceReport: raw.deviceReport,
     milliseconds,
   };
 }

@@ -4,8 +4,8 @@ import { resolveOptions } from '../config/resolve-options.js';
 import type { UserOptions } from '../config/user-options.js';
 import { usesCuda } from '../cuda/uses-cuda.js';
 import { childEnvironment } from '../sandbox/environment.js';
-import { Lane } from './executor.js';
-import { openSetting, type Setting } from './executor-config.js';
+import { Executor } from './executor.js';
+import { openExecutorConfig, type ExecutorConfig } from './executor-config.js';
 import { UsageError } from '../support/usage-error.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
 import { sanitizerOf, type Sanitizer } from '../target/sanitizer.js';
@@ -16,10 +16,10 @@ export interface Session {
   target: Target;
   /** The binaries that the target could load, as far as the disk tells. */
   candidates: string[];
-  setting: Setting;
-  lanes: Lane[];
+  executorConfig: ExecutorConfig;
+  executors: Executor[];
   sanitizer?: Sanitizer['name'];
-  /** Ends every child, and makes every job that is under way throw `LaneClosed`. */
+  /** Ends every child, and makes every job that is under way throw `ExecutorClosed`. */
   halt(): Promise<void>;
   close(): Promise<void>;
 }
@@ -30,16 +30,16 @@ const NEED_THE_HEAP: Technique[] = ['guarded-heap', 'uninitialised', 'leaks'];
 
 /** A config file may import the addon, so it runs in a child too. */
 async function evaluateConfig(file: string, seed: number, flags: Options): Promise<unknown> {
-  const setting = openSetting(flags, [file], []);
-  const lane = new Lane(setting, 0);
+  const executorConfig = openExecutorConfig(flags, [file], []);
+  const executor = new Executor(executorConfig, 0);
   try {
-    const venue = {
-      realm: { surface: 'public' as const, root: file, modules: [] },
+    const spec = {
+      moduleSet: { surface: 'public' as const, root: file, modules: [] },
       classes: [],
       preload: false,
     };
-    const { messages, ending } = await lane.runFresh(
-      venue,
+    const { messages, ending } = await executor.runFresh(
+      spec,
       { type: 'config', file, seed, names: [] },
       CONFIG_MS,
     );
@@ -49,8 +49,8 @@ async function evaluateConfig(file: string, seed: number, flags: Options): Promi
       `${file}: its process ended while it was being read.\n${ending.output.slice(-2000)}`,
     );
   } finally {
-    await lane.close();
-    setting.scratch.close();
+    await executor.close();
+    executorConfig.scratch.close();
   }
 }
 
@@ -59,7 +59,7 @@ export const readOptions = (input: UserOptions & { target?: string }): Promise<O
 
 export async function openSession(
   options: Options,
-  laneCount: number,
+  executorCount: number,
   alsoLoads: string[] = [],
 ): Promise<Session> {
   const target = resolveTarget(options.target, { cwd: process.cwd(), types: options.types });
@@ -67,36 +67,36 @@ export async function openSession(
   const sanitizer = sanitizerOf(candidates);
   const without = [...options.without, ...(sanitizer?.name === 'asan' ? NEED_THE_HEAP : [])];
   const loads = [target.path, ...candidates, ...(options.config ? [options.config.file] : []), ...alsoLoads];
-  const setting = openSetting(
+  const executorConfig = openExecutorConfig(
     options,
     loads,
     TECHNIQUES.filter((technique) => !without.includes(technique)),
   );
   if (sanitizer) {
-    Object.assign(setting.extras.env, sanitizer.env, { LD_PRELOAD: sanitizer.preload.join(':') });
-    setting.extras.read.push(...sanitizer.read);
+    Object.assign(executorConfig.extras.env, sanitizer.env, { LD_PRELOAD: sanitizer.preload.join(':') });
+    executorConfig.extras.read.push(...sanitizer.read);
   }
   const use = usesCuda(candidates, { ...process.env, ...childEnvironment(options.env, '') });
   let releaseGpu: () => void = () => undefined;
   try {
-    if (use) releaseGpu = await (await import('./gpu.js')).useGpu(setting, options, use);
+    if (use) releaseGpu = await (await import('./gpu.js')).useGpu(executorConfig, options, use);
   } catch (error) {
-    setting.scratch.close();
+    executorConfig.scratch.close();
     throw error;
   }
-  const lanes = Array.from(
-    { length: Math.min(laneCount, setting.cuda?.setup.lanes ?? Infinity) },
-    (_, index) => new Lane(setting, index),
+  const executors = Array.from(
+    { length: Math.min(executorCount, executorConfig.cuda?.setup.mostJobs ?? Infinity) },
+    (_, index) => new Executor(executorConfig, index),
   );
-  const halt = async () => void (await Promise.all(lanes.map((lane) => lane.close())));
+  const halt = async () => void (await Promise.all(executors.map((executor) => executor.close())));
   return {
     options,
     target,
     candidates,
-    setting,
-    lanes,
+    executorConfig,
+    executors,
     sanitizer: sanitizer?.name,
     halt,
-    close: () => halt().finally(() => (releaseGpu(), setting.scratch.close())),
+    close: () => halt().finally(() => (releaseGpu(), executorConfig.scratch.close())),
   };
 }

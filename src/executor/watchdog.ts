@@ -1,6 +1,6 @@
 // Ends a child that is stuck or takes too much.
 import { readdirSync, readFileSync } from 'node:fs';
-import type { Death } from '../protocol/exit-info.js';
+import type { ExitInfo } from '../protocol/exit-info.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Journal } from './journal.js';
 import { diskUse } from './scratch.js';
@@ -69,13 +69,13 @@ export function watch(
   limits: Limits,
   samples: boolean,
   onSilence: () => void,
-): { stop(): Death['limit'] } {
-  let exceeded: Death['limit'];
+): { stop(): ExitInfo['limit'] } {
+  let exceeded: ExitInfo['limit'];
   let beat = 0;
   let beatAt = performance.now();
   let ticks = 0;
 
-  function check(): Death['limit'] {
+  function check(): ExitInfo['limit'] {
     const head = journal.head(WORD.counters);
     const now = performance.now();
     if (head[WORD.beat] !== beat) [beat, beatAt] = [head[WORD.beat]!, now];

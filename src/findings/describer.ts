@@ -1,18 +1,18 @@
 // Turns a confirmed fault into a finding and its evidence.
 import { basename } from 'node:path';
 import { RECORD_VERSION } from '../program/finding-record.js';
-import { callsOf, type Realm } from '../program/program.js';
+import { callsOf, type ModuleSet } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Frame } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
-import type { Failure, Grounds } from '../crash/outcome-of.js';
+import type { CrashOutcome, CrashContext } from '../crash/outcome-of.js';
 import { explain } from './explain.js';
 import { createSymbolizer } from '../symbolize/symbolizer.js';
 import type { Fault } from '../triage/verdict.js';
 import { withoutIdleGuards } from '../checks/needs.js';
-import type { Field } from '../search/target-state.js';
+import type { TargetState } from '../search/target-state.js';
 import { faultId, nativeOf } from '../crash/fault-id.js';
 import type { Session } from '../executor/session.js';
 
@@ -35,23 +35,23 @@ export class Describer {
 
   constructor(
     private readonly session: Session,
-    private readonly field: Field,
+    private readonly targetState: TargetState,
   ) {}
 
-  async describe(fault: Fault, grounds: Grounds): Promise<Filed> {
-    const { failure, entry, confirmed } = fault;
+  async describe(fault: Fault, context: CrashContext): Promise<Filed> {
+    const { outcome, entry, confirmed } = fault;
     const program = withoutIdleGuards(fault.program, this.session);
-    const { diagnosis, death } = failure;
-    const { realm } = grounds.venue;
-    const id = faultId(failure, entry, grounds.isTarget);
-    const explanation = this.explanationOf(fault, grounds);
+    const { diagnosis, exit } = outcome;
+    const { moduleSet } = context.spec;
+    const id = faultId(outcome, entry, context.isTarget);
+    const explanation = this.explanationOf(fault, context);
     // A fault's own cause may be no more than its place. A habit that is behind it says more.
     const cause = explanation?.habit ?? diagnosis.cause;
     const guard = program.watch?.heap ? 'heap' : program.watch?.bytes && 'arguments';
     const detector =
-      program.watch?.device ?? death.record?.facts?.detector ?? grounds.standing ?? guard ?? 'probe';
+      program.watch?.device ?? exit.record?.facts?.detector ?? context.standing ?? guard ?? 'probe';
     const stacks = await Promise.all(
-      Object.entries(death.record?.stacks ?? {}).map(async ([title, frames]) => ({
+      Object.entries(exit.record?.stacks ?? {}).map(async ([title, frames]) => ({
         title,
         frames: await this.symbolizer.frames(frames),
       })),
@@ -59,24 +59,24 @@ export class Describer {
     const finding: Finding = {
       id,
       function: entry,
-      surface: realm.surface,
-      nativeFunction: this.nativeFunctionOf(fault, realm),
+      surface: moduleSet.surface,
+      nativeFunction: this.nativeFunctionOf(fault, moduleSet),
       kind: diagnosis.kind,
-      phase: death.phase,
+      phase: exit.phase,
       group: shortHash(diagnosis.kind === 'hang' ? id : cause),
-      reach: this.reachOf(fault, realm),
+      reach: this.reachOf(fault, moduleSet),
       state: 'new',
       message: diagnosis.message,
-      explanation: explanation ? { cause: explanation.cause, mend: explanation.mend } : null,
-      ...(death.record?.access && { access: death.record.access }),
+      explanation: explanation ? { cause: explanation.cause, mend: explanation.fix } : null,
+      ...(exit.record?.access && { access: exit.record.access }),
       ...(program.watch && !confirmed.plainNode && { detector: DETECTORS[detector] ?? detector }),
-      frames: await this.framesOf(failure, grounds),
+      frames: await this.framesOf(outcome, context),
       ...(stacks.length > 0 && { stacks }),
       repro: `findings/${id}/repro.cjs`,
       confirmed,
     };
-    const { surface, modules, root, config } = realm;
-    const runs = confirmed.hits < confirmed.runs || death.phase === 'async' ? 10 : 2;
+    const { surface, modules, root, config } = moduleSet;
+    const runs = confirmed.hits < confirmed.runs || exit.phase === 'async' ? 10 : 2;
     const record = {
       formatVersion: RECORD_VERSION,
       id,
@@ -97,9 +97,9 @@ export class Describer {
       site: diagnosis.site,
       cause: diagnosis.cause,
       evidence: {
-        script: printScript(program, realm),
+        script: printScript(program, moduleSet),
         excerpt: printExcerpt(program),
-        output: death.output,
+        output: exit.output,
         record,
       },
     };
@@ -109,21 +109,24 @@ export class Describer {
     this.symbolizer.close();
   }
 
-  private reachOf({ program }: Fault, { surface }: Realm): Finding['reach'] {
+  private reachOf({ program }: Fault, { surface }: ModuleSet): Finding['reach'] {
     if (surface === 'public')
       return callsOf(program).some(({ entry }) => isPrivate(entry)) ? 'unknown' : 'public';
-    return this.field.arenas.some((arena) => arena.surface === 'public') ? 'native-only' : 'unknown';
+    return this.targetState.surfaces.some((surface) => surface.surface === 'public')
+      ? 'native-only'
+      : 'unknown';
   }
 
   /** Node-API gives a function's own name, without its namespace. */
-  private nativeFunctionOf({ failure, entry }: Fault, { surface }: Realm): string | null {
-    const subject = this.field.arenas.find((arena) => arena.surface === surface)?.subjects.get(entry);
+  private nativeFunctionOf({ outcome, entry }: Fault, { surface }: ModuleSet): string | null {
+    const state = this.targetState.surfaces.find((one) => one.surface === surface)?.entries.get(entry);
     // A smashed stack may leave no record.
-    const [only, other] = failure.death.record ? [] : (subject?.natives ?? []);
-    const name = nativeOf(failure) ?? (other === undefined ? only : undefined);
-    if (subject?.entry.native && (surface === 'native' || name === undefined)) return entry;
+    const [only, other] = outcome.exit.record ? [] : (state?.natives ?? []);
+    const name = nativeOf(outcome) ?? (other === undefined ? only : undefined);
+    if (state?.entry.native && (surface === 'native' || name === undefined)) return entry;
     const natives =
-      this.field.realms.find(({ venue }) => venue.realm.surface === 'native')?.inspection.entries ?? [];
+      this.targetState.inspected.find(({ spec }) => spec.moduleSet.surface === 'native')?.inspection
+        .entries ?? [];
     return (
       natives.find((other) => other.name === name)?.name ??
       natives.find((other) => other.name.endsWith(`.${name}`))?.name ??
@@ -132,16 +135,16 @@ export class Describer {
     );
   }
 
-  private explanationOf(fault: Fault, { isTarget }: Grounds) {
+  private explanationOf(fault: Fault, { isTarget }: CrashContext) {
     const binary =
-      fault.failure.death.record?.frames.find(({ module }) => isTarget(module))?.module ??
-      this.field.binaries[0];
+      fault.outcome.exit.record?.frames.find(({ module }) => isTarget(module))?.module ??
+      this.targetState.binaries[0];
     return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary));
   }
 
   private async framesOf(
-    { death: { record }, devicePlace, diagnosis }: Failure,
-    { isTarget }: Grounds,
+    { exit: { record }, devicePlace, diagnosis }: CrashOutcome,
+    { isTarget }: CrashContext,
   ): Promise<Frame[]> {
     const stacks = [record?.frames ?? [], ...Object.values(record?.stacks ?? {})];
     // A verdict's own stack is only the probe's.
@@ -154,7 +157,7 @@ export class Describer {
     if (!devicePlace) return frames;
     const { kernel, file = null, line = null } = devicePlace;
     return [
-      { module: basename(this.field.binaries[0] ?? ''), offset: 0, function: kernel, file, line },
+      { module: basename(this.targetState.binaries[0] ?? ''), offset: 0, function: kernel, file, line },
       ...frames,
     ];
   }

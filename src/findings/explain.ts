@@ -12,34 +12,34 @@ import type { Fault } from '../triage/verdict.js';
 
 export interface Explanation {
   cause: string;
-  mend: string;
-  /** Set where one habit, mended in the same way everywhere, is behind many faults. */
+  fix: string;
+  /** Set where one habit, fixed in the same way everywhere, is behind many faults. */
   habit?: string;
 }
 
-type Mends = Partial<Record<BindingStyle, string>> & { c: string };
+type Fixes = Partial<Record<BindingStyle, string>> & { c: string };
 
-const CHECK_STATUS: Mends = {
+const CHECK_STATUS: Fixes = {
   c: 'Check each `napi_status`; on a failure, throw a TypeError and return NULL.',
   'node-addon-api':
     'Test the type (`IsNumber()`, `IsBuffer()`, …) before `As<T>()`, and return after throwing.',
   rust: 'Return the error with `?` instead of unwrapping it or ignoring the status.',
 };
-const RETURN_AFTER_THROW: Mends = {
+const RETURN_AFTER_THROW: Fixes = {
   c: 'Return as soon as a call fails or you have thrown.',
   'node-addon-api':
     'Without C++ exceptions, `ThrowAsJavaScriptException()` and a failed conversion do not leave the function: return after each, or when `env.IsExceptionPending()`.',
   rust: 'Return the error with `?` as soon as a call fails.',
 };
-const CHECK_TYPE: Mends = {
+const CHECK_TYPE: Fixes = {
   c: 'Tag each object with `napi_type_tag_object`, and check the tag before you use its pointer.',
   'node-addon-api': 'Check `CheckTypeTag()` or `InstanceOf()` before `Unwrap()`.',
   nan: 'Check `HasInstance()` on the class template before `Unwrap()`.',
   rust: 'Take the argument as the class itself, or check `instance_of` before unwrapping it.',
 };
 
-const subjectName = ({ subject }: TraceEvent) =>
-  subject === undefined ? 'a value' : subject === 'this' ? '`this`' : placeName(subject);
+const placeOfQuestion = ({ place }: TraceEvent) =>
+  place === undefined ? 'a value' : place === 'this' ? '`this`' : placeName(place);
 const isThrow = ({ call }: TraceEvent) => call.startsWith('napi_throw');
 
 interface Clues {
@@ -47,24 +47,24 @@ interface Clues {
   last: Call | undefined;
   /** From the last cleared exception on. */
   events: TraceEvent[];
-  mend: (mends: Mends) => string;
+  fix: (fixes: Fixes) => string;
 }
 
-function misuse({ fault, events, mend }: Clues): Explanation | undefined {
+function misuse({ fault, events, fix }: Clues): Explanation | undefined {
   const failed = failedQuestion(events) ?? events.find(({ status }) => status !== 0);
-  const { kind } = fault.failure.diagnosis;
+  const { kind } = fault.outcome.diagnosis;
   // These are found after the call has returned, so what it threw on its way out is no cause.
   const isFoundAfter = CHECK_KINDS.includes(kind) || kind.startsWith('cuda-');
   const isShown = fault.program.misuse === 'unchecked status';
-  if ((fault.failure.death.phase !== 'call' && !isShown) || kind === 'hang' || isFoundAfter) return undefined;
+  if ((fault.outcome.exit.phase !== 'call' && !isShown) || kind === 'hang' || isFoundAfter) return undefined;
   // For a memory fault, triage has tried whether it goes away with a value of the right type.
   if (MEMORY_KINDS.includes(kind) && !isShown) return undefined;
   if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
     const first =
-      failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${subjectName(failed)}` : 'It threw';
+      failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${placeOfQuestion(failed)}` : 'It threw';
     return {
       cause: `${first}, and it went on with the exception pending.`,
-      mend: mend(RETURN_AFTER_THROW),
+      fix: fix(RETURN_AFTER_THROW),
     };
   }
   if (!failed) return undefined;
@@ -73,18 +73,18 @@ function misuse({ fault, events, mend }: Clues): Explanation | undefined {
     ? 'the addon ended the process instead of throwing'
     : 'the status was ignored, so the result was never set';
   return {
-    cause: `\`${failed.call}\` failed on ${subjectName(failed)}, and ${sequel}.`,
-    mend: mend(CHECK_STATUS),
+    cause: `\`${failed.call}\` failed on ${placeOfQuestion(failed)}, and ${sequel}.`,
+    fix: fix(CHECK_STATUS),
   };
 }
 
-function foreignObject({ fault, events, mend }: Clues): Explanation | undefined {
+function foreignObject({ fault, events, fix }: Clues): Explanation | undefined {
   if (fault.program.misuse !== 'foreign object') return undefined;
   const taken = events.find(
-    ({ call, status, subject }) => /_unwrap$|_external$/.test(call) && status === 0 && subject,
+    ({ call, status, place }) => /_unwrap$|_external$/.test(call) && status === 0 && place,
   );
-  const source = taken ? `\`${taken.call}\` gave the pointer of ${subjectName(taken)},` : 'It was given';
-  return { cause: `${source} an object of another type, and it was used unchecked.`, mend: mend(CHECK_TYPE) };
+  const source = taken ? `\`${taken.call}\` gave the pointer of ${placeOfQuestion(taken)},` : 'It was given';
+  return { cause: `${source} an object of another type, and it was used unchecked.`, fix: fix(CHECK_TYPE) };
 }
 
 const UNCHECKED_SIZE = 'unchecked size';
@@ -92,23 +92,23 @@ const UNCHECKED_SIZE = 'unchecked size';
 const SHOWN_BY_TRIAL: Partial<Record<Misuse, Explanation>> = {
   'empty buffer': {
     cause: 'It fails only with an empty or detached buffer, whose data is a null pointer.',
-    mend: 'Check the length of each buffer before you use its data.',
+    fix: 'Check the length of each buffer before you use its data.',
     habit: UNCHECKED_SIZE,
   },
   'raw address': {
     cause: 'A number from JavaScript is used as an address.',
-    mend: 'Check the number, or take a handle in its place. If that is by design, mark the entry `unsafe` in the config file.',
+    fix: 'Check the number, or take a handle in its place. If that is by design, mark the entry `unsafe` in the config file.',
   },
 };
 
 const shownByTrial = ({ fault: { program } }: Clues) => program.misuse && SHOWN_BY_TRIAL[program.misuse];
 
 function unsetPointer({ fault }: Clues): Explanation | undefined {
-  if (!isThroughUnsetPointer(fault.failure.death.record)) return undefined;
+  if (!isThroughUnsetPointer(fault.outcome.exit.record)) return undefined;
   const [maker, user] = callsOf(fault.program);
   return {
     cause: 'It uses a pointer in a heap block before anything has set it.',
-    mend: 'Initialise each member where the object is made, and check the pointer before you use it.',
+    fix: 'Initialise each member where the object is made, and check the pointer before you use it.',
     habit: maker && user && `unset by ${maker.entry}`,
   };
 }
@@ -122,7 +122,7 @@ function midCall({ last }: Clues): Explanation | undefined {
       : `${inner.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
   return {
     cause: `JavaScript that runs in the middle of the call ${deed}, and the addon goes on with what it fetched before.`,
-    mend: 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
+    fix: 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
     habit: inner.op === 'call' ? undefined : 'detached in a call',
   };
 }
@@ -135,32 +135,32 @@ function afterClose({ fault, last }: Clues): Explanation | undefined {
   if (!closer) return undefined;
   return {
     cause: `\`${closer.entry}\` leaves the object in a state that this call does not check for.`,
-    mend: 'Mark the object as closed, and throw when it is used after that.',
+    fix: 'Mark the object as closed, and throw when it is used after that.',
     habit: `after ${closer.entry}`,
   };
 }
 
-function collectedEarly({ fault: { program, failure } }: Clues): Explanation | undefined {
-  if (failure.death.phase !== 'async' || !program.steps.some(({ op }) => op === 'gc')) return undefined;
+function collectedEarly({ fault: { program, outcome } }: Clues): Explanation | undefined {
+  if (outcome.exit.phase !== 'async' || !program.steps.some(({ op }) => op === 'gc')) return undefined;
   return {
     cause: 'An object is collected while async work still uses its native part.',
-    mend: 'Hold a reference to it (`napi_create_reference`, `Persistent`) until the work has completed.',
+    fix: 'Hold a reference to it (`napi_create_reference`, `Persistent`) until the work has completed.',
   };
 }
 
-const isNull = ({ failure: { diagnosis, death } }: Fault) =>
-  diagnosis.kind === 'segfault' && (death.record?.address ?? NULL_PAGES) < NULL_PAGES;
+const isNull = ({ outcome: { diagnosis, exit } }: Fault) =>
+  diagnosis.kind === 'segfault' && (exit.record?.address ?? NULL_PAGES) < NULL_PAGES;
 
 function unready({ fault, last }: Clues): Explanation | undefined {
   const [maker, ...others] = callsOf(fault.program);
   const isBare = maker && maker.args.length <= 1 && others.length === 1 && fault.program.steps.length === 2;
   const stops =
-    fault.failure.diagnosis.kind === 'assertion' && last?.args.every(({ kind }) => kind !== 'undefined');
+    fault.outcome.diagnosis.kind === 'assertion' && last?.args.every(({ kind }) => kind !== 'undefined');
   if (!isBare || !(isNull(fault) || (stops && maker.args.length === 0 && maker.access === 'new')))
     return undefined;
   return {
     cause: `\`${maker.entry}\` gives an object whose native part is not made, or not opened yet, and this call counts on it.`,
-    mend: 'Throw in the constructor, or check in each method that the object is ready.',
+    fix: 'Throw in the constructor, or check in each method that the object is ready.',
     habit: `unready ${maker.entry}`,
   };
 }
@@ -170,24 +170,24 @@ function noArguments({ fault, last }: Clues): Explanation | undefined {
     !isNull(fault) ||
     fault.program.steps.length > 1 ||
     last?.args.length !== 0 ||
-    fault.failure.death.phase !== 'call'
+    fault.outcome.exit.phase !== 'call'
   )
     return undefined;
   return {
     cause: 'Called alone and without arguments, it uses a null pointer.',
-    mend: 'Throw when an argument is missing, or when what must be set up first is not.',
+    fix: 'Throw when an argument is missing, or when what must be set up first is not.',
     habit: 'no arguments',
   };
 }
 
 /** Shrinking has left a buffer of one byte or none, and the addon took it. */
-function anySize({ fault: { failure } }: Clues): Explanation | undefined {
-  const { size, offset } = failure.death.record?.facts ?? {};
-  if (failure.diagnosis.kind !== 'buffer-overrun' || Number(size) > 1 || !(Number(offset) >= 0))
+function anySize({ fault: { outcome } }: Clues): Explanation | undefined {
+  const { size, offset } = outcome.exit.record?.facts ?? {};
+  if (outcome.diagnosis.kind !== 'buffer-overrun' || Number(size) > 1 || !(Number(offset) >= 0))
     return undefined;
   return {
     cause: 'It takes a buffer however short, and goes past its end.',
-    mend: 'Check the length of each buffer against what the call will read or write.',
+    fix: 'Check the length of each buffer against what the call will read or write.',
     habit: UNCHECKED_SIZE,
   };
 }
@@ -207,11 +207,11 @@ const EXPLAINERS = [
 
 export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
   const last = callsOf(fault.program).at(-1);
-  const traced = last?.entry === fault.entry ? decodeTrace(fault.failure.run.trace ?? '') : [];
+  const traced = last?.entry === fault.entry ? decodeTrace(fault.outcome.run.trace ?? '') : [];
   const cleared = traced.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
   // node-addon-api clears an exception only to throw it again, and dies of the second throw.
-  const events = fault.failure.diagnosis.kind === 'fatal-error' ? traced : traced.slice(cleared + 1);
-  const clues = { fault, last, events, mend: (mends: Mends) => mends[style] ?? mends.c };
+  const events = fault.outcome.diagnosis.kind === 'fatal-error' ? traced : traced.slice(cleared + 1);
+  const clues = { fault, last, events, fix: (fixes: Fixes) => fixes[style] ?? fixes.c };
   for (const explainer of EXPLAINERS) {
     const explanation = explainer(clues);
     if (explanation) return explanation;

@@ -1,14 +1,14 @@
 // The run's findings and notes. One fault is one finding, whichever entries reach it.
 import type { Hit } from '../baseline/baseline.js';
-import type { Realm } from '../program/program.js';
+import type { ModuleSet } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
 import type { Evidence, Finding, Note } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
 import { isPrivate } from '../target/entry-names.js';
-import type { Failure, Grounds } from '../crash/outcome-of.js';
-import type { Fault, Remark } from '../triage/verdict.js';
+import type { CrashOutcome, CrashContext } from '../crash/outcome-of.js';
+import type { Fault, NoteDraft } from '../triage/verdict.js';
 import { Describer, type Filed } from './describer.js';
-import type { Field } from '../search/target-state.js';
+import type { TargetState } from '../search/target-state.js';
 import { faultId } from '../crash/fault-id.js';
 import type { Session } from '../executor/session.js';
 
@@ -26,24 +26,24 @@ export class Findings {
   private readonly idsByEntry = new Map<string, Set<string>>();
   private readonly describer: Describer;
 
-  constructor(session: Session, field: Field) {
-    this.describer = new Describer(session, field);
+  constructor(session: Session, targetState: TargetState) {
+    this.describer = new Describer(session, targetState);
   }
 
   idsOf(surface: string, name: string): string[] {
     return [...(this.idsByEntry.get(entryKey(surface, name)) ?? [])].sort();
   }
 
-  /** If the death is of a fault that is already filed as well as this one could be, notes that `entry` reaches it too. */
-  absorbs(failure: Failure, entry: string, { venue, isTarget }: Grounds): boolean {
-    const known = this.filed.get(faultId(failure, entry, isTarget))?.finding;
-    const { surface } = venue.realm;
+  /** If the crash is of a fault that is already filed as well as this one could be, notes that `entry` reaches it too. */
+  isDuplicate(outcome: CrashOutcome, entry: string, { spec, isTarget }: CrashContext): boolean {
+    const known = this.filed.get(faultId(outcome, entry, isTarget))?.finding;
+    const { surface } = spec.moduleSet;
     if (
       !known ||
       (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))
     )
       return false;
-    const { phase, record } = failure.death;
+    const { phase, record } = outcome.exit;
     // Only Node-API's name for the function shows that two entries have run the same one.
     const isSure = phase !== 'call' || record?.facts?.native !== undefined || known.function === entry;
     if (isSure && phase === 'call') this.link(surface, entry, known.id);
@@ -51,8 +51,8 @@ export class Findings {
   }
 
   /** `shown` is set when it is new, or better than what was filed. */
-  async file(fault: Fault, grounds: Grounds): Promise<{ hit: Hit; shown?: Filed }> {
-    const filed = await this.describer.describe(fault, grounds);
+  async file(fault: Fault, context: CrashContext): Promise<{ hit: Hit; shown?: Filed }> {
+    const filed = await this.describer.describe(fault, context);
     const { finding, site } = filed;
     const known = this.filed.get(finding.id);
     const rank = ({ reach, surface, confirmed }: Finding) =>
@@ -68,17 +68,21 @@ export class Findings {
   }
 
   /** For a fault that this run does not answer for. */
-  async hitOf(fault: Fault, grounds: Grounds): Promise<Hit> {
-    return hitOf(await this.describer.describe(fault, grounds));
+  async hitOf(fault: Fault, context: CrashContext): Promise<Hit> {
+    return hitOf(await this.describer.describe(fault, context));
   }
 
-  note({ kind, entry, message, program, output, site }: Remark, realm?: Realm): void {
+  note({ kind, entry, message, program, output, site }: NoteDraft, moduleSet?: ModuleSet): void {
     const id = shortHash(kind, entry, program ? message.replace(/0x\w+|\d+/g, '') : message);
     if (kind === 'unconfirmed' && [...this.filed.values()].some((filed) => filed.site === site)) return;
     if (this.notes.has(id) || this.notes.size >= MOST_NOTES) return;
     this.changes++;
     const evidence = program &&
-      realm && { script: printScript(program, realm), excerpt: printExcerpt(program), output: output ?? '' };
+      moduleSet && {
+        script: printScript(program, moduleSet),
+        excerpt: printExcerpt(program),
+        output: output ?? '',
+      };
     this.notes.set(id, {
       note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) },
       evidence,

@@ -10,7 +10,7 @@ export function accessOf({ kind, accessor }: Entry, writes: boolean): Access {
   return kind === 'class' ? 'new' : 'call';
 }
 
-/** Every call is made here, with the same fields in the same order, which keeps the invoker's code fast. */
+/** Every call is made here, with the same fields in the same order, which keeps the child's code fast. */
 export function makeCall(
   id: number,
   entry: Entry,

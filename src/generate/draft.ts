@@ -92,12 +92,12 @@ export class Draft {
     return this.random.weighted(weights)?.move;
   }
 
-  /** The move's call on handles of this program, with `subject` for the first of its type. */
-  adapt(move: Move, subject?: Handle): Move['call'] | undefined {
+  /** The move's call on handles of this program, with `preferred` for the first of its type. */
+  adapt(move: Move, preferred?: Handle): Move['call'] | undefined {
     const chosen = new Map<Handle, Handle | undefined>();
-    const first = move.needs.find(({ type }) => type === subject?.type);
+    const first = move.needs.find(({ type }) => type === preferred?.type);
     this.depth++;
-    for (const need of move.needs) chosen.set(need, need === first ? subject : this.obtain(need.type, 1));
+    for (const need of move.needs) chosen.set(need, need === first ? preferred : this.obtain(need.type, 1));
     this.depth--;
     if ([...chosen.values()].includes(undefined)) return undefined;
     return rewriteCall(move.call, {
@@ -109,8 +109,8 @@ export class Draft {
     });
   }
 
-  play(move: Move | undefined, subject?: Handle): void {
-    const call = move && this.hasRoom ? this.adapt(move, subject) : undefined;
+  play(move: Move | undefined, preferred?: Handle): void {
+    const call = move && this.hasRoom ? this.adapt(move, preferred) : undefined;
     if (call) this.add({ ...call, id: this.nextId, caught: true });
   }
 }

@@ -13,7 +13,7 @@ import type { Handle } from './slice.js';
 export const hasDone = (args: Value[]) => args.some((arg) => arg.kind === 'done');
 
 /** The handles that the call itself takes, or else any that the program has. */
-function subjectOf(draft: Draft, { holder, args }: Call): Handle | undefined {
+function mainHandleOf(draft: Draft, { holder, args }: Call): Handle | undefined {
   const taken = [holder, ...args].flatMap((value) => draft.handleOf(value) ?? []);
   const choices = taken.length > 0 && draft.random.chance(0.75) ? taken : draft.handles;
   return choices.length > 0 ? draft.random.pick(choices) : undefined;
@@ -22,11 +22,11 @@ function subjectOf(draft: Draft, { holder, args }: Call): Handle | undefined {
 /** Another call first: one that opens or closes a handle, any other, or the focus itself. */
 export function precede(draft: Draft, call: Call): void {
   const { random } = draft;
-  const subject = subjectOf(draft, call);
+  const preferred = mainHandleOf(draft, call);
   const roll = random.below(10);
   if (roll === 0 && draft.hasRoom) draft.add({ ...call, id: draft.nextId, caught: true });
-  else if (subject)
-    draft.play(draft.moveFor(subject, roll < 5 ? 'closes' : roll < 7 ? 'opens' : 'any'), subject);
+  else if (preferred)
+    draft.play(draft.moveFor(preferred, roll < 5 ? 'closes' : roll < 7 ? 'opens' : 'any'), preferred);
   else if (draft.slice.moves.length > 0) draft.play(random.pick(draft.slice.moves));
 }
 
@@ -69,8 +69,8 @@ function sabotage(draft: Draft, call: Call): { args: Value[]; steps: Step[] } | 
   const buffers = placesOf(call.args).filter(
     ({ value }) => value.kind === 'bytes' && !value.backing && value.length > 0,
   );
-  const subject = subjectOf(draft, call);
-  if (buffers.length > 0 && (!subject || random.chance(0.5))) {
+  const preferred = mainHandleOf(draft, call);
+  if (buffers.length > 0 && (!preferred || random.chance(0.5))) {
     const { path, value } = random.pick(buffers);
     const resizes = random.chance(0.25);
     const ref = draft.bind(resizes && value.kind === 'bytes' ? { ...value, backing: 'resizable' } : value);
@@ -79,8 +79,8 @@ function sabotage(draft: Draft, call: Call): { args: Value[]; steps: Step[] } | 
       : { op: 'detach', target: ref.id };
     return { args: changePlace(call.args, path, () => ref), steps: [step] };
   }
-  const move = subject && draft.moveFor(subject, random.chance(0.6) ? 'closes' : 'any');
-  const inner = move && random.chance(0.85) ? draft.adapt(move, subject) : subject && call;
+  const move = preferred && draft.moveFor(preferred, random.chance(0.6) ? 'closes' : 'any');
+  const inner = move && random.chance(0.85) ? draft.adapt(move, preferred) : preferred && call;
   return inner && { args: call.args, steps: [{ ...unwaited(inner), id: -1, caught: true }] };
 }
 

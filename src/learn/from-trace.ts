@@ -35,18 +35,18 @@ export function learnFromTrace(params: Slot[], events: TraceEvent[]): { fetched?
   let fetched: number | undefined;
   let frontier: Path | undefined;
   // Having refused, a binding often looks at the value again to describe it in the error.
-  const refusal = events.findIndex(({ status, subject }) => status !== 0 && subject !== undefined);
-  const failed = String(events[refusal]?.subject);
-  events.forEach(({ call, subject, answer, key }, at) => {
+  const refusal = events.findIndex(({ status, place }) => status !== 0 && place !== undefined);
+  const failed = String(events[refusal]?.place);
+  events.forEach(({ call, place, answer, key }, at) => {
     if (call === 'napi_get_cb_info') fetched = Math.max(fetched ?? 0, answer);
-    if (!Array.isArray(subject)) return;
+    if (!Array.isArray(place)) return;
     const isAfterthought =
-      refusal >= 0 && at > refusal && String(subject) === failed && !call.startsWith('napi_get_value');
+      refusal >= 0 && at > refusal && String(place) === failed && !call.startsWith('napi_get_value');
     if (isAfterthought || key === 'constructor') return;
-    frontier = key === '' ? subject : [...subject, key];
+    frontier = key === '' ? place : [...place, key];
     const shape = shapeAskedBy(call);
     // A binding may fetch, and ask the type of, more arguments than it takes.
-    if (shape) addShape(openSlot(params, subject), shape);
+    if (shape) addShape(openSlot(params, place), shape);
     else if (key !== '') openSlot(params, frontier);
   });
   return { fetched, frontier };

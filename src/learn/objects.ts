@@ -1,4 +1,4 @@
-// What a realm can make, and what can be done with each thing.
+// What a module set can make, and what can be done with each thing.
 import { isHandleOf } from '../generate/draft.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';

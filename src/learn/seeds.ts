@@ -17,7 +17,7 @@ export class SeedStore {
   readonly known = new Map<number, number>();
   private kept: Kept[] = [];
 
-  /** False when another lane has found the same in the meantime. */
+  /** False when another executor has found the same in the meantime. */
   add(seed: Seed, size: number, keys: number[], newCode: boolean): boolean {
     const better = keys.filter((key) => size < (this.known.get(key) ?? Infinity));
     if (better.length === 0 && !newCode) return false;

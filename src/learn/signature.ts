@@ -49,8 +49,8 @@ export class LearnedSignature {
 
   noteTrace(events: TraceEvent[]): Path | undefined {
     const { fetched, frontier } = learnFromTrace(this.traced, events);
-    for (const { call, subject } of events)
-      if (Array.isArray(subject) && subject.length === 1) this.handles.noteQuestion(subject[0], call);
+    for (const { call, place } of events)
+      if (Array.isArray(place) && place.length === 1) this.handles.noteQuestion(place[0], call);
     if (fetched !== undefined) this.fetched = Math.max(this.fetched ?? 0, fetched);
     this.merged = undefined;
     return frontier;

@@ -1,4 +1,4 @@
-/** The functions of the native probe that the invoker's core uses. A detector declares its own beside it. */
+/** The functions of the native probe that the child's core uses. A detector declares its own beside it. */
 export interface Probe {
   confine(policyJson: string, mayFork: boolean): void;
   finishConfinement(mayFork: boolean): void;

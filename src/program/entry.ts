@@ -5,7 +5,7 @@ export interface Entry {
   /** `f`, `ns.f`, `Class`, `Class.staticMethod`, `Class#method`, `Class#accessor` or `(module)`. */
   name: string;
   kind: 'function' | 'class' | 'method' | 'accessor';
-  /** The index of the realm's module that `path` starts from. */
+  /** The index of the module set's module that `path` starts from. */
   module: number;
   /** From the module's exports to the object that holds the entry. Absent: only instances have it. */
   path?: Key[];

@@ -1,4 +1,4 @@
-import type { Program, Realm } from './program.js';
+import type { Program, ModuleSet } from './program.js';
 import type { Value } from './value.js';
 import { rewriteSteps } from './walk.js';
 
@@ -6,9 +6,9 @@ export const RECORD_VERSION = 1;
 
 /** A program, and what it needs to run on another build of the same target. */
 export interface PortableProgram {
-  surface: Realm['surface'];
-  /** The files that the program's `export` values index. For `native`, the binary's name; see `RealmModule`. */
-  modules: Realm['modules'];
+  surface: ModuleSet['surface'];
+  /** The files that the program's `export` values index. For `native`, the binary's name; see `ModuleFile`. */
+  modules: ModuleSet['modules'];
   program: Program;
 }
 
@@ -24,15 +24,15 @@ export interface FindingRecord extends PortableProgram {
   target: string;
   /** The absolute path that `modules` are relative to. */
   root: string;
-  config?: Realm['config'];
+  config?: ModuleSet['config'];
   /** The time limit that it was confirmed under. */
   timeoutMs: number;
   /** How many runs it may take to show. */
   runs: number;
 }
 
-/** The program for a realm that may hold its modules in another order. One that is gone keeps its place. */
-export function onModules({ modules, program }: PortableProgram, present: Realm['modules']): Program {
+/** The program for a module set that may hold its modules in another order. One that is gone keeps its place. */
+export function onModules({ modules, program }: PortableProgram, present: ModuleSet['modules']): Program {
   const value = (old: Value): Value => {
     if (old.kind !== 'export') return old;
     const module = present.findIndex(({ file }) => file === modules[old.module]?.file);

@@ -1,4 +1,4 @@
-/** Awkward values, as source text. The invoker evaluates the same text that a script prints. Users store the names. */
+/** Awkward values, as source text. The child evaluates the same text that a script prints. Users store the names. */
 export const ODDITIES: Record<string, string> = {
   symbol: "Symbol('s')",
   date: 'new Date(0)',

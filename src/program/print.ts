@@ -1,4 +1,4 @@
-// A program's steps as JavaScript. They must do just what the invoker does with them.
+// A program's steps as JavaScript. They must do just what the child does with them.
 import { printBytes, printFieldKey, printKey, printMember, printNumber, quote } from './literals.js';
 import { nameResults } from './names.js';
 import { ODDITIES } from './oddities.js';

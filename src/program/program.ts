@@ -74,19 +74,19 @@ export const callsOf = (program: Program): Call[] => program.steps.filter((step)
 
 export type Surface = 'native' | 'public';
 
-export interface RealmModule {
-  /** Relative to the realm's root; empty when the root itself is what to `require`. */
+export interface ModuleFile {
+  /** Relative to the module set's root; empty when the root itself is what to `require`. */
   file: string;
   /** Needs `import()`, since it has top-level `await`. */
   awaits?: boolean;
 }
 
 /** What one process loads: a binary alone, or a package through its entry points. A program runs in one. */
-export interface Realm {
+export interface ModuleSet {
   surface: Surface;
   /** The absolute path of the binary, or of the package's folder. */
   root: string;
-  modules: RealmModule[];
+  modules: ModuleFile[];
   /** The config file, when it has code that a child must run. */
   config?: { file: string; setup: boolean };
 }

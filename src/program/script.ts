@@ -1,6 +1,6 @@
 import { quote } from './literals.js';
 import { moduleName, printStatements } from './print.js';
-import type { Program, Realm } from './program.js';
+import type { Program, ModuleSet } from './program.js';
 import { contentsOf } from './walk.js';
 
 /** What statements may call. A script holds only those that it uses. */
@@ -46,11 +46,11 @@ function body(program: Program, forReading: boolean): string[] {
 }
 
 /** Whether the script runs code of the config file. */
-export const needsConfig = ({ steps }: Program, { config }: Realm): boolean =>
+export const needsConfig = ({ steps }: Program, { config }: ModuleSet): boolean =>
   config !== undefined && (config.setup || contentsOf(steps).steps.some(({ op }) => op === 'factory'));
 
-function loading(program: Program, realm: Realm): string[] {
-  const { modules, config } = realm;
+function loading(program: Program, moduleSet: ModuleSet): string[] {
+  const { modules, config } = moduleSet;
   const contents = contentsOf(program.steps);
   const exported = contents.values.flatMap((value) => (value.kind === 'export' ? value.module : []));
   const url = (path: string) => `require('node:url').pathToFileURL(${path})`;
@@ -62,7 +62,7 @@ function loading(program: Program, realm: Realm): string[] {
         : `\`\${target}/\` + ${quote(file)}`.replace(/^`(.*)` \+ '([\w@./-]*)'$/, '`$1$2`');
     return `const ${moduleName(index)} = ${awaits ? `await import(${url(path)})` : `require(${path})`};`;
   });
-  if (!config || !needsConfig(program, realm)) return lines;
+  if (!config || !needsConfig(program, moduleSet)) return lines;
   return [
     ...lines,
     `const config = await import(${url(quote(config.file))}).then((loaded) => loaded.default?.default ?? loaded.default ?? loaded);`,
@@ -77,12 +77,12 @@ const LAST_LINES = {
 };
 
 /** The whole of a repro.cjs. */
-export function printScript(program: Program, realm: Realm): string {
+export function printScript(program: Program, moduleSet: ModuleSet): string {
   const statements = body(program, false);
   const tolerance = program.tolerant ? ["process.on('uncaughtException', () => {});"] : [];
   let main = [
     ...tolerance,
-    ...loading(program, realm),
+    ...loading(program, moduleSet),
     '',
     ...statements,
     ...LAST_LINES[program.ending ?? 'return'],
@@ -103,7 +103,7 @@ export function printScript(program: Program, realm: Realm): string {
   const helpers = Object.entries(HELPERS).flatMap(([name, source]) =>
     calls(statements, name) ? [source, ''] : [],
   );
-  const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(realm.root)});`;
+  const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(moduleSet.root)});`;
   return ["'use strict';", target, ...(helpers.length > 0 ? ['', ...helpers] : []), ...main, '']
     .map((line) => line.trimEnd())
     .join('\n');

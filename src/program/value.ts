@@ -70,7 +70,7 @@ export type Value =
   | { kind: 'done' }
   /** An object that inherits from `prototype` but that no constructor made. */
   | { kind: 'forged'; prototype: Value }
-  /** Something that the target exports: `module` indexes the realm's modules. */
+  /** Something that the target exports: `module` indexes the module set's modules. */
   | { kind: 'export'; module: number; path: Key[] }
   /** The result of an earlier step, or a part of it. */
   | { kind: 'ref'; id: number; path?: string[] };

@@ -28,7 +28,7 @@ export interface CrashRecord {
 }
 
 /** All that is known of how a child ended before its work did. */
-export interface Death {
+export interface ExitInfo {
   signal?: string;
   status?: number;
   /** Set when the watchdog ended it. */
@@ -39,16 +39,16 @@ export interface Death {
   phase: Phase;
 }
 
-/** What a death means. */
+/** What a crash means. */
 export interface Diagnosis {
   /** segfault, abort, assertion, uncaught-exception, panic, fatal-error, stack-overflow, exit, hang, unwired, ... */
   kind: string;
   message: string;
   /** Tells this fault from others in one binary. The same across seeds, machines and load addresses. */
   site: string;
-  /** Shared by faults that one mend would cure, across functions. */
+  /** Shared by faults that one fix would cure, across functions. */
   cause: string;
-  /** Set when the death proves no fault, and says why: our limit, our sandbox. */
+  /** Set when the crash proves no fault, and says why: our limit, our sandbox. */
   excuse?: string;
   /** With `excuse`, the kind of note that it makes: runaway-memory, disk, threads, sandbox or killed. */
   note?: string;

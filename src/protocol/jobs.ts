@@ -2,7 +2,7 @@
 import type { Technique } from '../config/options.js';
 import type { Slice } from '../generate/slice.js';
 import type { CudaSettings } from '../checks/cuda/probe.js';
-import type { Program, Realm } from '../program/program.js';
+import type { Program, ModuleSet } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import type { Policy } from '../sandbox/policy.js';
 
@@ -13,7 +13,7 @@ export type Job = { names: string[] } & (
   | { type: 'slice'; slice: Slice }
   /** The last call of each is traced. */
   | { type: 'programs'; programs: Program[] }
-  /** The process runs a printed script, and the invoker only watches. `muted`: a control run, in which the addon's functions do nothing. */
+  /** The process runs a printed script, and the child only watches. `muted`: a control run, in which the addon's functions do nothing. */
   | { type: 'script'; muted?: boolean }
 );
 
@@ -29,11 +29,11 @@ export interface Launch {
   probe?: string;
   /** `launcher`: it has begun, and the probe must finish. A policy: each forked child applies it to itself. */
   confinement: 'none' | 'launcher' | Policy;
-  realm: Realm;
+  moduleSet: ModuleSet;
   classes: ClassPlace[];
   techniques: Technique[];
   /** Set when there is a coverage file at COVERAGE_FD: this child's part of it. */
-  coverageLane?: number;
+  coverageSlot?: number;
   cuda?: CudaSettings;
   /** For a fork server, whether it loads the target before it forks. */
   preload?: boolean;

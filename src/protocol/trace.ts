@@ -5,7 +5,7 @@ export interface TraceEvent {
   /** The Node-API function. */
   call: string;
   /** The value that it was about. Absent when that did not come from the caller. */
-  subject?: Path | 'this';
+  place?: Path | 'this';
   /** A `napi_status`; 0 is success. */
   status: number;
   /** The answer to a yes-or-no question, a `napi_valuetype`, or how many arguments were fetched. */
@@ -24,17 +24,17 @@ export function decodeTrace(text: string): TraceEvent[] {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
     const node = Number(nodeText);
-    const subject =
+    const place =
       node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);
-    if (READS_PROPERTY.test(call) && Array.isArray(subject) && key !== '')
-      parts.set(Number(answer), [...subject, key]);
-    return { call, subject, status: Number(status), answer: Number(answer), key };
+    if (READS_PROPERTY.test(call) && Array.isArray(place) && key !== '')
+      parts.set(Number(answer), [...place, key]);
+    return { call, place, status: Number(status), answer: Number(answer), key };
   });
 }
 
 /** The questions of a trace, without their answers. A new one means that the call got further. */
 export function questionsIn(text: string): string[] {
   return decodeTrace(text).map(
-    ({ call, subject, key, status }) => `${call} ${String(subject)} ${key} ${status === 0}`,
+    ({ call, place, key, status }) => `${call} ${String(place)} ${key} ${status === 0}`,
   );
 }

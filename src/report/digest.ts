@@ -73,7 +73,7 @@ export function coverageLine({ coverage }: Report): string {
   return `${counted(coverage.blocks, 'block')} reached${advice}`;
 }
 
-export function mendedEntries({ baseline }: Report): NonNullable<Report['baseline']>['entries'] {
+export function fixedEntries({ baseline }: Report): NonNullable<Report['baseline']>['entries'] {
   return baseline?.entries.filter(({ state }) => state === 'mended') ?? [];
 }
 

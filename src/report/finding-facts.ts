@@ -34,11 +34,11 @@ export function circumstances(finding: Finding): string[] {
   ].filter(Boolean);
 }
 
-/** Its own cause and mend, or else those of its kind. */
+/** Its own cause and fix, or else those of its kind. */
 export function adviceOf({ explanation, kind }: Finding): [label: string, text: string][] {
-  const { cause, mend } = explanation ?? kindOf(kind);
+  const { cause, fix } = explanation ? { cause: explanation.cause, fix: explanation.mend } : kindOf(kind);
   return [
     [explanation ? 'Cause' : 'Usual cause', cause],
-    [explanation ? 'Mend' : 'Usual mend', mend],
+    [explanation ? 'Fix' : 'Usual fix', fix],
   ];
 }

@@ -5,110 +5,110 @@ export const NOTE_KINDS: Record<string, Advice> = {
   slow: {
     title: 'Slow call',
     cause: 'A call passed the time limit, but finished when given longer.',
-    mend: 'Bound the argument that sets the amount of work, or raise `--timeout`.',
+    fix: 'Bound the argument that sets the amount of work, or raise `--timeout`.',
   },
   'runaway-memory': {
     title: 'Memory limit reached',
     cause: 'A call took more memory than `--memory` or V8 allows, usually because an argument is a size.',
-    mend: 'Bound the size, or raise `--memory`.',
+    fix: 'Bound the size, or raise `--memory`.',
   },
   disk: {
     title: 'Disk limit reached',
     cause: 'A call wrote more than the scratch folder may hold.',
-    mend: 'Bound the size, or leave the entry out with `--skip`.',
+    fix: 'Bound the size, or leave the entry out with `--skip`.',
   },
   threads: {
     title: 'Thread limit reached',
     cause: 'A call started more threads than a child may.',
-    mend: 'Bound the count, or leave the entry out with `--skip`.',
+    fix: 'Bound the count, or leave the entry out with `--skip`.',
   },
   killed: {
     title: 'Killed from outside',
     cause: 'A child got SIGKILL, most often because the machine ran out of memory.',
-    mend: 'Lower `--jobs` or `--memory`.',
+    fix: 'Lower `--jobs` or `--memory`.',
   },
   sandbox: {
-    title: 'Death after a refusal',
+    title: 'Crash after a refusal',
     cause: 'The child died after the sandbox may have refused it a file or a system call.',
-    mend: 'Handle the error in the addon, or open the path with `allow` in the config file.',
+    fix: 'Handle the error in the addon, or open the path with `allow` in the config file.',
   },
   unconfirmed: {
     title: 'Crash that did not recur',
     cause:
       'A child died once, but the script did not bring that back in a fresh process. It may depend on timing or on earlier calls.',
-    mend: 'Run the script several times, or fuzz a sanitizer build.',
+    fix: 'Run the script several times, or fuzz a sanitizer build.',
   },
   budget: {
     title: 'Crashes left unconfirmed',
     cause: 'The time for shrinking and confirming ran out.',
-    mend: 'Raise `--time`, or narrow the run with `--only`.',
+    fix: 'Raise `--time`, or narrow the run with `--only`.',
   },
   'node-abort': {
     title: 'Abort in Node itself',
     cause: 'Node or V8 ended the process, and nothing shows that the addon is to blame.',
-    mend: 'Try the script on another version of Node.',
+    fix: 'Try the script on another version of Node.',
   },
   unsafe: {
     title: 'Fault in an unsafe entry',
     cause: 'The config file marks the entry as `unsafe`, since it takes raw addresses by design.',
-    mend: 'None is needed. Remove the mark to make its memory faults findings.',
+    fix: 'None is needed. Remove the mark to make its memory faults findings.',
   },
   'detached-during-async': {
     title: 'Buffer detached during async work',
     cause: 'The script detached a buffer that async work was still using.',
-    mend: 'Copy the data before the work is queued, or document that callers must leave the buffer alone.',
+    fix: 'Copy the data before the work is queued, or document that callers must leave the buffer alone.',
   },
   'types-differ': {
     title: 'Declarations differ from the addon',
     cause: 'The declared types and what the addon exports or accepts do not agree.',
-    mend: 'Correct the declarations or the addon.',
+    fix: 'Correct the declarations or the addon.',
   },
   'reflection-limit': {
     title: 'Exports not fully listed',
     cause: 'The exports are too many or too deeply nested to walk, so some entries may be missing.',
-    mend: 'Fuzz the binary or a smaller entry point directly.',
+    fix: 'Fuzz the binary or a smaller entry point directly.',
   },
   load: {
     title: 'Entry point that does not load',
     cause: "One of the package's entry points failed to load, so its entries were not called.",
-    mend: 'Install or build what its message names.',
+    fix: 'Install or build what its message names.',
   },
   gpu: {
     title: 'GPU checks limited',
     cause: 'The target uses CUDA, but a GPU, the driver or a tool that a check needs was not available.',
-    mend: 'Run `binding-fuzz doctor`. With `--require-gpu`, a missing GPU ends the run with status 2.',
+    fix: 'Run `binding-fuzz doctor`. With `--require-gpu`, a missing GPU ends the run with status 2.',
   },
   config: {
     title: 'Setting that had no effect',
     cause: 'Something that the options name, such as a sample file, could not be used.',
-    mend: 'Correct or remove what its message names.',
+    fix: 'Correct or remove what its message names.',
   },
   baseline: {
     title: 'Baseline not found',
     cause: 'The baseline file does not exist, so every finding is new.',
-    mend: 'Correct the path, or create the file with `binding-fuzz accept`.',
+    fix: 'Correct the path, or create the file with `binding-fuzz accept`.',
   },
   corpus: {
     title: 'Corpus not fully used',
     cause: 'A file of the corpus could not be read or written. It was left as it is.',
-    mend: 'Upgrade binding-fuzz if the file is newer, or delete it if it is damaged.',
+    fix: 'Upgrade binding-fuzz if the file is newer, or delete it if it is damaged.',
   },
   shards: {
     title: 'Shards that do not add up',
     cause: 'A merged shard is missing or was interrupted, or the shards had different seeds.',
-    mend: 'Run the shard that its message names again, and merge once more.',
+    fix: 'Run the shard that its message names again, and merge once more.',
   },
   worker: {
     title: 'Worker that took no work',
     cause: 'A worker on the queue has another binary, or cannot run the target.',
-    mend: 'Give each worker the same build and the same version of binding-fuzz.',
+    fix: 'Give each worker the same build and the same version of binding-fuzz.',
   },
 };
 
 const UNKNOWN: Advice = {
   title: 'Note',
   cause: 'This version of binding-fuzz has no description of this kind.',
-  mend: 'Read its message.',
+  fix: 'Read its message.',
 };
 
 export function noteKindOf(kind: string): Advice {

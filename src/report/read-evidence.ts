@@ -12,7 +12,7 @@ export function readFindingRecord(folder: string): FindingRecord {
     name: "finding's record",
     version: RECORD_VERSION,
     schema: findingRecordSchema,
-    mend: 'Run binding-fuzz again for a new one.',
+    fix: 'Run binding-fuzz again for a new one.',
   });
 }
 

@@ -82,6 +82,6 @@ const schema = z.looseObject({
 export function readReport(dir: string): Report {
   const file = join(dir, 'report.json');
   if (!isFile(file)) throw new UsageError(`There is no ${file}. Name the output folder of a run.`);
-  const mend = 'Run binding-fuzz again for a new one.';
-  return readStoredFile<unknown>(file, { name: 'report', version: FORMAT_VERSION, schema, mend }) as Report;
+  const fix = 'Run binding-fuzz again for a new one.';
+  return readStoredFile<unknown>(file, { name: 'report', version: FORMAT_VERSION, schema, fix }) as Report;
 }

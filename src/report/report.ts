@@ -76,7 +76,7 @@ export interface Finding {
   reach: 'public' | 'native-only' | 'unknown';
   state: 'new' | 'accepted';
   message: string;
-  /** Why it happens and the usual mend, where the trace or the program shows that. */
+  /** Why it happens and the usual fix, where the trace or the program shows that. */
   explanation: { cause: string; mend: string } | null;
   /** For a fault of memory, what the faulting instruction did. */
   access?: 'read' | 'write' | 'execute';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { acceptedSection, findingsSection, mendedSection, overview } from './formats/markdown-causes.js';
+import { acceptedSection, findingsSection, fixedSection, overview } from './formats/markdown-causes.js';
 import { page } from './formats/markdown-finding.js';
 import type { Results } from './report.js';
 import { code, plain } from './text.js';
@@ -15,7 +15,7 @@ export function stepSummary(results: Results, { quiet = false, room = MOST_BYTES
   const links = { name: code };
   const details = quiet
     ? []
-    : [...findingsSection(results, links), ...acceptedSection(report, links), ...mendedSection(report)];
+    : [...findingsSection(results, links), ...acceptedSection(report, links), ...fixedSection(report)];
   const blocks = [...overview(report), ...details];
   let left = room - Buffer.byteLength(page([CUT, CLOSING]));
   if (left < 0) return '';

@@ -1,7 +1,7 @@
-// How much searching and triage a run may still do. Time is counted by lane, so that triage takes none from the search.
+// How much searching and triage a run may still do. Time is counted by executor, so that triage takes none from the search.
 import type { Options } from '../config/options.js';
 import type { Extent } from './slicer.js';
-import type { Subject } from './entry-state.js';
+import type { EntryState } from './entry-state.js';
 
 const LEAST_TRIAGE_MS = 15_000;
 const SWEEP_PROGRAMS = 40;
@@ -21,9 +21,9 @@ export class Budget {
 
   constructor(
     private readonly options: Pick<Options, 'timeMs' | 'calls'>,
-    private readonly lanes: number,
+    private readonly jobs: number,
   ) {
-    this.timeMs = options.timeMs * lanes;
+    this.timeMs = options.timeMs * jobs;
   }
 
   /** Under `--calls` nothing in the search depends on the clock, so that a run repeats. */
@@ -50,7 +50,7 @@ export class Budget {
       this.triageMs /
         Math.max(
           this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs,
-          LEAST_TRIAGE_MS * this.lanes,
+          LEAST_TRIAGE_MS * this.jobs,
         ),
     );
   }
@@ -61,12 +61,12 @@ export class Budget {
   }
 
   get searchSeconds(): number {
-    return this.searchMs / this.lanes / 1000;
+    return this.searchMs / this.jobs / 1000;
   }
 
   /** Short while the entry makes progress, so that each slice builds on the last, and long once it does not. */
-  extentFor({ slices, barren }: Subject, entries: number): Extent {
-    const growth = 2 ** Math.min(barren, 10);
+  extentFor({ slices, slicesWithoutGain }: EntryState, entries: number): Extent {
+    const growth = 2 ** Math.min(slicesWithoutGain, 10);
     const { calls } = this.options;
     if (calls !== undefined) {
       const share =
@@ -80,7 +80,7 @@ export class Budget {
     }
     const { least } = SLICE_MS;
     const most = Math.max(least, Math.min(SLICE_MS.most, this.timeMs / entries / 8));
-    const left = Math.max(1, (this.timeMs - this.searchMs) / this.lanes);
+    const left = Math.max(1, (this.timeMs - this.searchMs) / this.jobs);
     return {
       count: slices === 0 ? SWEEP_PROGRAMS : UNLIMITED,
       calls: UNLIMITED,
@@ -89,14 +89,14 @@ export class Budget {
     };
   }
 
-  callLimitFor({ selection, stalls, accepted, paceMs }: Subject): number {
+  callLimitFor({ selection, stalls, accepted, paceMs }: EntryState): number {
     const { timeoutMs } = selection.settings;
     // One that has never finished in time may just be slow.
     const patienceMs = accepted === 0 ? PATIENCE_MS * 4 ** stalls : Math.max(PATIENCE_MS, 2 * paceMs);
     return this.isCounted ? timeoutMs : Math.min(timeoutMs, patienceMs);
   }
 
-  settle(extent: Extent, calls: number): void {
+  finish(extent: Extent, calls: number): void {
     this.calls += calls;
     if (this.isCounted) this.promised -= extent.calls;
   }

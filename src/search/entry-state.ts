@@ -11,7 +11,7 @@ import type { Selection } from '../target/select.js';
 
 const MOST_REFUSALS = 64;
 
-export class Subject {
+export class EntryState {
   readonly entry: Entry;
   readonly signature: LearnedSignature;
   /** Set when some of its overloads are deprecated and must be left alone. */
@@ -35,12 +35,12 @@ export class Subject {
   blocks = 0;
   slices = 0;
   /** How many slices in a row have shown nothing new. */
-  barren = 0;
+  slicesWithoutGain = 0;
   /** How often the watchdog has stopped it. */
   stalls = 0;
   /** How long the slice took in which it first accepted a call. */
   paceMs = 0;
-  /** One of its deaths could not be repeated, and may have come from what its child had run before. */
+  /** One of its crashes could not be repeated, and may have come from what its child had run before. */
   needsFreshChild = false;
   /** A program that takes longer is avoided. */
   slowMs = 30;
@@ -53,7 +53,7 @@ export class Subject {
   /** The closing entries that it has been called after. */
   readonly closersMet = new Set<string>();
   /** It died, and triage had no time for that, so it has not passed. */
-  hasUnheardDeath = false;
+  hasUntriagedCrash = false;
   /** It has written where it must not, so even a call that it survives may have done damage. */
   scribbles = false;
   /** It got as far as CUDA on a machine without a GPU. */

@@ -11,9 +11,9 @@ import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
 import type { Run } from '../executor/run.js';
-import type { Arena } from './surface-state.js';
+import type { SurfaceState } from './surface-state.js';
 import { queueFollowUps } from './seeds/follow-ups.js';
-import type { Subject } from './entry-state.js';
+import type { EntryState } from './entry-state.js';
 
 const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
@@ -22,15 +22,15 @@ const SLICES_OF_A_STRUGGLE = 3;
 const MOST_UNCHECKED = 24;
 
 export interface Lesson {
-  arena: Arena;
-  subject: Subject;
+  surface: SurfaceState;
+  state: EntryState;
   slice: Slice;
   run: Run;
   random: Random;
 }
 
 /** The call as later programs should make it. */
-function settled(call: Call, { gavePromise, calledBack, refusal }: Observation): Call {
+function asAccepted(call: Call, { gavePromise, calledBack, refusal }: Observation): Call {
   const plain = rewriteCall(call, {
     value: (value) => (value.kind === 'proxy' && value.target.kind === 'object' ? value.target : value),
   });
@@ -39,29 +39,29 @@ function settled(call: Call, { gavePromise, calledBack, refusal }: Observation):
 }
 
 function notePassed(
-  arena: Arena,
-  { signature }: Subject,
+  surface: SurfaceState,
+  { signature }: EntryState,
   steps: Step[],
   call: Call,
   accepted: boolean,
 ): void {
-  arena.objects.argumentTypes(steps, call).forEach((type, position) => {
+  surface.objects.argumentTypes(steps, call).forEach((type, position) => {
     if (type !== undefined) signature.handles.notePassed(position, type, accepted);
   });
 }
 
 /** True if it was news. */
 function observe(
-  { arena, subject, random }: Lesson,
+  { surface, state, random }: Lesson,
   { program, focus }: Generated,
   observation: Observation,
 ): boolean {
-  const { signature, seeds } = subject;
+  const { signature, seeds } = state;
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
   for (const path of observation.reads) signature.noteRead(path);
-  subject.givesPromise ||= observation.gavePromise;
-  subject.callsBack ||= observation.calledBack;
+  state.givesPromise ||= observation.gavePromise;
+  state.callsBack ||= observation.calledBack;
   if (
     !focus ||
     focus !== program.steps.at(-1) ||
@@ -71,13 +71,13 @@ function observe(
 
   const steps = program.steps.slice(0, -1);
   const names = signature.params.map(({ name }) => name);
-  const advice = refusal === undefined ? undefined : adviceIn(refusal, names, arena.constants);
-  const made = arena.objects.withoutUnmade(steps, focus, observation.scalars);
-  const call = settled({ ...made, args: made.args.slice(0, signature.mostArguments) }, observation);
+  const advice = refusal === undefined ? undefined : adviceIn(refusal, names, surface.constants);
+  const made = surface.objects.withoutUnmade(steps, focus, observation.scalars);
+  const call = asAccepted({ ...made, args: made.args.slice(0, signature.mostArguments) }, observation);
   const seed: Seed = {
     steps,
     call,
-    handles: arena.objects.handlesOf(steps),
+    handles: surface.objects.handlesOf(steps),
     accepted: refusal === undefined,
     weight: 1,
     refusal,
@@ -85,42 +85,42 @@ function observe(
     frontier: frontier ?? observation.reads.at(-1),
   };
   for (const number of advice?.numbers ?? []) signature.mentioned.add(number);
-  if (seed.accepted) notePassed(arena, subject, steps, call, true);
+  if (seed.accepted) notePassed(surface, state, steps, call, true);
   // A call that survives a handle of the wrong type is luck, and nothing to build on.
-  if (arena.takesForeignHandle(program)) return false;
+  if (surface.takesForeignHandle(program)) return false;
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
   if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
-  if (isNews) subject.unchecked = [...subject.unchecked.slice(-MOST_UNCHECKED), seed];
-  subject.words.add(advice?.words ?? []);
-  subject.numbers.add(advice?.numbers ?? []);
+  if (isNews) state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), seed];
+  state.words.add(advice?.words ?? []);
+  state.numbers.add(advice?.numbers ?? []);
   if (!seed.accepted) return isNews;
 
-  if (!call.self) signature.noteAccepted(call.args, (value) => arena.objects.typeOf(value, seed.handles));
-  if (observation.native !== undefined) subject.natives.add(observation.native);
-  arena.objects.noteAccepted(seed, observation.products, random);
-  arena.data.add(observation.harvest);
-  for (const member of call.self ? [] : observation.members) arena.discover(member);
-  queueFollowUps(subject, seed);
+  if (!call.self) signature.noteAccepted(call.args, (value) => surface.objects.typeOf(value, seed.handles));
+  if (observation.native !== undefined) state.natives.add(observation.native);
+  surface.objects.noteAccepted(seed, observation.products, random);
+  surface.data.add(observation.harvest);
+  for (const member of call.self ? [] : observation.members) surface.discover(member);
+  queueFollowUps(state, seed);
   const used = usedIds([...steps, call]);
-  const tookLong = seeds.accepted.length === 1 && subject.slices >= SLICES_OF_A_STRUGGLE;
+  const tookLong = seeds.accepted.length === 1 && state.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));
-  if (seeds.accepted[0] === seed && (tookLong || needsMore)) arena.objects.noteBreakthrough(seed);
+  if (seeds.accepted[0] === seed && (tookLong || needsMore)) surface.objects.noteBreakthrough(seed);
   return isNews;
 }
 
-export function absorbGain(subject: Subject, { blocks, numbers, strings }: Gain): void {
-  subject.blocks += blocks;
-  subject.numbers.add(numbers.map(Number).filter(Number.isSafeInteger));
+export function learnFromGain(state: EntryState, { blocks, numbers, strings }: Gain): void {
+  state.blocks += blocks;
+  state.numbers.add(numbers.map(Number).filter(Number.isSafeInteger));
   const texts = strings.map((bytes) => Buffer.from(bytes));
-  subject.tokens.add(texts.map((text) => text.toString('hex')));
-  subject.words.add(texts.map((text) => text.toString('latin1')).filter(isWord));
+  state.tokens.add(texts.map((text) => text.toString('hex')));
+  state.words.add(texts.map((text) => text.toString('latin1')).filter(isWord));
 }
 
 const isWord = (text: string) => /^[!-~]{2,32}$/.test(text);
 
 /** Gives whether the slice showed anything new, and the program that it ended in. */
-export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
-  const { arena, subject, slice, run, random } = lesson;
+export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } {
+  const { surface, state, slice, run, random } = lesson;
   const programAt = programsOf(slice);
   const featuresAt = (index: number) => {
     const { program, focus } = programAt(index);
@@ -129,7 +129,7 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
       : [];
   };
   for (const { name, calls, accepted } of run.counts) {
-    const called = arena.subjects.get(name);
+    const called = surface.entries.get(name);
     if (called) Object.assign(called, { calls: called.calls + calls, accepted: called.accepted + accepted });
   }
 
@@ -138,13 +138,13 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
   for (const message of run.messages) {
     if (message.type === 'observation') isNews = observe(lesson, programAt(message.index), message) || isNews;
     else if (message.type === 'refusals')
-      for (const [text, count] of message.counts) subject.countRefusal(text, count);
+      for (const [text, count] of message.counts) state.countRefusal(text, count);
     else if (message.type === 'no-gpu')
-      Object.assign(arena.subjects.get(message.entry) ?? {}, { needsGpu: true });
+      Object.assign(surface.entries.get(message.entry) ?? {}, { needsGpu: true });
     else if (message.type === 'slow') slow.add(message.index);
     else if (message.type === 'comparisons') {
-      subject.comparisons.add(message.pairs);
-      subject.words.add(
+      state.comparisons.add(message.pairs);
+      state.words.add(
         message.pairs
           .flat()
           .map((hex) => Buffer.from(hex, 'hex').toString('latin1'))
@@ -152,21 +152,21 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
       );
     }
   }
-  if (run.death && run.death.phase !== 'gc') {
+  if (run.exit && run.exit.phase !== 'gc') {
     const { steps } = programAt(run.index).program;
-    const suspects =
-      run.death.phase === 'call'
-        ? [run.death.record?.facts?.cudaEntry ?? run.entry]
+    const blamed =
+      run.exit.phase === 'call'
+        ? [run.exit.record?.facts?.cudaEntry ?? run.entry]
         : steps.map((step) => (step.op === 'call' ? step.entry : undefined));
-    for (const name of suspects)
-      if (name !== undefined && name !== subject.entry.name) arena.objects.noteHarmful(name);
+    for (const name of blamed)
+      if (name !== undefined && name !== state.entry.name) surface.objects.noteHarmful(name);
   }
-  if (run.trace) subject.signature.noteTrace(decodeTrace(run.trace));
-  subject.queued.unshift(...slice.fixed.slice(run.index + 1));
+  if (run.trace) state.signature.noteTrace(decodeTrace(run.trace));
+  state.queued.unshift(...slice.fixed.slice(run.index + 1));
 
-  const { triggers } = subject;
-  const { death } = run;
-  if (death || slow.size > 0 || !triggers.isEmpty) {
+  const { triggers } = state;
+  const { exit } = run;
+  if (exit || slow.size > 0 || !triggers.isEmpty) {
     const sampled = Math.min(run.index, SURVIVORS_SAMPLED);
     for (let at = 0; at < sampled; at++) {
       const index = run.index > sampled ? random.below(run.index) : at;
@@ -174,12 +174,12 @@ export function absorb(lesson: Lesson): { isNews: boolean; last: Generated } {
         triggers.noteGood(featuresAt(index), Math.min(run.index / sampled, MOST_STOOD_FOR));
     }
     for (const index of slow) triggers.noteBad(featuresAt(index));
-    if (death && death.phase !== 'gc') triggers.noteBad(featuresAt(run.index), death.limit ? 3 : 1);
+    if (exit && exit.phase !== 'gc') triggers.noteBad(featuresAt(run.index), exit.limit ? 3 : 1);
   }
   // Where most accepted calls are slow, that is the entry's pace.
-  if (slow.size > (run.counts[0]?.accepted ?? 0) / 2) subject.slowMs *= 2;
+  if (slow.size > (run.counts[0]?.accepted ?? 0) / 2) state.slowMs *= 2;
   const last = programAt(run.index);
-  if (death && last.focus && run.entry === subject.entry.name)
-    notePassed(arena, subject, last.program.steps, last.focus, false);
+  if (exit && last.focus && run.entry === state.entry.name)
+    notePassed(surface, state, last.program.steps, last.focus, false);
   return { isNews, last };
 }

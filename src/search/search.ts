@@ -4,24 +4,24 @@ import { Random } from '../generate/random.js';
 import { programOf, type Slice } from '../generate/slice.js';
 import type { Program, Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import type { Lane } from '../executor/executor.js';
-import { interpret, type Remains } from '../executor/run.js';
-import type { Venue } from '../executor/executor-config.js';
+import type { Executor } from '../executor/executor.js';
+import { interpret, type RawResult } from '../executor/run.js';
+import type { LaunchSpec } from '../executor/executor-config.js';
 import type { Log } from '../support/log.js';
 import { UsageError } from '../support/usage-error.js';
-import { failureOf } from '../crash/outcome-of.js';
-import type { Suspect } from '../triage/verdict.js';
-import { absorb, absorbGain } from './learn-from.js';
-import type { Arena } from './surface-state.js';
+import { outcomeOf } from '../crash/outcome-of.js';
+import type { Crash } from '../triage/verdict.js';
+import { learnFrom, learnFromGain } from './learn-from.js';
+import type { SurfaceState } from './surface-state.js';
 import type { Budget } from './budget.js';
-import type { Field } from './target-state.js';
+import type { TargetState } from './target-state.js';
 import { Scheduler } from './scheduler.js';
 import type { Session } from '../executor/session.js';
 import { Slicer } from './slicer.js';
-import type { Subject } from './entry-state.js';
+import type { EntryState } from './entry-state.js';
 
 export interface SliceTask {
-  surface: Arena['surface'];
+  surface: SurfaceState['surface'];
   slice: Slice;
   names: string[];
   callMs: number;
@@ -34,13 +34,13 @@ export interface SliceTask {
 /** Runs a slice, here or on a worker. */
 export type Performer = (
   task: SliceTask,
-  venue: Venue,
-) => Promise<{ remains: Remains; gain?: Gain; isRemote?: boolean }>;
+  spec: LaunchSpec,
+) => Promise<{ raw: RawResult; gain?: Gain; isRemote?: boolean }>;
 
 export interface SearchHooks {
-  /** True if it is a death of a new sort. */
-  onSuspect(arena: Arena, suspect: Suspect, focus: string | undefined): boolean;
-  onSlice?(arena: Arena, subject: Subject): void;
+  /** True if it is a crash of a new sort. */
+  onCrash(surface: SurfaceState, crash: Crash, focus: string | undefined): boolean;
+  onSlice?(surface: SurfaceState, state: EntryState): void;
 }
 
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
@@ -50,13 +50,13 @@ const MOST_IDLE_SLICES = 500;
 
 const MOST_BROKEN_SLICES = 20;
 
-export function performerOn(lane: Lane, coverage: Coverage | undefined): Performer {
-  return async ({ slice, names, callMs, reuse, tool }, venue) => {
+export function performerOn(executor: Executor, coverage: Coverage | undefined): Performer {
+  return async ({ slice, names, callMs, reuse, tool }, spec) => {
     const job = { type: 'slice' as const, slice, names };
-    const remains =
-      (tool && (await lane.performSanitized(venue, job, callMs, tool))) ??
-      (await lane.perform(venue, job, callMs, reuse));
-    return { remains, gain: coverage?.absorb(lane.index) };
+    const raw =
+      (tool && (await executor.performSanitized(spec, job, callMs, tool))) ??
+      (await executor.perform(spec, job, callMs, reuse));
+    return { raw, gain: coverage?.takeGain(executor.index) };
   };
 }
 
@@ -70,11 +70,11 @@ export class Search {
   private readonly tool: Watch['device'];
   private brokenSlices = 0;
   private idleSlices = 0;
-  private readonly recent = new Map<Performer, Subject[]>();
+  private readonly recent = new Map<Performer, EntryState[]>();
 
   constructor(
     session: Session,
-    field: Field,
+    targetState: TargetState,
     samples: Value[],
     private readonly budget: Budget,
     private readonly log: Log,
@@ -82,10 +82,10 @@ export class Search {
   ) {
     this.tool = session.options.cudaSanitizer;
     this.random = new Random(session.options.seed);
-    this.slicer = new Slicer(session.setting, field.binaries, samples, this.random);
-    for (const arena of field.arenas) {
-      this.scheduler.add(arena, [...arena.subjects.values()]);
-      arena.onDiscovery.push((subject) => this.scheduler.add(arena, [subject]));
+    this.slicer = new Slicer(session.executorConfig, targetState.binaries, samples, this.random);
+    for (const surface of targetState.surfaces) {
+      this.scheduler.add(surface, [...surface.entries.values()]);
+      surface.onDiscovery.push((state) => this.scheduler.add(surface, [state]));
     }
   }
 
@@ -94,93 +94,93 @@ export class Search {
     const { budget, scheduler, random } = this;
     const turn = this.idleSlices < MOST_IDLE_SLICES ? scheduler.next() : undefined;
     if (!turn) return false;
-    const { arena, subject } = turn;
-    const isRipe = subject.isFuzzed && subject.accepted > 0;
-    const tool = isRipe && subject.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1 ? this.tool : undefined;
-    const planned = budget.extentFor(subject, scheduler.size);
+    const { surface, state } = turn;
+    const isRipe = state.isFuzzed && state.accepted > 0;
+    const tool = isRipe && state.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1 ? this.tool : undefined;
+    const planned = budget.extentFor(state, scheduler.size);
     // Starting the tool takes about a second.
     const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
-    const { slice, names } = this.slicer.cut(arena, subject, extent);
+    const { slice, names } = this.slicer.cut(surface, state, extent);
     const othersMs = names
-      .map((name) => arena.subjects.get(name))
+      .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
-    const { remains, gain, isRemote } = await perform(
+    const { raw, gain, isRemote } = await perform(
       {
-        surface: arena.surface,
+        surface: surface.surface,
         slice,
         names,
-        callMs: Math.max(budget.callLimitFor(subject), ...othersMs),
-        reuse: !subject.needsFreshChild,
+        callMs: Math.max(budget.callLimitFor(state), ...othersMs),
+        reuse: !state.needsFreshChild,
         tool,
       },
-      arena.grounds.venue,
+      surface.context.spec,
     );
-    this.recent.set(perform, [...(this.recent.get(perform) ?? []).slice(-64), subject]);
-    const run = interpret(remains, names);
+    this.recent.set(perform, [...(this.recent.get(perform) ?? []).slice(-64), state]);
+    const run = interpret(raw, names);
     const error = run.messages.find((message) => message.type === 'error');
-    // A target can break the invoker, as by replacing built-ins. That costs a slice, unless nothing else happens.
+    // A target can break the child, as by replacing built-ins. That costs a slice, unless nothing else happens.
     this.brokenSlices = error ? this.brokenSlices + 1 : 0;
-    if (error) this.log.warn({ entry: subject.entry.name, error: error.message }, 'a child failed');
+    if (error) this.log.warn({ entry: state.entry.name, error: error.message }, 'a child failed');
     if (error?.during === 'work' && this.brokenSlices > MOST_BROKEN_SLICES)
-      throw new Error(`A child failed while it ran ${subject.entry.name}: ${error.message}`);
+      throw new Error(`A child failed while it ran ${state.entry.name}: ${error.message}`);
     if (error && error.during !== 'work')
       throw new UsageError(
         `${error.during === 'setup' ? "The config file's setup threw" : 'The target did not load again'}: ${error.message}`,
       );
 
-    if (gain) absorbGain(subject, gain);
+    if (gain) learnFromGain(state, gain);
     this.countBlocks(gain?.blocks ?? 0);
-    const hadAccepted = subject.accepted > 0;
-    const { isNews, last } = absorb({ arena, subject, slice, run, random });
-    const failure = failureOf(run, arena.grounds);
-    if (failure?.death.limit) subject.stalls++;
-    else if (!hadAccepted && subject.accepted > 0) subject.paceMs = run.milliseconds;
-    if (failure?.death.record?.access === 'write' && failure.death.phase === 'call')
-      Object.assign(arena.subjects.get(run.entry ?? '') ?? {}, { scribbles: true });
+    const hadAccepted = state.accepted > 0;
+    const { isNews, last } = learnFrom({ surface, state, slice, run, random });
+    const outcome = outcomeOf(run, surface.context);
+    if (outcome?.exit.limit) state.stalls++;
+    else if (!hadAccepted && state.accepted > 0) state.paceMs = run.milliseconds;
+    if (outcome?.exit.record?.access === 'write' && outcome.exit.phase === 'call')
+      Object.assign(surface.entries.get(run.entry ?? '') ?? {}, { scribbles: true });
     const isStart =
-      run.death?.phase === 'load' ||
-      (run.death?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
-    const suspect = failure && {
+      run.exit?.phase === 'load' ||
+      (run.exit?.phase === 'setup' && run.counts.length === 0 && run.index === 0);
+    const crash = outcome && {
       program: isStart
         ? { steps: [] }
-        : failure.devicePlace
+        : outcome.devicePlace
           ? { ...last.program, watch: { device: tool } }
           : last.program,
-      failure,
+      outcome,
       history: { slice, names },
-      before: this.precursors(perform, remains.earlier ?? 0),
+      before: this.precursors(perform, raw.earlier ?? 0),
     };
-    const isNewDeath = suspect !== undefined && this.hooks.onSuspect(arena, suspect, subject.entry.name);
+    const isNewCrash = crash !== undefined && this.hooks.onCrash(surface, crash, state.entry.name);
 
     const calls = run.counts.reduce((sum, count) => sum + count.calls, 0);
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.slices++;
-    budget.settle(extent, calls);
+    budget.finish(extent, calls);
     scheduler.charge(
       turn,
-      budget.isCounted ? calls + (failure?.death.limit ? 5000 : 30) : run.milliseconds,
-      isNews || isNewDeath || (gain?.blocks ?? 0) > 0,
+      budget.isCounted ? calls + (outcome?.exit.limit ? 5000 : 30) : run.milliseconds,
+      isNews || isNewCrash || (gain?.blocks ?? 0) > 0,
     );
     this.log.debug(
       {
-        entry: subject.entry.name,
+        entry: state.entry.name,
         calls,
         ms: Math.round(run.milliseconds),
-        died: failure?.diagnosis.kind ?? false,
-        phase: failure?.death.phase,
+        died: outcome?.diagnosis.kind ?? false,
+        phase: outcome?.exit.phase,
         news: isNews,
         worker: isRemote,
       },
       'slice',
     );
-    this.hooks.onSlice?.(arena, subject);
+    this.hooks.onSlice?.(surface, state);
     return true;
   }
 
   /** An accepted program of each entry that the child had worked on before. */
   private precursors(perform: Performer, earlier: number): Program[] {
-    const subjects = earlier === 0 ? [] : (this.recent.get(perform) ?? []).slice(-earlier - 1, -1);
-    return [...new Set(subjects)].flatMap(({ seeds }) => seeds.accepted.slice(0, 1).map(programOf));
+    const entries = earlier === 0 ? [] : (this.recent.get(perform) ?? []).slice(-earlier - 1, -1);
+    return [...new Set(entries)].flatMap(({ seeds }) => seeds.accepted.slice(0, 1).map(programOf));
   }
 
   private countBlocks(blocks: number): void {

@@ -13,10 +13,10 @@ import type { Program, Step } from '../program/program.js';
 import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
 import { allCalls, nextId } from '../program/walk.js';
-import type { Setting } from '../executor/executor-config.js';
+import type { ExecutorConfig } from '../executor/executor-config.js';
 import { wordsOfBinary } from '../target/words.js';
-import type { Arena } from './surface-state.js';
-import type { Subject } from './entry-state.js';
+import type { SurfaceState } from './surface-state.js';
+import type { EntryState } from './entry-state.js';
 
 export type Extent = Pick<Slice, 'count' | 'calls' | 'milliseconds' | 'yields'>;
 
@@ -41,22 +41,24 @@ export class Slicer {
   private binaryWords: string[] | undefined;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly executorConfig: ExecutorConfig,
     private readonly binaries: string[],
     private readonly samples: Value[],
     private readonly random: Random,
   ) {}
 
-  cut(arena: Arena, subject: Subject, extent: Extent): { slice: Slice; names: string[] } {
+  cut(surface: SurfaceState, state: EntryState, extent: Extent): { slice: Slice; names: string[] } {
     const { random } = this;
-    const { entry, signature, seeds: store } = subject;
-    const { techniques, probe } = this.setting;
+    const { entry, signature, seeds: store } = state;
+    const { techniques, probe } = this.executorConfig;
     const learns = !probe || techniques.includes('signatures');
     const params = learns ? signature.params : [];
-    const receivers = arena.receiversOf(subject);
+    const receivers = surface.receiversOf(state);
     const isWellTyped = ({ call }: Seed) =>
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
-    const weighted = store.weighted(isWellTyped).filter((seed) => !arena.takesForeignHandle(programOf(seed)));
+    const weighted = store
+      .weighted(isWellTyped)
+      .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
     const wanted = [
       ...new Set([
@@ -65,10 +67,10 @@ export class Slicer {
         ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type)),
       ]),
     ];
-    const { recipes, moves } = arena.selectObjects(wanted, random);
+    const { recipes, moves } = surface.selectObjects(wanted, random);
     const fixed = [
-      ...this.samplePrograms(subject, receivers, recipes),
-      ...subject.queued.splice(0, MOST.fixed).filter((program) => arena.mayRun(program)),
+      ...this.samplePrograms(state, receivers, recipes),
+      ...state.queued.splice(0, MOST.fixed).filter((program) => surface.mayRun(program)),
     ];
     const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
     const names = [
@@ -85,59 +87,58 @@ export class Slicer {
       count:
         fixed.length +
         (entry.owner !== undefined && receivers.length === 0
-          ? Math.min(extent.count, PROGRAMS_WITHOUT_RECEIVER * (1 + subject.slices))
+          ? Math.min(extent.count, PROGRAMS_WITHOUT_RECEIVER * (1 + state.slices))
           : extent.count),
-      slowMs: extent.milliseconds === undefined ? 2 ** 30 : subject.slowMs,
-      collect: arena.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
+      slowMs: extent.milliseconds === undefined ? 2 ** 30 : state.slowMs,
+      collect: surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
       fixed,
       focus: {
         entry,
         params,
         arity: learns ? signature.arity : undefined,
-        givesPromise: subject.givesPromise,
-        callsBack: subject.callsBack,
+        givesPromise: state.givesPromise,
+        callsBack: state.callsBack,
         receivers,
       },
       seeds: learns ? seeds : seeds.map((seed) => ({ ...seed, advice: undefined, frontier: undefined })),
       recipes,
       moves,
-      dictionary: this.dictionary(arena, subject),
-      avoid:
-        subject.slices % BOLD_EVERY === BOLD_EVERY - 1 && subject.stalls === 0 ? [] : subject.triggers.list(),
+      dictionary: this.dictionary(surface, state),
+      avoid: state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0 ? [] : state.triggers.list(),
       overloads: Object.fromEntries(
         names.flatMap((name) =>
-          arena.subjects.get(name)?.overloads ? [[name, arena.subjects.get(name)!.overloads!]] : [],
+          surface.entries.get(name)?.overloads ? [[name, surface.entries.get(name)!.overloads!]] : [],
         ),
       ),
       guards: { bytes: techniques.includes('guarded-arguments'), heap: techniques.includes('guarded-heap') },
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const closed = this.closedPrograms(subject, slice);
+    const closed = this.closedPrograms(state, slice);
     return { slice: { ...slice, fixed: [...fixed, ...closed], count: slice.count + closed.length }, names };
   }
 
   /** Each entry meets each way of closing its handles once. */
-  private closedPrograms(subject: Subject, slice: Slice): Program[] {
+  private closedPrograms(state: EntryState, slice: Slice): Program[] {
     const [seed] = slice.seeds
       .filter(({ accepted, call, handles }) => accepted && !call.self && handles.length > 0)
       .sort((one, other) => one.steps.length - other.steps.length);
     if (!seed) return [];
     return slice.moves.flatMap((move) => {
       const { entry } = move.call;
-      const program = isCloser(entry) && !subject.closersMet.has(entry) && afterClosing(slice, seed, move);
-      if (program) subject.closersMet.add(entry);
+      const program = isCloser(entry) && !state.closersMet.has(entry) && afterClosing(slice, seed, move);
+      if (program) state.closersMet.add(entry);
       return program || [];
     });
   }
 
-  private dictionary(arena: Arena, subject: Subject): Dictionary {
+  private dictionary(surface: SurfaceState, state: EntryState): Dictionary {
     const { random } = this;
     if (this.made++ % SLICES_PER_POOL === 0) this.pool = fillPool(random.next());
-    if (subject.slices === 0) {
-      const near = constantsNear(subject.entry.name, arena.constants, 16).reverse();
-      subject.numbers.add(near.filter((value) => typeof value === 'number'));
-      subject.words.add(near.filter((value) => typeof value === 'string'));
+    if (state.slices === 0) {
+      const near = constantsNear(state.entry.name, surface.constants, 16).reverse();
+      state.numbers.add(near.filter((value) => typeof value === 'number'));
+      state.words.add(near.filter((value) => typeof value === 'string'));
     }
     const { numbers, strings, bigints, anything } = this.pool!;
     this.binaryWords ??= this.binaries.flatMap(wordsOfBinary);
@@ -151,20 +152,20 @@ export class Slicer {
         bigints: random.some(bigints, 4),
         anything: random.some(anything, 4),
       },
-      numbers: subject.numbers.draw(32, random),
-      words: [...anyWords, ...subject.words.draw(32, random)],
-      tokens: subject.tokens.draw(32, random),
-      comparisons: subject.comparisons.draw(16, random),
-      data: [...arena.data.draw(24, random), ...random.some(this.samples, 4)],
-      exports: random.some(arena.exports, 8),
+      numbers: state.numbers.draw(32, random),
+      words: [...anyWords, ...state.words.draw(32, random)],
+      tokens: state.tokens.draw(32, random),
+      comparisons: state.comparisons.draw(16, random),
+      data: [...surface.data.draw(24, random), ...random.some(this.samples, 4)],
+      exports: random.some(surface.exports, 8),
     };
   }
 
-  private samplePrograms(subject: Subject, receivers: string[], recipes: Slice['recipes']): Program[] {
-    const { entry, samples } = subject;
+  private samplePrograms(state: EntryState, receivers: string[], recipes: Slice['recipes']): Program[] {
+    const { entry, samples } = state;
     const recipe = recipes[receivers[0] ?? '']?.[0];
     if (samples.length === 0 || (entry.owner !== undefined && !recipe)) return [];
-    subject.samples = samples.slice(MOST.fixed);
+    state.samples = samples.slice(MOST.fixed);
     return samples.slice(0, MOST.fixed).map((sample) => {
       const steps: Step[] = [...(recipe?.steps ?? [])];
       const args = sample.map((arg): Value => {
@@ -184,7 +185,7 @@ export class Slicer {
             holder,
             self,
             args,
-            subject.givesPromise,
+            state.givesPromise,
           ),
         ],
       };

@@ -10,14 +10,14 @@ import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
-import type { Grounds } from '../crash/outcome-of.js';
-import type { Subject } from './entry-state.js';
+import type { CrashContext } from '../crash/outcome-of.js';
+import type { EntryState } from './entry-state.js';
 
 const MOST_DISCOVERED = 2000;
 
-export class Arena {
+export class SurfaceState {
   readonly surface: Surface;
-  readonly subjects = new Map<string, Subject>();
+  readonly entries = new Map<string, EntryState>();
   readonly objects = new ObjectStore();
   /** Bytes and text that calls gave. */
   readonly data = new Vocabulary<Value>(200);
@@ -25,20 +25,20 @@ export class Arena {
   /** Classes and their prototypes, to pass where they do not belong. */
   readonly exports: Value[];
   /** These hear of each entry that is found on a returned object. */
-  readonly onDiscovery: ((subject: Subject) => void)[] = [];
+  readonly onDiscovery: ((state: EntryState) => void)[] = [];
 
   constructor(
-    readonly grounds: Grounds,
+    readonly context: CrashContext,
     readonly inspection: Inspection,
-    private readonly subjectOf: (entry: Entry) => Subject,
+    private readonly stateOf: (entry: Entry) => EntryState,
     factories: string[],
   ) {
-    grounds.takesForeignHandle = (program) => this.takesForeignHandle(program);
-    grounds.mayRun = (program) => this.mayRun(program);
-    this.surface = grounds.venue.realm.surface;
+    context.takesForeignHandle = (program) => this.takesForeignHandle(program);
+    context.mayRun = (program) => this.mayRun(program);
+    this.surface = context.spec.moduleSet.surface;
     this.constants = new Map(inspection.constants);
-    for (const entry of inspection.entries) this.subjects.set(entry.name, subjectOf(entry));
-    for (const name of grounds.venue.realm.config ? factories : []) this.objects.addFactory(name);
+    for (const entry of inspection.entries) this.entries.set(entry.name, stateOf(entry));
+    for (const name of context.spec.moduleSet.config ? factories : []) this.objects.addFactory(name);
     const namespaces = inspection.entries.filter(({ owner }) => owner === undefined).map(holderOf);
     const prototypes = inspection.classes.map(({ module, path }): Value => ({
       kind: 'export',
@@ -51,19 +51,16 @@ export class Arena {
   }
 
   discover(entry: Entry): void {
-    if (
-      this.subjects.has(entry.name) ||
-      this.subjects.size >= this.inspection.entries.length + MOST_DISCOVERED
-    )
+    if (this.entries.has(entry.name) || this.entries.size >= this.inspection.entries.length + MOST_DISCOVERED)
       return;
-    const subject = this.subjectOf(entry);
-    this.subjects.set(entry.name, subject);
-    for (const listener of this.onDiscovery) listener(subject);
+    const state = this.stateOf(entry);
+    this.entries.set(entry.name, state);
+    for (const listener of this.onDiscovery) listener(state);
   }
 
-  receiversOf({ entry, selection }: Subject): string[] {
+  receiversOf({ entry, selection }: EntryState): string[] {
     const { receiver } = selection.settings;
-    if (receiver !== undefined && this.grounds.venue.realm.config) return [factoryType(receiver)];
+    if (receiver !== undefined && this.context.spec.moduleSet.config) return [factoryType(receiver)];
     return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
   }
 
@@ -87,7 +84,7 @@ export class Arena {
   }
 
   private misusesHandle({ entry, args }: Call, handles: Handle[]): boolean {
-    const types = this.subjects.get(entry)?.signature.handles;
+    const types = this.entries.get(entry)?.signature.handles;
     return args.some((arg, position) => {
       const type = this.objects.typeOf(arg, handles);
       return type !== undefined && types?.isForeign(position, type);
@@ -95,7 +92,7 @@ export class Arena {
   }
 
   /** Also for a name that has not been found, or not yet. */
-  roleOf(name: string): Subject['selection']['role'] {
+  roleOf(name: string): EntryState['selection']['role'] {
     const owner = name.includes('#') ? name.split('#')[0] : undefined;
     const unseen: Entry = {
       name,
@@ -104,13 +101,13 @@ export class Arena {
       owner,
       native: false,
     };
-    return (this.subjects.get(name) ?? this.subjectOf(unseen)).selection.role;
+    return (this.entries.get(name) ?? this.stateOf(unseen)).selection.role;
   }
 
   /** A stored program may call what has since been deprecated or skipped. */
   mayRun({ steps }: Program): boolean {
     return allCalls(steps).every((call) => {
-      const overloads = this.subjects.get(call.entry)?.overloads;
+      const overloads = this.entries.get(call.entry)?.overloads;
       return (
         this.roleOf(call.entry) !== 'never' &&
         !(overloads && isDeprecatedCall(call, { [call.entry]: overloads }))

@@ -5,25 +5,29 @@ import { omit } from '../support/omit.js';
 import { MODULE, qualify, splitName } from '../target/entry-names.js';
 import { missingExports } from '../target/select.js';
 import type { Declared, Target } from '../target/target.js';
-import type { Arena } from './surface-state.js';
-import type { Field } from './target-state.js';
-import type { Subject } from './entry-state.js';
+import type { SurfaceState } from './surface-state.js';
+import type { TargetState } from './target-state.js';
+import type { EntryState } from './entry-state.js';
 
 /** A function that recurses on some arguments accepts others long before this. */
 const CALLS_TO_BE_SURE = 80;
 
 export interface WiringCheck {
-  arena: Arena;
+  surface: SurfaceState;
   entry: string;
   program: Program;
 }
 
-function callOn(declared: Declared, arena: Arena, target: Target): Call | undefined {
+function callOn(declared: Declared, surface: SurfaceState, target: Target): Call | undefined {
   const file = target.entryPoints.find(({ subpath }) => subpath === declared.subpath)?.file;
   const module =
-    arena.surface === 'public' ? arena.grounds.venue.realm.modules.findIndex((one) => one.file === file) : 0;
+    surface.surface === 'public'
+      ? surface.context.spec.moduleSet.modules.findIndex((one) => one.file === file)
+      : 0;
   const { parent, key, isMember } = splitName(declared.name);
-  const place = arena.inspection.classes.find(({ name }) => name === qualify(declared.subpath, parent ?? ''));
+  const place = surface.inspection.classes.find(
+    ({ name }) => name === qualify(declared.subpath, parent ?? ''),
+  );
   if (
     module < 0 ||
     (isMember && !place) ||
@@ -45,22 +49,24 @@ function callOn(declared: Declared, arena: Arena, target: Target): Call | undefi
   };
 }
 
-export function missingChecks({ declared, arenas }: Field, target: Target): WiringCheck[] {
-  const arena = arenas.find(({ surface }) => surface === declared[0]?.surface);
-  if (!arena) return [];
-  const { entries, properties } = arena.inspection;
+export function missingChecks({ declared, surfaces }: TargetState, target: Target): WiringCheck[] {
+  const surface = surfaces.find(({ surface }) => surface === declared[0]?.surface);
+  if (!surface) return [];
+  const { entries, properties } = surface.inspection;
   return missingExports(declared, target, [...entries.map(({ name }) => name), ...properties]).flatMap(
     (missing) => {
-      const call = callOn(missing, arena, target);
-      return call ? { arena, entry: call.entry, program: { steps: [call] } } : [];
+      const call = callOn(missing, surface, target);
+      return call ? { surface, entry: call.entry, program: { steps: [call] } } : [];
     },
   );
 }
 
-export function recursionCheck(arena: Arena, subject: Subject): WiringCheck | undefined {
-  const { entry, accepted, calls, seeds } = subject;
+export function recursionCheck(surface: SurfaceState, state: EntryState): WiringCheck | undefined {
+  const { entry, accepted, calls, seeds } = state;
   if (entry.native || accepted > 0 || calls < CALLS_TO_BE_SURE) return undefined;
   const overflowing = seeds.all.filter(({ refusal }) => refusal?.startsWith('Maximum call stack'));
   const seed = overflowing.find(({ call }) => !/oddity|proxy/.test(JSON.stringify(call)));
-  return seed && { arena, entry: entry.name, program: { steps: [...seed.steps, omit(seed.call, 'caught')] } };
+  return (
+    seed && { surface, entry: entry.name, program: { steps: [...seed.steps, omit(seed.call, 'caught')] } }
+  );
 }

@@ -42,8 +42,8 @@ export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 
 
 export function cannotRead(file: string, error: unknown): UsageError {
   const { code, message } = error as NodeJS.ErrnoException;
-  const mend = code === 'EACCES' ? ' Give this user permission to read it.' : '';
-  return new UsageError(`Cannot read ${file}: ${message}.${mend}`);
+  const fix = code === 'EACCES' ? ' Give this user permission to read it.' : '';
+  return new UsageError(`Cannot read ${file}: ${message}.${fix}`);
 }
 
 /** The path without symbolic links, or nothing if it cannot be reached. */

@@ -9,12 +9,12 @@ export interface StoredFormat<Content> {
   version: number;
   schema: z.ZodType<Content>;
   /** What to do about a damaged one. */
-  mend: string;
+  fix: string;
 }
 
 /** Reads a file that carries a `formatVersion`. One that is newer or damaged is a UsageError. */
 export function readStoredFile<Content>(file: string, format: StoredFormat<Content>): Content {
-  const damaged = (how: string) => new UsageError(`${file} is damaged: ${how}. ${format.mend}`);
+  const damaged = (how: string) => new UsageError(`${file} is damaged: ${how}. ${format.fix}`);
   let content: unknown;
   try {
     content = readJsonFile(file);
@@ -24,7 +24,7 @@ export function readStoredFile<Content>(file: string, format: StoredFormat<Conte
     throw damaged(line ? `it is not valid JSON at line ${line}, column ${column}` : 'it is empty');
   }
   if (!isRecord(content) || typeof content.formatVersion !== 'number') {
-    throw new UsageError(`${file} is no ${format.name}: it has no numeric formatVersion. ${format.mend}`);
+    throw new UsageError(`${file} is no ${format.name}: it has no numeric formatVersion. ${format.fix}`);
   }
   if (content.formatVersion > format.version) {
     throw new UsageError(

@@ -21,7 +21,7 @@ export function checkBinary(path: string): void {
   if (problem) throw new UsageError(problem);
 }
 
-/** What is wrong with the file, and the mend. */
+/** What is wrong with the file, and the fix. */
 export function binaryProblem(path: string): string | undefined {
   if (!existsSync(path)) return `${path} does not exist. Check the path, or build the addon first.`;
   if (!isFile(path)) return `${path} is not a regular file. Name a .node file.`;

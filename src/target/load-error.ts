@@ -46,10 +46,10 @@ const CAUSES: Cause[] = [
     pattern: /undefined symbol: ([^\s,]+)|: (\S+): symbol not found/,
     explain: (groups, path) => {
       const symbol = groups.find(Boolean) ?? '';
-      const mend = /^(napi_|node_|uv_|_ZNK?(2v8|4node))/.test(symbol)
+      const fix = /^(napi_|node_|uv_|_ZNK?(2v8|4node))/.test(symbol)
         ? `Node ${process.versions.node} does not have it: rebuild the addon for this Node, or use the one it was built for.`
         : 'Add the source file or library that defines it to the build.';
-      return `it uses the undefined symbol ${symbol}. ${builtForGlibc(path) ?? mend}`;
+      return `it uses the undefined symbol ${symbol}. ${builtForGlibc(path) ?? fix}`;
     },
   },
   {
@@ -72,7 +72,7 @@ const CAUSES: Cause[] = [
   },
 ];
 
-/** Turns what `require` or `dlopen` threw for the binary or package at `path` into its cause and mend. */
+/** Turns what `require` or `dlopen` threw for the binary or package at `path` into its cause and fix. */
 export function explainLoadError(path: string, error: { message: string; code?: string }): string {
   const problem = path.endsWith('.node') ? binaryProblem(path) : undefined;
   if (problem) return problem;

@@ -60,8 +60,8 @@ function unmatched(options: Filters, names: string[]): { pattern: string; messag
     .filter(({ pattern }) => !names.some(nameMatcher(pattern)))
     .map(({ place, pattern }) => {
       const near = nearNames(pattern, names).map((name) => `'${name}'`);
-      const mend =
+      const fix =
         near.length > 0 ? `Did you mean ${near.join(' or ')}?` : '`binding-fuzz list` shows their names.';
-      return { pattern, message: `${place}: '${pattern}' matches no entry. ${mend}` };
+      return { pattern, message: `${place}: '${pattern}' matches no entry. ${fix}` };
     });
 }

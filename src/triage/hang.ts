@@ -4,10 +4,10 @@ import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
-import type { Bench } from '../executor/reproducer.js';
-import type { Failure, Grounds } from '../crash/outcome-of.js';
+import type { Reproducer } from '../executor/reproducer.js';
+import type { CrashOutcome, CrashContext } from '../crash/outcome-of.js';
 import { isNode } from '../symbolize/symbolizer.js';
-import { blamedEntry, remark, type Suspect, type Verdict } from './verdict.js';
+import { blamedEntry, draftNote, type Crash, type Verdict } from './verdict.js';
 
 /** Long enough to tell from a quick call, and short enough to try many. */
 const BRIEF_MS = 100;
@@ -83,7 +83,7 @@ async function spellOutSizes(
 }
 
 /** Another thread may only be parked. It counts while it runs the addon's code, or while the main one waits. */
-function isInAddon({ death: { record }, run }: Failure, { isTarget }: Grounds): boolean {
+function isInAddon({ exit: { record }, run }: CrashOutcome, { isTarget }: CrashContext): boolean {
   if (!record) return false;
   if (record.mainThread || isTarget(record.frames[0]?.module ?? '')) return true;
   const top = run.samples.find(({ mainThread }) => mainThread)?.frames[0];
@@ -91,24 +91,24 @@ function isInAddon({ death: { record }, run }: Failure, { isTarget }: Grounds): 
 }
 
 export async function examineHang(
-  suspect: Suspect,
-  bench: Bench,
+  crash: Crash,
+  reproducer: Reproducer,
   hasProbe: boolean,
   mayContinue: () => boolean,
 ): Promise<Verdict> {
-  const brief = bench.withLimit(Math.min(BRIEF_MS, bench.callMs));
-  const mayRun = (program: Program) => bench.grounds.mayRun?.(program) ?? true;
+  const brief = reproducer.withLimit(Math.min(BRIEF_MS, reproducer.callMs));
+  const mayRun = (program: Program) => reproducer.context.mayRun?.(program) ?? true;
   const isStuck = async (program: Program) =>
-    mayRun(program) && (await brief.attempt(program))?.death.limit !== undefined;
-  const original: Program = { steps: suspect.program.steps };
+    mayRun(program) && (await brief.attempt(program))?.exit.limit !== undefined;
+  const original: Program = { steps: crash.program.steps };
   if (!(await isStuck(original))) return undefined;
 
   let runs = 0;
   const firstStuck = async (all: Program[]) => {
     const candidates = all.filter(mayRun);
     runs++;
-    const failure = await brief.batch(candidates);
-    return failure?.death.limit ? candidates[failure.run.index] : undefined;
+    const outcome = await brief.batch(candidates);
+    return outcome?.exit.limit ? candidates[outcome.run.index] : undefined;
   };
   const small = await shrink(
     await spellOutSizes(original, isStuck),
@@ -116,51 +116,51 @@ export async function examineHang(
     () => runs < MOST_SHRINKING_RUNS && mayContinue(),
   );
   const program = await lowerSizes(small, isStuck);
-  return judgeHang(program, bench, hasProbe, original);
+  return judgeHang(program, reproducer, hasProbe, original);
 }
 
 /** `original` is the program that was first stopped, where `program` is a lighter one. */
 export async function judgeHang(
   program: Program,
-  bench: Bench,
+  reproducer: Reproducer,
   hasProbe: boolean,
   original?: Program,
 ): Promise<Verdict> {
-  const patient = bench.withLimit(LONGER * Math.max(bench.callMs, 400));
+  const patient = reproducer.withLimit(LONGER * Math.max(reproducer.callMs, 400));
   // A script does not wait for a kernel that the addon leaves running.
-  const onDevice = bench.grounds.standing === 'cuda';
-  const failure = await (onDevice ? patient.watched(program) : patient.script(program));
-  if (failure?.diagnosis.note)
-    return remark(failure.diagnosis.note, failure.diagnosis.message, program, failure);
-  if (failure?.death.limit === 'time') {
-    const { record } = failure.death;
-    if (hasProbe && !(onDevice ? record : isInAddon(failure, bench.grounds)))
-      return remark(
+  const onDevice = reproducer.context.standing === 'cuda';
+  const outcome = await (onDevice ? patient.watched(program) : patient.script(program));
+  if (outcome?.diagnosis.note)
+    return draftNote(outcome.diagnosis.note, outcome.diagnosis.message, program, outcome);
+  if (outcome?.exit.limit === 'time') {
+    const { record } = outcome.exit;
+    if (hasProbe && !(onDevice ? record : isInAddon(outcome, reproducer.context)))
+      return draftNote(
         'slow',
         "did not finish, but was not in the addon's own code when it was stopped",
         program,
-        failure,
+        outcome,
       );
-    const message = failure.diagnosis.message.replace('the time limit', `${patient.callMs / 1000} s`);
-    const death = {
-      ...failure.death,
-      phase: record?.mainThread === false ? ('async' as const) : failure.death.phase,
+    const message = outcome.diagnosis.message.replace('the time limit', `${patient.callMs / 1000} s`);
+    const exit = {
+      ...outcome.exit,
+      phase: record?.mainThread === false ? ('async' as const) : outcome.exit.phase,
     };
     return {
       type: 'fault',
       program: onDevice ? { ...program, watch: {} } : program,
-      failure: { ...failure, death, diagnosis: { ...failure.diagnosis, message } },
-      entry: blamedEntry(program, failure),
+      outcome: { ...outcome, exit, diagnosis: { ...outcome.diagnosis, message } },
+      entry: blamedEntry(program, outcome),
       confirmed: { runs: 1, hits: 1, plainNode: !onDevice },
       callMs: patient.callMs,
     };
   }
-  const slow = original && (await bench.attempt(original));
-  if (!original || !slow?.death.limit) return undefined;
-  if (slow.diagnosis.note) return remark(slow.diagnosis.note, slow.diagnosis.message, original, slow);
-  return remark(
+  const slow = original && (await reproducer.attempt(original));
+  if (!original || !slow?.exit.limit) return undefined;
+  if (slow.diagnosis.note) return draftNote(slow.diagnosis.note, slow.diagnosis.message, original, slow);
+  return draftNote(
     'slow',
-    `took more than ${bench.callMs / 1000} s, but finishes when it is given longer or asked for less`,
+    `took more than ${reproducer.callMs / 1000} s, but finishes when it is given longer or asked for less`,
     original,
     slow,
   );

@@ -1,61 +1,61 @@
-// Finds one program that fails by itself as the suspect did.
+// Finds one program that fails by itself as the crash did.
 import { sharperWatch } from '../checks/memory/guard-faults.js';
 import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from '../executor/reproducer.js';
-import { CHECK_KINDS, isSameKind, type Failure } from '../crash/outcome-of.js';
-import type { Suspect } from './verdict.js';
+import type { Reproducer } from '../executor/reproducer.js';
+import { CHECK_KINDS, isSameKind, type CrashOutcome } from '../crash/outcome-of.js';
+import type { Crash } from './verdict.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
 
 export interface Isolated {
   program: Program;
-  failure: Failure;
+  outcome: CrashOutcome;
 }
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
 
 export async function isolate(
-  suspect: Suspect,
-  bench: Bench,
+  crash: Crash,
+  reproducer: Reproducer,
   mayContinue: () => boolean,
 ): Promise<Isolated | undefined> {
-  const { kind, site } = suspect.failure.diagnosis;
-  const isLike = (failure: Failure | undefined) =>
-    failure !== undefined && isSameKind(failure.diagnosis.kind, kind);
+  const { kind, site } = crash.outcome.diagnosis;
+  const isLike = (outcome: CrashOutcome | undefined) =>
+    outcome !== undefined && isSameKind(outcome.diagnosis.kind, kind);
 
   async function firstOf(programs: Program[]): Promise<Isolated | undefined> {
     for (const [at, program] of programs.entries()) {
       if (at > 0 && !mayContinue()) break;
-      const failure = await bench.attempt(program);
-      if (failure && !failure.death.limit && (isLike(failure) || program === suspect.program))
-        return { program, failure };
+      const outcome = await reproducer.attempt(program);
+      if (outcome && !outcome.exit.limit && (isLike(outcome) || program === crash.program))
+        return { program, outcome };
     }
     return undefined;
   }
 
-  const { history } = suspect;
+  const { history } = crash;
   // A check repeats its program and collects garbage, which may bring out a fault of another kind.
-  const isIncidental = suspect.program.watch?.check && !CHECK_KINDS.includes(kind);
-  const program = isIncidental ? omit(suspect.program, 'watch') : suspect.program;
+  const isIncidental = crash.program.watch?.check && !CHECK_KINDS.includes(kind);
+  const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
   if (program.ending) {
     // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
     const plainer = collected(omit(program, 'ending'));
-    const failure = await bench.attempt(plainer);
-    return failure?.diagnosis.site === site ? { program: plainer, failure } : firstOf([program, program]);
+    const outcome = await reproducer.attempt(plainer);
+    return outcome?.diagnosis.site === site ? { program: plainer, outcome } : firstOf([program, program]);
   }
   const alone = await firstOf([program, collected(program)]);
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !history || !mayContinue()) return alone;
 
   const { names } = history;
-  const end = Math.min(suspect.failure.run.index + 1, history.slice.count);
+  const end = Math.min(crash.outcome.run.index + 1, history.slice.count);
   const fails = async (from: number, count: number) =>
     isLike(
-      await bench.history(
+      await reproducer.history(
         {
           ...history.slice,
           from,
@@ -69,7 +69,7 @@ export async function isolate(
       ),
     );
   if (!(await fails(0, end))) {
-    const before = suspect.before?.slice(-MOST_JOINED) ?? [];
+    const before = crash.before?.slice(-MOST_JOINED) ?? [];
     const afterOthers =
       before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
     return firstOf([...afterOthers, { ...program, repeat: ROUNDS }]);
@@ -107,11 +107,11 @@ export async function isolate(
 }
 
 /** A damaged canary shows that something wrote there. With a guard page in its place, the writer is caught. */
-export async function sharpen(isolated: Isolated, bench: Bench): Promise<Isolated> {
-  const { program, failure } = isolated;
-  const watch = program.watch && failure.death.record && sharperWatch(program.watch, failure.death.record);
-  const sharper = watch && (await bench.attempt({ ...program, watch }));
-  return sharper?.diagnosis.kind === failure.diagnosis.kind
-    ? { program: { ...program, watch }, failure: sharper }
+export async function sharpen(isolated: Isolated, reproducer: Reproducer): Promise<Isolated> {
+  const { program, outcome } = isolated;
+  const watch = program.watch && outcome.exit.record && sharperWatch(program.watch, outcome.exit.record);
+  const sharper = watch && (await reproducer.attempt({ ...program, watch }));
+  return sharper?.diagnosis.kind === outcome.diagnosis.kind
+    ? { program: { ...program, watch }, outcome: sharper }
     : isolated;
 }

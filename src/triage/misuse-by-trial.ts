@@ -5,7 +5,7 @@ import { callsOf, type Misuse } from '../program/program.js';
 import { coercedValue, numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from '../executor/reproducer.js';
+import type { Reproducer } from '../executor/reproducer.js';
 import type { Isolated } from './isolate.js';
 import { functionOf } from '../crash/wild-access.js';
 
@@ -19,15 +19,15 @@ const isEmptyBuffer = (value: Value) =>
 
 const isNear = (address: bigint, base: bigint) => address >= base && address < base + NULL_PAGES;
 
-async function needsEmptyBuffer({ program, failure }: Isolated, bench: Bench): Promise<boolean> {
+async function needsEmptyBuffer({ program, outcome }: Isolated, reproducer: Reproducer): Promise<boolean> {
   if (!contentsOf(program.steps).values.some(isEmptyBuffer)) return false;
   const value = (old: Value): Value =>
     old.kind === 'bytes' && isEmptyBuffer(old) ? { ...omit(old, 'backing'), length: AMPLE_BYTES } : old;
-  const again = await bench.attempt({ ...program, steps: rewriteSteps(program.steps, { value }) });
+  const again = await reproducer.attempt({ ...program, steps: rewriteSteps(program.steps, { value }) });
   // Another null pointer may only have been met later: then it is the object that is unready.
   const isNull =
-    again?.diagnosis.kind === 'segfault' && (again.death.record?.address ?? NULL_PAGES) < NULL_PAGES;
-  return again?.diagnosis.site !== failure.diagnosis.site && !isNull;
+    again?.diagnosis.kind === 'segfault' && (again.exit.record?.address ?? NULL_PAGES) < NULL_PAGES;
+  return again?.diagnosis.site !== outcome.diagnosis.site && !isNull;
 }
 
 /** What C code gets that reads the value as an integer, converting it if it must. */
@@ -46,34 +46,34 @@ const mayBeAddress = (value: Value, address: bigint) =>
 const isNumeric = ({ kind }: Value) => kind === 'number' || kind === 'bigint';
 
 async function followsNumber(
-  { program, failure }: Isolated,
+  { program, outcome }: Isolated,
   address: bigint,
-  bench: Bench,
+  reproducer: Reproducer,
 ): Promise<boolean> {
   const last = callsOf(program).at(-1);
   if (!last) return false;
-  const { isTarget } = bench.grounds;
+  const { isTarget } = reproducer.context;
   // An argument that is left out reads as zero.
-  const suspects = placesOf([...last.args, UNDEFINED])
+  const candidates = placesOf([...last.args, UNDEFINED])
     .filter(({ value }) => mayBeAddress(value, address))
     .sort((one, other) => Number(isNumeric(other.value)) - Number(isNumeric(one.value)));
-  for (const { path, value } of suspects.slice(0, MOST_NUMBERS)) {
+  for (const { path, value } of candidates.slice(0, MOST_NUMBERS)) {
     const marked: Value =
       value.kind === 'bigint' ? { kind: 'bigint', value: String(UNMAPPED) } : numberValue(Number(UNMAPPED));
-    const death = (await bench.attempt(withArgument(program, path, marked)))?.death;
-    if (death?.record?.signal !== 'SIGSEGV' || !isNear(death.record.address, UNMAPPED)) continue;
+    const exit = (await reproducer.attempt(withArgument(program, path, marked)))?.exit;
+    if (exit?.record?.signal !== 'SIGSEGV' || !isNear(exit.record.address, UNMAPPED)) continue;
     // An address that is optional may strike before another fault does.
-    if (isNumeric(value) || functionOf(death, isTarget) === functionOf(failure.death, isTarget)) return true;
+    if (isNumeric(value) || functionOf(exit, isTarget) === functionOf(outcome.exit, isTarget)) return true;
   }
   return false;
 }
 
-export async function misuseByTrial(small: Isolated, bench: Bench): Promise<Misuse | undefined> {
-  const { diagnosis, death } = small.failure;
-  const address = death.record?.address;
+export async function misuseByTrial(small: Isolated, reproducer: Reproducer): Promise<Misuse | undefined> {
+  const { diagnosis, exit } = small.outcome;
+  const address = exit.record?.address;
   if (diagnosis.kind !== 'segfault' || address === undefined || small.program.ending) return undefined;
-  if (address < NULL_PAGES && (await needsEmptyBuffer(small, bench))) return 'empty buffer';
+  if (address < NULL_PAGES && (await needsEmptyBuffer(small, reproducer))) return 'empty buffer';
   // An offset into a buffer that is null moves the fault just as an address would.
   const hasNullBase = contentsOf(small.program.steps).values.some(isEmptyBuffer);
-  return !hasNullBase && (await followsNumber(small, address, bench)) ? 'raw address' : undefined;
+  return !hasNullBase && (await followsNumber(small, address, reproducer)) ? 'raw address' : undefined;
 }

@@ -1,7 +1,7 @@
 // Runs a stored program on tonight's binary.
 import type { Program } from '../program/program.js';
-import type { Bench } from '../executor/reproducer.js';
-import { confirm, scrutinise } from './confirm.js';
+import type { Reproducer } from '../executor/reproducer.js';
+import { confirm, ruleOutFalseAlarms } from './confirm.js';
 import { judgeHang } from './hang.js';
 import type { Inquiry } from './investigate.js';
 import { ofMisuse } from './misuse.js';
@@ -11,24 +11,25 @@ import type { Verdict } from './verdict.js';
 /** What a stored program does now. It is not shrunk again. */
 export async function recheck(
   stored: { program: Program; kind: string; runs: number; function: string },
-  bench: Bench,
+  reproducer: Reproducer,
   inquiry: Inquiry,
 ): Promise<Verdict> {
   const { program, kind, runs, function: entry } = stored;
-  if (kind === 'hang') return judgeHang(program, bench, inquiry.hasProbe);
+  if (kind === 'hang') return judgeHang(program, reproducer, inquiry.hasProbe);
   for (let run = 0; run < runs; run++) {
-    const failure = program.steps.length === 0 ? await bench.script(program) : await bench.attempt(program);
-    if (failure?.death.limit === 'time') return judgeHang(program, bench, inquiry.hasProbe);
+    const outcome =
+      program.steps.length === 0 ? await reproducer.script(program) : await reproducer.attempt(program);
+    if (outcome?.exit.limit === 'time') return judgeHang(program, reproducer, inquiry.hasProbe);
     const fault =
-      failure && !failure.diagnosis.excuse ? await confirm({ program, failure }, bench, 1) : undefined;
-    if (fault) return scrutinise(ofMisuse(fault, program.misuse, bench), bench, inquiry);
+      outcome && !outcome.diagnosis.excuse ? await confirm({ program, outcome }, reproducer, 1) : undefined;
+    if (fault) return ruleOutFalseAlarms(ofMisuse(fault, program.misuse, reproducer), reproducer, inquiry);
   }
-  if (kind === 'unwired') return checkWiring(entry, program, bench);
+  if (kind === 'unwired') return checkWiring(entry, program, reproducer);
   // What needs the layout of a fresh process shows only there.
-  const failure = program.watch ? undefined : await bench.script(program);
+  const outcome = program.watch ? undefined : await reproducer.script(program);
   const fault =
-    failure && !failure.diagnosis.excuse && !failure.death.limit
-      ? await confirm({ program, failure }, bench, 1)
+    outcome && !outcome.diagnosis.excuse && !outcome.exit.limit
+      ? await confirm({ program, outcome }, reproducer, 1)
       : undefined;
-  return fault && scrutinise(ofMisuse(fault, program.misuse, bench), bench, inquiry);
+  return fault && ruleOutFalseAlarms(ofMisuse(fault, program.misuse, reproducer), reproducer, inquiry);
 }

@@ -4,7 +4,7 @@ import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
 import { omit } from '../support/omit.js';
-import type { Bench } from '../executor/reproducer.js';
+import type { Reproducer } from '../executor/reproducer.js';
 import type { Isolated } from './isolate.js';
 import { functionOf } from '../crash/wild-access.js';
 
@@ -22,42 +22,42 @@ function guarded(program: Program): Program {
 }
 
 /** A pointer that was never set is null in one run and wild in the next. In a guarded block it is always the same. */
-async function withFreshBlocks(start: Isolated, bench: Bench): Promise<Isolated> {
-  const { diagnosis, death } = start.failure;
+async function withFreshBlocks(start: Isolated, reproducer: Reproducer): Promise<Isolated> {
+  const { diagnosis, exit } = start.outcome;
   const { watch, ending } = start.program;
-  if (diagnosis.kind !== 'segfault' || !death.record || watch?.heap || watch?.check || ending) return start;
+  if (diagnosis.kind !== 'segfault' || !exit.record || watch?.heap || watch?.check || ending) return start;
   const program: Program = { ...start.program, watch: { ...watch, heap: 'after' } };
-  const failure = await bench.attempt(program);
+  const outcome = await reproducer.attempt(program);
   if (
-    !failure ||
-    failure.run.entry !== start.failure.run.entry ||
-    !isThroughUnsetPointer(failure.death.record)
+    !outcome ||
+    outcome.run.entry !== start.outcome.run.entry ||
+    !isThroughUnsetPointer(outcome.exit.record)
   )
     return start;
   // A null that got past the unset pointer, and struck elsewhere, is a fault of its own.
-  const { isTarget } = bench.grounds;
-  const place = !isWildAccess(death.record) && functionOf(death, isTarget);
-  return place && place !== functionOf(failure.death, isTarget) ? start : { program, failure };
+  const { isTarget } = reproducer.context;
+  const place = !isWildAccess(exit.record) && functionOf(exit, isTarget);
+  return place && place !== functionOf(outcome.exit, isTarget) ? start : { program, outcome };
 }
 
-async function atGuardPage(start: Isolated, bench: Bench): Promise<Isolated> {
-  const { isTarget } = bench.grounds;
-  const { diagnosis, death } = start.failure;
-  const place = functionOf(death, isTarget);
+async function atGuardPage(start: Isolated, reproducer: Reproducer): Promise<Isolated> {
+  const { isTarget } = reproducer.context;
+  const { diagnosis, exit } = start.outcome;
+  const place = functionOf(exit, isTarget);
   const program = guarded(start.program);
   const isSegfault = diagnosis.kind === 'segfault';
   const meetsEmptyBuffer =
     isSegfault &&
-    (death.record?.address ?? NULL_PAGES) < NULL_PAGES &&
+    (exit.record?.address ?? NULL_PAGES) < NULL_PAGES &&
     JSON.stringify(program.steps) !== JSON.stringify(start.program.steps);
-  const showsLate = diagnosis.kind === 'heap-corruption' || (isSegfault && death.record && !place);
+  const showsLate = diagnosis.kind === 'heap-corruption' || (isSegfault && exit.record && !place);
   if (start.program.ending || !(meetsEmptyBuffer || showsLate)) return start;
-  const failure = await bench.attempt(program);
+  const outcome = await reproducer.attempt(program);
   const isSameFault =
-    failure?.death.record?.facts?.detector && (showsLate || functionOf(failure.death, isTarget) === place);
-  return failure && isSameFault ? { program, failure } : start;
+    outcome?.exit.record?.facts?.detector && (showsLate || functionOf(outcome.exit, isTarget) === place);
+  return outcome && isSameFault ? { program, outcome } : start;
 }
 
 /** The same fault as a guard catches it, or else as it was. */
-export const underGuards = async (start: Isolated, bench: Bench): Promise<Isolated> =>
-  withFreshBlocks(await atGuardPage(start, bench), bench);
+export const underGuards = async (start: Isolated, reproducer: Reproducer): Promise<Isolated> =>
+  withFreshBlocks(await atGuardPage(start, reproducer), reproducer);

@@ -1,6 +1,6 @@
 // Faults of wiring that throw instead of crashing.
 import type { Program } from '../program/program.js';
-import type { Bench } from '../executor/reproducer.js';
+import type { Reproducer } from '../executor/reproducer.js';
 import type { Fault } from './verdict.js';
 
 const SYMPTOMS = [
@@ -24,24 +24,28 @@ const SYMPTOMS = [
 ];
 
 /** Runs the program's script, and gives a fault if its error shows that `entry` is not wired. */
-export async function checkWiring(entry: string, program: Program, bench: Bench): Promise<Fault | undefined> {
-  const run = await bench.scriptRun(program);
+export async function checkWiring(
+  entry: string,
+  program: Program,
+  reproducer: Reproducer,
+): Promise<Fault | undefined> {
+  const run = await reproducer.scriptRun(program);
   const symptom =
     run.ending.status === 1 ? SYMPTOMS.find(({ shows }) => shows(run.ending.output)) : undefined;
   if (!symptom) return undefined;
   const { site, message } = symptom;
-  const failure = {
+  const outcome = {
     run,
-    death: { ...run.ending, phase: 'call' as const },
+    exit: { ...run.ending, phase: 'call' as const },
     diagnosis: { kind: 'unwired', message, site, cause: site },
   };
   // The script throws, which is not dying.
   return {
     type: 'fault',
     program,
-    failure,
+    outcome,
     entry,
     confirmed: { runs: 1, hits: 1, plainNode: false },
-    callMs: bench.callMs,
+    callMs: reproducer.callMs,
   };
 }

@@ -104,7 +104,7 @@ describe('judging', () => {
     expect(judged.section()?.entries[0].state).toBe('mended');
   });
 
-  test('a fault that does not recur is mended, until the search meets its very id', async () => {
+  test('a fault that does not recur is fixed, until the search meets its very id', async () => {
     const judged = await project([finding('race', 'row')]).judge(async () => undefined);
     expect(judged.stateOf(finding('other', 'row', { group: 'race' })).state).toBe('new');
     expect(judged.section()?.entries[0].state).toBe('mended');
@@ -112,7 +112,7 @@ describe('judging', () => {
     expect(judged.section()?.entries[0].state).toBe('still-there');
   });
 
-  test('a program that another target survives is not called mended', async () => {
+  test('a program that another target survives is not called fixed', async () => {
     const judged = await project([finding('a', 'row')]).judge(async () => undefined, {
       ...REBUILT,
       target: 'other',
@@ -128,7 +128,7 @@ describe('judging', () => {
     );
   });
 
-  test('a program that could not be run is not called mended', async () => {
+  test('a program that could not be run is not called fixed', async () => {
     expect((await project([finding('a', 'row')]).judge(async () => 'not-run')).section()?.entries).toEqual(
       [],
     );
@@ -202,7 +202,7 @@ describe('accept', () => {
     ).toEqual(['null', 'why']);
   });
 
-  test('prunes only what was mended, and accepts nothing meanwhile', async () => {
+  test('prunes only what was fixed, and accepts nothing meanwhile', async () => {
     const second = finding('a2', 'alpha');
     const known = project([a, second]);
     await known.night(

@@ -5,7 +5,7 @@ import type { Program } from '../../src/program/program.js';
 
 const GUARDED: Program = { steps: [], watch: { bytes: 'after', heap: 'after' } };
 const runWith = (techniques: string[], sanitizer?: string) =>
-  ({ setting: { techniques }, sanitizer }) as Session;
+  ({ executorConfig: { techniques }, sanitizer }) as Session;
 
 test.each([
   [['guarded-arguments', 'guarded-heap'], undefined, ['bytes', 'heap']],

@@ -1,9 +1,9 @@
-// What the invoker does with a program and what its printed script does must agree.
+// What the child does with a program and what its printed script does must agree.
 import { createRequire } from 'node:module';
 import { Script } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Program, Realm } from '../../src/program/program.js';
+import type { Program, ModuleSet } from '../../src/program/program.js';
 import { printScript } from '../../src/program/script.js';
 import { candidatesOf } from '../../src/program/shrink.js';
 import { call, ref, sample, SLICES } from '../generate/slices.js';
@@ -14,7 +14,7 @@ import { createRecorder } from './recorder.js';
 
 const folder = scratch();
 const require = createRequire(import.meta.url);
-const REALM: Realm = { surface: 'native', root: '/addon.node', modules: [{ file: '' }] };
+const MODULE_SET: ModuleSet = { surface: 'native', root: '/addon.node', modules: [{ file: '' }] };
 const PRINTABLE = /^[ -~\n]*$/;
 
 // Collecting and stalling take milliseconds, so on both sides they are only written down.
@@ -35,7 +35,7 @@ async function drained(): Promise<void> {
 async function scripted(script: string): Promise<unknown[]> {
   const { records, addon, factories } = createRecorder(folder);
   const modules: Record<string, unknown> = {
-    [REALM.root]: addon,
+    [MODULE_SET.root]: addon,
     'node:os': { tmpdir: () => folder },
     'node:v8': { setFlagsFromString() {} },
     'node:vm': { runInNewContext: () => () => records.push('gc') },
@@ -51,7 +51,7 @@ async function scripted(script: string): Promise<unknown[]> {
 }
 
 async function expectAgreement(program: Program): Promise<unknown[]> {
-  const script = printScript(program, REALM);
+  const script = printScript(program, MODULE_SET);
   expect(script).toMatch(PRINTABLE);
   const records = await invoked(program);
   const others = await scripted(script);
@@ -110,7 +110,7 @@ test('a script parses and is printable ASCII, whatever the names and however it 
     texts,
     fc.boolean(),
     ({ steps, repeat }, ending, name, flag) => {
-      const realm: Realm = {
+      const moduleSet: ModuleSet = {
         surface: 'public',
         root: name,
         modules: [{ file: name, awaits: flag }],
@@ -118,7 +118,7 @@ test('a script parses and is printable ASCII, whatever the names and however it 
       };
       const script = printScript(
         { steps: [...steps, { op: 'factory', id: 3, name }], repeat, ending, tolerant: flag },
-        realm,
+        moduleSet,
       );
       expect(script).toMatch(PRINTABLE);
       expect(() => new Script(script)).not.toThrow();

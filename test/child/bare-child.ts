@@ -2,7 +2,7 @@ import { vi } from 'vitest';
 import { noInstruments } from '../../src/child/instruments.js';
 import type { Loaded } from '../../src/child/load.js';
 import type { Child } from '../../src/child/start.js';
-import { Runner } from '../../src/child/step-runner.js';
+import { StepRunner } from '../../src/child/step-runner.js';
 import { HEAD_WORDS } from '../../src/protocol/journal-layout.js';
 import type { Message } from '../../src/protocol/messages.js';
 
@@ -13,7 +13,7 @@ export function bareChild(): Child & { messages: Message[] } {
     messages,
     launch: {
       confinement: 'none',
-      realm: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
+      moduleSet: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
       classes: [],
       techniques: [],
     },
@@ -31,9 +31,9 @@ export function bareChild(): Child & { messages: Message[] } {
 }
 
 /** A runner takes the working directory for its scratch folder. */
-export function runnerIn(scratch: string, loaded: Loaded, child: Child = bareChild()): Runner {
+export function runnerIn(scratch: string, loaded: Loaded, child: Child = bareChild()): StepRunner {
   const cwd = vi.spyOn(process, 'cwd').mockReturnValue(scratch);
-  const runner = new Runner(child, loaded, noInstruments());
+  const runner = new StepRunner(child, loaded, noInstruments());
   cwd.mockRestore();
   return runner;
 }

@@ -205,7 +205,7 @@ describe('doctor', () => {
     expect(status).toBe(0);
   });
 
-  test('fails, with the mend, where a run could not be made', async () => {
+  test('fails, with the fix, where a run could not be made', async () => {
     const { status, stdout } = await run(['doctor'], {}, undefined, { TMPDIR: path.join(folder, 'missing') });
     expect(stdout).toMatch(/✖ temp folder[^]*Set TMPDIR/);
     expect(status).toBe(2);

@@ -18,7 +18,7 @@ import {
 
 const inLog = styleFor({}, {});
 
-test('shows the script, the place, the mend and what was not tested', () => {
+test('shows the script, the place, the fix and what was not tested', () => {
   const all = results(
     [
       ...['resize', 'crop', 'flip'].map((name) =>
@@ -63,7 +63,7 @@ binding-fuzz  imgcodec 2.1.0  8 entries  seed 81723  30 s  5.1 M calls
      addon.crop();
 
  ≈ peek   accepted: unchecked by design
- ✔ flip   mended: remove from the baseline
+ ✔ flip   fixed: remove from the baseline
  ? loadProfile   never got past "expected a Profile"
    The report has lines for the config file that would help.
  ? upload   untested: no GPU
@@ -72,7 +72,7 @@ binding-fuzz  imgcodec 2.1.0  8 entries  seed 81723  30 s  5.1 M calls
  · 412 blocks reached; new ones were still coming, so a longer run would help
  · most blocks: open 412
 
- 3 failed (2 causes), 1 accepted, 1 passed, 1 unexercised, 1 untested, 1 skipped; 1 mended     Jo's out/report.html`);
+ 3 failed (2 causes), 1 accepted, 1 passed, 1 unexercised, 1 untested, 1 skipped; 1 fixed     Jo's out/report.html`);
 });
 
 test('quiet, it gives counts and nothing that the addon said', () => {

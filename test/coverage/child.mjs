@@ -1,4 +1,4 @@
-// node child.mjs <fresh | serve> <addon> <lane>
+// node child.mjs <fresh | serve> <addon> <executor>
 // A slice runs the file `job.js` of the working folder as a function's body, and prints its result as JSON.
 import { readFileSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -6,14 +6,14 @@ import { mutateBytes } from '../../dist/generate/mutators/mutate-bytes.js';
 import { startCoverage } from '../../dist/child/coverage.js';
 
 const [SHARED, CONTROL, JOURNAL] = [3, 4, 5];
-const [, , mode, path, lane] = process.argv;
+const [, , mode, path, slot] = process.argv;
 const require = createRequire(import.meta.url);
 const probe = require('../../build/Release/binding_fuzz.node');
 
 probe.mapJournal(JOURNAL, 2 ** 20);
 probe.ownJournal(true);
 probe.watchCrashes();
-const coverage = startCoverage(probe, SHARED, Number(lane));
+const coverage = startCoverage(probe, SHARED, Number(slot));
 
 function load() {
   const addon = require(path);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openCoverage } from '../../src/coverage/coverage.js';
-import { LANE_BYTES, PLAN_BYTES } from '../../src/coverage/shared-file.js';
+import { SLOT_BYTES, PLAN_BYTES } from '../../src/coverage/shared-file.js';
 import { readElf } from '../../src/target/elf.js';
 import { scratch } from '../support/scratch.js';
 import { compile } from './addons.js';
@@ -33,25 +33,25 @@ describe.skipIf(process.arch !== 'x64')('block coverage', () => {
       header(0x8b, 81, 0, 0),
     ]) {
       const { value, fresh } = await slice(job);
-      expect({ value, blocks: coverage.absorb(0).blocks }).toEqual({ value: -1, blocks: fresh });
+      expect({ value, blocks: coverage.takeGain(0).blocks }).toEqual({ value: -1, blocks: fresh });
       counts.push(fresh!);
     }
     expect(counts.slice(1)).toEqual([0, 1, 1]);
     expect(coverage.total()).toBe(counts[0] + 2);
   });
 
-  test('a block that two lanes reach counts once, and a crash loses no hit', () => {
+  test('a block that two executors reach counts once, and a crash loses no hit', () => {
     const { coverage, run } = rig(guided);
     const { fresh } = run(header(0x8b, 81, 122, 0), 0);
     run(header(0x8b, 81, 122, 0), 1);
-    expect([coverage.absorb(1).blocks, coverage.absorb(0).blocks]).toEqual([fresh, 0]);
+    expect([coverage.takeGain(1).blocks, coverage.takeGain(0).blocks]).toEqual([fresh, 0]);
     expect(run(header(0x8b, 81, 122, 0xe7))).toEqual({ signal: 'SIGFPE' });
-    expect(coverage.absorb(0).blocks).toBeGreaterThan(0);
+    expect(coverage.takeGain(0).blocks).toBeGreaterThan(0);
   });
 
   test('a large binary is decoded as its functions are entered', () => {
     const { coverage, run } = rig(large);
-    const gains = [0, 0, 0x8b].map((byte) => (run(header(byte, 0, 0, 0)), coverage.absorb(0)));
+    const gains = [0, 0, 0x8b].map((byte) => (run(header(byte, 0, 0, 0)), coverage.takeGain(0)));
     expect(gains[0].blocks).toBeLessThan(gains[1].blocks);
     expect(gains[2].blocks).toBe(1);
   });
@@ -74,7 +74,7 @@ describe.skipIf(process.arch !== 'x64')('block coverage', () => {
 
   test('reached code gives its constants, and unreached code does not', () => {
     const { coverage, run } = rig(guided);
-    const gainOf = (job: string) => (run(job), coverage.absorb(0));
+    const gainOf = (job: string) => (run(job), coverage.takeGain(0));
     const control = gainOf('addon.control(1)');
     expect(control.numbers).toContain(0xc0de5a17);
     expect(texts(control.strings)).toContain('\x17\x5a\xde\xc0');
@@ -102,15 +102,15 @@ describe.skipIf(process.arch !== 'x64')('block coverage', () => {
     expect(await slice(search('coverage.fresh[0] > before'))).toEqual({ signal: constants.signals.SIGFPE });
   });
 
-  test('a lane full of rubbish gives no block, and works again afterwards', () => {
+  test('an executor full of rubbish gives no block, and works again afterwards', () => {
     const { coverage, run } = rig(guided);
     for (const fill of fc.sample(fc.uint8Array({ minLength: 13, maxLength: 64 }), { seed: 1, numRuns: 10 })) {
-      writeSync(coverage.descriptor, Buffer.alloc(LANE_BYTES, fill), 0, LANE_BYTES, PLAN_BYTES);
-      expect(coverage.absorb(0).blocks).toBe(0);
+      writeSync(coverage.descriptor, Buffer.alloc(SLOT_BYTES, fill), 0, SLOT_BYTES, PLAN_BYTES);
+      expect(coverage.takeGain(0).blocks).toBe(0);
     }
     const { fresh } = run(header(0));
     expect(fresh).toBeGreaterThan(0);
-    expect(coverage.absorb(0).blocks).toBe(fresh);
+    expect(coverage.takeGain(0).blocks).toBe(fresh);
   });
 
   test('a damaged binary is refused with a reason or decoded, and never throws', () => {

@@ -21,7 +21,7 @@ onX64('with everything armed, the addon computes the same', () => {
     expect(plain).toEqual({ value: expect.any(Number), fresh: 0 });
     expect(armed.value).toBe(plain.value);
     expect(armed.fresh).toBeGreaterThan(0);
-    expect(coverage.absorb(0).blocks).toBeGreaterThanOrEqual(armed.fresh!);
+    expect(coverage.takeGain(0).blocks).toBeGreaterThanOrEqual(armed.fresh!);
   }
 
   test.each([
@@ -58,7 +58,7 @@ onX64('a switch', () => {
   test('gives its bounds, and a block for each case', () => {
     const { coverage, run } = rig(addon);
     run('addon.dispatch(0)');
-    expect(coverage.absorb(0).numbers).toEqual(expect.arrayContaining([700, 705]));
+    expect(coverage.takeGain(0).numbers).toEqual(expect.arrayContaining([700, 705]));
     const binary = readBinary(addon) as Binary;
     const fanOuts = binary.functions.starts.flatMap((start) =>
       decodeFunction(binary, binary.functions.around(start)!).blocks.map(({ next }) => next.length),

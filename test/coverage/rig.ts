@@ -24,14 +24,14 @@ export function rig(addon: string, { published = true } = {}) {
     closeSync(journal);
   });
   if (published) coverage.add([addon]);
-  const args = (mode: string, lane: number) => [
+  const args = (mode: string, slot: number) => [
     ...['--single-threaded', join(import.meta.dirname, 'child.mjs')],
-    ...[mode, addon, String(lane)],
+    ...[mode, addon, String(slot)],
   ];
 
-  function run(job: string, lane = 0): Slice {
+  function run(job: string, slot = 0): Slice {
     writeFileSync(join(cwd, 'job.js'), job);
-    const { stdout, signal } = spawnSync(process.execPath, args('fresh', lane), {
+    const { stdout, signal } = spawnSync(process.execPath, args('fresh', slot), {
       cwd,
       env: {},
       encoding: 'utf8',
@@ -48,16 +48,16 @@ export function rig(addon: string, { published = true } = {}) {
     });
     onTestFinished(() => void server.kill());
     const control = server.stdio[4] as Duplex;
-    let heard = '';
-    control.on('data', (chunk) => (heard += chunk));
+    let taken = '';
+    control.on('data', (chunk) => (taken += chunk));
     return async (job) => {
       writeFileSync(join(cwd, 'job.js'), job);
       control.write('.');
       for (;;) {
         await once(control, 'data');
-        const [, signal, length, output = ''] = /ended \S+ (\d+) (\d+)\n(.*)/s.exec(heard) ?? [];
+        const [, signal, length, output = ''] = /ended \S+ (\d+) (\d+)\n(.*)/s.exec(taken) ?? [];
         if (output.length !== Number(length)) continue;
-        heard = '';
+        taken = '';
         return Number(signal) ? { signal: Number(signal) } : JSON.parse(output);
       }
     };

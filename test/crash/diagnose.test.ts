@@ -1,33 +1,33 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Death } from '../../src/protocol/exit-info.js';
+import type { ExitInfo } from '../../src/protocol/exit-info.js';
 import { diagnose } from '../../src/crash/diagnose.js';
 import { LOG_NAMES, readLog } from './logs.js';
 
 const context = { isTarget: (module: string) => module.endsWith('.node') };
-const judge = (death: Partial<Death>) => diagnose({ output: '', phase: 'call', ...death }, context);
+const judge = (exit: Partial<ExitInfo>) => diagnose({ output: '', phase: 'call', ...exit }, context);
 const aborted = (output: string) => judge({ signal: 'SIGABRT', output });
-const recorded = (name: string) => readLog(name).death;
-const withRecord = (name: string, change: Partial<Death['record']>) =>
+const recorded = (name: string) => readLog(name).exit;
+const withRecord = (name: string, change: Partial<ExitInfo['record']>) =>
   judge({ ...recorded(name), record: { ...recorded(name).record!, ...change } });
 const asserted = (expression: string, line = 1) =>
   aborted(`node: ../src/a.c:${line}: f: Assertion \`${expression}' failed.\n`);
 
 describe.each(LOG_NAMES)('the log %s', (name) => {
-  const { death, title, excuse } = readLog(name);
+  const { exit, title, excuse } = readLog(name);
 
   test('has its title', () => {
-    const { kind, message, note } = judge(death);
+    const { kind, message, note } = judge(exit);
     // A * in a title stands for an address, which differs in each recording.
     const shown = `${kind}: ${message}`.replaceAll('\n', '\\n').replace(/0x[57][\da-f]{11}\b/, '*');
     expect(shown).toBe(title);
     expect(note).toBe(excuse);
   });
 
-  test('means the same after other deaths were logged', () => {
-    if (death.output === '') return expect(judge({ ...death, output: 'noise\n' })).toEqual(judge(death));
+  test('means the same after other crashes were logged', () => {
+    if (exit.output === '') return expect(judge({ ...exit, output: 'noise\n' })).toEqual(judge(exit));
     const noise = `${'x'.repeat(200_000)}\n${recorded('glibc-assert').output}${recorded('rust-index').output}\n\n`;
-    expect(judge({ ...death, output: noise + death.output })).toEqual(judge(death));
+    expect(judge({ ...exit, output: noise + exit.output })).toEqual(judge(exit));
   });
 });
 
@@ -126,8 +126,8 @@ describe('excuses', () => {
     [{ signal: 'SIGKILL' }, 'killed'],
     [{ signal: 'SIGSYS' }, 'sandbox'],
     [{ signal: 'SIGXFSZ' }, 'sandbox'],
-  ] as const)('%o is a note', (death, note) => {
-    expect(judge(death)).toMatchObject({ note, excuse: expect.any(String) });
+  ] as const)('%o is a note', (exit, note) => {
+    expect(judge(exit)).toMatchObject({ note, excuse: expect.any(String) });
   });
 
   test('a hang has none', () => {

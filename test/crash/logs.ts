@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Death } from '../../src/protocol/exit-info.js';
+import type { ExitInfo } from '../../src/protocol/exit-info.js';
 
 const folder = path.join(import.meta.dirname, 'logs');
 
 export const LOG_NAMES = fs.readdirSync(folder).map((file) => path.basename(file, '.log'));
 
 /** A log is lines of `FIELD: value`, an empty line, and what the process printed. */
-export function readLog(name: string): { death: Death; title?: string; excuse?: string } {
+export function readLog(name: string): { exit: ExitInfo; title?: string; excuse?: string } {
   const text = fs.readFileSync(path.join(folder, `${name}.log`), 'utf8');
   const end = text.indexOf('\n\n');
   const field = (key: string) => new RegExp(`^${key}: (.*)`, 'm').exec(text.slice(0, end))?.[1];
@@ -15,7 +15,7 @@ export function readLog(name: string): { death: Death; title?: string; excuse?: 
   return {
     title: field('TITLE'),
     excuse: field('EXCUSE'),
-    death: {
+    exit: {
       signal: field('SIGNAL'),
       status: status === undefined ? undefined : Number(status),
       record: record === undefined ? undefined : parseRecord(record),
@@ -25,7 +25,7 @@ export function readLog(name: string): { death: Death; title?: string; excuse?: 
   };
 }
 
-function parseRecord(json: string): Death['record'] {
+function parseRecord(json: string): ExitInfo['record'] {
   const record = JSON.parse(json);
   return {
     ...record,

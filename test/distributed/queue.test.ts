@@ -14,7 +14,7 @@ const resultSchema = z.object({ product: z.number(), ballast: z.string().optiona
 type Result = z.infer<typeof resultSchema>;
 const PATIENT = { timeout: 60_000, interval: 100 };
 
-async function fleet({ onTestFinished, expect }: TestContext) {
+async function remote({ onTestFinished, expect }: TestContext) {
   const redis = await startRedis();
   onTestFinished(() => redis.stop());
   return {
@@ -37,7 +37,7 @@ async function fleet({ onTestFinished, expect }: TestContext) {
 
 describe.concurrent('the queue', () => {
   test('loses no task when a worker is killed, and leaves nothing in Redis', async (context) => {
-    const { redis, worker, open } = await fleet(context);
+    const { redis, worker, open } = await remote(context);
     const doomed = worker('aa', 'stuck');
     const queue = await open();
     const ballast = 'é\0\ud800'.repeat(20_000);
@@ -54,7 +54,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('a worker serves run after run, rejects bad tasks, and ends when interrupted', async (context) => {
-    const { redis, worker, open } = await fleet(context);
+    const { redis, worker, open } = await remote(context);
     const serving = worker();
     const first = await open(2);
     await expect(first.run({ n: -1 })).rejects.toThrow(/kept failing.*a negative number/);
@@ -78,8 +78,8 @@ describe.concurrent('the queue', () => {
     expect(redis.command('keys', '*')).toBe('');
   });
 
-  test('a worker refuses another binary or version, and the run hears why', async (context) => {
-    const { worker, open } = await fleet(context);
+  test('a worker refuses another binary or version, and the run is told why', async (context) => {
+    const { worker, open } = await remote(context);
     const stranger = worker('bb');
     const queue = await open(2, { patienceMs: 300 });
     await context.expect.poll(() => queue.refusals(), PATIENT).toHaveLength(1);
@@ -90,7 +90,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('a run outlasts a restart of Redis', async (context) => {
-    const { redis, worker, open } = await fleet(context);
+    const { redis, worker, open } = await remote(context);
     const doomed = worker('aa', 'stuck');
     const queue = await open();
     const result = queue.run({ n: 5 });
@@ -106,7 +106,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('a worker clears up after a coordinator that was killed', async (context) => {
-    const { redis, worker } = await fleet(context);
+    const { redis, worker } = await remote(context);
     const id = '00000000-0000-0000-0000-000000000000';
     redis.command('sadd', 'binding-fuzz:campaigns', id);
     redis.command('mset', `binding-fuzz:${id}:meta`, '1', 'not-ours', '1');
@@ -115,7 +115,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('says why Redis cannot be used, and never shows the password', async (context) => {
-    const { redis, open } = await fleet(context);
+    const { redis, open } = await remote(context);
     const refusal = (url: string) => open(2, { url }).then(String, (error) => inspect(error));
     const messages = [
       await refusal(redis.url.replace('@', 'x@')),
@@ -138,7 +138,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('says what to install when the optional packages are missing', async (context) => {
-    const { redis } = await fleet(context);
+    const { redis } = await remote(context);
     const bare = scratch({ 'package.json': '{"type":"module"}' });
     for (const file of ['queue/connection.js', 'support/usage-error.js'])
       fs.cpSync(join(ROOT, 'dist', file), join(bare, file));

@@ -5,7 +5,7 @@ import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
 const sound = addonPath('sound');
-const binary = readFileSync(addonPath('crashes_mended'), 'latin1');
+const binary = readFileSync(addonPath('crashes_fixed'), 'latin1');
 const patched = (bytes: string) => ({ 'a.node': Buffer.from(bytes, 'latin1') });
 const config = (text: string, ending = 'json') => ({ [`binding-fuzz.config.${ending}`]: text });
 

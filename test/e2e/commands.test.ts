@@ -40,7 +40,7 @@ describe('a complete run, in folders with spaces and accents', () => {
     expect((await runNode([script], { cwd: scratch() })).signal).toBe('SIGFPE');
   });
 
-  test('replay gives 1 while a finding recurs, and 0 against the mended build', async () => {
+  test('replay gives 1 while a finding recurs, and 0 against the fixed build', async () => {
     const one = await cli(['replay', join(run.out, 'findings', findingOf(run.report, 'blockCount').id)]);
     expect(one).toMatchObject({ status: 1, stdout: expect.stringContaining('blockCount') });
     expect(one.stdout).not.toContain('levelWindow');
@@ -48,7 +48,7 @@ describe('a complete run, in folders with spaces and accents', () => {
       status: 1,
       stdout: expect.stringContaining('levelWindow'),
     });
-    expect((await cli(['replay', run.out, '--against', addonPath('codec_mended')])).status).toBe(0);
+    expect((await cli(['replay', run.out, '--against', addonPath('codec_fixed')])).status).toBe(0);
   });
 
   test('repeats exactly, and leaves the files in --out that are not its own', async () => {

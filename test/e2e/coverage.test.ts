@@ -9,7 +9,7 @@ const GUIDED = ['control', 'readHeader', 'setFilter', 'setMode'];
 describe.skipIf(process.arch !== 'x64').concurrent('coverage of a stripped binary', () => {
   let addon: string, twin: string;
   beforeAll(async () => {
-    [addon, twin] = await Promise.all([compile('guided.c'), compile('guided.c', '-DMENDED=1')]);
+    [addon, twin] = await Promise.all([compile('guided.c'), compile('guided.c', '-DFIXED=1')]);
   });
 
   test('a header, a constant and two mode names fall, and each script dies in plain Node', async () => {

@@ -14,7 +14,7 @@ describe('signatures from a stripped binary', () => {
   });
 
   test('list shows them too', async () => {
-    const { entries } = await list(addonPath('image_mended'));
+    const { entries } = await list(addonPath('image_fixed'));
     const { signature } = entries.find(({ name }) => name === 'brightness')!;
     for (const key of ['width', 'height', 'stride', 'data']) expect(signature).toContain(key);
   });

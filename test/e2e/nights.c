@@ -29,7 +29,7 @@ FUNCTION(level) {
   ARGUMENTS(1);
   uint32_t value;
   if (!get_uint(env, argv[0], &value)) return NULL;
-#if MENDED
+#if FIXED
   if (value > 9) return fail(env, "level is out of range");
 #endif
   if (value > 9) abort();

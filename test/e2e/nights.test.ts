@@ -53,10 +53,10 @@ describe.concurrent.each([
     const added = third.report.findings.find(({ state }) => state === 'new')!;
     expect(readOutput(third, added.repro)).toMatch(/addon\.cells\((?!0,)/);
 
-    const fourth = await night(4, 'MENDED');
+    const fourth = await night(4, 'FIXED');
     expect([fourth.status, states(fourth.report)]).toEqual([0, ['accepted cells']]);
-    expect(stored(fourth.report)).toEqual(['still-there cells', 'mended level']);
-    expect(fourth.stdout).toMatch(/level.*mended/);
+    expect(stored(fourth.report)).toEqual(['still-there cells', 'fixed level']);
+    expect(fourth.stdout).toMatch(/level.*fixed/);
     await cli(['accept', OUT, '--prune'], { cwd });
     expect(JSON.parse(baseline()).accepted).toMatchObject([{ function: 'cells' }]);
   });
@@ -67,7 +67,7 @@ test.concurrent('a night starts where the last ended', async () => {
   const night = async (calls: number, ...args: string[]) =>
     entryOf(
       (
-        await fuzz(addonPath('image_mended'), calls, ['--only', 'brightness', '--jobs', '1', ...args], {
+        await fuzz(addonPath('image_fixed'), calls, ['--only', 'brightness', '--jobs', '1', ...args], {
           cwd,
         })
       ).report,
@@ -82,7 +82,7 @@ test.concurrent('a night starts where the last ended', async () => {
   });
 });
 
-test.concurrent('an accepted fault is not called mended while its detector is off', async () => {
+test.concurrent('an accepted fault is not called fixed while its detector is off', async () => {
   const cwd = scratch();
   const only = ['--only', 'decimate'];
   expect(blamed((await fuzz(addonPath('half_filled'), 1000, only, { cwd })).report)).toEqual(['decimate']);

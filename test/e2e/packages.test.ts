@@ -78,7 +78,7 @@ describe.concurrent('packages', () => {
 
   test.each([
     ['mistyped', ['byteLength']],
-    ['mistyped_mended', []],
+    ['mistyped_fixed', []],
   ])('the types of %s differ from its binary in %j', async (name, differing) => {
     const { status, report } = await fuzz(packagePath(name), 1000);
     const notes = report.notes.filter(({ kind }) => kind === 'types-differ');

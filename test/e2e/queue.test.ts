@@ -13,7 +13,7 @@ test('two workers, of which one is killed, give the findings of a single run', a
 
   const redis = await startRedis();
   onTestFinished(() => redis.stop());
-  const [doomed, survivor, stranger] = ['layers', 'layers', 'layers_mended'].map((addon) => {
+  const [doomed, survivor, stranger] = ['layers', 'layers', 'layers_fixed'].map((addon) => {
     const worker = startCli(['worker', addonPath(addon), '--redis', redis.url, '--jobs', '1']);
     onTestFinished(() => void worker.child.kill('SIGKILL'));
     return {

@@ -59,10 +59,10 @@ describe('triage', () => {
     const { repro } = findingOf(run.report, 'chunkCount');
     expect(readOutput(run, repro)).toMatch(/\.chunkCount\(0, 0\)/);
     expect(readOutput(run, repro)).not.toMatch(/\.add\(/);
-    const mended = await runNode([join(run.out, repro)], {
-      env: { BINDING_FUZZ_TARGET: addonPath('crashes_mended') },
+    const fixed = await runNode([join(run.out, repro)], {
+      env: { BINDING_FUZZ_TARGET: addonPath('crashes_fixed') },
     });
-    expect(mended.signal).toBeNull();
+    expect(fixed.signal).toBeNull();
   });
 
   test('a flood of output is cut, and its end is kept', async () => {

@@ -39,7 +39,7 @@ test('a shard that is missing, or from another build, is named', async () => {
     status: 2,
     stderr: expect.stringContaining('shard 2/2 is missing'),
   });
-  expect(await cli(['merge', one.out, (await shard(2, 'layers_mended')).out])).toMatchObject({
+  expect(await cli(['merge', one.out, (await shard(2, 'layers_fixed')).out])).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/shard 2\/2 .* does not match/),
   });

@@ -37,7 +37,7 @@ describe.concurrent.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) 
     }
   });
 
-  test('the twin gives no finding', () => expectClean(`${name}_mended`));
+  test('the twin gives no finding', () => expectClean(`${name}_fixed`));
 });
 
 test('caches, random bytes, open handles and blocks that cross modules give no finding', () =>
@@ -53,7 +53,7 @@ test('the overrun of a row is blamed on its writer, and replay shows it again', 
   });
   expect(finding.frames[0].module).toBe('rows.node');
   expect((await cli(['replay', out])).status).toBe(1);
-  expect((await cli(['replay', out, '--against', addonPath('rows_mended')])).status).toBe(0);
+  expect((await cli(['replay', out, '--against', addonPath('rows_fixed')])).status).toBe(0);
 });
 
 test.each([

@@ -46,12 +46,12 @@ test('a fault at load fails a test', async () => {
   ]);
 });
 
-test('a saved segfault fails its test until it is mended', async () => {
+test('a saved segfault fails its test until it is fixed', async () => {
   const { out } = await fuzz(addonPath('crashes'), 1000, ['--only', 'colorNameLength']);
   const suite = (addon: string) =>
     `regressionTests(${JSON.stringify(out)}, ${JSON.stringify({ against: addonPath(addon) })});`;
   const title = expect.stringContaining('colorNameLength: no segfault');
-  expect((await vitest(suite('crashes') + suite('crashes_mended'))).tests).toMatchObject([
+  expect((await vitest(suite('crashes') + suite('crashes_fixed'))).tests).toMatchObject([
     { title, status: 'failed' },
     { title, status: 'passed' },
   ]);

@@ -1,9 +1,9 @@
-// From the built product, since a lane starts the compiled invoker.
+// From the built product, since an executor starts the compiled child.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readOptions } from '../../dist/executor/session.js';
-import { Lane } from '../../dist/executor/executor.js';
-import { openSetting } from '../../dist/executor/executor-config.js';
+import { Executor } from '../../dist/executor/executor.js';
+import { openExecutorConfig } from '../../dist/executor/executor-config.js';
 import { tempTree } from '../support/temp-tree.js';
 
 // Each collection wakes one of V8's threads, so their number decides how those wait when the server forks.
@@ -16,15 +16,19 @@ const collectingAtLoad = (times: number) => `
 
 test.each([0, 1, 2, 3])('a child collects garbage, after %d collections in its server', async (times) => {
   const root = tempTree({ 'index.cjs': collectingAtLoad(times) });
-  const setting = openSetting(await readOptions({ target: root }), [join(root, 'index.cjs')], []);
-  const lane = new Lane(setting, 0);
-  onTestFinished(() => lane.close().then(() => setting.scratch.close()));
-  const realm = { surface: 'public' as const, root, modules: [{ file: 'index.cjs' }] };
+  const executorConfig = openExecutorConfig(
+    await readOptions({ target: root }),
+    [join(root, 'index.cjs')],
+    [],
+  );
+  const executor = new Executor(executorConfig, 0);
+  onTestFinished(() => executor.close().then(() => executorConfig.scratch.close()));
+  const moduleSet = { surface: 'public' as const, root, modules: [{ file: 'index.cjs' }] };
   const programs = Array(12).fill({ steps: [{ op: 'gc' }] });
-  const run = await lane.run(
-    { realm, classes: [], preload: true },
+  const run = await executor.run(
+    { moduleSet, classes: [], preload: true },
     { type: 'programs', programs, names: [] },
     5000,
   );
-  expect(run).toMatchObject({ death: undefined, messages: [], index: 11 });
+  expect(run).toMatchObject({ exit: undefined, messages: [], index: 11 });
 });

@@ -8,7 +8,7 @@ import { parseCrashRecords } from '../../src/executor/crash-record.js';
 import { Journal } from '../../src/executor/journal.js';
 import { messageSchema, parseMessages } from '../../src/executor/message-schema.js';
 import type { Ending } from '../../src/executor/process.js';
-import { interpret, readRemains, type Run } from '../../src/executor/run.js';
+import { interpret, readRawResult, type Run } from '../../src/executor/run.js';
 import { scratch } from '../support/scratch.js';
 
 const NAMES = ['open', 'read'];
@@ -58,7 +58,7 @@ function runOf(
     [LOG.start, log],
   ] as const)
     writeSync(journal.descriptor, bytes, 0, bytes.byteLength, start);
-  return interpret({ ...readRemains(journal, NAMES, ending), milliseconds: 1 }, NAMES, whole);
+  return interpret({ ...readRawResult(journal, NAMES, ending), milliseconds: 1 }, NAMES, whole);
 }
 
 const IN_READ = {
@@ -77,7 +77,7 @@ test('reads a sound journal', () => {
     counts: [{ name: 'read', calls: 5, accepted: 4 }],
     messages: MESSAGES,
   });
-  expect(run.death).toMatchObject({
+  expect(run.exit).toMatchObject({
     phase: 'call',
     record: {
       signal: 'SIGSEGV',
@@ -90,16 +90,16 @@ test('reads a sound journal', () => {
   });
 });
 
-test('what ends a child after its job is no death, unless its teardown is under test', () => {
-  const deathOf = (whole: boolean) =>
-    runOf({ [WORD.finished]: 1 }, Buffer.from(RECORD), Buffer.alloc(0), SEGFAULT, whole).death;
-  expect(deathOf(false)).toBeUndefined();
-  expect(deathOf(true)?.signal).toBe('SIGSEGV');
+test('what ends a child after its job is no crash, unless its teardown is under test', () => {
+  const exitOf = (whole: boolean) =>
+    runOf({ [WORD.finished]: 1 }, Buffer.from(RECORD), Buffer.alloc(0), SEGFAULT, whole).exit;
+  expect(exitOf(false)).toBeUndefined();
+  expect(exitOf(true)?.signal).toBe('SIGSEGV');
 });
 
 test('a fault on another thread is not the running call', () => {
   const record = Buffer.from(RECORD.replace('1 read', '0 read'));
-  expect(runOf(IN_READ, record, Buffer.alloc(0), SEGFAULT).death?.phase).toBe('async');
+  expect(runOf(IN_READ, record, Buffer.alloc(0), SEGFAULT).exit?.phase).toBe('async');
 });
 
 test('a record or a log that is cut short keeps its whole lines, and invents nothing', () => {
@@ -159,17 +159,17 @@ test('whatever a journal holds, it gives a valid run and a diagnosis', () => {
     damaged(LINES),
     endings,
     (head, crash, log, ending) => {
-      const { death, counts, entry, index, messages } = runOf(head, crash, log, ending);
+      const { exit, counts, entry, index, messages } = runOf(head, crash, log, ending);
       expect([undefined, ...NAMES]).toContain(entry);
       expect(Number.isInteger(index) && index >= 0).toBe(true);
       for (const { name, calls, accepted } of counts)
         expect(NAMES.includes(name) && accepted <= calls).toBe(true);
       for (const message of messages) expect(messageSchema.safeParse(message).success).toBe(true);
-      if (!death) return;
-      expect(PHASES).toContain(death.phase);
-      expect(death.signal).toBe(ending.signal);
-      expect(death.record?.frames.every(({ offset }) => Number.isSafeInteger(offset)) ?? true).toBe(true);
-      expect(diagnose(death, { isTarget: (module) => module.endsWith('.node') }).kind).toMatch(/^[a-z-]+$/);
+      if (!exit) return;
+      expect(PHASES).toContain(exit.phase);
+      expect(exit.signal).toBe(ending.signal);
+      expect(exit.record?.frames.every(({ offset }) => Number.isSafeInteger(offset)) ?? true).toBe(true);
+      expect(diagnose(exit, { isTarget: (module) => module.endsWith('.node') }).kind).toMatch(/^[a-z-]+$/);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 200 });

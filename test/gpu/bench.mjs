@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { FAULTY, MENDED, fuzz, newFolder } from './harness.mjs';
+import { FAULTY, FIXED, fuzz, newFolder } from './harness.mjs';
 
 const BARE_LOOP = `
   const { increment } = require(process.argv[1]);
@@ -12,8 +12,8 @@ const BARE_LOOP = `
 
 /** Launches a second: in a bare loop, and under the fuzzer. A refused call launches nothing and does not count. */
 export function launchRates() {
-  const bare = Number(execFileSync(process.execPath, ['-p', BARE_LOOP, MENDED]));
-  const { totals } = fuzz(MENDED, '--only', 'increment', '--time', '20s').report;
+  const bare = Number(execFileSync(process.execPath, ['-p', BARE_LOOP, FIXED]));
+  const { totals } = fuzz(FIXED, '--only', 'increment', '--time', '20s').report;
   return { bare, fuzzed: totals.accepted / totals.searchSeconds };
 }
 

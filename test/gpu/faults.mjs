@@ -1,4 +1,4 @@
-/** The faults that fixture/kernels.node has and kernels_mended.node has not, by entry. `says` is in the message. */
+/** The faults that fixture/kernels.node has and kernels_fixed.node has not, by entry. `says` is in the message. */
 export const FAULTS = {
   lookup: { kind: 'cuda-illegal-address', says: 'lookupKernel' },
   lookupAsync: { kind: 'cuda-illegal-address', says: 'lookupKernel' },

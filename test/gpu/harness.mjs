@@ -7,7 +7,7 @@ import { join } from 'node:path';
 const ROOT = join(import.meta.dirname, '../..');
 
 export const FAULTY = join(ROOT, 'test/gpu/fixture/build/Release/kernels.node');
-export const MENDED = join(ROOT, 'test/gpu/fixture/build/Release/kernels_mended.node');
+export const FIXED = join(ROOT, 'test/gpu/fixture/build/Release/kernels_fixed.node');
 export const EXAMPLE = join(ROOT, 'examples/cuda/build/Release/thin_cuda.node');
 
 const work = mkdtempSync(join(tmpdir(), 'binding-fuzz-gpu-'));

@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { launchRates, stickyFaultSeconds } from './bench.mjs';
 import { FAULTS, SANITIZER_FAULTS } from './faults.mjs';
-import { EXAMPLE, FAULTY, MENDED, blamed, cli, fuzz, newFolder } from './harness.mjs';
+import { EXAMPLE, FAULTY, FIXED, blamed, cli, fuzz, newFolder } from './harness.mjs';
 
 if (
-  ![FAULTY, MENDED, EXAMPLE].every(existsSync) ||
+  ![FAULTY, FIXED, EXAMPLE].every(existsSync) ||
   existsSync(new URL('../../node_modules/cmake-js', import.meta.url))
 )
   await import('./build.mjs');
@@ -28,7 +28,7 @@ async function expectFaults(context, entries, options) {
     });
   }
   assert.deepEqual(blamed(report), entries.map((entry) => `${entry} ${FAULTS[entry].kind}`).sort());
-  assert.equal(cli('replay', out, '--against', MENDED).status, 0);
+  assert.equal(cli('replay', out, '--against', FIXED).status, 0);
 }
 
 test('doctor shows the driver, CUPTI and the sanitizer', () => {
@@ -47,7 +47,7 @@ test('a kernel that outlasts the timeout is a hang', (context) =>
   expectFaults(context, ['countDown'], ['--only', 'countDown', '--timeout', '200ms', '--time', '2s']));
 
 test('the twin is clean', () => {
-  const { status, report } = fuzz(MENDED, '--time', '10s');
+  const { status, report } = fuzz(FIXED, '--time', '10s');
   assert.deepEqual(blamed(report), []);
   assert.equal(status, 0);
   assert.deepEqual(
@@ -59,13 +59,13 @@ test('the twin is clean', () => {
 
 test('--gpu-memory caps device and pinned memory', () => {
   const config = join(newFolder(), 'config.cjs');
-  const setup = `const addon = require(${JSON.stringify(MENDED)});
+  const setup = `const addon = require(${JSON.stringify(FIXED)});
     const statuses = [addon.reserve(8), addon.reserve(32), addon.pin(8), addon.pin(32)].join();
     if (statuses !== '0,2,0,2') throw new Error(statuses);`;
   writeFileSync(config, `module.exports = { setup() { ${setup} } };`);
   const options = ['--config', config, '--only', 'add', '--calls', '100'];
-  assert.equal(fuzz(MENDED, ...options, '--gpu-memory', '16m').status, 0);
-  const uncapped = cli(MENDED, ...options, '--out', newFolder());
+  assert.equal(fuzz(FIXED, ...options, '--gpu-memory', '16m').status, 0);
+  const uncapped = cli(FIXED, ...options, '--out', newFolder());
   assert.match(uncapped.stdout + uncapped.stderr, /0,0,0,0/);
 });
 
@@ -75,7 +75,7 @@ for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) 
     const { report } = fuzz(FAULTY, ...options);
     assert.deepEqual(blamed(report), [`${entry} ${kind}`]);
     assert.match(report.findings[0].message, new RegExp(`${kernel} \\(.*device\\.h:\\d+\\)`));
-    assert.deepEqual(blamed(fuzz(MENDED, ...options).report), []);
+    assert.deepEqual(blamed(fuzz(FIXED, ...options).report), []);
   });
 }
 

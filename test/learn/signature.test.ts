@@ -100,7 +100,7 @@ test('a type that an earlier build asked for gives way to what this one asks', (
   const signature = new LearnedSignature({ name: 'f', kind: 'function', module: 0, native: true }, []);
   signature.restore([{ shapes: [{ type: 'string' }] }]);
   expect(signature.params).toMatchObject([{ shapes: [{ type: 'string' }] }]);
-  signature.noteTrace([{ call: 'napi_get_value_int32', status: 0, subject: [0] }]);
+  signature.noteTrace([{ call: 'napi_get_value_int32', status: 0, place: [0] }]);
   for (const slots of [signature.params, signature.kept])
     expect(slots).toMatchObject([{ shapes: [{ type: 'number' }] }]);
 });

@@ -9,7 +9,7 @@ export function referenceFaults({ steps }: Program): string[] {
     for (const id of usedIds([step])) if (!made.has(id)) faults.push(`step ${at} uses ${id} too early`);
     const hasDone = contentsOf([step]).values.some(({ kind }) => kind === 'done');
     if (hasDone && !(step.op === 'call' && step.wait === 'callback'))
-      faults.push(`step ${at} has a stray done`);
+      faults.push(`step ${at} has a misplaced done`);
     if (!('id' in step) || step.id < 0) continue;
     if (made.has(step.id)) faults.push(`step ${at} makes ${step.id} again`);
     made.add(step.id);

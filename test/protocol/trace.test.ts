@@ -4,9 +4,9 @@ import { TRACES } from './traces.js';
 
 test('follows a value down through the properties that it was read from', () => {
   expect(decodeTrace(TRACES.optionsRefused).slice(-3)).toMatchObject([
-    { call: 'napi_get_named_property', subject: [0, 'layout'], key: 'rowCount' },
-    { call: 'napi_get_value_uint32', subject: [0, 'layout', 'rowCount'], status: 6 },
-    { call: 'napi_throw_error', subject: undefined },
+    { call: 'napi_get_named_property', place: [0, 'layout'], key: 'rowCount' },
+    { call: 'napi_get_value_uint32', place: [0, 'layout', 'rowCount'], status: 6 },
+    { call: 'napi_throw_error', place: undefined },
   ]);
 });
 

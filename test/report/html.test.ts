@@ -51,16 +51,16 @@ const tiles = (page: Page) => page.locator('.map a:visible').allInnerTexts();
 const focused = (page: Page) => page.locator(':focus').innerText();
 const clipboard = (page: Page) => page.evaluate(() => navigator.clipboard.readText());
 
-test('shows the worst finding with its signature, source lines and mend, even without scripts', async () => {
+test('shows the worst finding with its signature, source lines and fix, even without scripts', async () => {
   const page = await open(nightlyResults(), { javaScriptEnabled: false });
   expect(await page.locator('.finding').first().innerText()).toMatch(
-    /Decoder#row \(row: int32\)[^]*guarded-heap[^]*Usual mend[^]*addon\.Decoder#row[^]*replay findings\/c1/,
+    /Decoder#row \(row: int32\)[^]*guarded-heap[^]*Usual fix[^]*addon\.Decoder#row[^]*replay findings\/c1/,
   );
   expect(await page.locator('.source mark').allInnerTexts()).toEqual([
     expect.stringMatching(/^6\s+::Store16/),
     expect.stringMatching(/^12\s+out_ = /),
   ]);
-  expect(await page.locator('#mended').innerText()).toContain('flip');
+  expect(await page.locator('#fixed').innerText()).toContain('flip');
   expect(await page.locator('#coverage').innerText()).toContain('a longer run would help');
   expect((await page.locator('.curve').boundingBox())!.height).toBeGreaterThan(100);
   expect(await page.locator('button:visible').count()).toBe(0);

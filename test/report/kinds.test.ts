@@ -9,8 +9,8 @@ import { finding } from './results.js';
 const read = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
 test('docs/findings.md says what the tables say, and no more', () => {
-  const section = (kind: string, { title, cause, mend }: Advice, severity = '') =>
-    `\`${kind}\`\n\n${title}.${severity}\n\n- **Usual cause:** ${cause}\n- **Mend:** ${mend}`;
+  const section = (kind: string, { title, cause, fix }: Advice, severity = '') =>
+    `\`${kind}\`\n\n${title}.${severity}\n\n- **Usual cause:** ${cause}\n- **Fix:** ${fix}`;
   const documented = read('docs/findings.md')
     .split(/^### /m)
     .slice(1)

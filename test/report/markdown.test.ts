@@ -39,7 +39,7 @@ test('shows further stacks, the detector, the baseline and the coverage', () => 
   expect(text).toContain('allocated:\n  at Decoder::Open (src/decoder.cc:12)');
   expect(text).toMatch(/needs the guarded-heap detector[^]*`binding-fuzz replay findings\/c1`/);
   expect(text).toMatch(/## Accepted findings[^#]*`peek`.* unchecked by design/);
-  expect(text).toMatch(/## Mended[^#]*`baseline.json`[^#]*`flip`/);
+  expect(text).toMatch(/## Fixed[^#]*`baseline.json`[^#]*`flip`/);
   expect(text).toMatch(/`peek`.*\| native \| accepted/);
   expect(text).toContain('| `open` | native | passed | 9 | 4 | 412 |');
   expect(text).toContain('a longer run would help');

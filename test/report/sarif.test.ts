@@ -39,7 +39,7 @@ test('has rules with help, stacks as flows, and no accepted finding', () => {
     id: 'heap-overrun',
     shortDescription: { text: 'Access outside a heap block' },
     fullDescription: { text: expect.stringContaining('vector tail') },
-    help: { text: expect.stringContaining('Mend:') },
+    help: { text: expect.stringContaining('Fix:') },
   });
   expect(first).toMatchObject({ ruleId: 'heap-overrun', level: 'error' });
   expect(first.codeFlows.map((flow: any) => placeOf(flow.threadFlows[0].locations[0].location))).toEqual([

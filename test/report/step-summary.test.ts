@@ -20,7 +20,7 @@ test('appends the causes, without links that would lead nowhere', () => {
   const file = summaryFile('earlier');
   writeStepSummary(nightlyResults());
   const text = fs.readFileSync(file, 'utf8');
-  expect(text).toMatch(/^earlier\n\n# binding-fuzz[^]*heap-overrun[^]*addon\.crop\(\)[^]*## Mended/);
+  expect(text).toMatch(/^earlier\n\n# binding-fuzz[^]*heap-overrun[^]*addon\.crop\(\)[^]*## Fixed/);
   expect(text).not.toContain('](');
 });
 
@@ -39,7 +39,7 @@ test('quiet, it gives counts and nothing that the addon said', () => {
   const all = resultsQuoting('SECRET');
   all.report.target = { name: 'imgcodec', version: null, path: '' };
   const text = stepSummary(all, { quiet: true });
-  expect(text).toContain('1 new, 1 accepted, 1 mended');
+  expect(text).toContain('1 new, 1 accepted, 1 fixed');
   expect(text).not.toMatch(/SECRET|segfault/);
 });
 

@@ -112,7 +112,7 @@ test('LD_LIBRARY_PATH is opened', () => {
 });
 
 test('a binary directly in the home folder opens only itself and its libraries', () => {
-  write({ 'package.json': '{"name":"stray"}' });
+  write({ 'package.json': '{"name":"unrelated"}' });
   compile('libone.so', 'int one() { return 1; }');
   compileAddon('a.node', '.', '-Wl,-rpath,$ORIGIN');
   expect(load('a.node')).toEqual({});

@@ -33,10 +33,10 @@ const NOT_EVERYWHERE = [
 
 const UNCONFINED: Way = { steps: [] };
 const LAUNCHED: Way = { launcher: true, steps: ['finish'] };
-const TEMPLATES: Record<string, Way> = scopesSignals
+const SERVERS: Record<string, Way> = scopesSignals
   ? {
-      'a launched template': { launcher: true, steps: ['finishTemplate'] },
-      'a forked template': { steps: ['fork', 'confineTemplate'] },
+      'a launched fork server': { launcher: true, steps: ['finishServer'] },
+      'a forked fork server': { steps: ['fork', 'confineServer'] },
     }
   : {};
 const SINGLES: Record<string, Way> = {
@@ -45,7 +45,7 @@ const SINGLES: Record<string, Way> = {
   'a launched Node under Landlock ABI 1': { ...LAUNCHED, policy: { maxLandlockAbi: 1 } },
   'a forked child under Landlock ABI 3': { steps: ['fork', 'confine'], policy: { maxLandlockAbi: 3 } },
   ...Object.fromEntries(
-    Object.entries(TEMPLATES).map(([name, way]) => [
+    Object.entries(SERVERS).map(([name, way]) => [
       `a worker of ${name}`,
       { ...way, steps: [...way.steps, 'fork', 'forbidFork'] },
     ]),
@@ -77,7 +77,7 @@ describe.each(Object.entries(USERS))('as %s', { timeout: 30_000 }, (_, user) => 
     expect(await resultsOf(UNCONFINED, ...others)).toEqual(all(others, 'ok'));
   });
 
-  describe.each(Object.entries({ ...SINGLES, ...TEMPLATES }))('%s', (_, way) => {
+  describe.each(Object.entries({ ...SINGLES, ...SERVERS }))('%s', (_, way) => {
     test('is refused every forbidden action', async () => {
       const names = [...FORBIDDEN, 'setpgid'];
       const { results, changedOutside, stderr } = await run(way, ...names);
@@ -117,7 +117,7 @@ describe.each(Object.entries(USERS))('as %s', { timeout: 30_000 }, (_, user) => 
     expect(await resultsOf(way, ...names)).toEqual(all(names, 'EPERM'));
   });
 
-  describe.each(Object.entries(TEMPLATES))('%s', (_, way) => {
+  describe.each(Object.entries(SERVERS))('%s', (_, way) => {
     test('ends its workers, which cannot signal one another', async () => {
       expect(await resultsOf(way, 'end a worker', 'signal a sibling')).toEqual({
         'end a worker': [constants.signals.SIGKILL, constants.signals.SIGKILL],
@@ -131,7 +131,7 @@ describe.each(Object.entries(USERS))('as %s', { timeout: 30_000 }, (_, user) => 
     });
   });
 
-  test.each([[['finish']], ...(scopesSignals ? [[['finishTemplate', 'fork', 'forbidFork']]] : [])])(
+  test.each([[['finish']], ...(scopesSignals ? [[['finishServer', 'fork', 'forbidFork']]] : [])])(
     'dies with its parent after %j',
     async (steps) => {
       // The attempt ends only when every process that holds the child's output has.
@@ -161,8 +161,8 @@ describe.each(Object.entries(USERS))('as %s', { timeout: 30_000 }, (_, user) => 
   test.each<[string, Way]>([
     ['other threads are running', { steps: ['confine'] }],
     ['the launcher did not start it', { steps: ['finish'] }],
-    ['its template is not confined', { steps: ['fork', 'forbidFork'] }],
-    ['ABI 6 or later', { steps: ['fork', 'confineTemplate'], policy: { maxLandlockAbi: 5 } }],
+    ['its fork server is not confined', { steps: ['fork', 'forbidFork'] }],
+    ['ABI 6 or later', { steps: ['fork', 'confineServer'], policy: { maxLandlockAbi: 5 } }],
     ['must be JSON with lists of paths', { steps: ['fork', 'confine'], policy: { read: undefined } }],
     ['opening /no/such: No such file', { steps: ['fork', 'confine'], policy: { write: ['/no/such'] } }],
     ['launcher: opening /no/such: No such file', { ...LAUNCHED, policy: { write: ['/no/such'] } }],

@@ -1,40 +1,40 @@
 import { expect, test } from 'vitest';
-import type { Arena } from '../../src/search/surface-state.js';
+import type { SurfaceState } from '../../src/search/surface-state.js';
 import { Scheduler } from '../../src/search/scheduler.js';
-import { Subject } from '../../src/search/entry-state.js';
+import { EntryState } from '../../src/search/entry-state.js';
 import type { Selection } from '../../src/target/select.js';
 import { exported } from '../generate/slices.js';
 
-function subject(name: string, role: Selection['role'] = 'fuzz'): Subject {
+function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
   const entry = exported(name, name.includes('#') ? { kind: 'method', owner: name.split('#')[0] } : {});
   const settings = { timeoutMs: 1000, unsafe: false, samples: [] };
-  return Object.assign(new Subject({ entry, role, settings, skipped: null, hidden: false }, false, true), {
+  return Object.assign(new EntryState({ entry, role, settings, skipped: null, hidden: false }, false, true), {
     accepted: 1,
   });
 }
 
-function schedule(...subjects: Subject[]) {
-  const arena = {
+function schedule(...entries: EntryState[]) {
+  const surface = {
     surface: 'native',
     objects: { typeCount: 0 },
     receiversOf: () => ['Db'],
-  } as unknown as Arena;
+  } as unknown as SurfaceState;
   const scheduler = new Scheduler();
-  scheduler.add(arena, subjects);
+  scheduler.add(surface, entries);
   const run = (count: number, costOf?: (name: string) => number, isNews?: (name: string) => boolean) =>
     Array.from({ length: count }, () => {
       const turn = scheduler.next()!;
-      const { name } = turn.subject.entry;
+      const { name } = turn.state.entry;
       scheduler.charge(turn, costOf?.(name) ?? 1, isNews?.(name) ?? false);
       return name;
     });
-  return { scheduler, arena, run };
+  return { scheduler, surface, run };
 }
 
 const countOf = (names: string[], name: string) => names.filter((other) => other === name).length;
 
 test('sweeps every entry before any gets a second turn, makers before members', () => {
-  const { scheduler, run } = schedule(subject('Db#get'), subject('Db'), subject('version'));
+  const { scheduler, run } = schedule(state('Db#get'), state('Db'), state('version'));
   expect(scheduler.isSweeping).toBe(true);
   expect(
     run(
@@ -47,32 +47,32 @@ test('sweeps every entry before any gets a second turn, makers before members', 
 });
 
 test('an entry that is found late goes next, and then takes only its share', () => {
-  const { scheduler, arena, run } = schedule(subject('a'), subject('b'));
+  const { scheduler, surface, run } = schedule(state('a'), state('b'));
   run(2000);
-  scheduler.add(arena, [subject('late')]);
+  scheduler.add(surface, [state('late')]);
   const names = run(2000);
   expect(names[0]).toBe('late');
   expect(countOf(names, 'a')).toBeGreaterThan(500);
 });
 
 test('shares time, not turns', () => {
-  const names = schedule(subject('slow'), subject('quick')).run(5000, (name) => (name === 'slow' ? 10 : 1));
+  const names = schedule(state('slow'), state('quick')).run(5000, (name) => (name === 'slow' ? 10 : 1));
   expect((10 * countOf(names, 'slow')) / countOf(names, 'quick')).toBeGreaterThan(0.7);
   expect((10 * countOf(names, 'slow')) / countOf(names, 'quick')).toBeLessThan(1.4);
 });
 
-test('progress earns more, and a barren entry is never dropped', () => {
-  const names = schedule(subject('rich'), subject('barren'))
+test('progress earns more, and an entry without gain is never dropped', () => {
+  const names = schedule(state('rich'), state('idle'))
     .run(4000, undefined, (name) => name === 'rich')
     .slice(2000);
-  expect(countOf(names, 'rich')).toBeGreaterThan(2 * countOf(names, 'barren'));
-  expect(countOf(names, 'barren')).toBeGreaterThan(0);
+  expect(countOf(names, 'rich')).toBeGreaterThan(2 * countOf(names, 'idle'));
+  expect(countOf(names, 'idle')).toBeGreaterThan(0);
 });
 
-test('two lanes take the same entry only when there is no other', () => {
-  const { scheduler, run } = schedule(subject('a'), subject('b'));
+test('two executors take the same entry only when there is no other', () => {
+  const { scheduler, run } = schedule(state('a'), state('b'));
   run(10, (name) => (name === 'a' ? 1 : 1000));
-  expect([scheduler.next(), scheduler.next()].map((turn) => turn?.subject.entry.name).sort()).toEqual([
+  expect([scheduler.next(), scheduler.next()].map((turn) => turn?.state.entry.name).sort()).toEqual([
     'a',
     'b',
   ]);
@@ -80,10 +80,10 @@ test('two lanes take the same entry only when there is no other', () => {
 });
 
 test('a skipped entry is never called, and a helper only while it is of use', () => {
-  const others = () => [subject('skipped', 'never'), subject('open', 'helper')];
-  expect(new Set(schedule(subject('add'), ...others()).run(200))).toEqual(new Set(['add']));
-  const names = schedule(subject('Db#get'), ...others()).run(2000);
+  const others = () => [state('skipped', 'never'), state('open', 'helper')];
+  expect(new Set(schedule(state('add'), ...others()).run(200))).toEqual(new Set(['add']));
+  const names = schedule(state('Db#get'), ...others()).run(2000);
   expect(new Set(names)).toEqual(new Set(['Db#get', 'open']));
   expect(names.slice(1000)).not.toContain('open');
-  expect(schedule(subject('skipped', 'never')).scheduler.next()).toBeUndefined();
+  expect(schedule(state('skipped', 'never')).scheduler.next()).toBeUndefined();
 });

@@ -35,7 +35,7 @@ describe.concurrent('format 1', () => {
   test('its findings replay', async () => {
     const cwd = project();
     expect((await cli(['replay', 'report', '--against', 'codec.node'], { cwd })).stdout).toMatch(/2 of 2/);
-    expect((await cli(['replay', 'report', '--against', addonPath('codec_mended')], { cwd })).status).toBe(0);
+    expect((await cli(['replay', 'report', '--against', addonPath('codec_fixed')], { cwd })).status).toBe(0);
   });
 
   test('its report merges whole, and names the items of its baseline', async () => {

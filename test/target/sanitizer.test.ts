@@ -36,11 +36,11 @@ describe.skipIf(!clangRuntime.stdout?.startsWith('/'))('a confined clang build',
   ])('with -fsanitize=%s reports its fault', (sanitize, source, trigger, kind) => {
     const binary = join(scratch(), 'addon.node');
     execFileSync('clang', [
-      ...['-shared', '-fPIC', '-DMENDED=0', `-fsanitize=${sanitize}`, '-o', binary],
+      ...['-shared', '-fPIC', '-DFIXED=0', `-fsanitize=${sanitize}`, '-o', binary],
       `-I${join(process.execPath, '../../include/node')}`,
       join(ROOT, 'test/fixtures/addons', source),
     ]);
-    const { diagnosis, death } = drive(binary, trigger);
-    expect(diagnosis, death.output).toMatchObject({ kind, site: expect.stringContaining('addon.node+0x') });
+    const { diagnosis, exit } = drive(binary, trigger);
+    expect(diagnosis, exit.output).toMatchObject({ kind, site: expect.stringContaining('addon.node+0x') });
   });
 });

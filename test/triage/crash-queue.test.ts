@@ -1,65 +1,65 @@
 import { expect, test } from 'vitest';
-import type { Arena } from '../../src/search/surface-state.js';
-import { Docket } from '../../src/triage/crash-queue.js';
-import type { Suspect, Verdict } from '../../src/triage/verdict.js';
+import type { SurfaceState } from '../../src/search/surface-state.js';
+import { CrashQueue } from '../../src/triage/crash-queue.js';
+import type { Crash, Verdict } from '../../src/triage/verdict.js';
 
-function file(docket: Docket, entry: string, site: string, surface = 'native'): boolean {
-  const death = { limit: site === 'hang' ? 'time' : undefined };
-  const suspect = { program: { steps: [] }, failure: { death, diagnosis: { site, cause: site } } };
-  return docket.add({ surface } as Arena, suspect as unknown as Suspect, entry, site);
+function file(queue: CrashQueue, entry: string, site: string, surface = 'native'): boolean {
+  const exit = { limit: site === 'hang' ? 'time' : undefined };
+  const crash = { program: { steps: [] }, outcome: { exit, diagnosis: { site, cause: site } } };
+  return queue.add({ surface } as SurfaceState, crash as unknown as Crash, entry, site);
 }
 
 const note = (kind: string): Verdict => ({ type: 'note', kind, entry: 'f', message: '' });
 
-/** How often a death that keeps coming is examined, if each examination ends so. */
-function hearingsWith(verdictOf: (suspect: Suspect) => Verdict): number {
-  const docket = new Docket();
-  let hearings = 0;
-  for (let deaths = 0; deaths < 100; deaths++) {
-    expect(file(docket, 'f', 'a')).toBe(deaths === 0);
-    const heard = docket.take(true);
-    if (!heard) continue;
-    hearings++;
-    docket.close(heard, verdictOf(heard.suspect));
+/** How often a crash that keeps coming is examined, if each examination ends so. */
+function attemptsWith(verdictOf: (crash: Crash) => Verdict): number {
+  const queue = new CrashQueue();
+  let attempts = 0;
+  for (let crashes = 0; crashes < 100; crashes++) {
+    expect(file(queue, 'f', 'a')).toBe(crashes === 0);
+    const taken = queue.take(true);
+    if (!taken) continue;
+    attempts++;
+    queue.close(taken, verdictOf(taken.crash));
   }
-  return hearings;
+  return attempts;
 }
 
-test('holds one death for each surface, entry and site', () => {
-  const docket = new Docket();
+test('holds one crash for each surface, entry and site', () => {
+  const queue = new CrashQueue();
   const filed = [
-    file(docket, 'f', 'a'),
-    file(docket, 'f', 'a'),
-    file(docket, 'f', 'b'),
-    file(docket, 'g', 'a'),
-    file(docket, 'f', 'a', 'public'),
+    file(queue, 'f', 'a'),
+    file(queue, 'f', 'a'),
+    file(queue, 'f', 'b'),
+    file(queue, 'g', 'a'),
+    file(queue, 'f', 'a', 'public'),
   ];
   expect(filed).toEqual([true, false, true, true, true]);
-  expect(docket.waiting).toHaveLength(4);
+  expect(queue.waiting).toHaveLength(4);
 });
 
-test('a death that is understood is heard once', () => {
-  expect(hearingsWith((suspect) => ({ type: 'fault', entry: 'f', ...suspect }) as Verdict)).toBe(1);
-  expect(hearingsWith(() => note('unsafe'))).toBe(1);
+test('a crash that is understood is triaged once', () => {
+  expect(attemptsWith((crash) => ({ type: 'fault', entry: 'f', ...crash }) as Verdict)).toBe(1);
+  expect(attemptsWith(() => note('unsafe'))).toBe(1);
 });
 
 test.each([undefined, note('unconfirmed')])(
-  'one that came to nothing is heard again, but not each time (%#)',
+  'one that came to nothing is triaged again, but not each time (%#)',
   (verdict) => {
-    expect(hearingsWith(() => verdict)).toBeGreaterThan(1);
-    expect(hearingsWith(() => verdict)).toBeLessThan(20);
+    expect(attemptsWith(() => verdict)).toBeGreaterThan(1);
+    expect(attemptsWith(() => verdict)).toBeLessThan(20);
   },
 );
 
 test('takes the public surface first, then new causes, and hangs last and only when asked', () => {
-  const docket = new Docket();
-  file(docket, 'stuck', 'hang', 'public');
-  file(docket, 'same cause', 'a');
-  file(docket, 'new cause', 'b');
-  file(docket, 'public', 'a', 'public');
+  const queue = new CrashQueue();
+  file(queue, 'stuck', 'hang', 'public');
+  file(queue, 'same cause', 'a');
+  file(queue, 'new cause', 'b');
+  file(queue, 'public', 'a', 'public');
   const take = (withHangs: boolean) => {
-    const heard = docket.take(withHangs);
-    return heard && [heard.entry, heard.isFirstOfCause];
+    const taken = queue.take(withHangs);
+    return taken && [taken.entry, taken.isFirstOfCause];
   };
   expect([take(true), take(true), take(false), take(false), take(true)]).toEqual([
     ['public', true],

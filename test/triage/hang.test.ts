@@ -2,15 +2,15 @@
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue } from '../../src/program/value.js';
-import type { Bench } from '../../src/executor/reproducer.js';
-import type { Failure } from '../../src/crash/outcome-of.js';
+import type { Reproducer } from '../../src/executor/reproducer.js';
+import type { CrashOutcome } from '../../src/crash/outcome-of.js';
 import { examineHang } from '../../src/triage/hang.js';
 import { call } from '../generate/slices.js';
 
 /** What any call gives. */
 const RETURNED = 1.8e12;
 
-function benchFor(milliseconds: (size: number) => number, callMs: number): Bench {
+function reproducerFor(milliseconds: (size: number) => number, callMs: number): Reproducer {
   const batch = async (programs: Program[]) => {
     const index = programs.findIndex((program) =>
       callsOf(program).some(({ args: [arg] }) =>
@@ -19,24 +19,29 @@ function benchFor(milliseconds: (size: number) => number, callMs: number): Bench
           : arg?.kind === 'number' && milliseconds(Number(arg.value)) > callMs,
       ),
     );
-    const death = { limit: 'time', phase: 'call', output: '', record: { mainThread: true } };
+    const exit = { limit: 'time', phase: 'call', output: '', record: { mainThread: true } };
     return index < 0
       ? undefined
       : ({
-          death,
+          exit,
           diagnosis: { kind: 'hang', message: '' },
           run: { index, samples: [] },
-        } as unknown as Failure);
+        } as unknown as CrashOutcome);
   };
   const alone = (program: Program) => batch([program]);
-  const withLimit = (limit: number) => benchFor(milliseconds, limit);
-  return { grounds: {}, callMs, batch, attempt: alone, script: alone, withLimit } as unknown as Bench;
+  const withLimit = (limit: number) => reproducerFor(milliseconds, limit);
+  return { context: {}, callMs, batch, attempt: alone, script: alone, withLimit } as unknown as Reproducer;
 }
 
 async function verdictOn(size: number, milliseconds: (size: number) => number) {
-  const bench = benchFor(milliseconds, 2000);
+  const reproducer = reproducerFor(milliseconds, 2000);
   const program = { steps: [call(0, 'work', numberValue(size))] };
-  return examineHang({ program, failure: (await bench.attempt(program))! }, bench, true, () => true);
+  return examineHang(
+    { program, outcome: (await reproducer.attempt(program))! },
+    reproducer,
+    true,
+    () => true,
+  );
 }
 
 test.each<[string, number, (size: number) => number]>([
@@ -60,11 +65,11 @@ test.each<[string, number, (size: number) => boolean]>([
 });
 
 test('work that grows with the result of another call is slow too', async () => {
-  const bench = benchFor((size) => size / 1000, 2000);
+  const reproducer = reproducerFor((size) => size / 1000, 2000);
   const program = { steps: [call(0, 'now'), call(1, 'work', { kind: 'ref', id: 0 })] };
   const verdict = await examineHang(
-    { program, failure: (await bench.attempt(program))! },
-    bench,
+    { program, outcome: (await reproducer.attempt(program))! },
+    reproducer,
     true,
     () => true,
   );

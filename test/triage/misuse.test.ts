@@ -2,22 +2,22 @@
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import type { Bench } from '../../src/executor/reproducer.js';
-import type { Failure } from '../../src/crash/outcome-of.js';
+import type { Reproducer } from '../../src/executor/reproducer.js';
+import type { CrashOutcome } from '../../src/crash/outcome-of.js';
 import { misuseByTrial } from '../../src/triage/misuse-by-trial.js';
-import { settle } from '../../src/triage/misuse.js';
+import { findMisuse } from '../../src/triage/misuse.js';
 import { call } from '../generate/slices.js';
 
 const segfault = (entry: string, site: string, trace?: string) =>
   ({
     diagnosis: { kind: 'segfault', site },
-    death: { phase: 'call', record: { signal: 'SIGSEGV', address: 0n, frames: [] } },
+    exit: { phase: 'call', record: { signal: 'SIGSEGV', address: 0n, frames: [] } },
     run: { entry, trace },
-  }) as unknown as Failure;
+  }) as unknown as CrashOutcome;
 
-function trial(program: Program, rule: (program: Program) => Failure | undefined) {
-  const bench = { grounds: { isTarget: () => true }, attempt: async (other: Program) => rule(other) };
-  return [{ program, failure: rule(program)! }, bench as unknown as Bench] as const;
+function trial(program: Program, rule: (program: Program) => CrashOutcome | undefined) {
+  const reproducer = { context: { isTarget: () => true }, attempt: async (other: Program) => rule(other) };
+  return [{ program, outcome: rule(program)! }, reproducer as unknown as Reproducer] as const;
 }
 
 test('an ignored status is told also where later calls follow the one that dies', async () => {
@@ -26,8 +26,8 @@ test('an ignored status is told also where later calls follow the one that dies'
     if (first.args.length > 0) return undefined;
     return segfault('setFlags', 'a', later ? undefined : 'napi_get_value_int64 1 6 0 \n');
   };
-  const settled = await settle(...trial({ steps: [call(0, 'setFlags'), call(1, 'other')] }, rule));
-  expect(settled).toMatchObject({ misuse: 'unchecked status', program: { steps: [{ entry: 'setFlags' }] } });
+  const found = await findMisuse(...trial({ steps: [call(0, 'setFlags'), call(1, 'other')] }, rule));
+  expect(found).toMatchObject({ misuse: 'unchecked status', program: { steps: [{ entry: 'setFlags' }] } });
 });
 
 test.each([
@@ -58,9 +58,9 @@ test.each<[string, Value[], bigint]>([
   ['a missing argument', [], 0n],
 ])('an address is raw where it comes from %s', async (_, args, address) => {
   const faultAt = (place: bigint) => {
-    const failure = segfault('poke', 'a');
-    failure.death.record!.address = place;
-    return failure;
+    const outcome = segfault('poke', 'a');
+    outcome.exit.record!.address = place;
+    return outcome;
   };
   const follows = (program: Program) => {
     const [given] = callsOf(program)[0].args;

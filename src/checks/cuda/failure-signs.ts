@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import { contents } from './contents.js';
 
-export interface Outcome {
+export interface CallResult {
   threw: boolean;
   result: unknown;
   /** As the call left them. */
@@ -33,7 +33,7 @@ function hasCode(value: unknown): boolean {
 }
 
 /** Whether the caller could have learnt from this outcome that CUDA failed. In doubt, it could. */
-export function showsFailure({ threw, result, args = [] }: Outcome, statuses: number[]): boolean {
+export function showsFailure({ threw, result, args = [] }: CallResult, statuses: number[]): boolean {
   if (threw || isCode(result)) return true;
   const isStatus = (value: unknown) => isNumeric(value) && statuses.includes(Math.abs(Number(value)));
   const inResult = [...contents(result)];

@@ -1,5 +1,5 @@
 import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
-import { frameName, type Recogniser, type Scene } from '../../crash/crash-log.js';
+import { frameName, type Recogniser, type CrashLog } from '../../crash/crash-log.js';
 
 type Facts = Record<string, string | undefined>;
 type Finding = Pick<Diagnosis, 'message' | 'site'>;
@@ -31,7 +31,7 @@ function inKernel(message: string, facts: Facts): Finding {
 const sticky = (what: string) => (facts: Facts) =>
   inKernel(`${what} in ${kernelOf(facts)} (${facts.cudaError})`, facts);
 
-const FAULTS: Record<string, (facts: Facts, record: CrashRecord, scene: Scene) => Finding> = {
+const FAULTS: Record<string, (facts: Facts, record: CrashRecord, log: CrashLog) => Finding> = {
   'illegal-address': sticky('illegal address'),
   'misaligned-address': sticky('misaligned address'),
   trap: sticky('trap'),
@@ -68,8 +68,8 @@ const UNEXPLAINED: Diagnosis = {
 };
 
 /** Knows the verdicts of native/cuda/. It must come before the recogniser of the limits, to name a hang's kernel. */
-export const cudaFault: Recogniser = (scene) => {
-  const { record, limit } = scene;
+export const cudaFault: Recogniser = (log) => {
+  const { record, limit } = log;
   const facts: Facts = record?.facts ?? {};
   if (limit === 'time' && facts.cudaKernel !== undefined) {
     const message = `${kernelOf(facts)} did not finish within the time limit`;
@@ -78,7 +78,7 @@ export const cudaFault: Recogniser = (scene) => {
   const fault = facts.cudaFault ?? '';
   if (fault === 'sanitizer') return UNEXPLAINED;
   if (!record || !Object.hasOwn(FAULTS, fault)) return undefined;
-  const { message, site } = FAULTS[fault]?.(facts, record, scene) ?? { message: '', site: '' };
+  const { message, site } = FAULTS[fault]?.(facts, record, log) ?? { message: '', site: '' };
   const kind = `cuda-${fault}`;
   return { kind, message, site: `${kind} ${site}`, cause: `${kind} ${site}` };
 };

@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import type { Program } from '../../program/program.js';
 import { hasCallback } from './contents.js';
-import { type Outcome, showsFailure } from './failure-signs.js';
+import { type CallResult, showsFailure } from './failure-signs.js';
 import type { CudaFailure, CudaProbe } from './probe.js';
 
 /** Ends the process when a CUDA call has failed and nothing that reached JavaScript shows it. */
@@ -9,7 +9,7 @@ export class IgnoredErrors {
   private program?: Program;
   private promises = 0;
   /** Those since the failure, while the one that tells of it may be yet to come. */
-  private outcomes: Outcome[] = [];
+  private outcomes: CallResult[] = [];
 
   constructor(
     private readonly probe: CudaProbe,

@@ -24,7 +24,7 @@ export interface CudaProbe {
   cudaLimit(bytes: number, redZones: boolean): void;
   cudaDescribeHostAccess(): void;
   cudaNameKernelInSamples(): void;
-  cudaSettle(programEnded: boolean): boolean;
+  cudaWait(programEnded: boolean): boolean;
   cudaReportSanitizer(): void;
   cudaHandle(value: bigint): HandleKind | undefined;
 

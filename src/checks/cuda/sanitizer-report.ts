@@ -53,7 +53,7 @@ function readRecord(record: string): DeviceDiagnosis | undefined {
 }
 
 /**
- * The first fault in compute-sanitizer's XML. It outranks the death of the child, since the tool ends a kernel
+ * The first fault in compute-sanitizer's XML. It outranks the crash of the child, since the tool ends a kernel
  * with a trap whatever it saw. A failed assertion gives nothing: the driver's own message says more.
  */
 export function readDeviceReport(xml: string): DeviceDiagnosis | undefined {

@@ -49,8 +49,8 @@ function withGpu(probe: Probe & CudaProbe, settings: CudaSettings & { gpu: true 
   let logBytes = 0;
   const logSize = () => (settings.sanitizerLog === undefined ? 0 : statSync(settings.sanitizerLog).size);
 
-  function settle(programEnded: boolean): void {
-    spent = probe.cudaSettle(programEnded);
+  function waitForDevice(programEnded: boolean): void {
+    spent = probe.cudaWait(programEnded);
     // The tool has written of a fault by the time the kernel ends, also of one that does not stop the kernel.
     if (spent || logSize() <= logBytes) return;
     probe.cudaReportSanitizer();
@@ -73,11 +73,11 @@ function withGpu(probe: Probe & CudaProbe, settings: CudaSettings & { gpu: true 
     },
     beforeProgram: (program) => errors.beforeProgram(program),
     afterCall(threw, result, args) {
-      settle(false);
+      waitForDevice(false);
       if (!spent) errors.afterCall(threw, result, args);
     },
     afterProgram() {
-      settle(true);
+      waitForDevice(true);
       if (!spent) errors.afterProgram();
     },
     spent: () => spent,

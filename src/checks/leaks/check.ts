@@ -7,12 +7,12 @@ const NOUNS: Record<string, string> = {
   threads: 'thread',
 };
 
-export const leaks: Recogniser = (scene) => {
-  const { detector, resource = '', count, bytes, threw } = scene.record?.facts ?? {};
+export const leaks: Recogniser = (log) => {
+  const { detector, resource = '', count, bytes, threw } = log.record?.facts ?? {};
   if (detector !== 'leak') return undefined;
   const amount =
     resource === 'memory'
       ? bytesText(Number(bytes))
       : `${count} ${count === '1' ? NOUNS[resource] : resource}`;
-  return faultOfBlock('leak', `leaks ${amount} a call${threw === '1' ? ' when it fails' : ''}`, scene);
+  return faultOfBlock('leak', `leaks ${amount} a call${threw === '1' ? ' when it fails' : ''}`, log);
 };

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Trial } from '../../protocol/watcher.js';
 import { blamedCall, isCommand, mayHoldAddress, mayHoldHandle } from './blame.js';
-import type { Outcome } from '../memory/outputs.js';
+import type { CallResult } from '../memory/outputs.js';
 import { type Holding, type MemoryProbe, NO_SITE } from '../memory/probe.js';
 
 const GLANCE_RUNS = 3;
@@ -15,7 +15,7 @@ const MOST_GROWTH_BYTES = 256 << 20;
 /** A check that has taken this long makes do with the runs that it has. */
 const PATIENCE_MS = 3000;
 /** Time for threads that are about to end, and for what they close. */
-const SETTLE_MS = [1, 20, 200];
+const PAUSES_MS = [1, 20, 200];
 
 /** What the kernel counts. No pool is believed to grow beyond `beyond`, which a child's limits allow. */
 const COUNTED = [
@@ -44,7 +44,7 @@ async function repeat(trial: Trial, times: number): Promise<void> {
 async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS;
   const mostBytes = process.memoryUsage.rss() + MOST_GROWTH_BYTES;
-  const runs: Outcome[][] = [];
+  const runs: CallResult[][] = [];
   probe.trackHeap();
   while (runs.length < SEARCH_RUNS && performance.now() < deadline && process.memoryUsage.rss() < mostBytes) {
     runs.push(await trial.run());
@@ -57,7 +57,7 @@ async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
   if (lost().length === 0) return;
   // What is freed after all was not lost.
   await trial.collect();
-  await setTimeout(SETTLE_MS[1]);
+  await setTimeout(PAUSES_MS[1]);
   const leaks = lost();
   const [first] = leaks;
   if (!first) return;
@@ -96,7 +96,7 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
     grown = count(counted) - start;
     if (grown <= before || performance.now() > deadline) return;
   }
-  for (const pause of SETTLE_MS) {
+  for (const pause of PAUSES_MS) {
     await trial.collect();
     await setTimeout(pause);
     if (count(counted) - start < counted.beyond) return;
@@ -105,7 +105,7 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
   report(probe, blamed, { resource: counted.resource, count: amount }, source?.site ?? NO_SITE);
 }
 
-function report(probe: MemoryProbe, call: Outcome | undefined, facts: object, site: number): void {
+function report(probe: MemoryProbe, call: CallResult | undefined, facts: object, site: number): void {
   if (call) probe.siteVerdict('leak', { entry: call.entry, threw: Number(call.threw), ...facts }, site);
 }
 

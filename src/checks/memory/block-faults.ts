@@ -1,18 +1,18 @@
 import type { Diagnosis } from '../../protocol/exit-info.js';
-import { faultAt, PAST_HELPERS, type Scene } from '../../crash/crash-log.js';
+import { faultAt, PAST_HELPERS, type CrashLog } from '../../crash/crash-log.js';
 
 export const bytesText = (count: number): string => `${count} ${count === 1 ? 'byte' : 'bytes'}`;
 
 /** A fault that is known by where its block was allocated, or else by the function that was called. */
-export function faultOfBlock(kind: string, message: string, scene: Scene): Diagnosis {
-  const { stacks, facts } = scene.record ?? {};
+export function faultOfBlock(kind: string, message: string, log: CrashLog): Diagnosis {
+  const { stacks, facts } = log.record ?? {};
   // The probe keeps only the target's frames of this stack.
   const allocated = stacks?.['allocated'] ?? [];
   if (allocated.length > 0) {
     const { site } = faultAt(
       `${kind} of the block from`,
       message,
-      { ...scene, targetFrames: allocated },
+      { ...log, targetFrames: allocated },
       PAST_HELPERS,
     );
     return { kind, message, site, cause: site };

@@ -1,7 +1,7 @@
 import type { Watch } from '../../program/program.js';
 import { VIEW_WIDTHS } from '../../program/value.js';
 import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
-import { faultAt, type Recogniser, type Scene } from '../../crash/crash-log.js';
+import { faultAt, type Recogniser, type CrashLog } from '../../crash/crash-log.js';
 import { bytesText, faultOfBlock } from './block-faults.js';
 
 interface Block {
@@ -27,39 +27,39 @@ function beside({ name, size, offset }: Block): string {
 }
 
 const VERBS = { read: 'read', write: 'wrote', execute: 'ran' };
-const verbOf = ({ record }: Scene) => (record?.access ? VERBS[record.access] : 'touched');
-const overrunKind = ({ record }: Scene) =>
+const verbOf = ({ record }: CrashLog) => (record?.access ? VERBS[record.access] : 'touched');
+const overrunKind = ({ record }: CrashLog) =>
   record?.facts?.['detector'] === 'heap' ? 'heap-overrun' : 'buffer-overrun';
 
 /** Where the target is not on the stack, Node or a finalizer's tail call met the block, and the block tells more. */
-function atInstruction(kind: string, message: string, scene: Scene): Diagnosis {
-  return scene.targetFrames.length > 0 ? faultAt(kind, message, scene) : faultOfBlock(kind, message, scene);
+function atInstruction(kind: string, message: string, log: CrashLog): Diagnosis {
+  return log.targetFrames.length > 0 ? faultAt(kind, message, log) : faultOfBlock(kind, message, log);
 }
 
 function stale(ending: string) {
-  return (block: Block, scene: Scene) =>
+  return (block: Block, log: CrashLog) =>
     atInstruction(
       'use-after-free',
-      `${verbOf(scene)} byte ${block.offset} of ${block.name} after ${ending}`,
-      scene,
+      `${verbOf(log)} byte ${block.offset} of ${block.name} after ${ending}`,
+      log,
     );
 }
 
-const FAULTS: Record<string, (block: Block, scene: Scene) => Diagnosis> = {
-  overrun: (block, scene) => atInstruction(overrunKind(scene), `${verbOf(scene)} ${beside(block)}`, scene),
+const FAULTS: Record<string, (block: Block, log: CrashLog) => Diagnosis> = {
+  overrun: (block, log) => atInstruction(overrunKind(log), `${verbOf(log)} ${beside(block)}`, log),
   // The stack is that of whoever noticed, not of the writer.
-  canary: (block, scene) => faultOfBlock(overrunKind(scene), `wrote ${beside(block)}`, scene),
+  canary: (block, log) => faultOfBlock(overrunKind(log), `wrote ${beside(block)}`, log),
   freed: stale('it was freed'),
   detached: stale('it was detached'),
   collected: stale('it was collected'),
-  'double-free': (block, scene) => atInstruction('double-free', `freed ${block.name} twice`, scene),
-  'invalid-free': (block, scene) =>
+  'double-free': (block, log) => atInstruction('double-free', `freed ${block.name} twice`, log),
+  'invalid-free': (block, log) =>
     atInstruction(
       'invalid-free',
       Number.isNaN(block.size)
         ? 'freed an address that was never allocated'
         : `freed a pointer to byte ${block.offset} of ${block.name}`,
-      scene,
+      log,
     ),
 };
 
@@ -67,10 +67,10 @@ function guardFacts(record: CrashRecord | undefined): Record<string, string> | u
   return ['arguments', 'heap'].includes(record?.facts?.['detector'] ?? '') ? record?.facts : undefined;
 }
 
-export const guards: Recogniser = (scene) => {
-  const facts = guardFacts(scene.record);
+export const guards: Recogniser = (log) => {
+  const facts = guardFacts(log.record);
   const fault = facts?.['fault'] ?? '';
-  return facts && Object.hasOwn(FAULTS, fault) ? FAULTS[fault]!(blockOf(facts), scene) : undefined;
+  return facts && Object.hasOwn(FAULTS, fault) ? FAULTS[fault]!(blockOf(facts), log) : undefined;
 };
 
 /**

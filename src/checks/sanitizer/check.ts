@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { CrashRecord, Death } from '../../protocol/exit-info.js';
+import type { CrashRecord, ExitInfo } from '../../protocol/exit-info.js';
 import { readSanitizerReport, type SanitizerReport } from './report.js';
 import { faultAt, type Recogniser } from '../../crash/crash-log.js';
 
@@ -28,15 +28,15 @@ function messageOf({ tool, error, place, access, accessBytes, location }: Saniti
 }
 
 /** The sanitizers are set to abort. Before any other end, a line that looks like a report was only a log. */
-function reportOf(death: Death, lines: string[]): SanitizerReport | undefined {
-  const isOwnVerdict = death.record?.facts?.['detector'] !== undefined;
-  const aborted = (death.signal ?? death.record?.signal) === 'SIGABRT';
+function reportOf(exit: ExitInfo, lines: string[]): SanitizerReport | undefined {
+  const isOwnVerdict = exit.record?.facts?.['detector'] !== undefined;
+  const aborted = (exit.signal ?? exit.record?.signal) === 'SIGABRT';
   const report = aborted && !isOwnVerdict ? readSanitizerReport(lines) : undefined;
   return report?.frames.length ? report : undefined;
 }
 
-export const sanitizers: Recogniser = (scene) => {
-  const report = reportOf(scene, scene.lines);
+export const sanitizers: Recogniser = (log) => {
+  const report = reportOf(log, log.lines);
   if (!report) return undefined;
   const message = messageOf(report);
   if (OUT_OF_MEMORY.test(report.error)) {
@@ -53,16 +53,16 @@ export const sanitizers: Recogniser = (scene) => {
   const kinds = report.tool === 'AddressSanitizer' ? ASAN_KINDS : UBSAN_KINDS;
   const kind = kinds.find(([pattern]) => pattern.test(report.error))?.[1] ?? 'undefined-behaviour';
   // The probe's record holds the same stack below the sanitizer's own frames, and says which are the target's.
-  const targetFrames = scene.record
-    ? scene.targetFrames
+  const targetFrames = log.record
+    ? log.targetFrames
     : report.frames.filter(({ module }) => module.endsWith('.node'));
-  return faultAt(kind, message, { ...scene, targetFrames });
+  return faultAt(kind, message, { ...log, targetFrames });
 };
 
-/** The death's record with what a sanitizer knows better: the access, and the stacks without its own abort. */
-export function sanitizerRecord(death: Death): CrashRecord | undefined {
-  const report = reportOf(death, death.output.split(/\r?\n/));
-  if (!report || !death.record) return death.record;
+/** The crash's record with what a sanitizer knows better: the access, and the stacks without its own abort. */
+export function sanitizerRecord(exit: ExitInfo): CrashRecord | undefined {
+  const report = reportOf(exit, exit.output.split(/\r?\n/));
+  if (!report || !exit.record) return exit.record;
   const { access, frames, stacks, tool } = report;
-  return { ...death.record, access, frames, stacks, facts: { ...death.record.facts, sanitizer: tool } };
+  return { ...exit.record, access, frames, stacks, facts: { ...exit.record.facts, sanitizer: tool } };
 }

@@ -6,7 +6,7 @@ import { type MemoryProbe, NO_SITE } from '../memory/probe.js';
 const PATTERNS = [0x00, 0xff] as const;
 /**
  * The pattern of each further run, in no rhythm that a counter or a toggle could share. A random bit follows it
- * once in 2^32 times, and most suspects are cleared by the first.
+ * once in 2^32 times, and most candidates are cleared by the first.
  */
 const ORDER = [...'10001101110010100001111011010011'].map(Number);
 const MOST_SITES_TRIED = 64;
@@ -17,7 +17,7 @@ interface Output {
 }
 
 /** An output that has so far been the same whenever the pattern was. */
-interface Suspect {
+interface Candidate {
   call: number;
   path: string;
   /** What it was under each pattern. */
@@ -26,29 +26,29 @@ interface Suspect {
   places?: number[];
 }
 
-function suspectsOf(first: Output[], second: Output[]): Suspect[] {
+function candidatesOf(first: Output[], second: Output[]): Candidate[] {
   return first.flatMap(({ leaves }, call) =>
-    [...leaves].flatMap(([path, left]): Suspect[] => {
+    [...leaves].flatMap(([path, left]): Candidate[] => {
       const right = second[call]?.leaves.get(path);
       if (isSame(left, right)) return [];
-      const suspect: Suspect = { call, path, values: [left, right] };
+      const candidate: Candidate = { call, path, values: [left, right] };
       if (left instanceof Uint8Array && right instanceof Uint8Array && left.length === right.length) {
-        suspect.places = [];
-        for (let at = 0; at < left.length; at++) if (left[at] !== right[at]) suspect.places.push(at);
+        candidate.places = [];
+        for (let at = 0; at < left.length; at++) if (left[at] !== right[at]) candidate.places.push(at);
       }
-      return [suspect];
+      return [candidate];
     }),
   );
 }
 
-/** What is left of a suspect after a run in which it should have had its value under `pattern`. */
-function narrow(suspect: Suspect, outputs: Output[], pattern: number): Suspect | undefined {
-  const value = outputs[suspect.call]?.leaves.get(suspect.path);
-  const expected = suspect.values[pattern];
-  if (!suspect.places) return isSame(value, expected) ? suspect : undefined;
+/** What is left of a candidate after a run in which it should have had its value under `pattern`. */
+function narrow(candidate: Candidate, outputs: Output[], pattern: number): Candidate | undefined {
+  const value = outputs[candidate.call]?.leaves.get(candidate.path);
+  const expected = candidate.values[pattern];
+  if (!candidate.places) return isSame(value, expected) ? candidate : undefined;
   if (!(value instanceof Uint8Array && expected instanceof Uint8Array)) return undefined;
-  const places = suspect.places.filter((at) => value[at] === expected[at]);
-  return places.length > 0 ? { ...suspect, places } : undefined;
+  const places = candidate.places.filter((at) => value[at] === expected[at]);
+  return places.length > 0 ? { ...candidate, places } : undefined;
 }
 
 /** Gives a verdict if an output of the program changes with the heap's fill pattern, and with nothing else. */
@@ -59,9 +59,9 @@ export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Prom
     return outcomes.map((outcome) => ({ entry: outcome.entry, leaves: outputsOf(outcome) }));
   }
 
-  async function siteOf(suspect: Suspect): Promise<number> {
+  async function siteOf(candidate: Candidate): Promise<number> {
     const sites = Math.min(probe.heapSites(), MOST_SITES_TRIED);
-    for (let site = 0; site < sites; site++) if (narrow(suspect, await run(0, site), 1)) return site;
+    for (let site = 0; site < sites; site++) if (narrow(candidate, await run(0, site), 1)) return site;
     return NO_SITE;
   }
 
@@ -69,22 +69,22 @@ export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Prom
   try {
     const first = await run(0);
     if (probe.heapSites() === 0) return;
-    let suspects = suspectsOf(first, await run(1));
+    let candidates = candidatesOf(first, await run(1));
     for (const pattern of ORDER) {
-      if (suspects.length === 0) return;
+      if (candidates.length === 0) return;
       const outputs = await run(pattern);
-      suspects = suspects.flatMap((suspect) => narrow(suspect, outputs, pattern) ?? []);
+      candidates = candidates.flatMap((candidate) => narrow(candidate, outputs, pattern) ?? []);
     }
-    const [suspect] = suspects;
-    if (!suspect) return;
-    const { call, path, places, values } = suspect;
+    const [candidate] = candidates;
+    if (!candidate) return;
+    const { call, path, places, values } = candidate;
     const extent = places && {
       bytes: places.length,
       offset: places[0]!,
       size: (values[0] as Uint8Array).length,
     };
     const facts = { entry: first[call]!.entry, output: path, ...extent };
-    probe.siteVerdict('uninitialised', facts, await siteOf(suspect));
+    probe.siteVerdict('uninitialised', facts, await siteOf(candidate));
   } finally {
     probe.restHeap();
   }

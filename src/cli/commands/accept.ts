@@ -19,7 +19,7 @@ function describe(style: Style, { file, added, updated, patterns, dropped }: Acc
   const rows = [
     ...patterns.map((pattern) => style.line(' ', ['green', '+'], ` ${pattern}   every finding`)),
     ...added.map((item) => style.line(' ', ['green', '+'], ` ${label(item)}`)),
-    ...dropped.map((item) => style.line(' ', ['dim', `- ${label(item)}   mended`])),
+    ...dropped.map((item) => style.line(' ', ['dim', `- ${label(item)}   fixed`])),
   ];
   const facts = [
     patterns.length > 0 && `${counted(patterns.length, 'pattern')} accepted`,
@@ -48,7 +48,7 @@ export const acceptCommand: Register = (program) => {
       ...earlier,
       glob,
     ])
-    .option('--prune', 'drop what the run reported as mended')
+    .option('--prune', 'drop what the run reported as fixed')
     .action(async (out: string, ids: string[], { cause, entry, ...flags }: Flags) => {
       const { accept } = await import('../../baseline/accept.js');
       const result = accept(out, ids, { ...flags, by: cause ? 'cause' : 'finding', entries: entry });

@@ -1,14 +1,14 @@
-import type { Check } from '../../commands/doctor.js';
+import type { Prerequisite } from '../../commands/doctor.js';
 import { STATUS, type Register } from '../command.js';
 import { print, styleFor, wrap, type Span, type Style } from '../style.js';
 
 const NAME_WIDTH = 19;
 
-function describe(style: Style, { name, ok, required, detail, mend }: Check): string[] {
+function describe(style: Style, { name, ok, required, detail, fix }: Prerequisite): string[] {
   const mark: Span = ok ? ['green', '✔'] : required ? ['red', '✖'] : ['yellow', '?'];
   const [first = '', ...rest] = detail.split('\n');
   const indent = ' '.repeat(NAME_WIDTH + 3);
-  const more = [...rest, ...wrap(mend ?? '', style.width - indent.length)];
+  const more = [...rest, ...wrap(fix ?? '', style.width - indent.length)];
   return [
     style.whole(' ', mark, ' ', ['bold', name.padEnd(NAME_WIDTH)], first),
     ...more.map((line) => style.whole(indent + line)),
@@ -19,7 +19,7 @@ export const doctorCommand: Register = (program, context) => {
   program
     .command('doctor')
     .allowExcessArguments(false)
-    .description('show what works on this machine, and the mend for what does not')
+    .description('show what works on this machine, and the fix for what does not')
     .action(async () => {
       const { doctor } = await import('../../commands/doctor.js');
       const checks = await doctor();

@@ -5,12 +5,12 @@ import { readSamples } from '../../search/seeds/sample-files.js';
 import type { Value } from '../../program/value.js';
 import { openOutputFolder, type OutputFolder } from '../../report/folder.js';
 import { OTHER_SHARD } from '../../search/partition.js';
-import { LaneClosed } from '../../executor/executor.js';
+import { ExecutorClosed } from '../../executor/executor.js';
 import { openLog } from '../../support/log.js';
 import { UsageError } from '../../support/usage-error.js';
 import type { Campaign } from './loop.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
-import { openField } from '../../search/target-state.js';
+import { openTargetState } from '../../search/target-state.js';
 import { startCovering } from '../../executor/instrumentation.js';
 import { describeTarget } from './results.js';
 import { openSession, readOptions } from '../../executor/session.js';
@@ -82,13 +82,14 @@ export async function fuzz(
   try {
     signal?.throwIfAborted();
     // What takes this thread long is done while children start.
-    const [field, log, { Campaign }] = await Promise.all([
-      openField(session),
+    const [targetState, log, { Campaign }] = await Promise.all([
+      openTargetState(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose)),
       import('./loop.js'),
     ]);
     cleanUps.push(() => log.close());
-    const hasPublic = field.crashes.length > 0 || field.arenas.some(({ surface }) => surface === 'public');
+    const hasPublic =
+      targetState.crashes.length > 0 || targetState.surfaces.some(({ surface }) => surface === 'public');
     if (options.failOn.includes('public') && !hasPublic)
       throw new UsageError(
         "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
@@ -96,29 +97,31 @@ export async function fuzz(
     const folder = openOutputFolder(options.out);
     const coverage = startCovering(session);
     cleanUps.push(() => coverage?.close());
-    const venue = field.arenas[0]?.grounds.venue;
-    const warming = Promise.allSettled(venue ? session.lanes.map((lane) => lane.warm(venue)) : []);
-    for (const refused of coverage?.add(field.binaries) ?? []) log.warn(refused, 'no coverage');
+    const spec = targetState.surfaces[0]?.context.spec;
+    const warming = Promise.allSettled(spec ? session.executors.map((executor) => executor.warm(spec)) : []);
+    for (const refused of coverage?.add(targetState.binaries) ?? []) log.warn(refused, 'no coverage');
     const emit = (event: FuzzEvent) => onEvent?.(event);
-    const run = (campaign = new Campaign(session, field, { baseline, samples, coverage, log, emit }));
+    const run = (campaign = new Campaign(session, targetState, { baseline, samples, coverage, log, emit }));
     cleanUps.push(() => run.findings.close());
     const warn = (kind: string, message: string) =>
       run.findings.note({ type: 'note', kind, entry: null, message });
     for (const [kind, message] of warnings) warn(kind, message);
     if (options.corpus)
       cleanUps.push(
-        useCorpus(options.corpus, session.target.name, field.arenas, (message) => warn('corpus', message)),
+        useCorpus(options.corpus, session.target.name, targetState.surfaces, (message) =>
+          warn('corpus', message),
+        ),
       );
 
-    const entries = field.arenas
-      .flatMap((arena) => [...arena.subjects.values()])
+    const entries = targetState.surfaces
+      .flatMap((surface) => [...surface.entries.values()])
       .filter(({ selection }) => !selection.hidden).length;
     log.info(
       {
         target: session.target.path,
         seed: options.seed,
         entries,
-        preload: field.arenas.map(({ grounds }) => grounds.venue.preload),
+        preload: targetState.surfaces.map(({ context }) => context.spec.preload),
       },
       'start',
     );
@@ -131,18 +134,20 @@ export async function fuzz(
     });
 
     const errors: unknown[] = [];
-    const fail = (error: unknown) => (error instanceof LaneClosed || errors.push(error), halt());
+    const fail = (error: unknown) => (error instanceof ExecutorClosed || errors.push(error), halt());
     const stopReporting = keepReporting(campaign, folder, emit, fail);
     try {
-      const fleet =
+      const remote =
         options.redis === undefined
           ? undefined
-          : await (await import('../../distributed/remote-executors.js')).openFleet(options.redis, session, field, campaign, log);
-      cleanUps.push(() => fleet?.close());
+          : await (
+              await import('../../distributed/remote-executors.js')
+            ).openRemoteExecutors(options.redis, session, targetState, campaign, log);
+      cleanUps.push(() => remote?.close());
       await warming;
       await campaign.begin();
-      if (fleet) campaign.waitFor(fleet.work()).catch(fail);
-      await Promise.all(session.lanes.map((lane) => run.work(lane).catch(fail)));
+      if (remote) campaign.waitFor(remote.work()).catch(fail);
+      await Promise.all(session.executors.map((executor) => run.work(executor).catch(fail)));
     } catch (error) {
       fail(error);
     }
@@ -174,7 +179,7 @@ export async function fuzz(
       quiet: options.quiet,
     };
   } catch (error) {
-    if (error instanceof LaneClosed) signal?.throwIfAborted();
+    if (error instanceof ExecutorClosed) signal?.throwIfAborted();
     throw error;
   } finally {
     await runAll(cleanUps);

@@ -1,10 +1,10 @@
-// One run: keeps every lane busy with the search or with triage until the budgets are spent.
+// One run: keeps every executor busy with the search or with triage until the budgets are spent.
 import type { Baseline, Judgement } from '../../baseline/baseline.js';
 import { originOf } from '../../baseline/file.js';
 import type { Coverage } from '../../coverage/coverage.js';
 import type { Value } from '../../program/value.js';
 import type { Environment, Results } from '../../report/report.js';
-import type { Lane } from '../../executor/executor.js';
+import type { Executor } from '../../executor/executor.js';
 import type { Log } from '../../support/log.js';
 import { Budget } from '../../search/budget.js';
 import { Court } from './triage-runner.js';
@@ -14,13 +14,13 @@ import { describeEnvironment } from './environment.js';
 import { ErrandRunner } from '../../search/stages/stage-scheduler.js';
 import { Errands } from '../../search/stages/checks.js';
 import type { FuzzEvent } from '../events.js';
-import type { Field } from '../../search/target-state.js';
+import type { TargetState } from '../../search/target-state.js';
 import { Findings, hitOf } from '../../findings/findings.js';
 import { noteLeftovers } from './closing-notes.js';
 import { describeTarget, resultsOf } from './results.js';
 import { performerOn, Search, type Performer } from '../../search/search.js';
 import type { Session } from '../../executor/session.js';
-import type { Subject } from '../../search/entry-state.js';
+import type { EntryState } from '../../search/entry-state.js';
 import { missingChecks, recursionCheck, type WiringCheck } from '../../search/wiring.js';
 
 /** Triage may run this far ahead of the search, so that the first finding is not kept waiting. */
@@ -42,7 +42,7 @@ export class Campaign {
   private readonly errands: ErrandRunner;
   private readonly environment: Environment;
   private readonly wiring: WiringCheck[];
-  private readonly checkedForRecursion = new Set<Subject>();
+  private readonly checkedForRecursion = new Set<EntryState>();
   private readonly judgement: Judgement;
   /** Findings from before the search, whose state is known only once the baseline has been replayed. */
   private unjudged: Filed[] | undefined = [];
@@ -54,39 +54,39 @@ export class Campaign {
 
   constructor(
     private readonly session: Session,
-    private readonly field: Field,
+    private readonly targetState: TargetState,
     private readonly equipment: Equipment,
   ) {
-    const { options, setting, lanes, target } = session;
+    const { options, executorConfig, executors, target } = session;
     const { log, baseline } = equipment;
-    this.findings = new Findings(session, field);
-    this.budget = new Budget(options, lanes.length);
+    this.findings = new Findings(session, targetState);
+    this.budget = new Budget(options, executors.length);
     this.court = new Court(
       session,
-      field,
+      targetState,
       this.findings,
       log,
       () => this.budget.triageFraction < 1,
       (filed) => this.announce(filed),
     );
-    const onSuspect = this.court.suspect.bind(this.court);
-    this.search = new Search(session, field, equipment.samples, this.budget, log, {
-      onSuspect,
-      onSlice: (arena, subject) => {
+    const onCrash = this.court.crash.bind(this.court);
+    this.search = new Search(session, targetState, equipment.samples, this.budget, log, {
+      onCrash,
+      onSlice: (surface, state) => {
         const check =
-          this.checkedForRecursion.has(subject) || !subject.isFuzzed
-            ? undefined
-            : recursionCheck(arena, subject);
+          this.checkedForRecursion.has(state) || !state.isFuzzed ? undefined : recursionCheck(surface, state);
         if (!check) return;
         this.wiring.push(check);
-        this.checkedForRecursion.add(subject);
+        this.checkedForRecursion.add(state);
       },
     });
-    const errands = new Errands(field.arenas, setting.techniques, this.search.random);
-    this.errands = new ErrandRunner(errands, this.search, this.budget, log, onSuspect);
-    this.wiring = missingChecks(field, target).filter(({ arena, entry }) => arena.roleOf(entry) === 'fuzz');
-    const gpu = setting.cuda?.gpu;
-    const techniques = setting.techniques.filter(
+    const errands = new Errands(targetState.surfaces, executorConfig.techniques, this.search.random);
+    this.errands = new ErrandRunner(errands, this.search, this.budget, log, onCrash);
+    this.wiring = missingChecks(targetState, target).filter(
+      ({ surface, entry }) => surface.roleOf(entry) === 'fuzz',
+    );
+    const gpu = executorConfig.cuda?.gpu;
+    const techniques = executorConfig.techniques.filter(
       (name) => (name !== 'device-guards' || gpu) && (name !== 'coverage' || equipment.coverage),
     );
     const detectors = [
@@ -97,25 +97,25 @@ export class Campaign {
       ),
     ];
     this.environment = describeEnvironment({
-      sandbox: !!setting.sandbox,
-      probe: !!setting.probe,
+      sandbox: !!executorConfig.sandbox,
+      probe: !!executorConfig.probe,
       detectors,
-      binaries: field.binaries,
+      binaries: targetState.binaries,
     });
     if (gpu) this.environment.gpu = { name: gpu.name, driver: gpu.driver };
     this.judgement = baseline.judge(
       originOf({ target: describeTarget(target), environment: this.environment }),
     );
-    for (const remark of field.remarks) this.findings.note(remark);
+    for (const draftNote of targetState.notes) this.findings.note(draftNote);
   }
 
   /** Before the search: a crash at load, and what has become of the baseline's programs. */
   async begin(): Promise<void> {
-    const free = [...this.session.lanes];
+    const free = [...this.session.executors];
     await this.court.hearLoadCrashes(free[0]!);
     await this.judgement.replay(async (stored) => {
-      const lane = free.pop()!;
-      return this.court.replay(lane, stored).finally(() => free.push(lane));
+      const executor = free.pop()!;
+      return this.court.replay(executor, stored).finally(() => free.push(executor));
     }, free.length);
     const early = this.unjudged ?? [];
     this.unjudged = undefined;
@@ -128,15 +128,15 @@ export class Campaign {
     this.equipment.emit({ type: 'finding', finding, evidence: filed.evidence });
   }
 
-  async work(lane: Lane): Promise<void> {
-    const perform = performerOn(lane, this.equipment.coverage);
+  async work(executor: Executor): Promise<void> {
+    const perform = performerOn(executor, this.equipment.coverage);
     while (!this.isStopped) {
       this.busy++;
       const hasWorked =
         (await this.takeBack(perform)) ||
-        (await this.triage(lane, false)) ||
-        (await this.explore(lane, perform)) ||
-        (await this.triage(lane, true));
+        (await this.triage(executor, false)) ||
+        (await this.explore(executor, perform)) ||
+        (await this.triage(executor, true));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
       if (hasWorked) continue;
@@ -154,12 +154,12 @@ export class Campaign {
     this.wake();
   }
 
-  /** Tells idle lanes that there may be work. */
+  /** Tells idle executors that there may be work. */
   wake(): void {
     for (const wake of this.sleepers.splice(0)) wake();
   }
 
-  /** The lanes stay until work that goes on elsewhere has ended, since it may bring them more. */
+  /** The executors stay until work that goes on elsewhere has ended, since it may bring them more. */
   async waitFor(work: Promise<void>): Promise<void> {
     this.busy++;
     await work.finally(() => {
@@ -168,10 +168,10 @@ export class Campaign {
     });
   }
 
-  /** Has the next free lane run a slice that the workers could not. */
-  readonly handBack: Performer = (task, venue) =>
+  /** Has the next free executor run a slice that the workers could not. */
+  readonly handBack: Performer = (task, spec) =>
     new Promise((resolve) => {
-      this.handedBack.push((perform) => perform(task, venue).then(resolve));
+      this.handedBack.push((perform) => perform(task, spec).then(resolve));
       this.wake();
     });
 
@@ -181,16 +181,16 @@ export class Campaign {
     return job !== undefined;
   }
 
-  /** After the last lane has stopped. */
+  /** After the last executor has stopped. */
   conclude(): void {
-    noteLeftovers(this.session, this.field, this.findings, this.court.docket.waiting);
+    noteLeftovers(this.session, this.targetState, this.findings, this.court.queue.waiting);
   }
 
   results(complete: boolean): Results {
-    const { session, field, findings, search, environment, judgement } = this;
+    const { session, targetState, findings, search, environment, judgement } = this;
     return resultsOf({
       session,
-      field,
+      targetState,
       findings,
       search,
       environment,
@@ -202,8 +202,8 @@ export class Campaign {
 
   progress(seconds: number): FuzzEvent {
     const { budget } = this;
-    const subjects = this.field.arenas
-      .flatMap((arena) => [...arena.subjects.values()])
+    const entries = this.targetState.surfaces
+      .flatMap((surface) => [...surface.entries.values()])
       .filter(({ isFuzzed }) => isFuzzed);
     const isSearching = budget.searchFraction < 1;
     return {
@@ -212,20 +212,20 @@ export class Campaign {
       seconds,
       fraction: isSearching ? budget.searchFraction : budget.triageFraction,
       calls: budget.calls,
-      entries: subjects.length,
-      reached: subjects.filter(({ calls }) => calls > 0).length,
-      exercised: subjects.filter(({ accepted }) => accepted > 0).length,
+      entries: entries.length,
+      reached: entries.filter(({ calls }) => calls > 0).length,
+      exercised: entries.filter(({ accepted }) => accepted > 0).length,
       findings: this.findings.filed.size,
-      suspects: this.court.docket.waiting.length,
+      suspects: this.court.queue.waiting.length,
     };
   }
 
-  private async explore(lane: Lane, perform: Performer): Promise<boolean> {
+  private async explore(executor: Executor, perform: Performer): Promise<boolean> {
     const { budget, search } = this;
     if (!budget.maySearch) return false;
     const began = performance.now();
-    const ranErrand = await this.errands.run(lane, this.session.options.timeoutMs);
-    // Another lane may have taken the last calls meanwhile, and an entry's turn would be spent on none.
+    const ranErrand = await this.errands.run(executor, this.session.options.timeoutMs);
+    // Another executor may have taken the last calls meanwhile, and an entry's turn would be spent on none.
     if (!ranErrand && !budget.maySearch) return false;
     const hasWorked = ranErrand || (await search.slice(perform));
     budget.searchMs += performance.now() - began;
@@ -233,21 +233,21 @@ export class Campaign {
     return hasWorked;
   }
 
-  /** Unless the lane is `idle`, only while triage has not had more time than the search. */
-  private async triage(lane: Lane, idle: boolean): Promise<boolean> {
+  /** Unless the executor is `idle`, only while triage has not had more time than the search. */
+  private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, court } = this;
     const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
     if (!isDue || budget.triageFraction >= 1) return false;
     const began = performance.now();
     const check = this.wiring.shift();
-    const heard = check
+    const taken = check
       ? undefined
-      : court.docket.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
-    if (check) await court.checkWiring(lane, check);
-    else if (heard) await court.hear(lane, heard);
+      : court.queue.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
+    if (check) await court.checkWiring(executor, check);
+    else if (taken) await court.hear(executor, taken);
     else return false;
     budget.triageMs += performance.now() - began;
-    if (heard && isHang(heard)) budget.hangMs += performance.now() - began;
+    if (taken && isHang(taken)) budget.hangMs += performance.now() - began;
     return true;
   }
 }

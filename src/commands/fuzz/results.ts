@@ -10,7 +10,7 @@ import {
   type Results,
 } from '../../report/report.js';
 import type { Target } from '../../target/target.js';
-import type { Field } from '../../search/target-state.js';
+import type { TargetState } from '../../search/target-state.js';
 import { hitOf, type Findings } from '../../findings/findings.js';
 import type { Search } from '../../search/search.js';
 import type { Session } from '../../executor/session.js';
@@ -28,7 +28,7 @@ export const describeTarget = ({ name, version, path }: Target): Report['target'
 
 export interface Standing {
   session: Session;
-  field: Field;
+  targetState: TargetState;
   findings: Findings;
   search: Search;
   environment: Environment;
@@ -49,7 +49,7 @@ function coverageOf({ timeline, blocks }: Search, seconds: number): Report['cove
 
 export function resultsOf({
   session,
-  field,
+  targetState,
   findings,
   search,
   environment,
@@ -59,16 +59,16 @@ export function resultsOf({
 }: Standing): Results {
   const { options, target } = session;
   const filed = [...findings.filed.values()];
-  const functions = field.arenas.flatMap((arena) =>
-    [...arena.subjects.values()]
+  const functions = targetState.surfaces.flatMap((surface) =>
+    [...surface.entries.values()]
       .filter(
-        ({ selection, entry }) => !selection.hidden || findings.idsOf(arena.surface, entry.name).length > 0,
+        ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.surface, entry.name).length > 0,
       )
-      .map((subject) => functionReport(arena, subject, findings.idsOf(arena.surface, subject.entry.name))),
+      .map((state) => functionReport(surface, state, findings.idsOf(surface.surface, state.entry.name))),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.
   for (const { function: name, surface } of filed.map(({ finding }) => finding)) {
-    if (field.arenas.some((arena) => arena.surface === surface && arena.subjects.has(name))) continue;
+    if (targetState.surfaces.some((one) => one.surface === surface && one.entries.has(name))) continue;
     const row: FunctionReport = {
       name,
       surface,
@@ -81,7 +81,7 @@ export function resultsOf({
     };
     if (!functions.some((other) => other.name === name && other.surface === surface)) functions.push(row);
   }
-  const subjects = field.arenas.flatMap((arena) => [...arena.subjects.values()]);
+  const entries = targetState.surfaces.flatMap((surface) => [...surface.entries.values()]);
   const seconds = Math.round(searchSeconds * 1000) / 1000;
   const report: Report = {
     formatVersion: FORMAT_VERSION,
@@ -90,8 +90,8 @@ export function resultsOf({
     target: describeTarget(target),
     environment,
     totals: {
-      calls: subjects.reduce((sum, { calls }) => sum + calls, 0),
-      accepted: subjects.reduce((sum, { accepted }) => sum + accepted, 0),
+      calls: entries.reduce((sum, { calls }) => sum + calls, 0),
+      accepted: entries.reduce((sum, { accepted }) => sum + accepted, 0),
       searchSeconds: seconds,
     },
     functions,
@@ -99,7 +99,7 @@ export function resultsOf({
     notes: [...findings.notes.values()].map(({ note }) => note),
     coverage: coverageOf(search, seconds),
     baseline: judgement.section(),
-    shard: field.shard,
+    shard: targetState.shard,
   };
   const evidence = new Map<string, Evidence>(filed.map(({ finding, evidence }) => [finding.id, evidence]));
   for (const [id, { evidence: shown }] of findings.notes) if (shown) evidence.set(id, shown);

@@ -22,8 +22,8 @@ export const heapCorruption: LineRecogniser = (line) => {
 };
 
 /** The stack protector and `_FORTIFY_SOURCE`. Both stop in the function that did the damage. */
-export const hardening: LineRecogniser = (line, _index, scene) => {
+export const hardening: LineRecogniser = (line, _index, log) => {
   const message = /\*\*\* ([^*]+) \*\*\*: \S* ?terminated/.exec(line)?.[1];
   if (!message) return undefined;
-  return faultAt(message.startsWith('stack smashing') ? 'stack-smashing' : 'fortify', message, scene);
+  return faultAt(message.startsWith('stack smashing') ? 'stack-smashing' : 'fortify', message, log);
 };

@@ -12,9 +12,9 @@ export const unresolvedSymbol: Recogniser = ({ status, lines }) => {
   return { kind: 'unwired', message: `undefined symbol: ${symbol}`, site, cause: site };
 };
 
-export const exit: Recogniser = (scene) => {
-  const { signal, status } = scene;
+export const exit: Recogniser = (log) => {
+  const { signal, status } = log;
   if (signal !== undefined || status === undefined) return undefined;
   // The status stays out of the site, since it may be an argument.
-  return faultAt('exit', `ended the process with status ${status}`, scene);
+  return faultAt('exit', `ended the process with status ${status}`, log);
 };

@@ -26,15 +26,15 @@ const LINE_RECOGNISERS: LineRecogniser[] = [
 /** How a process ends itself on purpose. Before any other signal, what it printed was only a log. */
 const DELIBERATE = ['SIGABRT', 'SIGILL', 'SIGTRAP'];
 
-/** The last thing in the output that announces a death. */
-export const lastWords: Recogniser = (scene) => {
-  if (!DELIBERATE.includes(scene.signal ?? '')) return undefined;
-  for (let index = scene.lines.length - 1; index >= 0; index--) {
-    const line = scene.lines[index] ?? '';
+/** The last thing in the output that announces a crash. */
+export const lastWords: Recogniser = (log) => {
+  if (!DELIBERATE.includes(log.signal ?? '')) return undefined;
+  for (let index = log.lines.length - 1; index >= 0; index--) {
+    const line = log.lines[index] ?? '';
     // The text of an exception or a panic belongs to the line before it, whatever it looks like.
-    if (line.startsWith('  what(): ') || / panicked at .*:$/.test(scene.lines[index - 1] ?? '')) continue;
+    if (line.startsWith('  what(): ') || / panicked at .*:$/.test(log.lines[index - 1] ?? '')) continue;
     for (const recognise of LINE_RECOGNISERS) {
-      const diagnosis = recognise(line, index, scene);
+      const diagnosis = recognise(line, index, log);
       if (diagnosis) return diagnosis;
     }
   }

@@ -1,11 +1,11 @@
-import type { Death, Diagnosis } from '../../protocol/exit-info.js';
+import type { ExitInfo, Diagnosis } from '../../protocol/exit-info.js';
 import type { LineRecogniser, Recogniser } from '../crash-log.js';
 
 function excused(kind: string, message: string, excuse: string): Diagnosis {
   return { kind, message, site: kind, cause: kind, excuse, note: kind };
 }
 
-const LIMITS: Record<NonNullable<Death['limit']>, Diagnosis> = {
+const LIMITS: Record<NonNullable<ExitInfo['limit']>, Diagnosis> = {
   // Where the watchdog happens to stop a loop says nothing, so the site has no offset.
   time: { kind: 'hang', message: 'did not finish within the time limit', site: 'hang', cause: 'hang' },
   memory: excused('runaway-memory', 'used more memory than a child may', 'stopped by the memory limit'),
@@ -13,7 +13,7 @@ const LIMITS: Record<NonNullable<Death['limit']>, Diagnosis> = {
   threads: excused('threads', 'started more threads than a child may', 'stopped by the thread limit'),
 };
 
-export const limit: Recogniser = (scene) => scene.limit && LIMITS[scene.limit];
+export const limit: Recogniser = (log) => log.limit && LIMITS[log.limit];
 
 export const killed: Recogniser = ({ signal }) =>
   signal === 'SIGKILL'

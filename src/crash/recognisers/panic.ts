@@ -48,11 +48,11 @@ export const panic: LineRecogniser = (line, index, { lines }) => {
   };
 };
 
-export const failedAllocation: LineRecogniser = (line, _index, scene) => {
+export const failedAllocation: LineRecogniser = (line, _index, log) => {
   const message = /memory allocation of \d+ bytes failed/.exec(line)?.[0];
   if (!message) return undefined;
   const cause = 'panic allocation failed';
-  return { kind: 'panic', message, site: siteOf(cause, scene, RUNTIME_FRAMES + PAST_HELPERS), cause };
+  return { kind: 'panic', message, site: siteOf(cause, log, RUNTIME_FRAMES + PAST_HELPERS), cause };
 };
 
 /** A panic whose own words are lost: a hook swallowed them, or they lie before the output that was kept. */

@@ -1,5 +1,5 @@
 import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
-import { faultAt, PAST_HELPERS, type Scene } from '../crash-log.js';
+import { faultAt, PAST_HELPERS, type CrashLog } from '../crash-log.js';
 
 /** Linux maps nothing below this (`vm.mmap_min_addr`), so such an address is a null pointer plus an offset. */
 export const NULL_PAGES = 0x10000n;
@@ -32,33 +32,32 @@ function describeSegfault(record: CrashRecord): string {
   return `${access} (${record.code === SEGV_ACCERR ? 'protected' : 'unmapped'} memory)`;
 }
 
-const SIGNALS: Record<string, (scene: Scene) => Diagnosis> = {
-  SIGSEGV: (scene) => faultAt('segfault', scene.record ? describeSegfault(scene.record) : 'SIGSEGV', scene),
-  SIGBUS: (scene) =>
-    faultAt('bus-error', scene.record ? `SIGBUS: ${describeAccess(scene.record)}` : 'SIGBUS', scene),
-  SIGFPE: (scene) =>
+const SIGNALS: Record<string, (log: CrashLog) => Diagnosis> = {
+  SIGSEGV: (log) => faultAt('segfault', log.record ? describeSegfault(log.record) : 'SIGSEGV', log),
+  SIGBUS: (log) => faultAt('bus-error', log.record ? `SIGBUS: ${describeAccess(log.record)}` : 'SIGBUS', log),
+  SIGFPE: (log) =>
     faultAt(
       'arithmetic',
       // x86 reports INT_MIN / -1 with the same code as a division by zero.
-      (scene.record?.code ?? FPE_INTDIV) === FPE_INTDIV
+      (log.record?.code ?? FPE_INTDIV) === FPE_INTDIV
         ? 'SIGFPE: integer division by zero, or of the lowest integer by -1'
         : 'SIGFPE: a division or other operation trapped',
-      scene,
+      log,
     ),
-  SIGILL: (scene) =>
+  SIGILL: (log) =>
     faultAt(
       'illegal-instruction',
       'SIGILL: a trap instruction, or one that this CPU lacks',
-      scene,
+      log,
       PAST_HELPERS,
     ),
-  SIGTRAP: (scene) => faultAt('trap', 'SIGTRAP: a trap or breakpoint instruction', scene, PAST_HELPERS),
-  SIGABRT: (scene) => faultAt('abort', 'SIGABRT: abort() was called', scene, PAST_HELPERS),
+  SIGTRAP: (log) => faultAt('trap', 'SIGTRAP: a trap or breakpoint instruction', log, PAST_HELPERS),
+  SIGABRT: (log) => faultAt('abort', 'SIGABRT: abort() was called', log, PAST_HELPERS),
 };
 
-/** What the signal alone says. Every death gets a diagnosis here. */
-export function bySignal(scene: Scene): Diagnosis {
-  const signal = scene.signal ?? 'an unknown signal';
+/** What the signal alone says. Every crash gets a diagnosis here. */
+export function bySignal(log: CrashLog): Diagnosis {
+  const signal = log.signal ?? 'an unknown signal';
   const site = `signal ${signal}`;
-  return SIGNALS[signal]?.(scene) ?? { kind: 'signal', message: `ended by ${signal}`, site, cause: site };
+  return SIGNALS[signal]?.(log) ?? { kind: 'signal', message: `ended by ${signal}`, site, cause: site };
 }

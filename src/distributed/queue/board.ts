@@ -11,7 +11,7 @@ const CAMPAIGNS = `${PREFIX}:campaigns`;
 
 const campaignSchema = z.looseObject({ version: z.string(), binaries: z.array(z.string()) });
 const answerSchema = z.union([
-  z.object({ lanes: z.int().min(1).max(1024), beat: z.number() }),
+  z.object({ jobs: z.int().min(1).max(1024), beat: z.number() }),
   z.object({ refusal: z.string() }),
 ]);
 

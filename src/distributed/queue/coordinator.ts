@@ -9,7 +9,7 @@ import { Roster } from './roster.js';
 export interface QueueOptions<Result> {
   url: string;
   /** `binaries` are SHA-256 hashes. The rest is plain JSON for the workers' `open`. */
-  campaign: { binaries: string[]; version?: string; [setting: string]: unknown };
+  campaign: { binaries: string[]; version?: string; [executorConfig: string]: unknown };
   /** Throws if a worker's result is malformed. */
   parseResult: (data: unknown) => Result;
   /** How long a task waits while there is no worker, or no Redis. Default: 10 s. */
@@ -57,13 +57,13 @@ export async function openQueue<Task, Result>(
   let servedAt = performance.now();
   let closed = false;
 
-  function settle(jobId: string, result: () => Result): void {
+  function finish(jobId: string, result: () => Result): void {
     pending.get(jobId)?.end(result);
     if (pending.delete(jobId) && !closed) queue.remove(jobId).catch(ignore);
   }
-  const complete = (jobId: string, data: unknown) => settle(jobId, () => parseResult(data));
+  const complete = (jobId: string, data: unknown) => finish(jobId, () => parseResult(data));
   const fail = (jobId: string, message: string) =>
-    settle(jobId, () => {
+    finish(jobId, () => {
       throw new Error(message);
     });
   const giveUp = (jobId: string, why: string) => fail(jobId, `A task kept failing on the workers: ${why}`);
@@ -97,7 +97,7 @@ export async function openQueue<Task, Result>(
 
   // Apart from the beat, which stands still while Redis is away.
   const watchdog = setInterval(() => {
-    if (roster.lanes > 0 || pending.size === 0) servedAt = performance.now();
+    if (roster.jobs > 0 || pending.size === 0) servedAt = performance.now();
     if (performance.now() - servedAt < patienceMs) return;
     const why = redis.status === 'ready' ? 'No worker serves this run' : 'The connection is lost';
     for (const jobId of pending.keys()) fail(jobId, [`${why} at ${place}.`, ...roster.refusals].join(' '));
@@ -113,7 +113,7 @@ export async function openQueue<Task, Result>(
     await beating;
     await withdraw(redis, id);
     // Until it has left, a worker may write keys again.
-    for (const start = performance.now(); roster.lanes > 0 && performance.now() - start < CLOSE_MS / 2;) {
+    for (const start = performance.now(); roster.jobs > 0 && performance.now() - start < CLOSE_MS / 2;) {
       await setTimeout(BEAT_MS / 4);
       roster.update(await readAnswers(redis, id));
     }
@@ -130,7 +130,7 @@ export async function openQueue<Task, Result>(
       });
       return result();
     },
-    workers: () => Promise.resolve(closed ? 0 : roster.lanes),
+    workers: () => Promise.resolve(closed ? 0 : roster.jobs),
     refusals: () => [...roster.refusals],
     async close() {
       if (closed) return;

@@ -6,7 +6,7 @@ const SILENCE_MS = 3000;
 /** Who serves a campaign, going by their answers. */
 export class Roster {
   readonly refusals = new Set<string>();
-  #workers = new Map<string, { lanes: number; beat: number; heardAt: number }>();
+  #workers = new Map<string, { jobs: number; beat: number; seenAt: number }>();
 
   update(answers: [string, Answer][]): void {
     const before = this.#workers;
@@ -15,14 +15,14 @@ export class Roster {
       const known = before.get(worker);
       if ('refusal' in answer) this.refusals.add(answer.refusal);
       else if (known?.beat === answer.beat) this.#workers.set(worker, known);
-      else this.#workers.set(worker, { ...answer, heardAt: performance.now() });
+      else this.#workers.set(worker, { ...answer, seenAt: performance.now() });
     }
   }
 
-  get lanes(): number {
+  get jobs(): number {
     const present = [...this.#workers.values()].filter(
-      ({ heardAt }) => performance.now() - heardAt < SILENCE_MS,
+      ({ seenAt }) => performance.now() - seenAt < SILENCE_MS,
     );
-    return present.reduce((total, { lanes }) => total + lanes, 0);
+    return present.reduce((total, { jobs }) => total + jobs, 0);
   }
 }

@@ -92,7 +92,7 @@ async function serve<Task>(
     .then(spoil, spoil);
   try {
     for (let beat = 0; sound && !signal?.aborted; beat++) {
-      if ((await within(REDIS_MS, answer(redis, id, name, { lanes: jobs, beat }))) === false) break;
+      if ((await within(REDIS_MS, answer(redis, id, name, { jobs: jobs, beat }))) === false) break;
       await setTimeout(BEAT_MS);
     }
   } finally {

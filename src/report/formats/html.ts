@@ -4,7 +4,7 @@ import {
   duration,
   environmentFacts,
   groupBy,
-  mendedEntries,
+  fixedEntries,
   roughly,
   targetName,
 } from '../digest.js';
@@ -32,8 +32,8 @@ ${tally(report)}.
 ${!report.complete && 'This run did not finish; these are its results so far.'}</p>`;
 }
 
-function mended(report: Report): Content {
-  const rows = mendedEntries(report).map(
+function fixed(report: Report): Content {
+  const rows = fixedEntries(report).map(
     (one) =>
       markup`<tr><td><code>${one.function}</code></td><td>${one.kind}</td><td>${one.reason}</td></tr>\n`,
   );
@@ -47,13 +47,13 @@ function mended(report: Report): Content {
 
 function notes({ report, evidence }: Results): Content {
   const kinds = [...groupBy(report.notes, (note) => note.kind)].map(([kind, group]) => {
-    const { title, cause, mend } = noteKindOf(kind);
+    const { title, cause, fix } = noteKindOf(kind);
     const items = group.map(({ id, function: name, message }) => {
       const excerpt = evidence.get(id)?.excerpt.trimEnd();
       return markup`<li><code><strong>${name}</strong></code> ${sentence(clip(message, 500))}${excerpt && markup`<pre>${lines(excerpt)}</pre>`}</li>\n`;
     });
     return markup`<details class="card"><summary>${title} <span class="dim">${kind} (${group.length})</span></summary>
-<p>${sentence(`${cause} ${mend}`)}</p><ul>${items}</ul></details>\n`;
+<p>${sentence(`${cause} ${fix}`)}</p><ul>${items}</ul></details>\n`;
   });
   return kinds.length > 0 && [markup`<p class="dim">Worth a look, but no proven fault.</p>`, kinds];
 }
@@ -72,7 +72,7 @@ function render(results: Results, sources: Sources): string {
   const parts: [id: string, title: string, content: Content][] = [
     ['map', 'Map', entryMap(entries)],
     ['findings', 'Findings', report.findings.length > 0 && causes(results, entries, sources)],
-    ['mended', 'Mended', mended(report)],
+    ['fixed', 'Fixed', fixed(report)],
     [
       'coverage',
       'Coverage',

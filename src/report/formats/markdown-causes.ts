@@ -4,7 +4,7 @@ import {
   coverageLine,
   duration,
   groupBy,
-  mendedEntries,
+  fixedEntries,
   REACH,
   someOf,
   targetName,
@@ -40,14 +40,14 @@ export function longTable(headings: string[], rows: string[][]): string {
 export function overview(report: Report): string[] {
   const { target, seed, totals, complete, findings, shard } = report;
   const accepted = findings.filter(({ state }) => state === 'accepted').length;
-  const mended = mendedEntries(report).length;
+  const fixed = fixedEntries(report).length;
   return [
     `# binding-fuzz: ${code(targetName(target))}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}`,
     complete ? '' : '**This run did not finish.** These are its results so far.',
     `**${tally(report)}.** ${counted(findings.length, 'finding')} from ${counted(totals.calls, 'call')} ` +
       `(${totals.accepted} accepted) in ${duration(totals.searchSeconds)}, with seed ${seed}.`,
     report.baseline || accepted > 0
-      ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${mended} mended.`
+      ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${fixed} fixed.`
       : '',
     report.coverage ? `${coverageLine(report)}.` : '',
   ];
@@ -112,15 +112,15 @@ export function acceptedSection({ findings }: Report, { name }: Links): string[]
   ];
 }
 
-export function mendedSection(report: Report): string[] {
-  const rows = mendedEntries(report).map((one) => [
+export function fixedSection(report: Report): string[] {
+  const rows = fixedEntries(report).map((one) => [
     code(one.function),
     code(one.kind),
     reasonCell(one.reason),
   ]);
   if (!report.baseline || rows.length === 0) return [];
   return [
-    '## Mended',
+    '## Fixed',
     `These no longer occur. Remove them from ${code(report.baseline.file)}, so that their return fails the run.`,
     longTable(['Function', 'Kind', 'Was accepted because'], rows),
   ];

@@ -9,7 +9,7 @@ import {
   acceptedSection,
   findingsSection,
   longTable,
-  mendedSection,
+  fixedSection,
   overview,
   type Links,
 } from './markdown-causes.js';
@@ -20,7 +20,7 @@ const REFUSALS_UNFOLDED = 5;
 function notesSection({ report, evidence }: Results): string[] {
   if (report.notes.length === 0) return [];
   const kinds = [...groupBy(report.notes, (note) => note.kind)].map(([kind, notes]) => {
-    const { cause, mend } = noteKindOf(kind);
+    const { cause, fix } = noteKindOf(kind);
     const items = notes.map(
       ({ id, function: name, message }) =>
         `- ${name === null ? '' : `${code(name)}: `}${prose(clip(message, 500))}` +
@@ -28,7 +28,7 @@ function notesSection({ report, evidence }: Results): string[] {
     );
     return folded(
       `${kind.replace(/[^\w-]/g, '')} (${notes.length})`,
-      `${prose(`${cause} ${mend}`)}\n\n${items.join('\n')}`,
+      `${prose(`${cause} ${fix}`)}\n\n${items.join('\n')}`,
     );
   });
   return ['## Notes', 'Worth a look, but no proven fault.', ...kinds];
@@ -97,7 +97,7 @@ function render(results: Results): string {
     ...overview(report),
     ...findingsSection(results, links),
     ...acceptedSection(report, links),
-    ...mendedSection(report),
+    ...fixedSection(report),
     ...notesSection(results),
     ...unexercisedSection(report),
     ...entriesSection(report, links),

@@ -25,14 +25,14 @@ const GRADES: Record<Severity, { level: 'error' | 'warning'; score: string }> = 
 };
 
 function rule(kind: string): object {
-  const { title, severity, cause, mend } = kindOf(kind);
+  const { title, severity, cause, fix } = kindOf(kind);
   return {
     id: plain(kind),
     shortDescription: message(title),
     fullDescription: message(cause),
     help: {
-      ...message(`Usual cause: ${cause} Mend: ${mend}`),
-      markdown: `**Usual cause:** ${prose(cause)}\n\n**Mend:** ${prose(mend)}`,
+      ...message(`Usual cause: ${cause} Fix: ${fix}`),
+      markdown: `**Usual cause:** ${prose(cause)}\n\n**Fix:** ${prose(fix)}`,
     },
     defaultConfiguration: { level: GRADES[severity].level },
     properties: { tags: ['security'], precision: 'very-high', 'security-severity': GRADES[severity].score },

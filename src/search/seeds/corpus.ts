@@ -3,20 +3,20 @@ import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
 import { programOf } from '../../generate/slice.js';
 import { slotSchema } from '../../program/schema.js';
-import type { Arena } from '../surface-state.js';
-import type { Subject } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import type { EntryState } from '../entry-state.js';
 
 const learnedSchema = z.object({ traced: z.array(slotSchema) });
 
-function entriesOf(arenas: Arena[]): Entries<z.infer<typeof learnedSchema>> {
+function entriesOf(surfaces: SurfaceState[]): Entries<z.infer<typeof learnedSchema>> {
   const entries: ReturnType<typeof entriesOf> = new Map();
-  for (const arena of arenas) {
-    for (const { entry, seeds, signature, isFuzzed, slices } of arena.subjects.values()) {
+  for (const surface of surfaces) {
+    for (const { entry, seeds, signature, isFuzzed, slices } of surface.entries.values()) {
       if (!isFuzzed || slices === 0) continue;
       const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(
         programOf,
       );
-      entries.set(corpusKey(arena.surface, entry.name), { programs, learned: { traced: signature.kept } });
+      entries.set(corpusKey(surface.surface, entry.name), { programs, learned: { traced: signature.kept } });
     }
   }
   return entries;
@@ -26,20 +26,20 @@ function entriesOf(arenas: Arena[]): Entries<z.infer<typeof learnedSchema>> {
 export function useCorpus(
   dir: string,
   targetName: string,
-  arenas: Arena[],
+  surfaces: SurfaceState[],
   warn: (message: string) => void,
 ): () => void {
   const corpus = openCorpus(dir, targetName, learnedSchema);
   const stored = corpus.load();
   corpus.warnings.forEach(warn);
-  for (const arena of arenas) {
-    const restore = (subject: Subject) => {
-      const { programs = [], learned } = stored.get(corpusKey(arena.surface, subject.entry.name)) ?? {};
-      subject.queued.push(...programs);
-      subject.signature.restore(learned?.traced ?? []);
+  for (const surface of surfaces) {
+    const restore = (state: EntryState) => {
+      const { programs = [], learned } = stored.get(corpusKey(surface.surface, state.entry.name)) ?? {};
+      state.queued.push(...programs);
+      state.signature.restore(learned?.traced ?? []);
     };
-    arena.subjects.forEach(restore);
-    arena.onDiscovery.push(restore);
+    surface.entries.forEach(restore);
+    surface.onDiscovery.push(restore);
   }
-  return corpus.keepSaving(() => entriesOf(arenas));
+  return corpus.keepSaving(() => entriesOf(surfaces));
 }

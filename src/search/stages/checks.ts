@@ -4,11 +4,11 @@ import type { Random } from '../../generate/random.js';
 import { programOf, sizeOf, type Seed } from '../../generate/slice.js';
 import { callsOf, type Program, type Watch } from '../../program/program.js';
 import { joinPrograms } from '../../program/walk.js';
-import type { Arena } from '../surface-state.js';
-import type { Subject } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import type { EntryState } from '../entry-state.js';
 
 export interface Errand {
-  arena: Arena;
+  surface: SurfaceState;
   programs: Program[];
 }
 
@@ -27,13 +27,13 @@ const urgency = (seed: Seed) => (seed.accepted ? 1000 : 0) - sizeOf(programOf(se
 
 export class Errands {
   /** For each entry, how many endings it has been through. */
-  private readonly ended = new Map<Subject, number>();
-  private readonly checked = new Map<Subject, number>();
+  private readonly ended = new Map<EntryState, number>();
+  private readonly checked = new Map<EntryState, number>();
   private readonly undone: Errand[] = [];
   private given = 0;
 
   constructor(
-    private readonly arenas: Arena[],
+    private readonly surfaces: SurfaceState[],
     private readonly techniques: Technique[],
     private readonly random: Random,
   ) {}
@@ -45,17 +45,17 @@ export class Errands {
   }
 
   /** The child ended at the program `index`. Those of other entries are still to be checked. */
-  putBack({ arena, programs }: Errand, index: number): void {
+  putBack({ surface, programs }: Errand, index: number): void {
     const entryOf = (program: Program | undefined) => program && callsOf(program).at(-1)?.entry;
     const rest = programs.slice(index + 1).filter((program) => entryOf(program) !== entryOf(programs[index]));
-    if (rest.length > 0) this.undone.push({ arena, programs: rest });
+    if (rest.length > 0) this.undone.push({ surface, programs: rest });
   }
 
-  private least(counts: Map<Subject, number>, isReady: (subject: Subject) => boolean) {
-    const ready = this.arenas.flatMap((arena) =>
-      [...arena.subjects.values()]
-        .filter((subject) => subject.isFuzzed && isReady(subject))
-        .map((subject) => ({ arena, subject, count: counts.get(subject) ?? 0 })),
+  private least(counts: Map<EntryState, number>, isReady: (state: EntryState) => boolean) {
+    const ready = this.surfaces.flatMap((surface) =>
+      [...surface.entries.values()]
+        .filter((state) => state.isFuzzed && isReady(state))
+        .map((state) => ({ surface, state, count: counts.get(state) ?? 0 })),
     );
     return ready.sort((one, other) => one.count - other.count);
   }
@@ -66,13 +66,13 @@ export class Errands {
       checks.length > 0
         ? this.least(this.checked, ({ unchecked, stalls }) => unchecked.length > 0 && stalls < MOST_STALLS)
         : [];
-    const arena = ready[0]?.arena;
-    if (!arena || this.undone.length > 0) return this.undone.shift();
-    const chosen = ready.filter((one) => one.arena === arena).slice(0, ENTRIES_PER_CHECK);
-    const seeds = chosen.flatMap(({ subject, count }) => {
-      this.checked.set(subject, count + 1);
-      subject.unchecked.sort((one, other) => urgency(one) - urgency(other));
-      return subject.unchecked.splice(-Math.ceil(SEEDS_PER_CHECK / chosen.length)).reverse();
+    const surface = ready[0]?.surface;
+    if (!surface || this.undone.length > 0) return this.undone.shift();
+    const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_CHECK);
+    const seeds = chosen.flatMap(({ state, count }) => {
+      this.checked.set(state, count + 1);
+      state.unchecked.sort((one, other) => urgency(one) - urgency(other));
+      return state.unchecked.splice(-Math.ceil(SEEDS_PER_CHECK / chosen.length)).reverse();
     });
     // An error holds no result to compare.
     const programs = seeds.flatMap((seed) =>
@@ -80,27 +80,27 @@ export class Errands {
         .filter(([, check]) => seed.accepted || check === 'leak')
         .map(([, check]) => ({ ...programOf(seed), watch: { check } })),
     );
-    return programs.length > 0 ? { arena, programs } : undefined;
+    return programs.length > 0 ? { surface, programs } : undefined;
   }
 
   private ending(): Errand | undefined {
     const ready = this.least(
       this.ended,
-      (subject) => subject.seeds.accepted.length > 0 && subject.stalls === 0 && !subject.scribbles,
+      (state) => state.seeds.accepted.length > 0 && state.stalls === 0 && !state.scribbles,
     );
     const [first] = ready;
     // Once each entry has had each ending, more are seldom worth a process.
     if (!first || (first.count >= ENDINGS.length && !this.random.chance(1 / first.count))) return undefined;
     const chosen = ready
-      .filter(({ arena, count }) => arena === first.arena && count === first.count)
+      .filter(({ surface, count }) => surface === first.surface && count === first.count)
       .slice(0, SEEDS_PER_ENDING);
-    const programs = chosen.map(({ subject, count }) => {
-      this.ended.set(subject, count + 1);
-      const { accepted } = subject.seeds;
+    const programs = chosen.map(({ state, count }) => {
+      this.ended.set(state, count + 1);
+      const { accepted } = state.seeds;
       return programOf(count < ENDINGS.length ? accepted[0]! : this.random.pick(accepted));
     });
     return {
-      arena: first.arena,
+      surface: first.surface,
       programs: [{ ...joinPrograms(programs), ending: ENDINGS[first.count % ENDINGS.length] }],
     };
   }

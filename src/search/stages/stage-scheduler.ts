@@ -1,8 +1,8 @@
 // Gives errands their share of the search, and runs them.
 import { callsOf } from '../../program/program.js';
-import type { Lane } from '../../executor/executor.js';
+import type { Executor } from '../../executor/executor.js';
 import type { Log } from '../../support/log.js';
-import { Bench } from '../../executor/reproducer.js';
+import { Reproducer } from '../../executor/reproducer.js';
 import type { Budget } from '../budget.js';
 import type { Errands } from './checks.js';
 import type { Search, SearchHooks } from '../search.js';
@@ -22,11 +22,11 @@ export class ErrandRunner {
     private readonly search: Search,
     private readonly budget: Budget,
     private readonly log: Log,
-    private readonly onSuspect: SearchHooks['onSuspect'],
+    private readonly onCrash: SearchHooks['onCrash'],
   ) {}
 
   /** False when none is due. */
-  async run(lane: Lane, callMs: number): Promise<boolean> {
+  async run(executor: Executor, callMs: number): Promise<boolean> {
     const { budget, search } = this;
     const since = search.slices - this.lastSlice;
     const isDue = budget.isCounted
@@ -37,28 +37,28 @@ export class ErrandRunner {
     const errand = this.errands.next();
     if (!errand) return false;
     const began = performance.now();
-    const { arena, programs } = errand;
+    const { surface, programs } = errand;
     const isEnding = programs[0]?.ending !== undefined;
-    const bench = new Bench(
-      lane,
-      arena.grounds,
+    const reproducer = new Reproducer(
+      executor,
+      surface.context,
       isEnding || budget.isCounted ? callMs : Math.min(callMs, CHECK_PATIENCE_MS),
     );
-    const failure = await (isEnding ? bench.script(programs[0]!) : bench.batch(programs));
-    const index = isEnding ? 0 : (failure?.run.index ?? 0);
+    const outcome = await (isEnding ? reproducer.script(programs[0]!) : reproducer.batch(programs));
+    const index = isEnding ? 0 : (outcome?.run.index ?? 0);
     const program = programs[index];
     const entry = isEnding || !program ? undefined : callsOf(program).at(-1)?.entry;
-    if (failure && !isEnding) this.errands.putBack(errand, index);
+    if (outcome && !isEnding) this.errands.putBack(errand, index);
     // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
-    if (failure && program && !failure.death.limit && failure.death.phase !== 'load')
-      this.onSuspect(arena, { program, failure }, entry);
+    if (outcome && program && !outcome.exit.limit && outcome.exit.phase !== 'load')
+      this.onCrash(surface, { program, outcome }, entry);
     this.spentMs += performance.now() - began;
     this.log.debug(
       {
         entry,
         ending: program?.ending,
         ms: Math.round(performance.now() - began),
-        died: failure?.diagnosis.kind ?? false,
+        died: outcome?.diagnosis.kind ?? false,
       },
       'errand',
     );

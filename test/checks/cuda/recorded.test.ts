@@ -1,5 +1,5 @@
 // recorded/ holds what the addons of test/gpu and compute-sanitizer 2025.3 gave on an H100, with the folders
-// renamed and Node's own frames left out of the deaths.
+// renamed and Node's own frames left out of the crashes.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -8,19 +8,19 @@ import { cudaFault } from '../../../src/checks/cuda/faults.js';
 import { FAULTS, SANITIZER_FAULTS } from '../../gpu/faults.mjs';
 
 const read = (name: string) => readFileSync(join(import.meta.dirname, 'recorded', name), 'utf8');
-const deaths = read('crashes.jsonl')
+const crashes = read('crashes.jsonl')
   .trim()
   .split('\n')
   .map((line) => JSON.parse(line));
 
 function diagnosisOf(name: string) {
-  const death = deaths.find((each) => each.name === name);
-  const targetFrames = death.record.frames.filter(({ module }: any) => module.includes('/kernels.node'));
-  return cudaFault({ ...death, lines: death.output.split('\n'), targetFrames });
+  const crash = crashes.find((each) => each.name === name);
+  const targetFrames = crash.record.frames.filter(({ module }: any) => module.includes('/kernels.node'));
+  return cudaFault({ ...crash, lines: crash.output.split('\n'), targetFrames });
 }
 
-describe('deaths', () => {
-  test.each(deaths.map(({ name }) => name).filter((name) => name in FAULTS))('%s', (name) => {
+describe('crashes', () => {
+  test.each(crashes.map(({ name }) => name).filter((name) => name in FAULTS))('%s', (name) => {
     const { kind, says } = FAULTS[name];
     expect(diagnosisOf(name)).toMatchObject({ kind, message: expect.stringContaining(says) });
   });
@@ -73,7 +73,7 @@ describe("compute-sanitizer's XML", () => {
     expect(readDeviceReport(read('memcheck-raw.xml'))?.place).toEqual({ kernel: 'fill' });
   });
 
-  test.each(['memcheck-mended.xml', 'memcheck-divide.xml'])('%s gives nothing', (name) => {
+  test.each(['memcheck-fixed.xml', 'memcheck-divide.xml'])('%s gives nothing', (name) => {
     expect(readDeviceReport(read(name))).toBeUndefined();
   });
 });

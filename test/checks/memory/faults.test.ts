@@ -34,25 +34,25 @@ const TRIGGERS: Record<string, string> = {
 
 describe.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
   test.each(faults)('$entry is a $kind, at one site in two processes', ({ entry, kind, message, stacks }) => {
-    const { diagnosis, death } = drive(name, TRIGGERS[entry]);
-    expect(diagnosis, death.output).toMatchObject({ kind, message: expect.stringMatching(message) });
-    expect(Object.keys(sanitizerRecord(death)!.stacks!).sort()).toEqual(stacks ?? []);
+    const { diagnosis, exit } = drive(name, TRIGGERS[entry]);
+    expect(diagnosis, exit.output).toMatchObject({ kind, message: expect.stringMatching(message) });
+    expect(Object.keys(sanitizerRecord(exit)!.stacks!).sort()).toEqual(stacks ?? []);
     if (entry !== 'workerCount') expect(diagnosis!.site).toContain(`${name}.node+0x`);
     expect(drive(name, TRIGGERS[entry]).diagnosis!.site).toBe(diagnosis!.site);
   });
 
   test('the twin is clean', () => {
     const all = faults.map(({ entry }) => TRIGGERS[entry]).join(';');
-    expect(survive(`${name}_mended`, `${all}; return 'clean'`)).toBe('clean');
+    expect(survive(`${name}_fixed`, `${all}; return 'clean'`)).toBe('clean');
   });
 });
 
 test('a leaked thread is blamed on the call that started it, not on a later one that fails', () => {
-  const { death } = drive(
+  const { exit } = drive(
     'leaky',
     'await leakAmong(["workerCount"], ["median", () => [Buffer.from([3, 2, 1])]])',
   );
-  expect(death.record!.facts).toMatchObject({ resource: 'threads', entry: 'workerCount' });
+  expect(exit.record!.facts).toMatchObject({ resource: 'threads', entry: 'workerCount' });
 });
 
 describe('a damaged canary', () => {
@@ -68,14 +68,14 @@ describe('a damaged canary', () => {
   ] as const)('in %s by %s under %o leads to the writing instruction', (name, call, watch, message) => {
     const run = (under: object) => drive(name, `await program(${JSON.stringify(under)}, (bytes) => ${call})`);
     const blunt = run(watch);
-    expect(blunt.death.signal).toBe('SIGABRT');
+    expect(blunt.exit.signal).toBe('SIGABRT');
     expect(blunt.diagnosis!.message).toBe(message);
 
-    const sharp = run(sharperWatch(watch, blunt.death.record!)!);
-    expect(sharp.death.record).toMatchObject({ signal: 'SIGSEGV', access: 'write' });
-    expect(sharp.death.record!.frames[0].module).toContain(name);
+    const sharp = run(sharperWatch(watch, blunt.exit.record!)!);
+    expect(sharp.exit.record).toMatchObject({ signal: 'SIGSEGV', access: 'write' });
+    expect(sharp.exit.record!.frames[0].module).toContain(name);
     expect(sharp.diagnosis).toMatchObject({ kind: blunt.diagnosis!.kind, message });
-    expect(sharperWatch(watch, sharp.death.record!)).toBeUndefined();
+    expect(sharperWatch(watch, sharp.exit.record!)).toBeUndefined();
   });
 
   test('shows a write before a view inside a larger buffer', () => {
@@ -88,9 +88,9 @@ describe('a damaged canary', () => {
 });
 
 test('a leak is counted in bytes a call, and blamed on its entry', () => {
-  const { diagnosis, death } = drive('leaky', 'await leak("median", () => [Buffer.alloc(100, "ba")])');
+  const { diagnosis, exit } = drive('leaky', 'await leak("median", () => [Buffer.alloc(100, "ba")])');
   expect(diagnosis!.message).toBe('leaks 100 bytes a call when it fails');
-  expect(death.record!.facts!.entry).toBe('median');
+  expect(exit.record!.facts!.entry).toBe('median');
 });
 
 test('an overrun of a block that fills its pages is caught where it happens', () => {

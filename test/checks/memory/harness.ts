@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CrashRecord, Death, RawFrame } from '../../../src/protocol/exit-info.js';
+import type { CrashRecord, ExitInfo, RawFrame } from '../../../src/protocol/exit-info.js';
 import { MEMORY_RECOGNISERS } from '../../../src/checks/registry.js';
 import { buildPolicy } from '../../../src/sandbox/build-policy.js';
 import { confinedCommand } from '../../../src/sandbox/command.js';
@@ -26,11 +26,11 @@ function recordOf(journal: Buffer, signal: string): CrashRecord {
   return record;
 }
 
-/** What the memory recognisers make of a death. */
-export function recognise(death: Death, isTarget: (module: string) => boolean) {
-  const targetFrames = death.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
-  const scene = { ...death, lines: death.output.split('\n'), targetFrames };
-  return MEMORY_RECOGNISERS.map((recogniser) => recogniser(scene)).find(Boolean);
+/** What the memory recognisers make of a crash. */
+export function recognise(exit: ExitInfo, isTarget: (module: string) => boolean) {
+  const targetFrames = exit.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
+  const log = { ...exit, lines: exit.output.split('\n'), targetFrames };
+  return MEMORY_RECOGNISERS.map((recogniser) => recogniser(log)).find(Boolean);
 }
 
 /** Runs `body` in driver.cjs on a fixture, or on the binary at an absolute path. */
@@ -57,14 +57,14 @@ export function drive(fixture: string, body: string) {
   });
   closeSync(journal);
   const record = signal ? recordOf(readFileSync(join(folder, 'journal')), signal) : undefined;
-  const death: Death = { signal: signal ?? undefined, record, output: stderr, phase: 'call' };
-  const diagnosis = recognise(death, (module) => module === target);
-  return { death, diagnosis, status, stdout };
+  const exit: ExitInfo = { signal: signal ?? undefined, record, output: stderr, phase: 'call' };
+  const diagnosis = recognise(exit, (module) => module === target);
+  return { exit, diagnosis, status, stdout };
 }
 
 /** What `body` returns. Throws if the process does not live that long. */
 export function survive(fixture: string, body: string): any {
-  const { death, diagnosis, status, stdout } = drive(fixture, body);
-  if (status !== 0) throw new Error(`${death.signal ?? status}: ${diagnosis?.message}\n${death.output}`);
+  const { exit, diagnosis, status, stdout } = drive(fixture, body);
+  if (status !== 0) throw new Error(`${exit.signal ?? status}: ${diagnosis?.message}\n${exit.output}`);
   return JSON.parse(stdout);
 }

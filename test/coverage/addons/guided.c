@@ -4,7 +4,7 @@
 static volatile uint32_t zero;
 
 static napi_value per_item(napi_env env, uint32_t total) {
-#if MENDED
+#if FIXED
   if (zero == 0) return fail(env, "there are no items");
 #endif
   return number(env, (total + 2) / zero);

@@ -7,9 +7,9 @@ const { steps, policy, names, world } = JSON.parse(process.argv[2]);
 
 const STEPS = {
   confine: () => system.confine(JSON.stringify(policy), false),
-  confineTemplate: () => system.confine(JSON.stringify(policy), true),
+  confineServer: () => system.confine(JSON.stringify(policy), true),
   finish: () => system.finishConfinement(false),
-  finishTemplate: () => system.finishConfinement(true),
+  finishServer: () => system.finishConfinement(true),
   forbidFork: () => system.forbidFork(),
   // The parent only passes on how the child ended, as a shell would.
   fork() {

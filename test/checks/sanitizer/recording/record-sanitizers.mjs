@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sanitizerOf } from '../../../dist/target/sanitizer.js';
+import { sanitizerOf } from '../../../../dist/target/sanitizer.js';
 
 const FAULTS = {
   address: [
