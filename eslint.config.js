@@ -3,45 +3,60 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** The folders of src/, lowest first. Each may import only from those before it. */
+/** The folders of src/, lowest first. Each may import only from those before it, types included. */
 const FOLDERS = [
-  ...['support', 'program', 'target', 'probe', 'journal', 'generate', 'learn', 'detectors', 'report'],
-  ...['config', 'sandbox', 'coverage', 'cuda', 'child', 'supervisor', 'triage'],
-  ...['baseline', 'corpus', 'shards', 'queue', 'init', 'campaign', 'cli'],
+  ...['support', 'program', 'target', 'probe', 'generate', 'protocol', 'learn', 'crash', 'checks', 'report'],
+  ...['config', 'sandbox', 'cuda', 'coverage', 'child', 'executor', 'symbolize', 'triage', 'findings'],
+  ...['baseline', 'corpus', 'search', 'distributed', 'commands', 'cli'],
 ];
 const ENTRY_POINTS = ['index', 'vitest'];
 
+/** A crash goes one way, from the search through triage to the findings. Only commands/ joins them. */
+const KEPT_APART = {
+  triage: ['child', 'executor'],
+  findings: ['child', 'executor'],
+  search: ['child', 'triage', 'findings'],
+  distributed: ['child', 'triage', 'findings'],
+};
+
 /** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
-const CHILD_MAY_LOAD = ['support', 'program', 'generate', 'journal', 'probe/probe', 'config/plain-config'];
+const CHILD_MAY_LOAD = [
+  ...['support', 'program', 'generate', 'protocol', 'probe/probe'],
+  ...['config/plain-config', 'checks/cuda/memory-limit'],
+];
 
-const parts = (names) => `^(\\.\\./)+(${names.join('|')})(/|\\.js$)`;
+/** Matches an import of one of `names` from a file that lies `depth` folders below src/. */
+const parts = (names, depth) => `(\\.\\./){${depth}}(${names.join('|')})(/|\\.js$)`;
 
-function restrict(folder, patterns) {
+function restrict(files, folder, depth, ...more) {
+  const above = [...FOLDERS.slice(FOLDERS.indexOf(folder) + 1), ...(folder === 'cli' ? [] : ENTRY_POINTS)];
+  const rules = [
+    [above, `src/${folder} lies below it: see FOLDERS in eslint.config.js.`],
+    [KEPT_APART[folder] ?? [], `src/${folder} must not know it: see KEPT_APART in eslint.config.js.`],
+  ];
+  const patterns = rules
+    .filter(([names]) => names.length > 0)
+    .map(([names, message]) => ({ regex: `^${parts(names, depth)}`, message }));
   return {
-    files: [`src/${folder}/**/*.ts`],
-    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+    files: [files],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [...patterns, ...more] }] },
   };
 }
 
-const importDirection = FOLDERS.map((folder, at) =>
-  restrict(folder, [
-    {
-      regex: parts([...FOLDERS.slice(at + 1), ...ENTRY_POINTS]),
-      allowTypeImports: true,
-      message: `src/${folder} lies below it: see FOLDERS in eslint.config.js.`,
-    },
-  ]),
-);
+/** `siblings` matches the paths by which such a file reaches the rest of its own part of the child. */
+const childOnly = (siblings, depth) => ({
+  regex: `^(?!node:|${siblings}|${parts(CHILD_MAY_LOAD, depth)})`,
+  allowTypeImports: true,
+  message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
+});
 
-/** `siblings` matches the paths by which a file of `folder` reaches the rest of the child. */
-const childImports = (folder, siblings) =>
-  restrict(folder, [
-    {
-      regex: `^(?!node:|${siblings}|${parts([...CHILD_MAY_LOAD, 'child'])})`,
-      allowTypeImports: true,
-      message: 'A child loads only built-ins and CHILD_MAY_LOAD in eslint.config.js.',
-    },
-  ]);
+const importDirection = [
+  ...FOLDERS.flatMap((folder) =>
+    [1, 2, 3].map((depth) => restrict(`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`, folder, depth)),
+  ),
+  restrict('src/child/*.ts', 'child', 1, childOnly('\\./', 1)),
+  restrict('src/checks/*/child.ts', 'checks', 2, childOnly('\\./|\\.\\./[\\w-]+/', 2)),
+];
 
 export default defineConfig(
   globalIgnores([
@@ -68,6 +83,4 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   importDirection,
-  childImports('child', '\\./'),
-  childImports('child/*', '\\./|\\.\\./(?!\\.\\./)'),
 );

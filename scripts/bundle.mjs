@@ -1,15 +1,20 @@
 // Joins the modules of each process that must start fast. Node loads one file several times sooner than a hundred.
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
 const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 /** As deep in dist/ as the modules that it joins, so that their relative paths hold. */
 const dir = inDist('bundled');
+const childHalves = readdirSync(inDist('checks'))
+  .map((name) => [`check-${name}`, `checks/${name}/child.js`])
+  .filter(([, entry]) => existsSync(inDist(entry)));
 const ENTRIES = {
   cli: 'cli/main.js',
   child: 'child/main.js',
   'script-preload': 'child/script-preload.js',
+  // A child loads those of the checks that are on.
+  ...Object.fromEntries(childHalves),
 };
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
 

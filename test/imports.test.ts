@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
 import tseslint from 'typescript-eslint';
@@ -12,13 +12,21 @@ test.each([
   ['program', "import '../target/elf.js'", false],
   ['target', "import '../support/files.js'", true],
   ['target', "import '../probe/cache.js'", false],
-  ['report', "import '../campaign/run.js'", false],
-  ['report', "import type {} from '../campaign/events.js'", true],
-  ['supervisor', "import '../triage/shrink.js'", false],
-  ['campaign', "import '../index.js'", false],
-  ['cli', "import '../campaign/run.js'", true],
+  ['report', "import '../commands/list.js'", false],
+  ['report', "import type {} from '../commands/events.js'", false],
+  ['executor', "import '../triage/triage.js'", false],
+  ['triage', "import '../executor/executor.js'", false],
+  ['search', "import type {} from '../triage/verdict.js'", false],
+  ['search/stages', "import '../../findings/findings.js'", false],
+  ['search/stages', "import '../../executor/executor.js'", true],
+  ['commands/fuzz', "import '../../triage/triage.js'; import '../../search/search.js'", true],
+  ['commands', "import '../index.js'", false],
+  ['cli', "import '../commands/list.js'", true],
+  ['checks/device-guards', "import '../cuda/check.js'", true],
+  ['checks/device-guards', "import '../../cuda/gpu.js'", false],
   ['child', "import 'node:fs'; import './a.js'; import '../probe/probe.js'", true],
   ['child', "import '../probe/locate.js'", false],
+  ['child', "import '../checks/registry.js'", false],
   ['child', "import 'fast-check'", false],
 ])('src/%s: %s is allowed: %s', { timeout: 60_000 }, async (folder, code, allowed) => {
   const [{ messages }] = await eslint.lintText(code, { filePath: `src/${folder}/example.ts` });
@@ -36,13 +44,22 @@ test('ESLint and the architecture page order the same folders, and leave none ou
   expect(ordered.toSorted()).toEqual(folders.sort());
 });
 
-test('a child loads no package, however indirectly', () => {
-  const loaded = new Set(['dist/child/main.js', 'dist/child/script-preload.js']);
+test("a child loads no package and none of the supervisor's code, however indirectly", () => {
+  const halves = readdirSync(join(PRODUCT_ROOT, 'src/checks'))
+    .map((name) => `src/checks/${name}/child.ts`)
+    .filter((file) => existsSync(join(PRODUCT_ROOT, file)));
+  const loaded = new Set(['src/child/main.ts', 'src/child/script-preload.ts', ...halves]);
   for (const file of loaded) {
-    for (const [, path] of read(file).matchAll(/^(?:import|(?:import|export) .* from) '(?!node:)(.*)';$/gm)) {
+    for (const [, path] of read(file).matchAll(
+      /^(?:import|export) (?!type )[^;=]*?from '(?!node:)(.*)';$/gm,
+    )) {
       expect(path, file).toMatch(/^\./);
-      loaded.add(join(dirname(file), path));
+      loaded.add(join(dirname(file), path.replace(/js$/, 'ts')));
     }
   }
-  expect(loaded).toContain('dist/generate/values.js');
+  expect([...loaded]).toEqual(
+    expect.arrayContaining(['src/generate/values.ts', 'src/checks/leaks/blame.ts']),
+  );
+  const allowed = /^src\/(support|program|generate|protocol|child|config|checks\/[\w-]+)\/(?!check\.ts)/;
+  expect([...loaded].filter((file) => !allowed.test(file))).toEqual([]);
 });

@@ -41,7 +41,7 @@ void Describe(const Fault& fault) {
   const int slot = fault.signal == SIGSEGV && fault.code > 0 ? pages.SlotAt(fault.address) : kNoSlot;
   if (slot == kNoSlot || fault.address == fault.instruction) return;
   const bool is_open = pages[slot].state == GuardedBlock::kOpen;
-  record::Fact("detector", "arguments");
+  record::Fact("detector", "guarded-arguments");
   record::Fact("fault", is_open ? "overrun" : labels[slot].detached ? "detached" : "collected");
   WriteFacts(slot, fault.address);
 }
@@ -101,7 +101,7 @@ napi_value Check(napi_env env, napi_callback_info info) {
   const unsigned char* view = block.start + labels[slot].view_offset;
   const unsigned char* damage = LastDamaged(view - labels[slot].prefix, view);
   if (!damage && !(damage = block.Damage())) return nullptr;
-  BeginVerdict("arguments");
+  BeginVerdict("guarded-arguments");
   record::Fact("fault", "canary");
   WriteFacts(slot, reinterpret_cast<uintptr_t>(damage));
   EndVerdict();

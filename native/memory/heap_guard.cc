@@ -45,7 +45,7 @@ void WriteFacts(const char* fault, int slot, uintptr_t address) {
 
 [[noreturn]] void Verdict(const char* fault, int slot, const void* address) {
   SetMode(Mode::kOff, 0);
-  BeginVerdict("heap");
+  BeginVerdict("guarded-heap");
   WriteFacts(fault, slot, reinterpret_cast<uintptr_t>(address));
   EndVerdict();
 }
@@ -54,7 +54,7 @@ void WriteFacts(const char* fault, int slot, uintptr_t address) {
 void Describe(const Fault& fault) {
   const int slot = fault.signal == SIGSEGV && fault.code > 0 ? guarded.SlotAt(fault.address) : kNoSlot;
   if (slot == kNoSlot || fault.address == fault.instruction) return;
-  record::Fact("detector", "heap");
+  record::Fact("detector", "guarded-heap");
   WriteFacts(guarded[slot].state == GuardedBlock::kOpen ? "overrun" : "freed", slot, fault.address);
 }
 

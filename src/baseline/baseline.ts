@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isSameKind } from '../crash/memory-kinds.js';
+import type { Hit } from '../findings/filed.js';
 import type { PortableProgram } from '../program/finding-record.js';
 import type { BaselineEntry, Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
 import { nameMatcher } from '../target/patterns.js';
-import { isSameKind } from '../crash/outcome-of.js';
 import {
   DEFAULT_BASELINE,
   keyOf,
@@ -13,13 +14,6 @@ import {
   type BaselineFile,
   type Origin,
 } from './file.js';
-
-/** A fault as it shows on tonight's binary. */
-export type Hit = Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'kind' | 'group'> & {
-  reach?: Finding['reach'];
-  site?: string;
-  cause?: string;
-};
 
 /** Replays a stored program. Undefined: it ran clean. `not-run`: it could not be tried, as with a skipped entry. */
 export type Replay = (

@@ -1,34 +1,34 @@
-// Compares the detectors that a program asks for with those that a run has.
-import type { Technique } from '../config/options.js';
+// Compares the checks that a program asks for with those that a run has.
 import type { Program } from '../program/program.js';
-import { omit } from '../support/omit.js';
-import type { Session } from '../executor/session.js';
+import type { ActiveChecks, Check } from './check.js';
+import { CHECKS } from './registry.js';
 
-/** AddressSanitizer sees what the guarded heap would. */
-const isOn = (technique: Technique, { executorConfig, sanitizer }: Session) =>
-  executorConfig.techniques.includes(technique) || (technique === 'guarded-heap' && sanitizer === 'asan');
+/** The guards that a program runs under, the dearest last. */
+export const guardsOf = ({ watch }: Program): Check[] =>
+  CHECKS.filter(({ guard }) => guard && watch?.[guard]);
+
+/** AddressSanitizer sees what a guarded heap would. */
+const isOn = (check: Check, { checks, host }: ActiveChecks) =>
+  checks.includes(check) || (check.guard === 'heap' && host.sanitizer === 'asan');
 
 /** What this run lacks, and without which the program's fault would pass for fixed. */
 export function missingDetector(
-  { program: { watch }, kind }: { program: Program; kind: string },
-  session: Session,
+  { program, kind }: { program: Program; kind: string },
+  active: ActiveChecks,
 ): string | undefined {
-  if (kind.startsWith('cuda-')) return session.executorConfig.cuda?.gpu ? undefined : 'a GPU';
-  const needs: [Technique, unknown][] = [
-    ['guarded-arguments', watch?.bytes],
-    ['guarded-heap', watch?.heap],
-    ['uninitialised', watch?.check === 'uninitialised'],
-    ['leaks', watch?.check === 'leak'],
-  ];
-  const [missing] = needs.find(([technique, isNeeded]) => isNeeded && !isOn(technique, session)) ?? [];
-  return missing && `the ${missing} detector`;
+  if (kind.startsWith('cuda-')) return active.host.cuda?.gpu ? undefined : 'a GPU';
+  const trial = program.watch?.check;
+  const trials = CHECKS.filter((check) => trial !== undefined && check.trial === trial);
+  // A later release may have stored the program.
+  if (trial !== undefined && trials.length === 0) return `the ${trial} detector`;
+  const missing = [...guardsOf(program), ...trials].find((check) => !isOn(check, active));
+  return missing && `the ${missing.name} detector`;
 }
 
 /** A guard that was off had no part in the fault, so a replay must not ask for it. */
-export function withoutIdleGuards(program: Program, session: Session): Program {
-  let { watch } = program;
-  if (!watch) return program;
-  if (!isOn('guarded-arguments', session)) watch = omit(watch, 'bytes');
-  if (!isOn('guarded-heap', session)) watch = omit(watch, 'heap');
+export function withoutIdleGuards(program: Program, active: ActiveChecks): Program {
+  if (!program.watch) return program;
+  const watch = { ...program.watch };
+  for (const check of CHECKS) if (check.guard && !isOn(check, active)) delete watch[check.guard];
   return { ...program, watch };
 }

@@ -1,8 +1,22 @@
-import { guards } from './memory/guard-faults.js';
-import { leaks } from './leaks/check.js';
-import { sanitizers } from './sanitizer/check.js';
-import type { Recogniser } from '../crash/crash-log.js';
-import { uninitialised } from './uninitialised/check.js';
+import type { ActiveChecks, Capabilities, Check } from './check.js';
+import { cudaReach } from './cuda-reach/check.js';
+import { cuda } from './cuda/check.js';
+import { sanitizer } from './sanitizer/check.js';
 
-/** These come before the recognisers of exits and last words, which know less about the same crashes. */
-export const MEMORY_RECOGNISERS: Recogniser[] = [guards, uninitialised, leaks, sanitizers];
+import * as optional from './optional.js';
+
+export const OPTIONAL_CHECKS = Object.values(optional).sort((one, other) => one.order - other.order);
+
+/** The last three follow from how the target was built, so no option turns them off. */
+export const CHECKS: Check[] = [...OPTIONAL_CHECKS, sanitizer, cuda, cudaReach];
+
+export function chooseChecks(without: string[], host: Capabilities): ActiveChecks {
+  const checks = CHECKS.filter((check) => !without.includes(check.name) && !check.unavailable(host));
+  return { host, checks };
+}
+
+export const detectorNames = ({ checks, host }: ActiveChecks): string[] =>
+  checks.flatMap((check) => check.listedAs?.(host) ?? check.name);
+
+export const isFoundByTrial = (kind: string): boolean =>
+  CHECKS.some(({ kinds }) => kinds[kind]?.isFoundByTrial);

@@ -1,27 +1,14 @@
-// The detectors that live in the child.
-import type { Technique } from '../config/options.js';
-import { COVERAGE_FD } from '../protocol/journal-layout.js';
+// What watches the target from inside the child: coverage, and the checks.
 import type { Probe } from '../probe/probe.js';
-import type { Side, Watch } from '../program/program.js';
-import type { BytesValue } from '../program/value.js';
+import { COVERAGE_FD } from '../protocol/journal-layout.js';
+import type { StartWatcher, Trial, Watcher } from '../protocol/watcher.js';
 import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';
-import { watchDevice } from '../checks/cuda/child.js';
-import { checkLeak } from '../checks/leaks/find-leak.js';
-import type { MemoryProbe } from '../checks/memory/probe.js';
-import { createMemoryWatcher } from '../checks/guarded-heap/child.js';
-import { checkUninitialised } from '../checks/uninitialised/compare-fills.js';
 import type { Child } from './start.js';
-import type { Trial, Watcher } from '../protocol/watcher.js';
 
-export interface Instruments {
+export interface Instruments extends Pick<Watcher, 'guard' | 'detach' | 'handleKind'> {
+  /** Those that follow each program. */
   watchers: Watcher[];
-  /** Makes the bytes against a guard page. `position` is that of the argument that they are part of, or -1. */
-  guard?: (value: BytesValue, side: Side, position: number) => unknown;
-  /** False for a buffer that is not guarded. */
-  detach?: (buffer: ArrayBuffer) => boolean;
-  checks: Partial<Record<NonNullable<Watch['check']>, (trial: Trial) => Promise<void>>>;
-  /** The kind of handle that a number stands for. */
-  handleKind?: (value: unknown) => string | undefined;
+  trials: Map<string, (trial: Trial) => Promise<void>>;
   coverage?: ChildCoverage;
   /** Its one element counts the blocks that this process was the first to reach. */
   freshBlocks: Uint32Array;
@@ -35,44 +22,29 @@ export interface Prepared {
 
 export const noInstruments = (): Instruments => ({
   watchers: [],
-  checks: {},
+  trials: new Map(),
   freshBlocks: new Uint32Array(1),
 });
 
-/** Must come before the target loads. */
-export function createInstruments(child: Child): Instruments {
-  const { probe, launch } = child;
-  const instruments = noInstruments();
-  if (!probe) return instruments;
-  if (launch.coverageSlot !== undefined)
-    instruments.coverage = startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageSlot);
-  instruments.freshBlocks = instruments.coverage?.fresh ?? instruments.freshBlocks;
-  const usesDevice = launch.cuda !== undefined && !launch.techniques.includes('guarded-heap');
-  watchMemory(instruments, probe as Probe & MemoryProbe, launch.techniques, usesDevice);
-  if (launch.cuda) watchDevice(instruments, child, launch.cuda);
-  return instruments;
-}
+/** The others would cost each call a look for nothing. */
+const followsPrograms = (watcher: Watcher) =>
+  ['prepare', 'beforeProgram', 'afterCall', 'afterProgram'].some((hook) => hook in watcher);
 
-function watchMemory(
-  instruments: Instruments,
-  probe: MemoryProbe,
-  techniques: Technique[],
-  usesDevice: boolean,
-): void {
-  const guardsArguments = techniques.includes('guarded-arguments');
-  const heap =
-    !usesDevice &&
-    techniques.some((technique) => ['guarded-heap', 'uninitialised', 'leaks'].includes(technique));
-  if (!guardsArguments && !heap) return;
-  const memory = createMemoryWatcher(probe, {
-    arguments: guardsArguments,
-    heap,
-    heapGuards: techniques.includes('guarded-heap'),
-  });
-  instruments.watchers.push(memory);
-  instruments.guard = (value, side, position) => memory.bytes(value, side, position);
-  instruments.detach = (buffer) => memory.detach(buffer);
-  if (heap && techniques.includes('leaks')) instruments.checks.leak = (trial) => checkLeak(probe, trial);
-  if (techniques.includes('uninitialised'))
-    instruments.checks.uninitialised = (trial) => checkUninitialised(probe, trial);
+/** Must come before the target loads. */
+export function createInstruments({ probe, launch, journal }: Child, starts: StartWatcher[]): Instruments {
+  if (!probe) return noInstruments();
+  const coverage =
+    launch.coverageSlot === undefined
+      ? undefined
+      : startCoverage(probe as Probe & CoverageProbe, COVERAGE_FD, launch.coverageSlot);
+  const all = starts.map((start) => start({ probe, launch, journal }));
+  return {
+    watchers: all.filter(followsPrograms),
+    trials: new Map(all.flatMap(({ trials = {} }) => Object.entries(trials))),
+    guard: all.find(({ guard }) => guard)?.guard,
+    detach: all.find(({ detach }) => detach)?.detach,
+    handleKind: all.find(({ handleKind }) => handleKind)?.handleKind,
+    coverage,
+    freshBlocks: coverage?.fresh ?? new Uint32Array(1),
+  };
 }

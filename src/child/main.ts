@@ -1,21 +1,24 @@
 // The child: one job, or a fork server whose children each take one.
+import { limitDeviceMemory } from '../checks/cuda/memory-limit.js';
 import type { Job } from '../protocol/jobs.js';
 import { CONTROL_FD, PHASE, WORD } from '../protocol/journal-layout.js';
-import type { Message } from '../protocol/messages.js';
+import { markFinished } from '../protocol/journal-writer.js';
+import type { ChildError } from '../protocol/messages.js';
+import type { StartWatcher } from '../protocol/watcher.js';
 import { scanBuiltins } from './builtins.js';
-import { capDeviceMemory } from '../checks/cuda/child.js';
 import { inspect } from './inspect.js';
 import { createInstruments, noInstruments, type Prepared } from './instruments.js';
 import { loadModules, setUp } from './load.js';
-import { markFinished, startChild, type Child } from './start.js';
+import { startChild, type Child } from './start.js';
 import { Waiter } from './waiter.js';
 import { warmUp } from './warm-up.js';
+import { loadWatchers } from './watchers.js';
 import { Worker } from './work.js';
 
 const child = startChild();
 const { launch, probe, journal } = child;
 const reallyExit = (Reflect.get(process, 'reallyExit') as (status: number) => never).bind(process);
-let during: (Message & { type: 'error' })['during'] = 'load';
+let during: ChildError['during'] = 'load';
 
 /** What the target's JavaScript does to end the process is an error like any other, not a fault of the addon. */
 function stayAlive(): void {
@@ -26,9 +29,9 @@ function stayAlive(): void {
   for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => undefined);
 }
 
-async function prepare(): Promise<Prepared> {
+async function prepare(watchers: StartWatcher[]): Promise<Prepared> {
   during = 'load';
-  const instruments = createInstruments(child);
+  const instruments = createInstruments(child, watchers);
   const modules = await loadModules(launch.moduleSet);
   scanBuiltins();
   return { modules, instruments };
@@ -51,11 +54,11 @@ async function runAlone(job: Job): Promise<void> {
     const { describeConfig } = await import('./config-describe.js');
     journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
   } else if (job.type === 'inspect') {
-    capDeviceMemory(child);
+    limitDeviceMemory(child);
     if (!journal.send(await inspect(child, job.avoid, job.prefixes)))
       throw new Error('it has too many exports to list');
   } else {
-    const prepared = await prepare();
+    const prepared = await prepare(loadWatchers(launch.checks));
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
     await (await openWorker(child, prepared)).do(job);
   }
@@ -65,13 +68,14 @@ async function runAlone(job: Job): Promise<void> {
 async function work(child: Child, prepared: Prepared): Promise<void> {
   const worker = await openWorker(child, prepared);
   while ((await worker.do(child.journal.readOrder() as Job)) && child.hasJob) {
-    markFinished(child);
+    markFinished(child.journal);
     probe!.awaitTurn(true);
   }
 }
 
 async function serve(server: NonNullable<typeof probe>): Promise<void> {
-  let prepared = launch.preload ? await prepare() : undefined;
+  const watchers = loadWatchers(launch.checks);
+  let prepared = launch.preload ? await prepare(watchers) : undefined;
   const { stackTraceLimit } = Error;
   await warmUp(child, prepared?.instruments ?? noInstruments(), work);
   Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
@@ -83,7 +87,7 @@ async function serve(server: NonNullable<typeof probe>): Promise<void> {
     during = 'confinement';
     if (launch.confinement === 'launcher') server.forbidFork();
     else if (launch.confinement !== 'none') server.confine(JSON.stringify(launch.confinement), false);
-    prepared ??= await prepare();
+    prepared ??= await prepare(watchers);
     for (const watcher of prepared.instruments.watchers) watcher.prepare?.();
   } finally {
     server.awaitTurn(false);
@@ -101,7 +105,7 @@ function complain(error: unknown): void {
 }
 
 function leave(): void {
-  if (child.hasJob) markFinished(child);
+  if (child.hasJob) markFinished(child.journal);
   probe?.leave(0);
   reallyExit(0);
 }

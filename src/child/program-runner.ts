@@ -9,7 +9,7 @@ export class ProgramRunner {
   constructor(
     readonly runner: StepRunner,
     private readonly words: Uint32Array,
-    private readonly checks: Instruments['checks'],
+    private readonly trials: Instruments['trials'],
   ) {}
 
   execute(index: number, program: Program, traced: boolean): Promise<void> | undefined {
@@ -19,7 +19,7 @@ export class ProgramRunner {
       words[WORD.traced] = index + 1;
       words[WORD.traceLength] = 0;
     }
-    const check = program.watch?.check && this.checks[program.watch.check];
+    const check = program.watch?.check && this.trials.get(program.watch.check);
     if (!check) return runner.run(program);
     return check({
       async run(afterCall) {

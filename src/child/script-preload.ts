@@ -1,8 +1,9 @@
 // Loaded with --require before a printed script. It confines the process and records its crash, and no more.
 import { isMainThread } from 'node:worker_threads';
+import { limitDeviceMemory } from '../checks/cuda/memory-limit.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
-import { capDeviceMemory } from '../checks/cuda/child.js';
-import { markFinished, startChild } from './start.js';
+import { markFinished } from '../protocol/journal-writer.js';
+import { startChild } from './start.js';
 
 const TICK_MS = 50;
 /** An addon may keep the process alive by design. After so many idle ticks the script is taken to be over. */
@@ -16,7 +17,7 @@ if (isMainThread) {
     journal.flush?.();
   });
   const { probe, journal, launch } = child;
-  capDeviceMemory(child);
+  limitDeviceMemory(child);
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
 
   let idle = 0;
@@ -32,12 +33,12 @@ if (isMainThread) {
     entered = probe?.nativeCalls() ?? 0;
     idle = workers > 0 || entered !== before || probe?.pendingWork() ? 0 : idle + 1;
     if (idle < IDLE_TICKS) return;
-    markFinished(child);
+    markFinished(child.journal);
     (probe?.leave ?? process.exit)(0);
   };
   setInterval(tick, TICK_MS).unref();
   process.on('exit', () => {
     journal.words[WORD.phase] = PHASE.exit;
-    markFinished(child);
+    markFinished(child.journal);
   });
 }

@@ -1,9 +1,8 @@
 // What every child does before any of the target's code runs.
 import { createRequire } from 'node:module';
-import type { Launch } from '../protocol/jobs.js';
-import { WORD } from '../protocol/journal-layout.js';
-import { openJournalWriter, readOrderFromFile, type JournalWriter } from '../protocol/journal-writer.js';
 import type { Probe } from '../probe/probe.js';
+import type { Launch } from '../protocol/jobs.js';
+import { openJournalWriter, readOrderFromFile, type JournalWriter } from '../protocol/journal-writer.js';
 import { watchBinaries, type LoadedBinary } from './binaries.js';
 
 export interface Child {
@@ -36,9 +35,4 @@ export function startChild(onBinary?: () => void): Child {
   });
   if (launch.job) probe?.ownJournal(true);
   return child;
-}
-
-export function markFinished({ journal }: Child): void {
-  journal.words[WORD.finished] = 1;
-  journal.flush?.();
 }

@@ -34,7 +34,7 @@ export class Worker {
     private readonly instruments: Instruments,
   ) {
     this.runner = new StepRunner(child, loaded, instruments);
-    this.programRunner = new ProgramRunner(this.runner, child.journal.words, instruments.checks);
+    this.programRunner = new ProgramRunner(this.runner, child.journal.words, instruments.trials);
     this.slices = new SliceRunner(child, instruments, this.programRunner);
   }
 

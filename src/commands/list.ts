@@ -1,15 +1,17 @@
 import type { UserOptions } from '../config/user-options.js';
-import type { Listing } from '../report/report.js';
-import { openLog } from '../support/log.js';
 import { outcomeOf } from '../crash/outcome-of.js';
-import { loadFailure } from '../triage/load-crash.js';
+import { readOptions } from '../executor/read-options.js';
+import { openSession, type Session } from '../executor/session.js';
+import { Notes } from '../findings/notes.js';
+import { crashOf } from '../protocol/outcome.js';
+import type { Listing } from '../report/report.js';
 import { Budget } from '../search/budget.js';
-import { openTargetState, type TargetState } from '../search/target-state.js';
-import { Findings } from '../findings/findings.js';
-import { describeTarget } from './fuzz/results.js';
-import { performerOn, Search } from '../search/search.js';
-import { openSession, readOptions, type Session } from '../executor/session.js';
-import { signatureOf } from './fuzz/function-reports.js';
+import { shownSignature } from '../search/entry-state.js';
+import { Search } from '../search/search.js';
+import { allEntries, openTargetState, type TargetState } from '../search/target-state.js';
+import { openLog } from '../support/log.js';
+import { loadFailure } from '../triage/load-crash.js';
+import { describeTarget } from './describe-target.js';
 
 const LEARNING_MS = 2000;
 /** Slices in a row without news, after which an entry's signature is taken to be known. */
@@ -18,27 +20,25 @@ const KNOWN_AFTER = 3;
 /** A binary tells its signatures only when it is called, so this is a short search whose crashes are ignored. */
 async function learnSignatures(session: Session, targetState: TargetState): Promise<void> {
   const budget = new Budget({ timeMs: LEARNING_MS }, session.executors.length);
-  const search = new Search(
+  const log = await openLog(undefined, session.options.verbose);
+  const inputs = {
     session,
-    targetState,
-    [],
+    target: targetState,
     budget,
-    await openLog(undefined, session.options.verbose),
-    {
-      onCrash: () => false,
-    },
-  );
+    log,
+    samples: [],
+    sources: [],
+    isNewCrash: () => false,
+  };
+  const { fuzzing } = new Search(inputs);
   const isKnown = () =>
-    targetState.surfaces.every(({ entries }) =>
-      [...entries.values()].every(
-        ({ isFuzzed, slicesWithoutGain }) => !isFuzzed || slicesWithoutGain >= KNOWN_AFTER,
-      ),
+    allEntries(targetState).every(
+      ({ isFuzzed, slicesWithoutGain }) => !isFuzzed || slicesWithoutGain >= KNOWN_AFTER,
     );
   const deadline = performance.now() + LEARNING_MS;
   await Promise.all(
     session.executors.map(async (executor) => {
-      const perform = performerOn(executor, undefined);
-      while (performance.now() < deadline && !isKnown() && (await search.slice(perform)));
+      while (performance.now() < deadline && !isKnown() && (await fuzzing.run(executor)));
     }),
   );
 }
@@ -49,13 +49,12 @@ export async function list(input: UserOptions & { target?: string }): Promise<Li
   try {
     const targetState = await openTargetState(session);
     const [crash] = targetState.crashes;
-    if (crash)
-      throw loadFailure(session.target.path, outcomeOf(crash.run, targetState.contextOf(crash.spec)));
+    if (crash) throw loadFailure(session.target.path, crashOf(outcomeOf(crash.run, targetState.context)));
     // Nobody expects a listing to do harm, so unconfined it calls nothing.
     if (session.executorConfig.sandbox) await learnSignatures(session, targetState);
-    const findings = new Findings(session, targetState);
-    for (const draftNote of targetState.notes) findings.note(draftNote);
-    const entries = targetState.surfaces.flatMap(({ surface, entries }) =>
+    const notes = new Notes();
+    for (const draft of targetState.notes) notes.add(draft);
+    const entries = targetState.surfaces.flatMap(({ name: surface, entries }) =>
       [...entries.values()]
         .filter(({ selection }) => !selection.hidden)
         .map((state) => {
@@ -64,7 +63,7 @@ export async function list(input: UserOptions & { target?: string }): Promise<Li
             name: entry.name,
             surface,
             kind: entry.kind,
-            signature: signatureOf(state),
+            signature: shownSignature(state),
             skipped,
             ...(deprecated && { deprecated }),
           };
@@ -74,7 +73,7 @@ export async function list(input: UserOptions & { target?: string }): Promise<Li
       target: describeTarget(session.target),
       binaries: targetState.binaries,
       entries,
-      notes: [...findings.notes.values()].map(({ note }) => note),
+      notes: notes.all.map(({ note }) => note),
     };
   } finally {
     await session.close();

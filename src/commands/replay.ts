@@ -1,24 +1,27 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { missingDetector } from '../checks/needs.js';
 import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
+import { isSameKind } from '../crash/memory-kinds.js';
+import { crashContextOf } from '../executor/crash-context.js';
+import { ExecutorClosed } from '../executor/executor.js';
+import { explainLoadFailure } from '../executor/inspect.js';
+import { readOptions } from '../executor/read-options.js';
+import { ExecutorReproducer } from '../executor/reproducer.js';
+import { openSession, type Session } from '../executor/session.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { ModuleSet } from '../program/program.js';
 import { contentsOf } from '../program/walk.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import { readFindingRecord } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
 import type { ReplayResult } from '../report/report.js';
-import { ExecutorClosed } from '../executor/executor.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { Reproducer } from '../executor/reproducer.js';
-import { isSameKind } from '../crash/outcome-of.js';
+import { asScript, inFreshNode } from '../triage/attempt.js';
 import { checkWiring } from '../triage/unwired.js';
-import { missingDetector } from '../checks/needs.js';
 import type { RunControl } from './events.js';
-import { contextFor } from '../search/target-state.js';
-import { openSession, readOptions, type Session } from '../executor/session.js';
-import { explainLoadFailure } from '../executor/inspect.js';
 
 type Result = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
 
@@ -76,7 +79,7 @@ async function replayOne(record: FindingRecord, reproducer: Reproducer): Promise
   const { program, kind } = record;
   let message = '';
   for (let runs = 1; runs <= record.runs; runs++) {
-    const outcome = await (program.watch ? reproducer.watched(program) : reproducer.script(program));
+    const outcome = await (program.watch ? inFreshNode : asScript)(reproducer, program);
     const shown =
       outcome ??
       (kind === 'unwired' ? (await checkWiring(record.function, program, reproducer))?.outcome : undefined);
@@ -118,30 +121,30 @@ async function replayOn(
   );
   const halt = () => void session.halt();
   signal?.addEventListener('abort', halt);
-  const outcomes: Result[] = [];
+  const results: Result[] = [];
   try {
-    if (signal?.aborted) return outcomes;
+    if (signal?.aborted) return results;
     for (const record of records) {
-      const missing = missingDetector(record, session);
+      const missing = missingDetector(record, session.executorConfig);
       if (missing) throw new UsageError(`Finding ${record.id} needs ${missing}, and there is none here.`);
     }
-    const inspected = records.map((record) => moduleSetIn(session, record));
+    const moduleSets = records.map((record) => moduleSetIn(session, record));
     const libraries: string[] = [];
     for (const moduleSet of new Map(
-      inspected.map((moduleSet) => [JSON.stringify(moduleSet), moduleSet]),
+      moduleSets.map((moduleSet) => [JSON.stringify(moduleSet), moduleSet]),
     ).values())
       libraries.push(...(await checkLoading(session, moduleSet)));
-    const contextOf = contextFor(session, libraries);
+    const context = crashContextOf(session.executorConfig, libraries);
     const waiting = records.entries();
     await Promise.all(
       session.executors.map(async (executor) => {
         for (const [at, record] of waiting) {
-          const context = contextOf({ moduleSet: inspected[at]!, classes: [], preload: false });
-          outcomes[at] = await replayOne(
+          const spec = { moduleSet: moduleSets[at]!, classes: [], preload: false };
+          results[at] = await replayOne(
             record,
-            new Reproducer(
+            new ExecutorReproducer(
               executor,
-              context,
+              { spec, context },
               Math.max(record.timeoutMs, record.kind === 'hang' ? 0 : options.timeoutMs),
             ),
           );
@@ -154,7 +157,7 @@ async function replayOn(
     signal?.removeEventListener('abort', halt);
     await session.close();
   }
-  return outcomes;
+  return results;
 }
 
 export async function replay(
@@ -169,7 +172,7 @@ export async function replay(
     throw new UsageError(`${original}, in which this was found, is gone. Name a build with --against.`);
   const options = await readOptions({ ...input, target: against ?? original });
   const records = stored.map((record) => withConfig(record, options, input.config !== undefined));
-  const outcomes = await replayOn(options.target, records, options, signal);
+  const results = await replayOn(options.target, records, options, signal);
   const compares = against !== undefined && existsSync(original) && !signal?.aborted;
   // The original is only for comparison, so one that no longer loads is left out.
   const originals = compares
@@ -178,9 +181,9 @@ export async function replay(
       )
     : [];
   return records.flatMap(({ id, function: name, kind }, at) => {
-    const [outcome, before] = [outcomes[at], originals[at]];
-    return outcome
-      ? { id, function: name, kind, ...outcome, ...(before && { inOriginal: before.recurred }) }
+    const [result, before] = [results[at], originals[at]];
+    return result
+      ? { id, function: name, kind, ...result, ...(before && { inOriginal: before.recurred }) }
       : [];
   });
 }

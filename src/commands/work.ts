@@ -1,17 +1,19 @@
 // The `worker` command: runs the slices of other machines' campaigns on this machine's copy of the target.
 import { z } from 'zod';
-import { TECHNIQUES, type Options } from '../config/options.js';
+import type { Options } from '../config/options.js';
+import { TECHNIQUES } from '../config/techniques.js';
 import type { UserOptions } from '../config/user-options.js';
 import type { WorkControl } from '../distributed/queue/events.js';
 import { serveQueue, type Shift } from '../distributed/queue/worker.js';
-import { UsageError } from '../support/usage-error.js';
-import { hashOfFile } from './fuzz/environment.js';
-import { startCovering } from '../executor/instrumentation.js';
-import { performerOn, type SliceTask } from '../search/search.js';
-import { openSession, readOptions, type Session } from '../executor/session.js';
-import { inspectTarget, type InspectedTarget } from '../executor/inspect.js';
 import { printResult, taskSchema } from '../distributed/task-schema.js';
 import { traitsOf } from '../distributed/traits.js';
+import { inspectTarget, type InspectedTarget } from '../executor/inspect.js';
+import { readOptions } from '../executor/read-options.js';
+import { openSession, type Session } from '../executor/session.js';
+import type { SliceTask } from '../executor/slice-task.js';
+import { startCovering } from '../executor/start-coverage.js';
+import { hashOfFile } from '../support/file-hash.js';
+import { UsageError } from '../support/usage-error.js';
 
 /** All that a campaign may set. Paths, code and the sandbox are this machine's own business. */
 const settingsSchema = z.object({
@@ -42,14 +44,14 @@ async function openShift(options: Options, traits: unknown): Promise<Shift<Slice
   });
   const coverage = startCovering(session);
   coverage?.add(binaries);
-  const free = session.executors.map((executor) => performerOn(executor, coverage));
+  const free = [...session.executors];
   return {
     parseTask: (data) => taskSchema.parse(data),
     async run(task) {
       const spec = inspected.find(({ spec }) => spec.moduleSet.surface === task.surface)?.spec;
-      const perform = spec && free.pop();
-      if (!perform) throw new Error(`This worker cannot run a slice of the ${task.surface} surface.`);
-      return printResult(await perform(task, spec).finally(() => free.push(perform)));
+      const executor = spec && free.pop();
+      if (!executor) throw new Error(`This worker cannot run a slice of the ${task.surface} surface.`);
+      return printResult(await executor.runSlice(spec, task).finally(() => free.push(executor)));
     },
     close: () => session.close().finally(() => coverage?.close()),
   };

@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path';
 import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
+import type { EntrySettings } from '../target/selection-options.js';
 import { checkOptions, checkRecord, checkValue } from './check.js';
-import * as forms from './forms.js';
 import { OPTION_TABLE } from './option-table.js';
-import type { EntrySettings, Options } from './options.js';
+import type { Options } from './options.js';
+import * as forms from './forms.js';
 
 export const CONFIG_KEYS = [
   ...OPTION_TABLE.filter((row) => row.field).map((row) => row.key),

@@ -2,7 +2,7 @@ import { inspect, types } from 'node:util';
 import type { Arbitrary } from 'fast-check';
 import { describeValue, IndescribableError } from '../program/describe.js';
 import { isRecord } from '../support/unknown.js';
-import type { EntrySettings } from './options.js';
+import type { EntrySettings } from '../target/selection-options.js';
 
 type Sample = EntrySettings['samples'][number];
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VIEW_WIDTHS, type Value, type View } from '../program/value.js';
-import type { EntrySettings } from './options.js';
+import type { EntrySettings } from '../target/selection-options.js';
 
 /** What `describeValue` can give. */
 const value: z.ZodType<Value> = z.lazy(() =>

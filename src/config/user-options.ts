@@ -1,4 +1,4 @@
-import type { Technique } from './options.js';
+import type { Technique } from './techniques.js';
 
 /** With its unit: `'500ms'`, `'90s'`, `'10m'`, `'8h'`. */
 export type Duration = string;

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { ExitInfo, Diagnosis, RawFrame } from '../protocol/exit-info.js';
+import type { Diagnosis } from '../protocol/diagnosis.js';
+import type { ExitInfo, RawFrame } from '../protocol/exit-info.js';
 
 /** A crash, prepared for the recognisers. */
 export interface CrashLog extends ExitInfo {

@@ -1,7 +1,7 @@
-import { frameName } from './crash-log.js';
 import { MISUSES } from '../program/program.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
 import { shortHash } from '../support/short-hash.js';
-import type { CrashOutcome } from './outcome-of.js';
+import { frameName } from './crash-log.js';
 
 const isMisuse = (site: string) => MISUSES.some((misuse) => misuse === site);
 

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { Diagnosis } from '../protocol/exit-info.js';
+import type { Diagnosis } from '../protocol/diagnosis.js';
 import type { CrashLog } from './crash-log.js';
 
 /** The errors that the sandbox answers with, and how programs print them. */

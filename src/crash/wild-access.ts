@@ -1,4 +1,5 @@
-import type { ExitInfo, Diagnosis } from '../protocol/exit-info.js';
+import type { Diagnosis } from '../protocol/diagnosis.js';
+import type { ExitInfo } from '../protocol/exit-info.js';
 import { frameName } from './crash-log.js';
 import { isWildAccess } from './recognisers/signals.js';
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Options } from '../config/options.js';
-import type { Policy } from '../sandbox/policy.js';
+import type { Policy } from '../protocol/policy.js';
 import type { Gpu } from './gpu.js';
 import type { CudaSetup } from './setup.js';
 

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import type { Options } from '../config/options.js';
-import type { CudaSettings, CudaUse } from '../checks/cuda/probe.js';
-import type { Policy } from '../sandbox/policy.js';
+import type { CudaSettings, CudaUse } from '../protocol/cuda-settings.js';
+import type { Policy } from '../protocol/policy.js';
 import { entriesOf, realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { type Gpu, gpuEnvironment, type NoGpu } from './gpu.js';
+import { gpuEnvironment, type Gpu, type NoGpu } from './gpu.js';
 
 export interface CudaSetup {
   /** Adds what CUDA needs to a child's policy. */
@@ -13,13 +13,13 @@ export interface CudaSetup {
   env: Record<string, string>;
   /** The most children that should make calls at once. */
   mostJobs: number;
-  /** For `createCudaWatcher`. */
+  /** What a child is told. */
   settings: CudaSettings;
   /** What cannot be done on this machine. */
   notes: string[];
 }
 
-export type CudaOptions = Pick<Options, 'gpuMemoryBytes' | 'requireGpu' | 'cudaSanitizer' | 'without'>;
+export type CudaOptions = Pick<Options, 'gpuMemoryBytes' | 'requireGpu' | 'cudaSanitizer'>;
 
 /** Contexts take turns on a card: two that launch small kernels make far fewer calls together than one. */
 const MOST_JOBS = 1;
@@ -52,7 +52,6 @@ export function cudaSetup(options: CudaOptions, gpu: Gpu | NoGpu, use: CudaUse):
       gpu: true,
       cupti: gpu.cupti,
       memoryBytes: options.gpuMemoryBytes,
-      redZones: !options.without.includes('device-guards'),
     },
     notes: gpu.cupti ? [] : [NO_CUPTI],
   };

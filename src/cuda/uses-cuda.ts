@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { CudaUse } from '../checks/cuda/probe.js';
+import type { CudaUse } from '../protocol/cuda-settings.js';
 import { libraryPaths } from '../sandbox/library-paths.js';
 import { withElfFile } from '../target/elf-file.js';
-import { type Elf, readElf } from '../target/elf.js';
+import { readElf, type Elf } from '../target/elf.js';
 
 const DRIVER = /^libcuda\.so/;
 /** The runtime, and the libraries that carry one inside. */

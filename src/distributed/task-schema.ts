@@ -1,6 +1,6 @@
 // What crosses the queue, in either direction, is checked on arrival.
 import { z } from 'zod';
-import type { Gain } from '../coverage/coverage.js';
+import type { SliceResult, SliceTask } from '../executor/slice-task.js';
 import { FAMILIES } from '../program/family.js';
 import type { Call } from '../program/program.js';
 import {
@@ -11,8 +11,6 @@ import {
   stepSchema,
   valueSchema,
 } from '../program/schema.js';
-import type { RawResult } from '../executor/run.js';
-import type { SliceTask } from '../search/search.js';
 
 const count = z.int().nonnegative();
 const texts = z.array(z.string());
@@ -103,7 +101,7 @@ const resultSchema = z.object({
   gain: z.object({ numbers, strings: z.array(hex) }).optional(),
 });
 
-export function printResult({ raw, gain }: { raw: RawResult; gain?: Gain }): z.infer<typeof resultSchema> {
+export function printResult({ raw, gain }: SliceResult): z.infer<typeof resultSchema> {
   return {
     raw,
     gain: gain && {
@@ -114,7 +112,7 @@ export function printResult({ raw, gain }: { raw: RawResult; gain?: Gain }): z.i
 }
 
 /** A worker's blocks are new only to itself, so they are not counted. */
-export function parseResult(data: unknown): { raw: RawResult; gain?: Gain } {
+export function parseResult(data: unknown): SliceResult {
   const { raw, gain } = resultSchema.parse(data);
   return {
     raw,

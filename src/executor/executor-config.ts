@@ -1,15 +1,18 @@
 // What all children of a run have in common, and the command that starts one.
 import { fileURLToPath } from 'node:url';
-import type { Options, Technique } from '../config/options.js';
+import type { ActiveChecks } from '../checks/check.js';
+import type { Options } from '../config/options.js';
+import type { SearchTechnique } from '../config/techniques.js';
+import type { Coverage } from '../coverage/coverage.js';
 import type { Gpu } from '../cuda/gpu.js';
 import type { CudaSetup } from '../cuda/setup.js';
-import type { ClassPlace, Launch } from '../protocol/jobs.js';
 import { locateProbe, type ProbeFiles } from '../probe/locate.js';
 import type { ModuleSet } from '../program/program.js';
+import type { ClassPlace, Launch } from '../protocol/jobs.js';
+import type { Policy } from '../protocol/policy.js';
 import { buildPolicy } from '../sandbox/build-policy.js';
 import { confinedCommand } from '../sandbox/command.js';
 import { childEnvironment } from '../sandbox/environment.js';
-import type { Policy } from '../sandbox/policy.js';
 import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
 import { openScratchRoot, type ScratchRoot } from './scratch.js';
@@ -25,16 +28,16 @@ export interface LaunchSpec {
   preload: boolean;
 }
 
-export interface ExecutorConfig {
+export interface ExecutorConfig extends ActiveChecks {
   options: Pick<Options, 'env' | 'allow' | 'memoryBytes'>;
   probe?: ProbeFiles;
   sandbox?: Sandbox;
   scratch: ScratchRoot;
   /** All that children will load. */
   targets: string[];
-  techniques: Technique[];
-  /** Of the coverage file. */
-  coverageDescriptor?: number;
+  techniques: SearchTechnique[];
+  /** Set once a command has started it. */
+  coverage?: Coverage;
   /** What a sanitizer's runtime needs. */
   extras: { env: Record<string, string>; read: string[] };
   /** Set when the target uses CUDA. */
@@ -43,11 +46,8 @@ export interface ExecutorConfig {
   policy?: Policy;
 }
 
-export function openExecutorConfig(
-  options: Options,
-  targets: string[],
-  techniques: Technique[],
-): ExecutorConfig {
+/** With no technique and no check on. */
+export function openExecutorConfig(options: Options, targets: string[]): ExecutorConfig {
   const located = options.probe ? locateProbe() : undefined;
   if (located && 'unavailable' in located) {
     if (options.sandbox) {
@@ -65,20 +65,22 @@ export function openExecutorConfig(
     sandbox: probe && options.sandbox ? requireSandbox(probe) : undefined,
     scratch: openScratchRoot(),
     targets,
-    techniques: probe ? techniques : [],
+    techniques: [],
+    host: { probe: probe !== undefined },
+    checks: [],
     extras: { env: {}, read: [] },
   };
 }
 
 /** For a fork server that does not preload, `later` leaves confining to each of its children. */
 export function commandFor(
-  executorConfig: ExecutorConfig,
+  config: ExecutorConfig,
   folders: { scratch: string; scripts: string },
   nodeArgs: string[],
   later: boolean,
   cuda: CudaSetup | undefined,
 ): { file: string; args: string[]; env: Record<string, string>; confinement: Launch['confinement'] } {
-  const { options, probe, extras } = executorConfig;
+  const { options, probe, extras } = config;
   // The sandbox refuses io_uring, and a ring does not survive a fork.
   const env = {
     UV_USE_IO_URING: '0',
@@ -86,18 +88,17 @@ export function commandFor(
     ...childEnvironment(options.env, folders.scratch),
     ...cuda?.env,
   };
-  if (!executorConfig.sandbox || !probe)
-    return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
-  executorConfig.policy ??= buildPolicy({
-    targets: [...executorConfig.targets, probe.addon],
+  if (!config.sandbox || !probe) return { file: process.execPath, args: nodeArgs, env, confinement: 'none' };
+  config.policy ??= buildPolicy({
+    targets: [...config.targets, probe.addon],
     scratch: [],
     read: [...options.allow.read, ...extras.read],
     write: options.allow.write,
     env,
   });
   const plain: Policy = {
-    read: [...executorConfig.policy.read, folders.scripts],
-    write: [...executorConfig.policy.write, folders.scratch],
+    read: [...config.policy.read, folders.scripts],
+    write: [...config.policy.write, folders.scratch],
   };
   const policy = cuda?.widen(plain) ?? plain;
   if (later) return { file: process.execPath, args: nodeArgs, env, confinement: policy };

@@ -5,21 +5,23 @@ import { join } from 'node:path';
 import type { SanitizerTool } from '../cuda/sanitizer.js';
 import type { Job, Launch } from '../protocol/jobs.js';
 import { WORD } from '../protocol/journal-layout.js';
+import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
 import { UsageError } from '../support/usage-error.js';
 import { prepareSanitizer, slowedMs, withSanitizerReport } from './device-sanitizer.js';
-import { ForkServer, ServerGone } from './fork-server.js';
-import { Journal } from './journal.js';
-import { startProcess, type Command, type Ending } from './process.js';
-import { interpret, readRawResult, type RawResult, type Run } from './run.js';
-import { emptyFolder } from './scratch.js';
 import {
-  commandFor,
   CHILD,
+  commandFor,
   SCRIPT_PRELOAD,
   type ExecutorConfig,
   type LaunchSpec,
 } from './executor-config.js';
+import { ForkServer, ServerGone } from './fork-server.js';
+import { Journal } from './journal.js';
+import { startProcess, type Command } from './process.js';
+import { interpret, readRawResult, type RawResult } from './run.js';
+import { emptyFolder } from './scratch.js';
+import type { SliceExecutor, SliceResult, SliceTask } from './slice-task.js';
 import { isFit, watch } from './watchdog.js';
 
 /** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
@@ -38,7 +40,7 @@ const MOST_SLICES = 128;
 /** Thrown by every job from `close` on, so that no killed child is taken for a crash. */
 export class ExecutorClosed extends Error {}
 
-export class Executor {
+export class Executor implements SliceExecutor {
   private readonly journal: Journal;
   private readonly folders: { scratch: string; scripts: string };
   private readonly servers = new Map<LaunchSpec, ForkServer>();
@@ -53,10 +55,10 @@ export class Executor {
   private busy: Promise<unknown> | undefined;
 
   constructor(
-    private readonly executorConfig: ExecutorConfig,
+    private readonly config: ExecutorConfig,
     readonly index: number,
   ) {
-    const root = fs.mkdtempSync(join(executorConfig.scratch.path, 'executor-'));
+    const root = fs.mkdtempSync(join(config.scratch.path, 'executor-'));
     this.folders = { scratch: join(root, 'scratch'), scripts: join(root, 'scripts') };
     for (const folder of Object.values(this.folders)) fs.mkdirSync(folder);
     this.journal = new Journal(root);
@@ -67,9 +69,17 @@ export class Executor {
     return interpret(await this.perform(spec, job, callMs), job.names);
   }
 
+  async runSlice(spec: LaunchSpec, { slice, names, callMs, reuse, tool }: SliceTask): Promise<SliceResult> {
+    const job = { type: 'slice' as const, slice, names };
+    const raw =
+      (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
+      (await this.perform(spec, job, callMs, reuse));
+    return { raw, gain: this.config.coverage?.takeGain(this.index) };
+  }
+
   /** With `reuse`, in a child that has run such jobs before, if there is one. */
-  async perform(spec: LaunchSpec, job: Job, callMs: number, reuse = false): Promise<RawResult> {
-    if (!this.executorConfig.probe) return this.inFreshNode(spec, job, callMs, [CHILD]);
+  private async perform(spec: LaunchSpec, job: Job, callMs: number, reuse = false): Promise<RawResult> {
+    if (!this.config.probe) return this.inFreshNode(spec, job, callMs, [CHILD]);
     return this.withServer(spec, async (server) => {
       const raw = await this.inFork(server, job, callMs, reuse);
       // The files may be those of its setup, which only a new child makes again.
@@ -80,7 +90,7 @@ export class Executor {
 
   /** Starts the launch spec's fork server ahead of its first job. Like a job, it needs the executor to itself. */
   async warm(spec: LaunchSpec): Promise<void> {
-    if (this.executorConfig.probe) await this.withServer(spec, () => Promise.resolve());
+    if (this.config.probe) await this.withServer(spec, () => Promise.resolve());
   }
 
   async runFresh(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {
@@ -94,7 +104,7 @@ export class Executor {
     callMs: number,
     tool: SanitizerTool,
   ): Promise<RawResult | undefined> {
-    const setup = prepareSanitizer(this.executorConfig, tool, this.folders.scripts);
+    const setup = prepareSanitizer(this.config, tool, this.folders.scripts);
     if (!setup) return undefined;
     const command = this.launch(spec, [CHILD], job, setup);
     const [file = command.file, ...args] = [...setup.prefix, command.file, ...command.args];
@@ -128,24 +138,19 @@ export class Executor {
     { moduleSet, classes, preload }: LaunchSpec,
     nodeArgs: string[],
     job?: Job,
-    cuda = this.executorConfig.cuda?.setup,
+    cuda = this.config.cuda?.setup,
   ): Command {
     if (this.closed) throw new ExecutorClosed();
-    const { executorConfig, journal } = this;
-    const { confinement, ...command } = commandFor(
-      executorConfig,
-      this.folders,
-      nodeArgs,
-      !job && !preload,
-      cuda,
-    );
-    const coverage = job ? undefined : executorConfig.coverageDescriptor;
+    const { config, journal } = this;
+    const { confinement, ...command } = commandFor(config, this.folders, nodeArgs, !job && !preload, cuda);
+    const coverage = job ? undefined : config.coverage?.descriptor;
     const launch: Launch = {
-      probe: executorConfig.probe?.addon,
+      probe: config.probe?.addon,
       confinement,
       moduleSet,
       classes,
-      techniques: executorConfig.techniques,
+      techniques: config.techniques,
+      checks: config.checks.map(({ name }) => name),
       coverageSlot: coverage === undefined ? undefined : this.index,
       cuda: cuda?.settings,
       preload,
@@ -192,7 +197,7 @@ export class Executor {
   private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<RawResult> {
     const rested = reuse ? this.resting.get(server) : undefined;
     const earlier =
-      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.executorConfig.options.memoryBytes)
+      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.config.options.memoryBytes)
         ? rested.slices
         : 0;
     if (reuse) this.resting.delete(server);
@@ -216,7 +221,7 @@ export class Executor {
     callMs: number,
     nodeArgs: string[],
   ): Promise<RawResult> {
-    return this.spawn(this.launch(spec, nodeArgs, job), job, callMs, this.executorConfig.probe !== undefined);
+    return this.spawn(this.launch(spec, nodeArgs, job), job, callMs, this.config.probe !== undefined);
   }
 
   private async spawn(command: Command, job: Job, callMs: number, samples: boolean): Promise<RawResult> {
@@ -237,11 +242,11 @@ export class Executor {
     job: Job,
     callMs: number,
     samples: boolean,
-    start: (onStart: (pid: number) => void, onExit: () => void) => Promise<Ending>,
+    start: (onStart: (pid: number) => void, onExit: () => void) => Promise<ProcessEnd>,
   ): Promise<RawResult> {
-    const { journal, folders, executorConfig } = this;
+    const { journal, folders, config } = this;
     const began = performance.now();
-    const limits = { callMs, memoryBytes: executorConfig.options.memoryBytes };
+    const limits = { callMs, memoryBytes: config.options.memoryBytes };
     let watchdog: ReturnType<typeof watch> | undefined;
     try {
       const ending = await (this.busy = start(

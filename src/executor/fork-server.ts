@@ -2,14 +2,15 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { CONTROL_FD } from '../protocol/journal-layout.js';
+import type { ProcessEnd } from '../protocol/outcome.js';
 import { signalName } from './crash-record.js';
-import { startProcess, type Command, type Ending } from './process.js';
+import { startProcess, type Command } from './process.js';
 
 const COMMANDS = { new: 'n', resting: 'c', 'one-off': 'o' };
 const READY_MS = 60_000;
 
 export class ServerGone extends Error {
-  constructor(readonly ending: Ending) {
+  constructor(readonly ending: ProcessEnd) {
     super(
       `The fork server ended (${ending.signal ?? `status ${ending.status}`}).\n${ending.output.slice(-2000)}`,
     );
@@ -19,7 +20,7 @@ export class ServerGone extends Error {
 export class ForkServer {
   private readonly child: ChildProcess;
   private readonly control: Duplex | undefined;
-  private readonly ended: Promise<Ending>;
+  private readonly ended: Promise<ProcessEnd>;
   private received = Buffer.alloc(0);
   private wake: (() => void) | undefined;
   private gone: Error | undefined;
@@ -42,7 +43,7 @@ export class ForkServer {
   }
 
   /** Has a child do the job that is in the journal. Its id stays its own until the next job. */
-  async run(which: keyof typeof COMMANDS, onStart: (pid: number) => void): Promise<Ending> {
+  async run(which: keyof typeof COMMANDS, onStart: (pid: number) => void): Promise<ProcessEnd> {
     this.control?.write(COMMANDS[which]);
     const pid = Number(/^started (\d+)$/.exec(await this.line())?.[1]);
     // Signalling 0 or less would reach a whole group.

@@ -1,14 +1,14 @@
 // Loads the target in children, to learn what it exports and which binaries are behind it.
 import { basename, dirname, join } from 'node:path';
 import { explainMissingDriver } from '../cuda/uses-cuda.js';
+import type { ModuleFile, ModuleSet } from '../program/program.js';
 import type { Inspection } from '../protocol/messages.js';
-import type { ModuleSet, ModuleFile } from '../program/program.js';
-import type { Run } from './run.js';
-import type { LaunchSpec } from './executor-config.js';
+import { plainNote, type NoteDraft } from '../protocol/note-draft.js';
+import type { Run } from '../protocol/outcome.js';
 import { realPaths, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { explainLoadError } from '../target/resolve.js';
-import type { NoteDraft } from '../triage/verdict.js';
+import type { LaunchSpec } from './executor-config.js';
 import type { Session } from './session.js';
 
 export interface InspectedSurface {
@@ -29,12 +29,6 @@ export interface InspectedTarget {
 const MOST_LETHAL_GETTERS = 32;
 
 const stemOf = (binary: string) => basename(binary).split('.')[0]!;
-const draftNote = (kind: string, message: string): NoteDraft => ({
-  type: 'note',
-  kind,
-  entry: null,
-  message,
-});
 
 export const explainLoadFailure = (path: string, error: { message: string; code?: string }): string =>
   explainMissingDriver(path, error.message) ?? explainLoadError(path, error);
@@ -84,10 +78,10 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
         : inspect({ ...moduleSet, modules: moduleSet.modules.filter(loads) }, prefixes.filter(loads));
 
     for (const limit of inspection.limits)
-      found.notes.push(draftNote('reflection-limit', `the exports go beyond the limit on ${limit}`));
+      found.notes.push(plainNote('reflection-limit', `the exports go beyond the limit on ${limit}`));
     if (lethal > 0)
       found.notes.push(
-        draftNote(
+        plainNote(
           'reflection-limit',
           `reading ${lethal} of the exports ends the process, so they are not listed`,
         ),
@@ -149,7 +143,7 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
   }
   if (found.inspected.length === 0 && found.crashes.length === 0)
     throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
-  found.notes.push(...(executorConfig.cuda?.setup.notes ?? []).map((note) => draftNote('gpu', note)));
-  found.notes.push(...problems.map((problem) => draftNote('load', problem)));
+  found.notes.push(...(executorConfig.cuda?.setup.notes ?? []).map((note) => plainNote('gpu', note)));
+  found.notes.push(...problems.map((problem) => plainNote('load', problem)));
   return { ...found, binaries };
 }

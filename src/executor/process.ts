@@ -1,12 +1,6 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import type { ProcessEnd } from '../protocol/outcome.js';
 import { UsageError } from '../support/usage-error.js';
-
-/** How a process ended, with the end of what it printed. */
-export interface Ending {
-  status?: number;
-  signal?: string;
-  output: string;
-}
 
 export interface Command {
   file: string;
@@ -21,7 +15,7 @@ const KEPT_OUTPUT = 64 * 1024;
 
 export function startProcess({ file, args, cwd, env, descriptors }: Command): {
   child: ChildProcess;
-  ended: Promise<Ending>;
+  ended: Promise<ProcessEnd>;
 } {
   const stdio: StdioOptions = ['ignore', 'pipe', 'pipe', ...descriptors];
   // In a group of its own, so that Ctrl-C reaches the supervisor alone and is not taken for a crash.
@@ -30,7 +24,7 @@ export function startProcess({ file, args, cwd, env, descriptors }: Command): {
   const keep = (chunk: Buffer) => (output = Buffer.concat([output, chunk]).subarray(-KEPT_OUTPUT));
   child.stdout?.on('data', keep);
   child.stderr?.on('data', keep);
-  const ended = new Promise<Ending>((resolve, reject) => {
+  const ended = new Promise<ProcessEnd>((resolve, reject) => {
     child.on('error', (error) => reject(new UsageError(`Cannot start ${file}: ${error.message}.`)));
     child.on('close', (status, signal) =>
       resolve({ status: status ?? undefined, signal: signal ?? undefined, output: output.toString() }),

@@ -1,82 +1,86 @@
-// Runs programs for triage, and says how they fail.
-import type { Slice } from '../generate/slice.js';
-import type { Program, Watch } from '../program/program.js';
+// Gives triage an executor's children to run programs in.
+import type { CrashContext } from '../crash/crash-context.js';
+import { outcomeOf } from '../crash/outcome-of.js';
+import { entryNamesOf, type Slice } from '../generate/slice.js';
+import type { Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import type { Executor } from './executor.js';
-import { interpret, type Run } from './run.js';
+import type { Job } from '../protocol/jobs.js';
+import { crashOf, type Outcome } from '../protocol/outcome.js';
+import type { Reproducer, RunMode } from '../protocol/reproducer.js';
 import type { LaunchSpec } from './executor-config.js';
+import type { Executor } from './executor.js';
+import { interpret } from './run.js';
 import { START_MS } from './watchdog.js';
-import { outcomeOf, type CrashOutcome, type CrashContext } from '../crash/outcome-of.js';
 
-const namesIn = (programs: Program[]): string[] => [
-  ...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry))),
-];
+/** A module set, with how to run it and how to read its crashes. */
+export interface Runnable {
+  spec: LaunchSpec;
+  context: CrashContext;
+}
+
+const jobOf = (programs: Program[]): Job => ({
+  type: 'programs',
+  programs,
+  names: [...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry)))],
+});
+
+const NO_SANITIZER: Outcome = {
+  type: 'error',
+  during: 'work',
+  message: 'compute-sanitizer is not installed',
+  run: { samples: [], index: 0, counts: [], messages: [], ending: { output: '' }, milliseconds: 0 },
+};
 
 const setupTimes = new WeakMap<LaunchSpec, Map<string, number>>();
 
-export class Reproducer {
+export class ExecutorReproducer implements Reproducer {
   constructor(
     private readonly executor: Executor,
-    readonly context: CrashContext,
-    /** The time limit of a call. */
-    readonly callMs: number,
-    /** Hears of every failure, since a program that is being shrunk may meet another fault. */
-    private readonly onCrash: (program: Program, outcome: CrashOutcome) => void = () => undefined,
+    private readonly runnable: Runnable,
+    readonly timeoutMs: number,
   ) {}
 
-  withLimit(callMs: number): Reproducer {
-    return new Reproducer(this.executor, this.context, callMs, this.onCrash);
+  withTimeout(milliseconds: number): Reproducer {
+    return new ExecutorReproducer(this.executor, this.runnable, milliseconds);
   }
 
-  /** In one forked child, until one fails. */
-  async batch(programs: Program[]): Promise<CrashOutcome | undefined> {
+  async run(programs: Program[], how: RunMode): Promise<Outcome> {
+    if (how === 'script' || how === 'muted-script')
+      return this.runScript(programs[0]!, how === 'muted-script');
+    const { executor, timeoutMs } = this;
+    const { spec, context } = this.runnable;
+    const job = jobOf(programs);
     const tool = programs.find(({ watch }) => watch?.device)?.watch?.device;
-    if (tool) return this.sanitized(programs, tool);
-    const run = await this.executor.run(
-      this.context.spec,
-      { type: 'programs', programs, names: namesIn(programs) },
-      this.callMs,
-    );
-    const outcome = outcomeOf(run, this.context);
-    const program = programs[run.index];
-    if (outcome && program) this.onCrash(program, outcome);
-    return outcome;
+    if (tool) {
+      const raw = await executor.performSanitized(spec, job, timeoutMs, tool);
+      return raw ? outcomeOf(interpret(raw, job.names), context) : NO_SANITIZER;
+    }
+    const run = how === 'fork' ? executor.run(spec, job, timeoutMs) : executor.runFresh(spec, job, timeoutMs);
+    return outcomeOf(await run, context);
   }
 
-  /** By the quickest way. An ending needs a real process to end. */
-  attempt(program: Program): Promise<CrashOutcome | undefined> {
-    return program.ending ? this.script(program) : this.batch([program]);
+  async rerun(slice: Slice): Promise<Outcome> {
+    const { spec, context } = this.runnable;
+    const job: Job = { type: 'slice', slice, names: entryNamesOf(slice) };
+    return outcomeOf(await this.executor.run(spec, job, this.timeoutMs), context);
   }
 
-  async history(slice: Slice, names: string[]): Promise<CrashOutcome | undefined> {
-    return outcomeOf(
-      await this.executor.run(this.context.spec, { type: 'slice', slice, names }, this.callMs),
-      this.context,
-    );
-  }
-
-  async script(program: Program, muted = false): Promise<CrashOutcome | undefined> {
-    const outcome = outcomeOf(await this.scriptRun(program, muted), this.context);
-    return outcome && program.ending ? { ...outcome, exit: { ...outcome.exit, phase: 'exit' } } : outcome;
-  }
-
-  async scriptRun(program: Program, muted = false): Promise<Run> {
-    const { spec } = this.context;
+  private async runScript(program: Program, muted: boolean): Promise<Outcome> {
+    const { spec, context } = this.runnable;
     // The limit is for all of a script, and its rounds, collections and worker take time of their own.
     const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
     const setupMs = needsConfig(program, spec.moduleSet) ? await this.setupAllowance(program) : 0;
-    return this.executor.runScript(
-      spec,
-      printScript(program, spec.moduleSet),
-      this.callMs + allowanceMs + setupMs,
-      muted,
-    );
+    const script = printScript(program, spec.moduleSet);
+    const run = await this.executor.runScript(spec, script, this.timeoutMs + allowanceMs + setupMs, muted);
+    const outcome = outcomeOf(run, context);
+    const crashed = crashOf(outcome);
+    return crashed && program.ending ? { ...crashed, exit: { ...crashed.exit, phase: 'exit' } } : outcome;
   }
 
   /** A script runs the config's code too, whose time is not the call's. So that code is timed alone, once. */
   private async setupAllowance(program: Program): Promise<number> {
-    const { spec } = this.context;
+    const { spec } = this.runnable;
     const factories = contentsOf(program.steps).steps.filter(({ op }) => op === 'factory');
     const script = printScript({ steps: factories }, spec.moduleSet);
     const known = setupTimes.get(spec) ?? new Map<string, number>();
@@ -85,21 +89,5 @@ export class Reproducer {
       known.get(script) ?? (await this.executor.runScript(spec, script, START_MS)).milliseconds;
     known.set(script, milliseconds);
     return Math.min(START_MS, 3 * milliseconds);
-  }
-
-  async sanitized(
-    programs: Program[],
-    tool: NonNullable<Watch['device']>,
-  ): Promise<CrashOutcome | undefined> {
-    const job = { type: 'programs' as const, programs, names: namesIn(programs) };
-    const raw = await this.executor.performSanitized(this.context.spec, job, this.callMs, tool);
-    return raw && outcomeOf(interpret(raw, job.names), this.context);
-  }
-
-  /** In a fresh Node, under the detectors that the program names. */
-  async watched(program: Program): Promise<CrashOutcome | undefined> {
-    if (program.watch?.device) return this.sanitized([program], program.watch.device);
-    const job = { type: 'programs' as const, programs: [program], names: namesIn([program]) };
-    return outcomeOf(await this.executor.runFresh(this.context.spec, job, this.callMs), this.context);
   }
 }

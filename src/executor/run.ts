@@ -1,14 +1,13 @@
 // What a child left behind.
-import type { CrashRecord, ExitInfo } from '../protocol/exit-info.js';
+import type { ExitInfo } from '../protocol/exit-info.js';
 import { CRASH, LOG, MOST_NAMES, PHASES, TRACE, WORD } from '../protocol/journal-layout.js';
-import type { Message } from '../protocol/messages.js';
+import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { parseCrashRecords } from './crash-record.js';
 import type { Journal } from './journal.js';
 import { parseMessages } from './message-schema.js';
-import type { Ending } from './process.js';
 
 /** As plain data, which can cross a queue. */
-export interface RawResult extends Ending {
+export interface RawResult extends ProcessEnd {
   limit?: ExitInfo['limit'];
   /** The journal's words, up to the last counter in use. */
   head: number[];
@@ -22,27 +21,10 @@ export interface RawResult extends Ending {
   milliseconds: number;
 }
 
-export interface Run {
-  /** Absent when the job ran to its end. */
-  exit?: ExitInfo;
-  /** The stacks of a stuck child's threads. */
-  samples: CrashRecord[];
-  /** The last program that it began, and the entry of its last call. */
-  index: number;
-  entry?: string;
-  /** That program's trace, if it was traced. */
-  trace?: string;
-  counts: { name: string; calls: number; accepted: number }[];
-  messages: Message[];
-  ending: Ending;
-  deviceReport?: string;
-  milliseconds: number;
-}
-
 export function readRawResult(
   journal: Journal,
   names: string[],
-  ending: Ending,
+  ending: ProcessEnd,
 ): Omit<RawResult, 'milliseconds'> {
   const head = journal.head(WORD.counters + 2 * Math.min(names.length, MOST_NAMES));
   const died = head[WORD.finished] !== 1;
@@ -73,6 +55,7 @@ export function interpret(raw: RawResult, names: string[], whole = false): Run {
     record: fatal?.signal === 'exit' ? { ...fatal, signal: signal as string } : fatal,
     output,
     phase: fatal?.mainThread === false && (phase === 'call' || phase === 'gc') ? 'async' : phase,
+    deviceReport: raw.deviceReport,
   };
   const counts = names.slice(0, MOST_NAMES - 1).map((name, slot) => {
     const calls = word(WORD.counters + 2 * slot);
@@ -87,7 +70,7 @@ export function interpret(raw: RawResult, names: string[], whole = false): Run {
     counts: counts.filter(({ calls }) => calls > 0),
     messages: parseMessages(raw.log),
     ending: { status, signal, output },
-    deviceReport: raw.deviceReport,
+
     milliseconds,
   };
 }

@@ -1,12 +1,13 @@
 // Says why a fault happens, where the trace or the program shows it.
+import { isFoundByTrial } from '../checks/registry.js';
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { isThroughUnsetPointer, NULL_PAGES } from '../crash/recognisers/signals.js';
-import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
 import { isCloser } from '../learn/objects.js';
 import { placeName } from '../program/places.js';
 import { callsOf, type Call, type Misuse } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';
+import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
 import type { BindingStyle } from '../target/binding-style.js';
-import { CHECK_KINDS, MEMORY_KINDS } from '../crash/outcome-of.js';
 import { failedQuestion } from '../triage/misuse.js';
 import type { Fault } from '../triage/verdict.js';
 
@@ -54,7 +55,7 @@ function misuse({ fault, events, fix }: Clues): Explanation | undefined {
   const failed = failedQuestion(events) ?? events.find(({ status }) => status !== 0);
   const { kind } = fault.outcome.diagnosis;
   // These are found after the call has returned, so what it threw on its way out is no cause.
-  const isFoundAfter = CHECK_KINDS.includes(kind) || kind.startsWith('cuda-');
+  const isFoundAfter = isFoundByTrial(kind) || kind.startsWith('cuda-');
   const isShown = fault.program.misuse === 'unchecked status';
   if ((fault.outcome.exit.phase !== 'call' && !isShown) || kind === 'hang' || isFoundAfter) return undefined;
   // For a memory fault, triage has tried whether it goes away with a value of the right type.

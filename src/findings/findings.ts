@@ -1,65 +1,56 @@
-// The run's findings and notes. One fault is one finding, whichever entries reach it.
-import type { Hit } from '../baseline/baseline.js';
-import type { ModuleSet } from '../program/program.js';
-import { printExcerpt, printScript } from '../program/script.js';
-import type { Evidence, Finding, Note } from '../report/report.js';
-import { shortHash } from '../support/short-hash.js';
-import { isPrivate } from '../target/entry-names.js';
-import type { CrashOutcome, CrashContext } from '../crash/outcome-of.js';
-import type { Fault, NoteDraft } from '../triage/verdict.js';
-import { Describer, type Filed } from './describer.js';
-import type { TargetState } from '../search/target-state.js';
+// The run's findings. One fault is one finding, whichever entries reach it.
 import { faultId } from '../crash/fault-id.js';
-import type { Session } from '../executor/session.js';
+import type { ModuleSet, Surface } from '../program/program.js';
+import type { NoteDraft } from '../protocol/note-draft.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Finding } from '../report/report.js';
+import { isPrivate } from '../target/entry-names.js';
+import type { Duplicate, Fault } from '../triage/verdict.js';
+import { Describer, type DescribedTarget } from './describer.js';
+import { hitOf, type Filed, type Hit } from './filed.js';
+import { Notes } from './notes.js';
 
-export const hitOf = ({ finding, site, cause }: Filed): Hit => ({ ...finding, site, cause });
+const entryKey = (surface: Surface, name: string) => `${surface} ${name}`;
 
-const MOST_NOTES = 500;
-
-const entryKey = (surface: string, name: string) => `${surface} ${name}`;
+/** Of two tellings of one fault, the one that a user of the package would sooner meet is kept. */
+const rankOf = ({ reach, surface, confirmed }: Finding) =>
+  4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
 
 export class Findings {
   readonly filed = new Map<string, Filed>();
-  readonly notes = new Map<string, { note: Note; evidence?: Evidence; site?: string }>();
+  readonly notes = new Notes();
   /** Grows whenever a finding or a note is added or replaced. */
   changes = 0;
   private readonly idsByEntry = new Map<string, Set<string>>();
   private readonly describer: Describer;
 
-  constructor(session: Session, targetState: TargetState) {
-    this.describer = new Describer(session, targetState);
+  constructor(private readonly target: DescribedTarget) {
+    this.describer = new Describer(target);
   }
 
-  idsOf(surface: string, name: string): string[] {
+  idsOf(surface: Surface, name: string): string[] {
     return [...(this.idsByEntry.get(entryKey(surface, name)) ?? [])].sort();
   }
 
-  /** If the crash is of a fault that is already filed as well as this one could be, notes that `entry` reaches it too. */
-  isDuplicate(outcome: CrashOutcome, entry: string, { spec, isTarget }: CrashContext): boolean {
-    const known = this.filed.get(faultId(outcome, entry, isTarget))?.finding;
-    const { surface } = spec.moduleSet;
-    if (
-      !known ||
-      (surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry)))
-    )
-      return false;
+  /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
+  findingOf(surface: Surface, outcome: CrashOutcome, entry: string): string | undefined {
+    const known = this.filed.get(faultId(outcome, entry, this.target.context.isTarget))?.finding;
+    if (!known) return undefined;
+    const mayReachFurther =
+      surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry));
     const { phase, record } = outcome.exit;
     // Only Node-API's name for the function shows that two entries have run the same one.
     const isSure = phase !== 'call' || record?.facts?.native !== undefined || known.function === entry;
-    if (isSure && phase === 'call') this.link(surface, entry, known.id);
-    return isSure;
+    return isSure && !mayReachFurther ? known.id : undefined;
   }
 
   /** `shown` is set when it is new, or better than what was filed. */
-  async file(fault: Fault, context: CrashContext): Promise<{ hit: Hit; shown?: Filed }> {
-    const filed = await this.describer.describe(fault, context);
-    const { finding, site } = filed;
+  async file(fault: Fault, moduleSet: ModuleSet): Promise<{ hit: Hit; shown?: Filed }> {
+    const filed = await this.describer.describe(fault, moduleSet);
+    const { finding } = filed;
     const known = this.filed.get(finding.id);
-    const rank = ({ reach, surface, confirmed }: Finding) =>
-      4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
-    const isBetter = !known || rank(finding) > rank(known.finding);
-    for (const [id, { note, site: other }] of this.notes)
-      if (note.kind === 'unconfirmed' && other === site) this.notes.delete(id);
+    const isBetter = !known || rankOf(finding) > rankOf(known.finding);
+    this.notes.remove(({ note, site }) => note.kind === 'unconfirmed' && site === filed.site);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
     if (isBetter || !['gc', 'exit'].includes(finding.phase))
@@ -67,34 +58,27 @@ export class Findings {
     return { hit: hitOf(filed), shown: isBetter ? filed : undefined };
   }
 
-  /** For a fault that this run does not answer for. */
-  async hitOf(fault: Fault, context: CrashContext): Promise<Hit> {
-    return hitOf(await this.describer.describe(fault, context));
+  /** Notes that one more entry reaches a finding. */
+  fileDuplicate({ id, entry }: Duplicate, surface: Surface): void {
+    if (entry !== undefined) this.link(surface, entry, id);
   }
 
-  note({ kind, entry, message, program, output, site }: NoteDraft, moduleSet?: ModuleSet): void {
-    const id = shortHash(kind, entry, program ? message.replace(/0x\w+|\d+/g, '') : message);
-    if (kind === 'unconfirmed' && [...this.filed.values()].some((filed) => filed.site === site)) return;
-    if (this.notes.has(id) || this.notes.size >= MOST_NOTES) return;
-    this.changes++;
-    const evidence = program &&
-      moduleSet && {
-        script: printScript(program, moduleSet),
-        excerpt: printExcerpt(program),
-        output: output ?? '',
-      };
-    this.notes.set(id, {
-      note: { id, kind, function: entry, message, ...(evidence && { repro: `notes/${id}/repro.cjs` }) },
-      evidence,
-      site,
-    });
+  /** For a fault that this run does not answer for. */
+  async hitOf(fault: Fault, moduleSet: ModuleSet): Promise<Hit> {
+    return hitOf(await this.describer.describe(fault, moduleSet));
+  }
+
+  note(draft: NoteDraft, moduleSet?: ModuleSet): void {
+    if (draft.kind === 'unconfirmed' && [...this.filed.values()].some(({ site }) => site === draft.site))
+      return;
+    if (this.notes.add(draft, moduleSet)) this.changes++;
   }
 
   close(): void {
     this.describer.close();
   }
 
-  private link(surface: string, name: string, id: string): void {
+  private link(surface: Surface, name: string, id: string): void {
     const key = entryKey(surface, name);
     this.idsByEntry.set(key, (this.idsByEntry.get(key) ?? new Set<string>()).add(id));
   }

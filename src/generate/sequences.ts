@@ -6,7 +6,7 @@ import { numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { rewriteSteps, usedIds, withoutStep } from '../program/walk.js';
 import { omit } from '../support/omit.js';
 import { changeCount, changeOne } from './arguments.js';
-import { Draft } from './draft.js';
+import type { Draft } from './draft.js';
 import { sensibleNumber } from './numbers.js';
 import type { Handle } from './slice.js';
 

@@ -5,6 +5,7 @@ import type { Path } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import type { Signature, Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
+import { allCalls } from '../program/walk.js';
 
 /** A result of a program's steps that is of a known type. */
 export interface Handle {
@@ -114,3 +115,10 @@ export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
 export const hasAccepted = ({ seeds }: Slice): boolean => seeds.some(({ accepted }) => accepted);
 
 export const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
+
+/** The entries that a slice can call, its own first. */
+export function entryNamesOf({ focus, fixed, seeds, recipes, moves }: Slice): string[] {
+  const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
+  const calls = [...allCalls(steps), ...moves.map(({ call }) => call)];
+  return [...new Set([focus.entry.name, ...calls.map(({ entry }) => entry)])];
+}

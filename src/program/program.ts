@@ -38,7 +38,7 @@ export type Step =
 /** On which side of a block its guard page lies. */
 export type Side = 'after' | 'before';
 
-/** The detectors that a program runs under. The printed script has none of them. */
+/** The checks that a program runs under. The printed script has none of them. */
 export interface Watch {
   /** Guards the buffers that it passes. */
   bytes?: Side;
@@ -48,8 +48,8 @@ export interface Watch {
   exact?: number;
   /** Runs it under this tool of compute-sanitizer. */
   device?: 'memcheck' | 'racecheck' | 'initcheck';
-  /** Runs it several times and compares. */
-  check?: 'uninitialised' | 'leak';
+  /** The `trial` of the check that runs it several times. */
+  check?: string;
 }
 
 /** Ways to come by a bad pointer, which then faults at a different place each time. */

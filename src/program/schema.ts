@@ -86,7 +86,7 @@ export const programSchema: z.ZodType<Program> = z.object({
       heap: side.optional(),
       exact: count.optional(),
       device: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
-      check: z.enum(['uninitialised', 'leak']).optional(),
+      check: z.string().optional(),
     })
     .optional(),
 });

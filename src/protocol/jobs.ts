@@ -1,10 +1,9 @@
 // What the supervisor tells a child.
-import type { Technique } from '../config/options.js';
 import type { Slice } from '../generate/slice.js';
-import type { CudaSettings } from '../checks/cuda/probe.js';
-import type { Program, ModuleSet } from '../program/program.js';
+import type { ModuleSet, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
-import type { Policy } from '../sandbox/policy.js';
+import type { CudaSettings } from './cuda-settings.js';
+import type { Policy } from './policy.js';
 
 export type Job = { names: string[] } & (
   | { type: 'config'; file: string; seed: number }
@@ -31,7 +30,9 @@ export interface Launch {
   confinement: 'none' | 'launcher' | Policy;
   moduleSet: ModuleSet;
   classes: ClassPlace[];
-  techniques: Technique[];
+  /** The techniques of the search that are on, and the checks, by name. */
+  techniques: string[];
+  checks: string[];
   /** Set when there is a coverage file at COVERAGE_FD: this child's part of it. */
   coverageSlot?: number;
   cuda?: CudaSettings;

@@ -47,3 +47,8 @@ export function openJournalWriter(probe: Probe | undefined): JournalWriter {
     readTrace: () => memory?.toString('utf8', TRACE.start, TRACE.start + words[WORD.traceLength]!) ?? '',
   };
 }
+
+export function markFinished(journal: JournalWriter): void {
+  journal.words[WORD.finished] = 1;
+  journal.flush?.();
+}

@@ -64,6 +64,13 @@ export interface Inspection {
   limits: string[];
 }
 
+/** The job could not be done. `setup`: the config file's code threw. */
+export interface ChildError {
+  type: 'error';
+  during: 'confinement' | 'load' | 'setup' | 'work';
+  message: string;
+}
+
 export type Message =
   | Observation
   | Inspection
@@ -77,5 +84,4 @@ export type Message =
   /** The entry got as far as CUDA, which has no GPU. */
   | { type: 'no-gpu'; entry: string }
   | { type: 'config'; config: unknown }
-  /** The job could not be done. `setup`: the config file's code threw. */
-  | { type: 'error'; during: 'confinement' | 'load' | 'setup' | 'work'; message: string };
+  | ChildError;

@@ -1,6 +1,11 @@
-import type { Program } from '../program/program.js';
+// The half of a check that runs in the child.
+import type { Probe } from '../probe/probe.js';
+import type { Program, Side } from '../program/program.js';
+import type { BytesValue } from '../program/value.js';
+import type { Launch } from './jobs.js';
+import type { JournalWriter } from './journal-writer.js';
 
-/** A detector's part in the child. One that finds a fault ends the process with the probe's `verdict`. */
+/** One that finds a fault ends the process with the probe's `verdict`. */
 export interface Watcher {
   /** Runs once in the process that will make the calls, after the target has loaded and while it is a spare. */
   prepare?(): void;
@@ -9,16 +14,40 @@ export interface Watcher {
   afterCall?(threw: boolean, result: unknown, args?: unknown[], entry?: string): void;
   /** When all of the program's async work has ended. */
   afterProgram?(): void;
+  /** Makes the bytes against a guard page. `position` is that of the argument that they are part of, or -1. */
+  guard?: (value: BytesValue, side: Side, position: number) => unknown;
+  /** Detaches a guarded buffer, which cannot be transferred. False, with nothing done, for any other. */
+  detach?: (buffer: ArrayBuffer) => boolean;
+  /** The kind of handle that a number stands for. */
+  handleKind?: (value: unknown) => string | undefined;
+  /** Each takes over the programs whose `watch.check` is its key, and runs them as often as it needs. */
+  trials?: Record<string, (trial: Trial) => Promise<void>>;
+}
+
+/** One call of a trial: its result or error, and the arguments as the call left them. */
+export interface TrialCall {
+  entry: string;
+  threw: boolean;
+  result: unknown;
+  args: unknown[];
 }
 
 /** What a check can do with the program that asks for it. */
 export interface Trial {
   /**
    * Runs it to the end of its async work, with new arguments, and keeps nothing of it.
-   * Gives each call's entry, result or error, and the arguments as the call left them.
-   * `afterCall` hears of each call as it returns.
+   * `afterCall` is called as each of its calls returns.
    */
-  run(afterCall?: () => void): Promise<{ entry: string; threw: boolean; result: unknown; args: unknown[] }[]>;
+  run(afterCall?: () => void): Promise<TrialCall[]>;
   /** Collects garbage and lets the finalizers run. */
   collect(): Promise<void>;
 }
+
+export interface WatchedChild {
+  launch: Launch;
+  probe: Probe;
+  journal: JournalWriter;
+}
+
+/** What a check's child.ts exports as `start`. It is called once, before the target loads. */
+export type StartWatcher = (child: WatchedChild) => Watcher;

@@ -1,7 +1,7 @@
-import type { Advice } from './kinds.js';
+import type { KindText } from '../crash/kinds.js';
 
 /** A test holds docs/findings.md to this table. */
-export const NOTE_KINDS: Record<string, Advice> = {
+export const NOTE_KINDS: Record<string, KindText> = {
   slow: {
     title: 'Slow call',
     cause: 'A call passed the time limit, but finished when given longer.',
@@ -105,12 +105,12 @@ export const NOTE_KINDS: Record<string, Advice> = {
   },
 };
 
-const UNKNOWN: Advice = {
+const UNKNOWN: KindText = {
   title: 'Note',
   cause: 'This version of binding-fuzz has no description of this kind.',
   fix: 'Read its message.',
 };
 
-export function noteKindOf(kind: string): Advice {
+export function noteKindOf(kind: string): KindText {
   return (Object.hasOwn(NOTE_KINDS, kind) && NOTE_KINDS[kind]) || UNKNOWN;
 }

@@ -1,4 +1,5 @@
-import { kindOf, SEVERITIES, type Severity } from './kinds.js';
+import { SEVERITIES, type Severity } from '../crash/kinds.js';
+import { kindOf } from './kinds.js';
 import type { Finding } from './report.js';
 
 /** An address in the first 64 KiB, where Linux maps nothing. */

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { PRODUCT_ROOT } from '../probe/layout.js';
+import type { Policy } from '../protocol/policy.js';
 import { entriesOf, isFolder, realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { findBinaries } from '../target/find-binaries.js';
 import { libraryPaths } from './library-paths.js';
 import { folderAround, resolutionPaths } from './package-paths.js';
 import { crowdedFolders, outermost } from './paths.js';
-import type { Policy } from './policy.js';
 import { systemPaths, WRITABLE_DEVICES } from './system-paths.js';
 
 export interface PolicyRequest {

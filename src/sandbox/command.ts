@@ -1,5 +1,5 @@
 import type { ProbeFiles } from '../probe/locate.js';
-import type { Policy } from './policy.js';
+import type { Policy } from '../protocol/policy.js';
 
 /** The launcher's status when it could not confine or start Node. It gives the reason on stderr. */
 export const LAUNCHER_FAILED = 125;

@@ -96,7 +96,7 @@ export class Budget {
     return this.isCounted ? timeoutMs : Math.min(timeoutMs, patienceMs);
   }
 
-  finish(extent: Extent, calls: number): void {
+  spend(extent: Extent, calls: number): void {
     this.calls += calls;
     if (this.isCounted) this.promised -= extent.calls;
   }

@@ -1,6 +1,7 @@
 // One entry, and all that the search knows of it.
 import type { Seed } from '../generate/slice.js';
 import { SeedStore } from '../learn/seeds.js';
+import { signatureText } from '../learn/signature-text.js';
 import { LearnedSignature } from '../learn/signature.js';
 import { Triggers } from '../learn/triggers.js';
 import { Vocabulary } from '../learn/vocabulary.js';
@@ -22,11 +23,9 @@ export class EntryState {
   readonly words = new Vocabulary<string>(300);
   readonly tokens = new Vocabulary<string>(300);
   readonly comparisons = new Vocabulary<[string, string]>(100);
-  /** Programs to run as they are: from the corpus, or from a crash on the other surface. */
+  /** Programs from the sources of seeds, which wait for a slice with room for them. */
   readonly queued: Program[] = [];
-  /** The config file's samples, which may have to wait for a receiver. */
-  samples: Selection['settings']['samples'];
-  /** Kept programs that have not been checked for leaks and uninitialised results. */
+  /** Kept programs that the stage of checks has yet to examine. */
   unchecked: Seed[] = [];
   private readonly refusals = new Map<string, number>();
 
@@ -44,18 +43,10 @@ export class EntryState {
   needsFreshChild = false;
   /** A program that takes longer is avoided. */
   slowMs = 30;
-  /** How many of its async calls have been tried with their objects collected. */
-  outlived = 0;
-  /** How many of its accepted calls have been tried with each argument empty. */
-  emptied = 0;
-  /** And how many after a collection. */
-  collected = 0;
-  /** The closing entries that it has been called after. */
-  readonly closersMet = new Set<string>();
-  /** It died, and triage had no time for that, so it has not passed. */
+  /** It crashed, and triage had no time for that, so it has not passed. */
   hasUntriagedCrash = false;
-  /** It has written where it must not, so even a call that it survives may have done damage. */
-  scribbles = false;
+  /** Even a call that such an entry survives may have done damage. */
+  writesOutOfBounds = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
   givesPromise = false;
@@ -70,7 +61,6 @@ export class EntryState {
     usesDeclarations: boolean,
   ) {
     this.entry = selection.entry;
-    this.samples = selection.settings.samples;
     const all = selection.declared?.overloads ?? [];
     const deprecated = includeDeprecated ? [] : all.filter((overload) => overload.deprecated);
     const live = all.filter((overload) => !deprecated.includes(overload));
@@ -96,4 +86,9 @@ export class EntryState {
   get commonestRefusal(): string | undefined {
     return [...this.refusals].sort((one, other) => other[1] - one[1])[0]?.[0];
   }
+}
+
+export function shownSignature({ signature, calls, selection, entry }: EntryState): string | null {
+  const isKnown = calls > 0 || selection.declared !== undefined || entry.parameters !== undefined;
+  return isKnown && entry.accessor?.set !== false ? signatureText(signature.params) : null;
 }

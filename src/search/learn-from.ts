@@ -4,16 +4,16 @@ import { featuresOf } from '../generate/features.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
-import type { Observation } from '../protocol/messages.js';
-import { decodeTrace } from '../protocol/trace.js';
 import { adviceIn } from '../learn/advice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
-import type { Run } from '../executor/run.js';
-import type { SurfaceState } from './surface-state.js';
-import { queueFollowUps } from './seeds/follow-ups.js';
+import type { Observation } from '../protocol/messages.js';
+import { crashOf, type Outcome } from '../protocol/outcome.js';
+import { decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
+import type { SeedSource } from './seeds/seed-source.js';
+import type { SurfaceState } from './surface-state.js';
 
 const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
@@ -25,8 +25,10 @@ export interface Lesson {
   surface: SurfaceState;
   state: EntryState;
   slice: Slice;
-  run: Run;
+  outcome: Outcome;
   random: Random;
+  /** They are told of each accepted call that is kept. */
+  sources: SeedSource[];
 }
 
 /** The call as later programs should make it. */
@@ -52,7 +54,7 @@ function notePassed(
 
 /** True if it was news. */
 function observe(
-  { surface, state, random }: Lesson,
+  { surface, state, random, sources }: Lesson,
   { program, focus }: Generated,
   observation: Observation,
 ): boolean {
@@ -100,7 +102,7 @@ function observe(
   surface.objects.noteAccepted(seed, observation.products, random);
   surface.data.add(observation.harvest);
   for (const member of call.self ? [] : observation.members) surface.discover(member);
-  queueFollowUps(state, seed);
+  for (const source of sources) source.onAccepted?.(state, seed);
   const used = usedIds([...steps, call]);
   const tookLong = seeds.accepted.length === 1 && state.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));
@@ -120,7 +122,9 @@ const isWord = (text: string) => /^[!-~]{2,32}$/.test(text);
 
 /** Gives whether the slice showed anything new, and the program that it ended in. */
 export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } {
-  const { surface, state, slice, run, random } = lesson;
+  const { surface, state, slice, outcome, random } = lesson;
+  const { run } = outcome;
+  const hadAccepted = state.accepted > 0;
   const programAt = programsOf(slice);
   const featuresAt = (index: number) => {
     const { program, focus } = programAt(index);
@@ -181,5 +185,11 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
   const last = programAt(run.index);
   if (exit && last.focus && run.entry === state.entry.name)
     notePassed(surface, state, last.program.steps, last.focus, false);
+  if (outcome.type === 'limit') state.stalls++;
+  else if (!hadAccepted && state.accepted > 0) state.paceMs = run.milliseconds;
+  const told = crashOf(outcome)?.exit;
+  const writer =
+    told?.record?.access === 'write' && told.phase === 'call' && surface.entries.get(run.entry ?? '');
+  if (writer) writer.writesOutOfBounds = true;
   return { isNews, last };
 }

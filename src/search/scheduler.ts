@@ -110,7 +110,7 @@ function weightOf({ surface, state }: Turn): number {
   return (
     progress *
     (state.isFuzzed ? 1 : 0.5) *
-    (surface.surface === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
+    (surface.name === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
     (isPlain ? 0.4 : 1)
   );
 }

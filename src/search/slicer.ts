@@ -1,26 +1,21 @@
 // Freezes what is known of an entry into a slice.
+import type { ExecutorConfig } from '../executor/executor-config.js';
 import { fits, slotAt } from '../generate/arguments.js';
-import { accessOf, holderOf, makeCall } from '../generate/calls.js';
-import { refTo } from '../generate/draft.js';
-import { afterClosing } from '../generate/follow-ups.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
-import { programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
-import { isCloser } from '../learn/objects.js';
+import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
 import { constantsNear } from '../learn/vocabulary.js';
 import { placesOf } from '../program/places.js';
-import type { Program, Step } from '../program/program.js';
 import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
-import { allCalls, nextId } from '../program/walk.js';
-import type { ExecutorConfig } from '../executor/executor-config.js';
 import { wordsOfBinary } from '../target/words.js';
-import type { SurfaceState } from './surface-state.js';
 import type { EntryState } from './entry-state.js';
+import type { SeedSource } from './seeds/seed-source.js';
+import type { SurfaceState } from './surface-state.js';
 
 export type Extent = Pick<Slice, 'count' | 'calls' | 'milliseconds' | 'yields'>;
 
-const MOST = { seeds: 40, fixed: 32, known: 600 };
+const MOST = { seeds: 40, known: 600 };
 const COLLECTING_SHARE = 0.1;
 /** Without a receiver, a member can only be tried on the wrong ones. */
 const PROGRAMS_WITHOUT_RECEIVER = 10;
@@ -44,13 +39,14 @@ export class Slicer {
     private readonly executorConfig: ExecutorConfig,
     private readonly binaries: string[],
     private readonly samples: Value[],
+    private readonly sources: SeedSource[],
     private readonly random: Random,
   ) {}
 
   cut(surface: SurfaceState, state: EntryState, extent: Extent): { slice: Slice; names: string[] } {
     const { random } = this;
     const { entry, signature, seeds: store } = state;
-    const { techniques, probe } = this.executorConfig;
+    const { techniques, checks, probe } = this.executorConfig;
     const learns = !probe || techniques.includes('signatures');
     const params = learns ? signature.params : [];
     const receivers = surface.receiversOf(state);
@@ -68,30 +64,17 @@ export class Slicer {
       ]),
     ];
     const { recipes, moves } = surface.selectObjects(wanted, random);
-    const fixed = [
-      ...this.samplePrograms(state, receivers, recipes),
-      ...state.queued.splice(0, MOST.fixed).filter((program) => surface.mayRun(program)),
-    ];
-    const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
-    const names = [
-      ...new Set([
-        entry.name,
-        ...allCalls(steps).map((call) => call.entry),
-        ...moves.map(({ call }) => call.entry),
-      ]),
-    ];
-    const slice: Slice = {
+    const bare: Slice = {
       ...extent,
       seed: random.next(),
       from: 0,
       count:
-        fixed.length +
-        (entry.owner !== undefined && receivers.length === 0
+        entry.owner !== undefined && receivers.length === 0
           ? Math.min(extent.count, PROGRAMS_WITHOUT_RECEIVER * (1 + state.slices))
-          : extent.count),
+          : extent.count,
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : state.slowMs,
       collect: surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
-      fixed,
+      fixed: [],
       focus: {
         entry,
         params,
@@ -105,31 +88,24 @@ export class Slicer {
       moves,
       dictionary: this.dictionary(surface, state),
       avoid: state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0 ? [] : state.triggers.list(),
-      overloads: Object.fromEntries(
-        names.flatMap((name) =>
-          surface.entries.get(name)?.overloads ? [[name, surface.entries.get(name)!.overloads!]] : [],
-        ),
-      ),
-      guards: { bytes: techniques.includes('guarded-arguments'), heap: techniques.includes('guarded-heap') },
+      overloads: {},
+      guards: {
+        bytes: checks.some(({ guard }) => guard === 'bytes'),
+        heap: checks.some(({ guard }) => guard === 'heap'),
+      },
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const closed = this.closedPrograms(state, slice);
-    return { slice: { ...slice, fixed: [...fixed, ...closed], count: slice.count + closed.length }, names };
-  }
-
-  /** Each entry meets each way of closing its handles once. */
-  private closedPrograms(state: EntryState, slice: Slice): Program[] {
-    const [seed] = slice.seeds
-      .filter(({ accepted, call, handles }) => accepted && !call.self && handles.length > 0)
-      .sort((one, other) => one.steps.length - other.steps.length);
-    if (!seed) return [];
-    return slice.moves.flatMap((move) => {
-      const { entry } = move.call;
-      const program = isCloser(entry) && !state.closersMet.has(entry) && afterClosing(slice, seed, move);
-      if (program) state.closersMet.add(entry);
-      return program || [];
+    const fixed = this.sources.flatMap((source) => source.take(state, surface, bare));
+    const names = entryNamesOf({ ...bare, fixed });
+    const overloads = names.flatMap((name) => {
+      const overloads = surface.entries.get(name)?.overloads;
+      return overloads ? [[name, overloads] as const] : [];
     });
+    return {
+      slice: { ...bare, fixed, count: fixed.length + bare.count, overloads: Object.fromEntries(overloads) },
+      names,
+    };
   }
 
   private dictionary(surface: SurfaceState, state: EntryState): Dictionary {
@@ -159,36 +135,5 @@ export class Slicer {
       data: [...surface.data.draw(24, random), ...random.some(this.samples, 4)],
       exports: random.some(surface.exports, 8),
     };
-  }
-
-  private samplePrograms(state: EntryState, receivers: string[], recipes: Slice['recipes']): Program[] {
-    const { entry, samples } = state;
-    const recipe = recipes[receivers[0] ?? '']?.[0];
-    if (samples.length === 0 || (entry.owner !== undefined && !recipe)) return [];
-    state.samples = samples.slice(MOST.fixed);
-    return samples.slice(0, MOST.fixed).map((sample) => {
-      const steps: Step[] = [...(recipe?.steps ?? [])];
-      const args = sample.map((arg): Value => {
-        if (arg.kind !== 'factory') return arg;
-        steps.push({ op: 'factory', id: nextId(steps), name: arg.name });
-        return { kind: 'ref', id: nextId(steps) - 1 };
-      });
-      const instance = recipe && refTo(recipe.handles[0]!);
-      const [holder, self] = entry.owner === undefined ? [holderOf(entry), instance] : [instance!, undefined];
-      return {
-        steps: [
-          ...steps,
-          makeCall(
-            nextId(steps),
-            entry,
-            accessOf(entry, args.length > 0),
-            holder,
-            self,
-            args,
-            state.givesPromise,
-          ),
-        ],
-      };
-    });
   }
 }

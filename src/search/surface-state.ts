@@ -1,22 +1,24 @@
 // One surface of the target: its entries, and what they have in common.
+import type { CrashContext } from '../crash/crash-context.js';
+import type { LaunchSpec } from '../executor/executor-config.js';
+import type { Runnable } from '../executor/reproducer.js';
 import { holderOf } from '../generate/calls.js';
 import { isDeprecatedCall } from '../generate/overloads.js';
 import type { Random } from '../generate/random.js';
 import type { Handle, Slice } from '../generate/slice.js';
-import type { Inspection } from '../protocol/messages.js';
 import { factoryType, ObjectStore } from '../learn/objects.js';
 import { Vocabulary } from '../learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
-import type { CrashContext } from '../crash/outcome-of.js';
+import type { Inspection } from '../protocol/messages.js';
 import type { EntryState } from './entry-state.js';
 
 const MOST_DISCOVERED = 2000;
 
-export class SurfaceState {
-  readonly surface: Surface;
+export class SurfaceState implements Runnable {
+  readonly name: Surface;
   readonly entries = new Map<string, EntryState>();
   readonly objects = new ObjectStore();
   /** Bytes and text that calls gave. */
@@ -24,21 +26,20 @@ export class SurfaceState {
   readonly constants: Map<string, number | string>;
   /** Classes and their prototypes, to pass where they do not belong. */
   readonly exports: Value[];
-  /** These hear of each entry that is found on a returned object. */
+  /** These are told of each entry that is found on a returned object. */
   readonly onDiscovery: ((state: EntryState) => void)[] = [];
 
   constructor(
+    readonly spec: LaunchSpec,
     readonly context: CrashContext,
     readonly inspection: Inspection,
     private readonly stateOf: (entry: Entry) => EntryState,
     factories: string[],
   ) {
-    context.takesForeignHandle = (program) => this.takesForeignHandle(program);
-    context.mayRun = (program) => this.mayRun(program);
-    this.surface = context.spec.moduleSet.surface;
+    this.name = spec.moduleSet.surface;
     this.constants = new Map(inspection.constants);
     for (const entry of inspection.entries) this.entries.set(entry.name, stateOf(entry));
-    for (const name of context.spec.moduleSet.config ? factories : []) this.objects.addFactory(name);
+    for (const name of spec.moduleSet.config ? factories : []) this.objects.addFactory(name);
     const namespaces = inspection.entries.filter(({ owner }) => owner === undefined).map(holderOf);
     const prototypes = inspection.classes.map(({ module, path }): Value => ({
       kind: 'export',
@@ -60,7 +61,7 @@ export class SurfaceState {
 
   receiversOf({ entry, selection }: EntryState): string[] {
     const { receiver } = selection.settings;
-    if (receiver !== undefined && this.context.spec.moduleSet.config) return [factoryType(receiver)];
+    if (receiver !== undefined && this.spec.moduleSet.config) return [factoryType(receiver)];
     return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
   }
 

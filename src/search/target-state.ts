@@ -1,41 +1,27 @@
-// The target as the search sees it: its arenas, with each entry chosen, skipped or kept as a helper.
-import { basename } from 'node:path';
+// The target as the search sees it: its surfaces, with each entry chosen, skipped or kept as a helper.
+import type { CrashContext } from '../crash/crash-context.js';
 import { findCudaHeaders } from '../cuda/headers.js';
-import { ADDON } from '../probe/layout.js';
+import { crashContextOf } from '../executor/crash-context.js';
+import { inspectTarget, type InspectedSurface, type InspectedTarget } from '../executor/inspect.js';
+import type { Session } from '../executor/session.js';
 import type { Entry } from '../program/entry.js';
+import type { Surface } from '../program/program.js';
 import type { Report } from '../report/report.js';
-import { OTHER_SHARD, partition, planOf } from './partition.js';
-import type { LaunchSpec } from '../executor/executor-config.js';
 import { UsageError } from '../support/usage-error.js';
 import { readDeclarations } from '../target/declarations.js';
 import { readHeaderDeprecations } from '../target/header-deprecations.js';
 import { readJsDeprecations } from '../target/js-deprecations.js';
 import { checkPatterns, entrySelector } from '../target/select.js';
 import type { Declared } from '../target/target.js';
-import type { CrashContext } from '../crash/outcome-of.js';
-import { SurfaceState } from './surface-state.js';
-import type { Session } from '../executor/session.js';
 import { EntryState } from './entry-state.js';
-import { inspectTarget, type InspectedTarget, type InspectedSurface } from '../executor/inspect.js';
+import { OTHER_SHARD, partition, planOf } from './partition.js';
+import { SurfaceState } from './surface-state.js';
 
 export interface TargetState extends InspectedTarget {
   surfaces: SurfaceState[];
   declared: Declared[];
   shard: Report['shard'];
-  contextOf(spec: LaunchSpec): CrashContext;
-}
-
-/** By name, since a worker's paths are not ours. */
-export function contextFor(session: Session, libraries: string[]): (spec: LaunchSpec) => CrashContext {
-  const names = new Set(libraries.map((path) => basename(path)));
-  const isTarget = (module: string) =>
-    module.endsWith('.node') ? basename(module) !== ADDON : names.has(basename(module));
-  return (spec) => ({
-    spec,
-    isTarget,
-    sandboxed: session.executorConfig.sandbox !== undefined,
-    standing: session.sanitizer ?? (session.executorConfig.cuda?.gpu && 'cuda'),
-  });
+  context: CrashContext;
 }
 
 export async function openTargetState(session: Session): Promise<TargetState> {
@@ -66,8 +52,8 @@ export async function openTargetState(session: Session): Promise<TargetState> {
       .map(({ name }) => name),
   );
   const inShard = partition(chosen, options.shard);
-  const contextOf = contextFor(
-    session,
+  const context = crashContextOf(
+    executorConfig,
     found.inspected.flatMap(({ inspection }) => inspection.libraries),
   );
 
@@ -84,18 +70,16 @@ export async function openTargetState(session: Session): Promise<TargetState> {
         usesDeclarations,
       );
     };
-    return new SurfaceState(contextOf(spec), inspection, stateOf, options.config?.factories ?? []);
+    return new SurfaceState(spec, context, inspection, stateOf, options.config?.factories ?? []);
   }
 
   const isNeeded = ({ inspection, reexported }: InspectedSurface) =>
     inspection.entries.some(({ name }) => !reexported.has(name));
   const surfaces = found.inspected.filter(isNeeded).map(surfaceOf);
-  const [exposed, native] = ['public', 'native'].map((name) =>
-    surfaces.find(({ surface }) => surface === name),
-  );
+  const [exposed, native] = [surfaceNamed({ surfaces }, 'public'), surfaceNamed({ surfaces }, 'native')];
   if (native) exposed?.onDiscovery.push((state) => hideTwin(state, native));
   const shard = options.shard && { ...options.shard, plan: planOf(chosen) };
-  return { ...found, surfaces, declared, shard, contextOf };
+  return { ...found, surfaces, declared, shard, context };
 }
 
 /** A native method that the package hands out as it is, on an object, is one entry and not two. */
@@ -103,3 +87,11 @@ function hideTwin({ entry }: EntryState, native: SurfaceState): void {
   const twin = native.entries.get(entry.name);
   if (entry.native && twin?.isFuzzed) Object.assign(twin.selection, { hidden: true, role: 'helper' });
 }
+
+export const surfaceNamed = (
+  { surfaces }: Pick<TargetState, 'surfaces'>,
+  name: Surface,
+): SurfaceState | undefined => surfaces.find((surface) => surface.name === name);
+
+export const allEntries = ({ surfaces }: Pick<TargetState, 'surfaces'>): EntryState[] =>
+  surfaces.flatMap(({ entries }) => [...entries.values()]);

@@ -12,7 +12,7 @@ import type { EntryState } from './entry-state.js';
 /** A function that recurses on some arguments accepts others long before this. */
 const CALLS_TO_BE_SURE = 80;
 
-export interface WiringCheck {
+export interface WiringTest {
   surface: SurfaceState;
   entry: string;
   program: Program;
@@ -21,9 +21,7 @@ export interface WiringCheck {
 function callOn(declared: Declared, surface: SurfaceState, target: Target): Call | undefined {
   const file = target.entryPoints.find(({ subpath }) => subpath === declared.subpath)?.file;
   const module =
-    surface.surface === 'public'
-      ? surface.context.spec.moduleSet.modules.findIndex((one) => one.file === file)
-      : 0;
+    surface.name === 'public' ? surface.spec.moduleSet.modules.findIndex((one) => one.file === file) : 0;
   const { parent, key, isMember } = splitName(declared.name);
   const place = surface.inspection.classes.find(
     ({ name }) => name === qualify(declared.subpath, parent ?? ''),
@@ -49,8 +47,8 @@ function callOn(declared: Declared, surface: SurfaceState, target: Target): Call
   };
 }
 
-export function missingChecks({ declared, surfaces }: TargetState, target: Target): WiringCheck[] {
-  const surface = surfaces.find(({ surface }) => surface === declared[0]?.surface);
+function missingTests({ declared, surfaces }: TargetState, target: Target): WiringTest[] {
+  const surface = surfaces.find(({ name }) => name === declared[0]?.surface);
   if (!surface) return [];
   const { entries, properties } = surface.inspection;
   return missingExports(declared, target, [...entries.map(({ name }) => name), ...properties]).flatMap(
@@ -61,7 +59,7 @@ export function missingChecks({ declared, surfaces }: TargetState, target: Targe
   );
 }
 
-export function recursionCheck(surface: SurfaceState, state: EntryState): WiringCheck | undefined {
+function recursionTest(surface: SurfaceState, state: EntryState): WiringTest | undefined {
   const { entry, accepted, calls, seeds } = state;
   if (entry.native || accepted > 0 || calls < CALLS_TO_BE_SURE) return undefined;
   const overflowing = seeds.all.filter(({ refusal }) => refusal?.startsWith('Maximum call stack'));
@@ -69,4 +67,27 @@ export function recursionCheck(surface: SurfaceState, state: EntryState): Wiring
   return (
     seed && { surface, entry: entry.name, program: { steps: [...seed.steps, omit(seed.call, 'caught')] } }
   );
+}
+
+/** The tests that wait to be run. Each entry gets one at most. */
+export class WiringTests {
+  private readonly waiting: WiringTest[];
+  private readonly tested = new Set<EntryState>();
+
+  constructor(targetState: TargetState, target: Target) {
+    this.waiting = missingTests(targetState, target).filter(
+      ({ surface, entry }) => surface.roleOf(entry) === 'fuzz',
+    );
+  }
+
+  noteSlice(surface: SurfaceState, state: EntryState): void {
+    const test = state.isFuzzed && !this.tested.has(state) && recursionTest(surface, state);
+    if (!test) return;
+    this.waiting.push(test);
+    this.tested.add(state);
+  }
+
+  take(): WiringTest | undefined {
+    return this.waiting.shift();
+  }
 }

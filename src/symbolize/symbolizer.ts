@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isNode } from '../crash/node-frames.js';
 import { ADDON } from '../probe/layout.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Frame } from '../report/report.js';
@@ -17,8 +18,6 @@ export interface Symbolizer {
 const MOST_FRAMES = 32;
 const SYSTEM_LIBRARY = /^(lib(c|m|dl|pthread|gcc_s|stdc\+\+|c\+\+(abi)?)[.-]|ld-|linux-vdso)/;
 
-export const isNode = ({ module }: RawFrame) =>
-  module === process.execPath || /^(node(js)?$|libnode\.so)/.test(basename(module));
 const isRuntime = (frame: RawFrame) => isNode(frame) || SYSTEM_LIBRARY.test(basename(frame.module));
 
 /** Without the probe, generated code, and all that lies below Node's call into the addon. */

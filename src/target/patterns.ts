@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
-import type { Options } from '../config/options.js';
 import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
+import type { SelectionOptions } from './selection-options.js';
 
-type Filters = Pick<Options, 'only' | 'skip' | 'entries' | 'config'>;
+type Filters = Pick<SelectionOptions, 'only' | 'skip' | 'entries' | 'config'>;
 
 /** Names are no paths: `*` passes every character, and the brackets of `(module)` or `[Symbol.iterator]` are text. */
 export function nameMatcher(pattern: string): (name: string) => boolean {

@@ -1,8 +1,8 @@
-import type { EntrySettings } from '../config/options.js';
 import type { Deprecation, Entry } from '../program/entry.js';
 import { MODULE, qualify, splitName } from './entry-names.js';
 import type { JsDeprecation } from './js-deprecations.js';
 import { nameMatcher } from './patterns.js';
+import type { EntrySettings } from './selection-options.js';
 import type { Declared } from './target.js';
 
 export interface DeprecationSources {

@@ -1,9 +1,9 @@
-import type { EntrySettings, Options } from '../config/options.js';
 import type { Deprecation, Entry } from '../program/entry.js';
 import type { Surface } from '../program/program.js';
 import { declarationFinder } from './match-declared.js';
 import { anyMatcher, nameMatcher } from './patterns.js';
 import { deprecationFinder, type DeprecationSources } from './select-deprecated.js';
+import type { EntrySettings, SelectionOptions } from './selection-options.js';
 import type { Declared } from './target.js';
 
 export { missingExports } from './missing-exports.js';
@@ -22,7 +22,7 @@ export interface Selection {
 }
 
 export interface SelectorInput extends DeprecationSources {
-  options: Pick<Options, 'only' | 'skip' | 'includeDeprecated' | 'timeoutMs' | 'entries'>;
+  options: SelectionOptions;
   /** What reflection found. Without it, select a class before its members and the public surface first. */
   entries?: Partial<Record<Surface, Entry[]>>;
 }

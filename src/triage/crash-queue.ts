@@ -1,70 +1,95 @@
 // The crashes that wait for triage: one of each sort, the most telling first.
+import type { Surface } from '../program/program.js';
+import type { Crash } from '../protocol/crash.js';
 import { isPrivate } from '../target/entry-names.js';
-import type { Crash, Verdict } from './verdict.js';
-import type { SurfaceState } from '../search/surface-state.js';
+import { misuseIn } from './misuse.js';
+import { likelyEntry, type Verdict } from './verdict.js';
+import type { TriageView } from './view.js';
 
-export interface Case {
-  key: string;
-  sort: string;
-  surface: SurfaceState;
+export interface QueuedCrash {
   crash: Crash;
   /** The entry that seems to be at fault. */
   entry: string | undefined;
+  /** Its site, or the misuse that it seems to come from. */
+  sort: string;
+  key: string;
 }
+
+export type TakenCrash = QueuedCrash & { isFirstOfCause: boolean };
+
+type View = Pick<TriageView, 'isFuzzed' | 'takesForeignHandle'>;
 
 /** A crash that came to nothing may be understood from another instance. After so many, ever fewer are tried. */
 const ATTEMPTS = 3;
 
-export const isHang = ({ crash }: Case): boolean => crash.outcome.exit.limit === 'time';
+export const isHang = ({ crash }: QueuedCrash): boolean => crash.outcome.exit.limit === 'time';
 
-const entryKey = ({ surface, entry }: Case) => `${surface.surface} ${entry}`;
+const entryKey = ({ crash, entry }: QueuedCrash) => `${crash.surface} ${entry}`;
 
 export class CrashQueue {
-  readonly waiting: Case[] = [];
+  readonly waiting: QueuedCrash[] = [];
   private readonly attempts = new Map<string, { count: number; passedOver: number; isOpen: boolean }>();
-  private readonly taken = new Map<string, number>();
+  private readonly takenOfEntry = new Map<string, number>();
   private readonly causes = new Set<string>();
 
-  /** True if it is of a new sort. `sort` is its site, or the misuse that it seems to come from. */
-  add(surface: SurfaceState, crash: Crash, entry: string | undefined, sort: string): boolean {
-    const key = JSON.stringify([surface.surface, entry, sort]);
-    const attempts = this.attempts.get(key) ?? { count: 0, passedOver: 0, isOpen: true };
+  constructor(private readonly viewOf: (surface: Surface) => View) {}
+
+  /** Whether none of its sort has been added yet. */
+  isNew(crash: Crash): boolean {
+    const item = this.itemOf(crash);
+    return item !== undefined && !this.attempts.has(item.key);
+  }
+
+  add(crash: Crash): void {
+    const item = this.itemOf(crash);
+    if (!item) return;
+    const attempts = this.attempts.get(item.key) ?? { count: 0, passedOver: 0, isOpen: true };
     if (!attempts.isOpen || (attempts.count >= ATTEMPTS && ++attempts.passedOver < 2 ** attempts.count))
-      return false;
-    this.attempts.set(key, { count: attempts.count + 1, passedOver: 0, isOpen: false });
-    this.waiting.push({ key, sort, surface, crash, entry });
-    return attempts.count === 0;
+      return;
+    this.attempts.set(item.key, { count: attempts.count + 1, passedOver: 0, isOpen: false });
+    this.waiting.push(item);
   }
 
   /** Hangs are dear to examine, so they come last, or not yet. */
-  take(withHangs: boolean): (Case & { isFirstOfCause: boolean }) | undefined {
-    const isFirst = ({ crash }: Case) => !this.causes.has(crash.outcome.diagnosis.cause);
-    // An entry that dies in many ways must not keep the others waiting.
-    const rank = (one: Case) =>
+  take(withHangs: boolean): TakenCrash | undefined {
+    const isFirst = ({ crash }: QueuedCrash) => !this.causes.has(crash.outcome.diagnosis.cause);
+    // An entry that crashes in many ways must not keep the others waiting.
+    const rank = (one: QueuedCrash) =>
       (isHang(one) ? 100 : 0) +
-      (this.taken.get(entryKey(one)) ?? 0) * 2 +
+      (this.takenOfEntry.get(entryKey(one)) ?? 0) * 2 +
       (this.attempts.get(one.key)!.count - 1) * 4 +
-      (one.surface.surface === 'public' && !isPrivate(one.entry ?? '') ? 0 : 3) +
+      (one.crash.surface === 'public' && !isPrivate(one.entry ?? '') ? 0 : 3) +
       (isFirst(one) ? 0 : 1) +
       // A crash away from any call takes many runs to trace, and is often the echo of another.
       (one.entry === undefined ? 2 : 0);
-    let best: Case | undefined;
+    let best: QueuedCrash | undefined;
     for (const one of this.waiting)
       if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
     if (!best) return undefined;
     this.waiting.splice(this.waiting.indexOf(best), 1);
     const taken = { ...best, isFirstOfCause: isFirst(best) };
-    this.taken.set(entryKey(best), (this.taken.get(entryKey(best)) ?? 0) + 1);
+    this.takenOfEntry.set(entryKey(best), (this.takenOfEntry.get(entryKey(best)) ?? 0) + 1);
     this.causes.add(best.crash.outcome.diagnosis.cause);
     return taken;
   }
 
-  close({ key, sort }: Case, verdict: Verdict): void {
+  /** The verdict decides whether another crash of this sort is worth a look. */
+  close({ key, sort }: QueuedCrash, verdict: Verdict): void {
     const attempts = this.attempts.get(key)!;
-    const isOther = verdict?.type === 'fault' && verdict.outcome.diagnosis.site !== sort;
-    const isVague = verdict?.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind);
-    attempts.isOpen = verdict === undefined || isOther || isVague;
+    const isOther = verdict.type === 'fault' && verdict.outcome.diagnosis.site !== sort;
+    const isVague = verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind);
+    const wasQuick = verdict.type === 'dismissed' && verdict.reason === 'finishes in time';
+    attempts.isOpen = isOther || isVague || wasQuick;
     // These did explain one instance, and a slow call is dear to examine.
     if (isOther || (isVague && verdict.kind === 'slow')) attempts.count += ATTEMPTS;
+  }
+
+  /** Undefined for the crash of an entry that this run does not answer for. */
+  private itemOf(crash: Crash): QueuedCrash | undefined {
+    const view = this.viewOf(crash.surface);
+    const entry = likelyEntry(crash);
+    if (entry !== undefined && !view.isFuzzed(entry)) return undefined;
+    const sort = misuseIn(crash, view) ?? crash.outcome.diagnosis.site;
+    return { crash, entry, sort, key: JSON.stringify([crash.surface, entry, sort]) };
   }
 }

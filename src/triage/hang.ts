@@ -1,18 +1,22 @@
 // Tells a call that never ends from one that was asked for a great deal of work.
+import { isNode } from '../crash/node-frames.js';
 import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import type { CrashOutcome, CrashContext } from '../crash/outcome-of.js';
-import { isNode } from '../symbolize/symbolizer.js';
-import { blamedEntry, draftNote, type Crash, type Verdict } from './verdict.js';
+import type { FailingProgram } from '../protocol/crash.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
+import { asScript, attempt, inFork, inFreshNode } from './attempt.js';
+import { blamedEntry, draftNote, type Dismissal, type Verdict } from './verdict.js';
+import type { TriageView } from './view.js';
 
 /** Long enough to tell from a quick call, and short enough to try many. */
 const BRIEF_MS = 100;
 const LONGER = 3;
 const MOST_SHRINKING_RUNS = 30;
+const FINISHES: Dismissal = { type: 'dismissed', reason: 'finishes in time' };
 const LARGE_SIZES: Value[] = [numberValue(2 ** 31 - 1), { kind: 'bigint', value: String(2 ** 31 - 1) }];
 
 function sizeOf(value: Value): number | undefined {
@@ -83,7 +87,7 @@ async function spellOutSizes(
 }
 
 /** Another thread may only be parked. It counts while it runs the addon's code, or while the main one waits. */
-function isInAddon({ exit: { record }, run }: CrashOutcome, { isTarget }: CrashContext): boolean {
+function isInAddon({ exit: { record }, run }: CrashOutcome, { isTarget }: TriageView): boolean {
   if (!record) return false;
   if (record.mainThread || isTarget(record.frames[0]?.module ?? '')) return true;
   const top = run.samples.find(({ mainThread }) => mainThread)?.frames[0];
@@ -91,23 +95,23 @@ function isInAddon({ exit: { record }, run }: CrashOutcome, { isTarget }: CrashC
 }
 
 export async function examineHang(
-  crash: Crash,
+  crash: FailingProgram,
   reproducer: Reproducer,
-  hasProbe: boolean,
+  view: TriageView,
   mayContinue: () => boolean,
 ): Promise<Verdict> {
-  const brief = reproducer.withLimit(Math.min(BRIEF_MS, reproducer.callMs));
-  const mayRun = (program: Program) => reproducer.context.mayRun?.(program) ?? true;
+  const brief = reproducer.withTimeout(Math.min(BRIEF_MS, reproducer.timeoutMs));
+  const mayRun = (program: Program) => view.mayRun(program);
   const isStuck = async (program: Program) =>
-    mayRun(program) && (await brief.attempt(program))?.exit.limit !== undefined;
+    mayRun(program) && (await attempt(brief, program))?.exit.limit !== undefined;
   const original: Program = { steps: crash.program.steps };
-  if (!(await isStuck(original))) return undefined;
+  if (!(await isStuck(original))) return FINISHES;
 
   let runs = 0;
   const firstStuck = async (all: Program[]) => {
     const candidates = all.filter(mayRun);
     runs++;
-    const outcome = await brief.batch(candidates);
+    const outcome = await inFork(brief, candidates);
     return outcome?.exit.limit ? candidates[outcome.run.index] : undefined;
   };
   const small = await shrink(
@@ -116,32 +120,32 @@ export async function examineHang(
     () => runs < MOST_SHRINKING_RUNS && mayContinue(),
   );
   const program = await lowerSizes(small, isStuck);
-  return judgeHang(program, reproducer, hasProbe, original);
+  return judgeHang(program, reproducer, view, original);
 }
 
 /** `original` is the program that was first stopped, where `program` is a lighter one. */
 export async function judgeHang(
   program: Program,
   reproducer: Reproducer,
-  hasProbe: boolean,
+  view: TriageView,
   original?: Program,
 ): Promise<Verdict> {
-  const patient = reproducer.withLimit(LONGER * Math.max(reproducer.callMs, 400));
+  const patient = reproducer.withTimeout(LONGER * Math.max(reproducer.timeoutMs, 400));
   // A script does not wait for a kernel that the addon leaves running.
-  const onDevice = reproducer.context.standing === 'cuda';
-  const outcome = await (onDevice ? patient.watched(program) : patient.script(program));
+  const onDevice = view.processDetector === 'cuda';
+  const outcome = await (onDevice ? inFreshNode(patient, program) : asScript(patient, program));
   if (outcome?.diagnosis.note)
     return draftNote(outcome.diagnosis.note, outcome.diagnosis.message, program, outcome);
   if (outcome?.exit.limit === 'time') {
     const { record } = outcome.exit;
-    if (hasProbe && !(onDevice ? record : isInAddon(outcome, reproducer.context)))
+    if (view.hasProbe && !(onDevice ? record : isInAddon(outcome, view)))
       return draftNote(
         'slow',
         "did not finish, but was not in the addon's own code when it was stopped",
         program,
         outcome,
       );
-    const message = outcome.diagnosis.message.replace('the time limit', `${patient.callMs / 1000} s`);
+    const message = outcome.diagnosis.message.replace('the time limit', `${patient.timeoutMs / 1000} s`);
     const exit = {
       ...outcome.exit,
       phase: record?.mainThread === false ? ('async' as const) : outcome.exit.phase,
@@ -152,15 +156,15 @@ export async function judgeHang(
       outcome: { ...outcome, exit, diagnosis: { ...outcome.diagnosis, message } },
       entry: blamedEntry(program, outcome),
       confirmed: { runs: 1, hits: 1, plainNode: !onDevice },
-      callMs: patient.callMs,
+      callMs: patient.timeoutMs,
     };
   }
-  const slow = original && (await reproducer.attempt(original));
-  if (!original || !slow?.exit.limit) return undefined;
+  const slow = original && (await attempt(reproducer, original));
+  if (!original || !slow?.exit.limit) return FINISHES;
   if (slow.diagnosis.note) return draftNote(slow.diagnosis.note, slow.diagnosis.message, original, slow);
   return draftNote(
     'slow',
-    `took more than ${reproducer.callMs / 1000} s, but finishes when it is given longer or asked for less`,
+    `took more than ${reproducer.timeoutMs / 1000} s, but finishes when it is given longer or asked for less`,
     original,
     slow,
   );

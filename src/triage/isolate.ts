@@ -1,20 +1,18 @@
 // Finds one program that fails by itself as the crash did.
 import { sharperWatch } from '../checks/memory/guard-faults.js';
+import { isFoundByTrial } from '../checks/registry.js';
+import { isSameKind } from '../crash/memory-kinds.js';
 import { programsOf } from '../generate/programs.js';
 import type { Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
+import type { Crash, FailingProgram } from '../protocol/crash.js';
+import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import { CHECK_KINDS, isSameKind, type CrashOutcome } from '../crash/outcome-of.js';
-import type { Crash } from './verdict.js';
+import { attempt } from './attempt.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
-
-export interface Isolated {
-  program: Program;
-  outcome: CrashOutcome;
-}
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
 
@@ -22,50 +20,48 @@ export async function isolate(
   crash: Crash,
   reproducer: Reproducer,
   mayContinue: () => boolean,
-): Promise<Isolated | undefined> {
+): Promise<FailingProgram | undefined> {
   const { kind, site } = crash.outcome.diagnosis;
   const isLike = (outcome: CrashOutcome | undefined) =>
     outcome !== undefined && isSameKind(outcome.diagnosis.kind, kind);
 
-  async function firstOf(programs: Program[]): Promise<Isolated | undefined> {
+  async function firstOf(programs: Program[]): Promise<FailingProgram | undefined> {
     for (const [at, program] of programs.entries()) {
       if (at > 0 && !mayContinue()) break;
-      const outcome = await reproducer.attempt(program);
+      const outcome = await attempt(reproducer, program);
       if (outcome && !outcome.exit.limit && (isLike(outcome) || program === crash.program))
         return { program, outcome };
     }
     return undefined;
   }
 
-  const { history } = crash;
+  const { slice } = crash;
   // A check repeats its program and collects garbage, which may bring out a fault of another kind.
-  const isIncidental = crash.program.watch?.check && !CHECK_KINDS.includes(kind);
+  const isIncidental = crash.program.watch?.check && !isFoundByTrial(kind);
   const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
   if (program.ending) {
     // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
     const plainer = collected(omit(program, 'ending'));
-    const outcome = await reproducer.attempt(plainer);
+    const outcome = await attempt(reproducer, plainer);
     return outcome?.diagnosis.site === site ? { program: plainer, outcome } : firstOf([program, program]);
   }
   const alone = await firstOf([program, collected(program)]);
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
-  if (alone || !history || !mayContinue()) return alone;
+  if (alone || !slice || !mayContinue()) return alone;
 
-  const { names } = history;
-  const end = Math.min(crash.outcome.run.index + 1, history.slice.count);
+  const end = Math.min(crash.outcome.run.index + 1, slice.count);
   const fails = async (from: number, count: number) =>
     isLike(
-      await reproducer.history(
-        {
-          ...history.slice,
+      crashOf(
+        await reproducer.rerun({
+          ...slice,
           from,
           count,
           calls: 2 ** 30,
           milliseconds: undefined,
           yields: false,
           collect: true,
-        },
-        names,
+        }),
       ),
     );
   if (!(await fails(0, end))) {
@@ -86,7 +82,7 @@ export async function isolate(
   };
   const count = await bisect(0, end, (at) => fails(0, at));
   const from = await bisect(count, 0, (at) => fails(at, count));
-  const programAt = programsOf(history.slice);
+  const programAt = programsOf(slice);
   const [first, last] = [programAt(from).program, programAt(count - 1).program];
   const join = (programs: Program[]) => ({ ...joinPrograms(programs), watch: first.watch ?? last.watch });
   const all =
@@ -96,7 +92,7 @@ export async function isolate(
   // Damage that shows late is best caught where it is done.
   const guarded = [first, last].map((one): Program => ({ ...one, watch: { bytes: 'after', heap: 'after' } }));
   return firstOf([
-    ...(history.slice.guards.heap && kind === 'heap-corruption' ? guarded.map(collected) : []),
+    ...(slice.guards.heap && kind === 'heap-corruption' ? guarded.map(collected) : []),
     collected(last),
     collected(first),
     collected(join([first, last])),
@@ -107,10 +103,10 @@ export async function isolate(
 }
 
 /** A damaged canary shows that something wrote there. With a guard page in its place, the writer is caught. */
-export async function sharpen(isolated: Isolated, reproducer: Reproducer): Promise<Isolated> {
+export async function sharpen(isolated: FailingProgram, reproducer: Reproducer): Promise<FailingProgram> {
   const { program, outcome } = isolated;
   const watch = program.watch && outcome.exit.record && sharperWatch(program.watch, outcome.exit.record);
-  const sharper = watch && (await reproducer.attempt({ ...program, watch }));
+  const sharper = watch && (await attempt(reproducer, { ...program, watch }));
   return sharper?.diagnosis.kind === outcome.diagnosis.kind
     ? { program: { ...program, watch }, outcome: sharper }
     : isolated;

@@ -1,21 +1,20 @@
-import type { Program } from '../program/program.js';
-import type { Run } from '../executor/run.js';
+import type { ModuleSet, Program } from '../program/program.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import { UsageError } from '../support/usage-error.js';
-import type { Reproducer } from '../executor/reproducer.js';
 import { confirm } from './confirm.js';
-import { outcomeOf, type CrashOutcome } from '../crash/outcome-of.js';
 import type { Fault } from './verdict.js';
+import type { TriageView } from './view.js';
 
 /** A target that dies as it loads is a finding. One that our limits or sandbox end cannot be fuzzed. */
 export async function confirmLoadCrash(
-  path: string,
-  run: Run,
+  { root, modules }: ModuleSet,
+  outcome: CrashOutcome | undefined,
   reproducer: Reproducer,
+  view: TriageView,
   runs: number,
 ): Promise<Fault> {
-  const { context } = reproducer;
-  const outcome = outcomeOf(run, context);
-  const last = context.spec.moduleSet.modules.length - 1;
+  const last = modules.length - 1;
   const program: Program = {
     steps: last > 0 ? [{ op: 'let', id: 0, value: { kind: 'export', module: last, path: [] } }] : [],
   };
@@ -23,8 +22,8 @@ export async function confirmLoadCrash(
     outcome &&
     !outcome.diagnosis.excuse &&
     !outcome.exit.limit &&
-    (await confirm({ program, outcome }, reproducer, runs));
-  if (!fault) throw loadFailure(path, outcome);
+    (await confirm({ program, outcome }, reproducer, view, runs));
+  if (!fault) throw loadFailure(root, outcome);
   return fault;
 }
 

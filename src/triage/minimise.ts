@@ -1,42 +1,42 @@
 import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import type { CrashOutcome } from '../crash/outcome-of.js';
-import type { Isolated } from './isolate.js';
+import type { FailingProgram } from '../protocol/crash.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
+import { attempt, inFork } from './attempt.js';
 import { misuseIn } from './misuse.js';
+import type { TriageView } from './view.js';
 
 /** The smallest program that fails at the same site, or of the same misuse. */
 export async function minimise(
-  start: Isolated & { misuse?: Misuse },
+  start: FailingProgram & { misuse?: Misuse },
   reproducer: Reproducer,
+  view: TriageView,
   mayContinue: () => boolean,
-): Promise<Isolated> {
+): Promise<FailingProgram> {
   let { outcome } = start;
-  const misuse = misuseIn(start, reproducer.context);
+  const misuse = misuseIn(start, view);
   const runningIn = ({ exit }: CrashOutcome) => exit.record?.facts?.native;
   const isUnset = ({ exit }: CrashOutcome) => !start.misuse && isThroughUnsetPointer(exit.record);
   const isSame = (program: Program, other: CrashOutcome | undefined): other is CrashOutcome =>
     other !== undefined &&
-    misuseIn({ program, outcome: other }, reproducer.context) === misuse &&
+    misuseIn({ program, outcome: other }, view) === misuse &&
     isUnset(other) === isUnset(start.outcome) &&
     (start.misuse
       ? runningIn(other) === runningIn(start.outcome)
       : other.diagnosis.site === start.outcome.diagnosis.site);
 
   async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
-    for (
-      let rest = candidates.filter((program) => reproducer.context.mayRun?.(program) ?? true);
-      rest.length > 0 && mayContinue();
-    ) {
+    for (let rest = candidates.filter((program) => view.mayRun(program)); rest.length > 0 && mayContinue();) {
       const scripted = rest.findIndex(({ ending }) => ending);
       const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
-      const found = await (batch.length === 1 ? reproducer.attempt(batch[0]!) : reproducer.batch(batch));
+      const found = await (batch.length === 1 ? attempt(reproducer, batch[0]!) : inFork(reproducer, batch));
       const at = found
         ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1)
         : batch.length - 1;
       // An earlier candidate may have done the damage.
-      const alone = at > 0 && isSame(batch[at]!, found) ? await reproducer.attempt(batch[at]!) : found;
+      const alone = at > 0 && isSame(batch[at]!, found) ? await attempt(reproducer, batch[at]!) : found;
       if (isSame(batch[at]!, alone)) {
         outcome = alone;
         return batch[at];

@@ -1,13 +1,15 @@
 // Misuses that no trace shows. Each is told by changing the small program, and seeing what becomes of its fault.
 import { NULL_PAGES } from '../crash/recognisers/signals.js';
+import { functionOf } from '../crash/wild-access.js';
 import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Misuse } from '../program/program.js';
 import { coercedValue, numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
+import type { FailingProgram } from '../protocol/crash.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import type { Isolated } from './isolate.js';
-import { functionOf } from '../crash/wild-access.js';
+import { attempt } from './attempt.js';
+import type { TriageView } from './view.js';
 
 const AMPLE_BYTES = 0x10000;
 /** Fits an int32, and lies above Node's own heap. */
@@ -19,11 +21,14 @@ const isEmptyBuffer = (value: Value) =>
 
 const isNear = (address: bigint, base: bigint) => address >= base && address < base + NULL_PAGES;
 
-async function needsEmptyBuffer({ program, outcome }: Isolated, reproducer: Reproducer): Promise<boolean> {
+async function needsEmptyBuffer(
+  { program, outcome }: FailingProgram,
+  reproducer: Reproducer,
+): Promise<boolean> {
   if (!contentsOf(program.steps).values.some(isEmptyBuffer)) return false;
   const value = (old: Value): Value =>
     old.kind === 'bytes' && isEmptyBuffer(old) ? { ...omit(old, 'backing'), length: AMPLE_BYTES } : old;
-  const again = await reproducer.attempt({ ...program, steps: rewriteSteps(program.steps, { value }) });
+  const again = await attempt(reproducer, { ...program, steps: rewriteSteps(program.steps, { value }) });
   // Another null pointer may only have been met later: then it is the object that is unready.
   const isNull =
     again?.diagnosis.kind === 'segfault' && (again.exit.record?.address ?? NULL_PAGES) < NULL_PAGES;
@@ -46,13 +51,14 @@ const mayBeAddress = (value: Value, address: bigint) =>
 const isNumeric = ({ kind }: Value) => kind === 'number' || kind === 'bigint';
 
 async function followsNumber(
-  { program, outcome }: Isolated,
+  { program, outcome }: FailingProgram,
   address: bigint,
   reproducer: Reproducer,
+  view: TriageView,
 ): Promise<boolean> {
   const last = callsOf(program).at(-1);
   if (!last) return false;
-  const { isTarget } = reproducer.context;
+  const { isTarget } = view;
   // An argument that is left out reads as zero.
   const candidates = placesOf([...last.args, UNDEFINED])
     .filter(({ value }) => mayBeAddress(value, address))
@@ -60,7 +66,7 @@ async function followsNumber(
   for (const { path, value } of candidates.slice(0, MOST_NUMBERS)) {
     const marked: Value =
       value.kind === 'bigint' ? { kind: 'bigint', value: String(UNMAPPED) } : numberValue(Number(UNMAPPED));
-    const exit = (await reproducer.attempt(withArgument(program, path, marked)))?.exit;
+    const exit = (await attempt(reproducer, withArgument(program, path, marked)))?.exit;
     if (exit?.record?.signal !== 'SIGSEGV' || !isNear(exit.record.address, UNMAPPED)) continue;
     // An address that is optional may strike before another fault does.
     if (isNumeric(value) || functionOf(exit, isTarget) === functionOf(outcome.exit, isTarget)) return true;
@@ -68,12 +74,16 @@ async function followsNumber(
   return false;
 }
 
-export async function misuseByTrial(small: Isolated, reproducer: Reproducer): Promise<Misuse | undefined> {
+export async function misuseByTrial(
+  small: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<Misuse | undefined> {
   const { diagnosis, exit } = small.outcome;
   const address = exit.record?.address;
   if (diagnosis.kind !== 'segfault' || address === undefined || small.program.ending) return undefined;
   if (address < NULL_PAGES && (await needsEmptyBuffer(small, reproducer))) return 'empty buffer';
   // An offset into a buffer that is null moves the fault just as an address would.
   const hasNullBase = contentsOf(small.program.steps).values.some(isEmptyBuffer);
-  return !hasNullBase && (await followsNumber(small, address, reproducer)) ? 'raw address' : undefined;
+  return !hasNullBase && (await followsNumber(small, address, reproducer, view)) ? 'raw address' : undefined;
 }

@@ -1,18 +1,21 @@
 // A pointer that was never set, or is of another type, faults at a different place each time.
 // Such a fault is known by the misuse behind it, so that it is one finding and the same one under every seed.
-import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
+import { isSameKind, MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { functionOf, wildAccessCause } from '../crash/wild-access.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
 import { withArgument } from '../program/places.js';
 import { callsOf, type Misuse, type Program } from '../program/program.js';
-import { onItsReceiver } from '../program/shrink.js';
 import type { Shape } from '../program/shape.js';
+import { onItsReceiver } from '../program/shrink.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import { isSameKind, MEMORY_KINDS, type CrashOutcome, type CrashContext } from '../crash/outcome-of.js';
-import type { Isolated } from './isolate.js';
-import { functionOf, wildAccessCause } from '../crash/wild-access.js';
+import type { FailingProgram } from '../protocol/crash.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
+import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
+import { attempt } from './attempt.js';
 import { underGuards } from './under-guards.js';
 import type { Fault } from './verdict.js';
+import type { TriageView } from './view.js';
 
 const MOST_REPAIRS = 8;
 
@@ -27,24 +30,24 @@ export function failedQuestion(events: TraceEvent[]): TraceEvent | undefined {
 
 /** What the program and the trace suggest. Only `findMisuse` shows that a failed status is the cause. */
 export function misuseIn(
-  { program, outcome }: Isolated,
-  { takesForeignHandle }: CrashContext,
+  { program, outcome }: FailingProgram,
+  view: Pick<TriageView, 'takesForeignHandle'>,
 ): Misuse | undefined {
   const { diagnosis, exit, run } = outcome;
   if (!MEMORY_KINDS.includes(diagnosis.kind) || diagnosis.excuse) return undefined;
   const hasOtherReceiver = callsOf(program).some(
     ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
   );
-  if (hasOtherReceiver || takesForeignHandle?.(program)) return 'foreign object';
+  if (hasOtherReceiver || view.takesForeignHandle(program)) return 'foreign object';
   return ['call', 'async', 'gc'].includes(exit.phase) && failedQuestion(decodeTrace(run.trace ?? ''))
     ? 'unchecked status'
     : undefined;
 }
 
 /** An earlier call took a handle of the wrong type. That call is the one to blame, and is tried by itself. */
-export function isAftermath({ steps }: Program, { takesForeignHandle }: CrashContext): boolean {
+export function isAftermath({ steps }: Program, view: TriageView): boolean {
   const last = steps.findLastIndex(({ op }) => op === 'call');
-  return takesForeignHandle?.({ steps: steps.slice(0, last) }) ?? false;
+  return view.takesForeignHandle({ steps: steps.slice(0, last) });
 }
 
 const PLAINEST: Partial<Record<Shape['type'], Value>> = {
@@ -58,7 +61,7 @@ const PLAINEST: Partial<Record<Shape['type'], Value>> = {
 };
 
 /** The program with a value of the right type where the addon's question failed. */
-function repaired({ program, outcome }: Isolated): Program | undefined {
+function repaired({ program, outcome }: FailingProgram): Program | undefined {
   const failed = failedQuestion(decodeTrace(outcome.run.trace ?? ''));
   if (!Array.isArray(failed?.place)) return undefined;
   const shape = shapeAskedBy(failed.call) ?? {
@@ -75,14 +78,14 @@ function repaired({ program, outcome }: Isolated): Program | undefined {
 }
 
 /** Only the last call is traced, so one that dies before it must become the last. */
-async function upToFault(start: Isolated, reproducer: Reproducer): Promise<Isolated> {
+async function upToFault(start: FailingProgram, reproducer: Reproducer): Promise<FailingProgram> {
   const { program, outcome } = start;
   const { entry } = outcome.run;
   if (outcome.exit.phase !== 'call' || callsOf(program).at(-1)?.entry === entry) return start;
   const end = program.steps.findLastIndex((step) => step.op === 'call' && step.entry === entry) + 1;
   if (end === 0) return start;
   const shorter = { ...program, steps: program.steps.slice(0, end) };
-  const again = await reproducer.attempt(shorter);
+  const again = await attempt(reproducer, shorter);
   const isSame =
     again?.run.entry === entry &&
     again !== undefined &&
@@ -92,10 +95,10 @@ async function upToFault(start: Isolated, reproducer: Reproducer): Promise<Isola
 
 /** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
 export async function findMisuse(
-  found: Isolated,
+  found: FailingProgram,
   reproducer: Reproducer,
-): Promise<Isolated & { misuse?: Misuse }> {
-  const { context } = reproducer;
+  view: TriageView,
+): Promise<FailingProgram & { misuse?: Misuse }> {
   const start = await upToFault(found, reproducer);
   let current = start;
   // The receiver may be of the right class after all.
@@ -103,30 +106,26 @@ export async function findMisuse(
     const steps = start.program.steps.map((step) =>
       step.op === 'call' && step.self?.kind === 'ref' ? onItsReceiver(step) : step,
     );
-    const outcome = await reproducer.attempt({ ...start.program, steps });
+    const outcome = await attempt(reproducer, { ...start.program, steps });
     if (outcome?.diagnosis.site === start.outcome.diagnosis.site)
       current = { program: { ...start.program, steps }, outcome };
   }
-  for (
-    let repairs = 0;
-    misuseIn(current, context) === 'unchecked status' && repairs < MOST_REPAIRS;
-    repairs++
-  ) {
+  for (let repairs = 0; misuseIn(current, view) === 'unchecked status' && repairs < MOST_REPAIRS; repairs++) {
     const program = repaired(current);
-    const outcome = program && (await reproducer.attempt(program));
+    const outcome = program && (await attempt(reproducer, program));
     if (!program || outcome?.diagnosis.site !== current.outcome.diagnosis.site)
       return { ...current, misuse: 'unchecked status' };
     current = { program, outcome };
   }
-  if (misuseIn(current, context) === 'foreign object') return { ...current, misuse: 'foreign object' };
-  return underGuards(current, reproducer);
+  if (misuseIn(current, view) === 'foreign object') return { ...current, misuse: 'foreign object' };
+  return underGuards(current, reproducer, view);
 }
 
-/** The failure, with the misuse in place of where it happened to strike. */
+/** The outcome, with the misuse in place of where it happened to strike. */
 export function knownBy(
   misuse: Misuse | undefined,
   outcome: CrashOutcome,
-  { isTarget }: CrashContext,
+  { isTarget }: TriageView,
 ): CrashOutcome {
   if (!misuse) return outcome;
   // The length check that is missing for an empty buffer is the one that is missing for a short one.
@@ -136,11 +135,11 @@ export function knownBy(
 }
 
 /** The program keeps the misuse, since a replay has not learned the types that tell it. */
-export function ofMisuse(fault: Fault, misuse: Misuse | undefined, { context }: Reproducer): Fault {
+export function ofMisuse(fault: Fault, misuse: Misuse | undefined, view: TriageView): Fault {
   if (!misuse || !MEMORY_KINDS.includes(fault.outcome.diagnosis.kind)) return fault;
   return {
     ...fault,
     program: { ...fault.program, misuse },
-    outcome: knownBy(misuse, fault.outcome, context),
+    outcome: knownBy(misuse, fault.outcome, view),
   };
 }

@@ -1,12 +1,14 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
 import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../crash/recognisers/signals.js';
+import { functionOf } from '../crash/wild-access.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
+import type { FailingProgram } from '../protocol/crash.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
-import type { Reproducer } from '../executor/reproducer.js';
-import type { Isolated } from './isolate.js';
-import { functionOf } from '../crash/wild-access.js';
+import { attempt } from './attempt.js';
+import type { TriageView } from './view.js';
 
 /** Every buffer becomes one that can be guarded, and has at least a byte. */
 function guarded(program: Program): Program {
@@ -22,12 +24,16 @@ function guarded(program: Program): Program {
 }
 
 /** A pointer that was never set is null in one run and wild in the next. In a guarded block it is always the same. */
-async function withFreshBlocks(start: Isolated, reproducer: Reproducer): Promise<Isolated> {
+async function withFreshBlocks(
+  start: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<FailingProgram> {
   const { diagnosis, exit } = start.outcome;
   const { watch, ending } = start.program;
   if (diagnosis.kind !== 'segfault' || !exit.record || watch?.heap || watch?.check || ending) return start;
   const program: Program = { ...start.program, watch: { ...watch, heap: 'after' } };
-  const outcome = await reproducer.attempt(program);
+  const outcome = await attempt(reproducer, program);
   if (
     !outcome ||
     outcome.run.entry !== start.outcome.run.entry ||
@@ -35,13 +41,17 @@ async function withFreshBlocks(start: Isolated, reproducer: Reproducer): Promise
   )
     return start;
   // A null that got past the unset pointer, and struck elsewhere, is a fault of its own.
-  const { isTarget } = reproducer.context;
+  const { isTarget } = view;
   const place = !isWildAccess(exit.record) && functionOf(exit, isTarget);
   return place && place !== functionOf(outcome.exit, isTarget) ? start : { program, outcome };
 }
 
-async function atGuardPage(start: Isolated, reproducer: Reproducer): Promise<Isolated> {
-  const { isTarget } = reproducer.context;
+async function atGuardPage(
+  start: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<FailingProgram> {
+  const { isTarget } = view;
   const { diagnosis, exit } = start.outcome;
   const place = functionOf(exit, isTarget);
   const program = guarded(start.program);
@@ -52,12 +62,15 @@ async function atGuardPage(start: Isolated, reproducer: Reproducer): Promise<Iso
     JSON.stringify(program.steps) !== JSON.stringify(start.program.steps);
   const showsLate = diagnosis.kind === 'heap-corruption' || (isSegfault && exit.record && !place);
   if (start.program.ending || !(meetsEmptyBuffer || showsLate)) return start;
-  const outcome = await reproducer.attempt(program);
+  const outcome = await attempt(reproducer, program);
   const isSameFault =
     outcome?.exit.record?.facts?.detector && (showsLate || functionOf(outcome.exit, isTarget) === place);
   return outcome && isSameFault ? { program, outcome } : start;
 }
 
 /** The same fault as a guard catches it, or else as it was. */
-export const underGuards = async (start: Isolated, reproducer: Reproducer): Promise<Isolated> =>
-  withFreshBlocks(await atGuardPage(start, reproducer), reproducer);
+export const underGuards = async (
+  start: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<FailingProgram> => withFreshBlocks(await atGuardPage(start, reproducer, view), reproducer, view);

@@ -1,6 +1,7 @@
 // Faults of wiring that throw instead of crashing.
 import type { Program } from '../program/program.js';
-import type { Reproducer } from '../executor/reproducer.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
 import type { Fault } from './verdict.js';
 
 const SYMPTOMS = [
@@ -29,14 +30,15 @@ export async function checkWiring(
   program: Program,
   reproducer: Reproducer,
 ): Promise<Fault | undefined> {
-  const run = await reproducer.scriptRun(program);
+  const { run } = await reproducer.run([program], 'script');
   const symptom =
     run.ending.status === 1 ? SYMPTOMS.find(({ shows }) => shows(run.ending.output)) : undefined;
   if (!symptom) return undefined;
   const { site, message } = symptom;
-  const outcome = {
+  const outcome: CrashOutcome = {
+    type: 'crash',
     run,
-    exit: { ...run.ending, phase: 'call' as const },
+    exit: { ...run.ending, phase: 'call' },
     diagnosis: { kind: 'unwired', message, site, cause: site },
   };
   // The script throws, which is not dying.
@@ -46,6 +48,6 @@ export async function checkWiring(
     outcome,
     entry,
     confirmed: { runs: 1, hits: 1, plainNode: false },
-    callMs: reproducer.callMs,
+    callMs: reproducer.timeoutMs,
   };
 }

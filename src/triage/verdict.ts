@@ -1,42 +1,34 @@
-import type { Slice } from '../generate/slice.js';
 import { callsOf, type Program } from '../program/program.js';
+import type { Crash, FailingProgram } from '../protocol/crash.js';
+import type { NoteDraft } from '../protocol/note-draft.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Finding } from '../report/report.js';
-import type { CrashOutcome } from '../crash/outcome-of.js';
-
-/** A crash that has yet to be understood. */
-export interface Crash {
-  program: Program;
-  outcome: CrashOutcome;
-  /** The slice that it ended, whose earlier programs may be the cause. */
-  history?: { slice: Slice; names: string[] };
-  /** Stand for what the same child had run in earlier slices. */
-  before?: Program[];
-}
+import type { TriageView } from './view.js';
 
 /** A fault that recurred in a fresh process. */
-export interface Fault {
+export interface Fault extends FailingProgram {
   type: 'fault';
-  program: Program;
-  outcome: CrashOutcome;
   entry: string;
   confirmed: Finding['confirmed'];
   /** The time limit under which it shows. */
   callMs: number;
 }
 
-/** Worth a look, but no proven fault. */
-export interface NoteDraft {
-  type: 'note';
-  kind: string;
-  entry: string | null;
-  message: string;
-  program?: Program;
-  output?: string;
-  /** Of the crash that it is about. */
-  site?: string;
+export interface Duplicate {
+  type: 'duplicate';
+  /** Of the finding. */
+  id: string;
+  /** The entry that has now been seen to reach it. A fault that comes after the calls is no one entry's. */
+  entry?: string;
 }
 
-export type Verdict = Fault | NoteDraft | { type: 'known' } | undefined;
+/** Nothing to report. */
+export interface Dismissal {
+  type: 'dismissed';
+  reason: 'finishes in time' | 'written by JavaScript' | 'aftermath';
+}
+
+export type Verdict = Fault | NoteDraft | Duplicate | Dismissal;
 
 /** The entry of a fault that needs no call. */
 export const LOADING = '(load)';
@@ -59,4 +51,21 @@ export function draftNote(kind: string, message: string, program: Program, outco
     output: outcome.exit.output,
     site: outcome.diagnosis.site,
   };
+}
+
+export function duplicateOf(
+  outcome: CrashOutcome,
+  entry: string,
+  view: Pick<TriageView, 'findingOf'>,
+): Duplicate | undefined {
+  const id = view.findingOf(outcome, entry);
+  if (id === undefined) return undefined;
+  return { type: 'duplicate', id, ...(outcome.exit.phase === 'call' && { entry }) };
+}
+
+/** The entry that seems to be at fault, before anything is shrunk. Undefined for a crash away from any call. */
+export function likelyEntry({ program, outcome: { exit, run }, focus }: Crash): string | undefined {
+  const isLate = exit.phase === 'gc' || exit.phase === 'exit' || program.ending !== undefined;
+  const running = exit.phase === 'call' ? run.entry : undefined;
+  return exit.record?.facts?.entry ?? (isLate ? undefined : (running ?? focus));
 }

@@ -1,26 +1,31 @@
 import { expect, test } from 'vitest';
 import { missingDetector, withoutIdleGuards } from '../../src/checks/needs.js';
-import type { Session } from '../../src/executor/session.js';
-import type { Program } from '../../src/program/program.js';
+import { chooseChecks } from '../../src/checks/registry.js';
+import type { Program, Watch } from '../../src/program/program.js';
 
 const GUARDED: Program = { steps: [], watch: { bytes: 'after', heap: 'after' } };
-const runWith = (techniques: string[], sanitizer?: string) =>
-  ({ executorConfig: { techniques }, sanitizer }) as Session;
+const runWithout = (without: string[], sanitizer?: 'asan') =>
+  chooseChecks(without, { probe: true, sanitizer });
 
-test.each([
-  [['guarded-arguments', 'guarded-heap'], undefined, ['bytes', 'heap']],
-  [['guarded-arguments'], 'asan', ['bytes', 'heap']],
-  [['guarded-arguments', 'leaks'], undefined, ['bytes']],
-  [[], undefined, []],
-])('a run with %j and %s can replay what it stores', (techniques, sanitizer, kept) => {
-  const run = runWith(techniques, sanitizer);
+test.each<[string[], 'asan' | undefined, string[]]>([
+  [[], undefined, ['bytes', 'heap']],
+  [[], 'asan', ['bytes', 'heap']],
+  [['guarded-heap'], undefined, ['bytes']],
+  [['guarded-arguments', 'guarded-heap'], undefined, []],
+])('a run without %j and with %s can replay what it stores', (without, sanitizer, kept) => {
+  const run = runWithout(without, sanitizer);
   const program = withoutIdleGuards(GUARDED, run);
   expect(Object.keys(program.watch!)).toEqual(kept);
   expect(missingDetector({ program, kind: 'segfault' }, run)).toBeUndefined();
 });
 
-test('a guard that the program needs is named', () => {
-  expect(missingDetector({ program: GUARDED, kind: 'heap-overrun' }, runWith(['guarded-arguments']))).toBe(
-    'the guarded-heap detector',
-  );
+test.each<[Watch, string, string]>([
+  [GUARDED.watch!, 'heap-overrun', 'the guarded-heap detector'],
+  [{ check: 'leak' }, 'leak', 'the leaks detector'],
+  [{ check: 'of-a-later-release' }, 'race', 'the of-a-later-release detector'],
+  [{}, 'cuda-trap', 'a GPU'],
+])('what a program with %j needs is named', (watch, kind, missing) => {
+  expect(
+    missingDetector({ program: { steps: [], watch }, kind }, runWithout(['guarded-heap', 'leaks'])),
+  ).toBe(missing);
 });

@@ -16,6 +16,7 @@ export function bareChild(): Child & { messages: Message[] } {
       moduleSet: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
       classes: [],
       techniques: [],
+      checks: [],
     },
     probe: undefined,
     journal: {

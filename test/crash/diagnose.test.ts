@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { ExitInfo } from '../../src/protocol/exit-info.js';
+import { CHECKS } from '../../src/checks/registry.js';
 import { diagnose } from '../../src/crash/diagnose.js';
+import type { ExitInfo } from '../../src/protocol/exit-info.js';
 import { LOG_NAMES, readLog } from './logs.js';
 
-const context = { isTarget: (module: string) => module.endsWith('.node') };
+const context = { checks: CHECKS, sandboxed: true, isTarget: (module: string) => module.endsWith('.node') };
 const judge = (exit: Partial<ExitInfo>) => diagnose({ output: '', phase: 'call', ...exit }, context);
 const aborted = (output: string) => judge({ signal: 'SIGABRT', output });
 const recorded = (name: string) => readLog(name).exit;

@@ -1,7 +1,7 @@
 // From the built product, since an executor starts the compiled child.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readOptions } from '../../dist/executor/session.js';
+import { readOptions } from '../../dist/executor/read-options.js';
 import { Executor } from '../../dist/executor/executor.js';
 import { openExecutorConfig } from '../../dist/executor/executor-config.js';
 import { tempTree } from '../support/temp-tree.js';
@@ -16,11 +16,7 @@ const collectingAtLoad = (times: number) => `
 
 test.each([0, 1, 2, 3])('a child collects garbage, after %d collections in its server', async (times) => {
   const root = tempTree({ 'index.cjs': collectingAtLoad(times) });
-  const executorConfig = openExecutorConfig(
-    await readOptions({ target: root }),
-    [join(root, 'index.cjs')],
-    [],
-  );
+  const executorConfig = openExecutorConfig(await readOptions({ target: root }), [join(root, 'index.cjs')]);
   const executor = new Executor(executorConfig, 0);
   onTestFinished(() => executor.close().then(() => executorConfig.scratch.close()));
   const moduleSet = { surface: 'public' as const, root, modules: [{ file: 'index.cjs' }] };

@@ -2,17 +2,18 @@
 import { writeSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { CHECKS } from '../../src/checks/registry.js';
 import { diagnose } from '../../src/crash/diagnose.js';
-import { CRASH, HEAD_WORDS, LOG, PHASE, PHASES, TRACE, WORD } from '../../src/protocol/journal-layout.js';
 import { parseCrashRecords } from '../../src/executor/crash-record.js';
 import { Journal } from '../../src/executor/journal.js';
 import { messageSchema, parseMessages } from '../../src/executor/message-schema.js';
-import type { Ending } from '../../src/executor/process.js';
-import { interpret, readRawResult, type Run } from '../../src/executor/run.js';
+import { interpret, readRawResult } from '../../src/executor/run.js';
+import { CRASH, HEAD_WORDS, LOG, PHASE, PHASES, TRACE, WORD } from '../../src/protocol/journal-layout.js';
+import type { ProcessEnd, Run } from '../../src/protocol/outcome.js';
 import { scratch } from '../support/scratch.js';
 
 const NAMES = ['open', 'read'];
-const SEGFAULT: Ending = { signal: 'SIGSEGV', output: '' };
+const SEGFAULT: ProcessEnd = { signal: 'SIGSEGV', output: '' };
 const RECORD = `fault 11 1 16 140737488346000 0 1 read
 frame 4660 4608 /a folder/addon.node
 frame 9000 0 /usr/bin/node
@@ -46,7 +47,7 @@ function runOf(
   words: Record<number, number>,
   crash: Buffer,
   log: Buffer,
-  ending: Ending,
+  ending: ProcessEnd,
   whole = false,
 ): Run {
   const head = new Uint32Array(HEAD_WORDS);
@@ -147,7 +148,7 @@ test('whatever a journal holds, it gives a valid run and a diagnosis', () => {
     fc.oneof(fc.nat(8), fc.nat(8), fc.nat(2 ** 32 - 1)),
     { size: 'medium' },
   );
-  const endings = fc.constantFrom<Ending>(
+  const endings = fc.constantFrom<ProcessEnd>(
     SEGFAULT,
     { signal: 'SIGABRT', output: '' },
     { status: 3, output: '' },
@@ -169,7 +170,10 @@ test('whatever a journal holds, it gives a valid run and a diagnosis', () => {
       expect(PHASES).toContain(exit.phase);
       expect(exit.signal).toBe(ending.signal);
       expect(exit.record?.frames.every(({ offset }) => Number.isSafeInteger(offset)) ?? true).toBe(true);
-      expect(diagnose(exit, { isTarget: (module) => module.endsWith('.node') }).kind).toMatch(/^[a-z-]+$/);
+      expect(
+        diagnose(exit, { isTarget: (module) => module.endsWith('.node'), sandboxed: true, checks: CHECKS })
+          .kind,
+      ).toMatch(/^[a-z-]+$/);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 200 });

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { KindText } from '../../src/crash/kinds.js';
 import { rankFindings } from '../../src/report/digest.js';
-import { kindOf, KINDS, SEVERITY_NAMES, type Advice } from '../../src/report/kinds.js';
+import { kindOf, KINDS, SEVERITY_NAMES } from '../../src/report/kinds.js';
 import { NOTE_KINDS, noteKindOf } from '../../src/report/note-kinds.js';
 import { finding } from './results.js';
 
 const read = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
 test('docs/findings.md says what the tables say, and no more', () => {
-  const section = (kind: string, { title, cause, fix }: Advice, severity = '') =>
+  const section = (kind: string, { title, cause, fix }: KindText, severity = '') =>
     `\`${kind}\`\n\n${title}.${severity}\n\n- **Usual cause:** ${cause}\n- **Fix:** ${fix}`;
   const documented = read('docs/findings.md')
     .split(/^### /m)
@@ -24,14 +25,18 @@ test('docs/findings.md says what the tables say, and no more', () => {
 });
 
 test('each kind that a detector names is in a table', () => {
-  const named = fs
-    .readdirSync(new URL('../../src/detectors', import.meta.url))
-    .filter((file) => file.endsWith('.ts'))
-    .flatMap((file) => [
-      ...read(`src/detectors/${file}`).matchAll(/(?:\bkind: |faultAt\(|excused\()\s*'([\w-]+)'/g),
+  const named = ['src/crash', 'src/checks']
+    .flatMap((folder) =>
+      fs
+        .readdirSync(new URL(`../../${folder}`, import.meta.url), { recursive: true })
+        .filter((file) => String(file).endsWith('.ts'))
+        .map((file) => read(`${folder}/${file}`)),
+    )
+    .flatMap((source) => [
+      ...source.matchAll(/(?:\bkind: |faultAt\(|faultOfBlock\(|excused\()\s*'([\w-]+)'/g),
     ])
     .map(([, kind]) => kind!);
-  expect(named).toContain('segfault');
+  expect(named).toEqual(expect.arrayContaining(['segfault', 'leak']));
   expect(named.filter((kind) => !(kind in KINDS || kind in NOTE_KINDS))).toEqual([]);
 });
 

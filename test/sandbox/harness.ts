@@ -7,9 +7,9 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { PRODUCT_ROOT } from '../../src/probe/layout.js';
+import type { Policy } from '../../src/protocol/policy.js';
 import { buildPolicy } from '../../src/sandbox/build-policy.js';
 import { confinedCommand } from '../../src/sandbox/command.js';
-import type { Policy } from '../../src/sandbox/policy.js';
 
 const require = createRequire(import.meta.url);
 const RELEASE = join(PRODUCT_ROOT, 'build/Release');

@@ -15,7 +15,7 @@ function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
 
 function schedule(...entries: EntryState[]) {
   const surface = {
-    surface: 'native',
+    name: 'native',
     objects: { typeCount: 0 },
     receiversOf: () => ['Db'],
   } as unknown as SurfaceState;

@@ -1,22 +1,30 @@
 import { expect, test } from 'vitest';
-import type { SurfaceState } from '../../src/search/surface-state.js';
+import type { Surface } from '../../src/program/program.js';
+import type { Crash } from '../../src/protocol/crash.js';
 import { CrashQueue } from '../../src/triage/crash-queue.js';
-import type { Crash, Verdict } from '../../src/triage/verdict.js';
+import type { Verdict } from '../../src/triage/verdict.js';
+import { crashIn, programCalling, viewWith } from './imagined.js';
 
-function file(queue: CrashQueue, entry: string, site: string, surface = 'native'): boolean {
-  const exit = { limit: site === 'hang' ? 'time' : undefined };
-  const crash = { program: { steps: [] }, outcome: { exit, diagnosis: { site, cause: site } } };
-  return queue.add({ surface } as SurfaceState, crash as unknown as Crash, entry, site);
+const openQueue = () => new CrashQueue(() => viewWith({ isFuzzed: (entry) => entry !== 'helper' }));
+
+/** True if it was of a new sort. */
+function file(queue: CrashQueue, entry: string, at: number | 'hang', surface: Surface = 'native'): boolean {
+  const crash = crashIn(programCalling(entry), at === 'hang' ? { at: 0, limit: 'time' } : { at }, {
+    surface,
+  });
+  const isNew = queue.isNew(crash);
+  queue.add(crash);
+  return isNew;
 }
 
 const note = (kind: string): Verdict => ({ type: 'note', kind, entry: 'f', message: '' });
 
 /** How often a crash that keeps coming is examined, if each examination ends so. */
 function attemptsWith(verdictOf: (crash: Crash) => Verdict): number {
-  const queue = new CrashQueue();
+  const queue = openQueue();
   let attempts = 0;
   for (let crashes = 0; crashes < 100; crashes++) {
-    expect(file(queue, 'f', 'a')).toBe(crashes === 0);
+    expect(file(queue, 'f', 1)).toBe(crashes === 0);
     const taken = queue.take(true);
     if (!taken) continue;
     attempts++;
@@ -25,25 +33,27 @@ function attemptsWith(verdictOf: (crash: Crash) => Verdict): number {
   return attempts;
 }
 
-test('holds one crash for each surface, entry and site', () => {
-  const queue = new CrashQueue();
+test('holds one crash for each surface, entry and site, and none of an entry that only helps', () => {
+  const queue = openQueue();
   const filed = [
-    file(queue, 'f', 'a'),
-    file(queue, 'f', 'a'),
-    file(queue, 'f', 'b'),
-    file(queue, 'g', 'a'),
-    file(queue, 'f', 'a', 'public'),
+    file(queue, 'f', 1),
+    file(queue, 'f', 1),
+    file(queue, 'f', 2),
+    file(queue, 'g', 1),
+    file(queue, 'f', 1, 'public'),
+    file(queue, 'helper', 3),
   ];
-  expect(filed).toEqual([true, false, true, true, true]);
+  expect(filed).toEqual([true, false, true, true, true, false]);
   expect(queue.waiting).toHaveLength(4);
 });
 
 test('a crash that is understood is triaged once', () => {
   expect(attemptsWith((crash) => ({ type: 'fault', entry: 'f', ...crash }) as Verdict)).toBe(1);
+  expect(attemptsWith(() => ({ type: 'duplicate', id: 'abc' }))).toBe(1);
   expect(attemptsWith(() => note('unsafe'))).toBe(1);
 });
 
-test.each([undefined, note('unconfirmed')])(
+test.each<Verdict>([{ type: 'dismissed', reason: 'finishes in time' }, note('unconfirmed')])(
   'one that came to nothing is triaged again, but not each time (%#)',
   (verdict) => {
     expect(attemptsWith(() => verdict)).toBeGreaterThan(1);
@@ -52,11 +62,11 @@ test.each([undefined, note('unconfirmed')])(
 );
 
 test('takes the public surface first, then new causes, and hangs last and only when asked', () => {
-  const queue = new CrashQueue();
+  const queue = openQueue();
   file(queue, 'stuck', 'hang', 'public');
-  file(queue, 'same cause', 'a');
-  file(queue, 'new cause', 'b');
-  file(queue, 'public', 'a', 'public');
+  file(queue, 'same cause', 1);
+  file(queue, 'new cause', 2);
+  file(queue, 'public', 1, 'public');
   const take = (withHangs: boolean) => {
     const taken = queue.take(withHangs);
     return taken && [taken.entry, taken.isFirstOfCause];

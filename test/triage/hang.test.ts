@@ -1,48 +1,29 @@
-// The addon here is a formula for how long a call takes, so that no test has to wait.
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
-import { numberValue } from '../../src/program/value.js';
-import type { Reproducer } from '../../src/executor/reproducer.js';
-import type { CrashOutcome } from '../../src/crash/outcome-of.js';
+import { numberValue, type Value } from '../../src/program/value.js';
 import { examineHang } from '../../src/triage/hang.js';
 import { call } from '../generate/slices.js';
+import { always, crashIn, imagined, viewWith, type Failing } from './imagined.js';
 
 /** What any call gives. */
 const RETURNED = 1.8e12;
+const STOPPED: Failing = { at: 0x110, limit: 'time' };
 
-function reproducerFor(milliseconds: (size: number) => number, callMs: number): Reproducer {
-  const batch = async (programs: Program[]) => {
-    const index = programs.findIndex((program) =>
-      callsOf(program).some(({ args: [arg] }) =>
-        arg?.kind === 'ref'
-          ? milliseconds(RETURNED) > callMs
-          : arg?.kind === 'number' && milliseconds(Number(arg.value)) > callMs,
-      ),
-    );
-    const exit = { limit: 'time', phase: 'call', output: '', record: { mainThread: true } };
-    return index < 0
-      ? undefined
-      : ({
-          exit,
-          diagnosis: { kind: 'hang', message: '' },
-          run: { index, samples: [] },
-        } as unknown as CrashOutcome);
-  };
-  const alone = (program: Program) => batch([program]);
-  const withLimit = (limit: number) => reproducerFor(milliseconds, limit);
-  return { context: {}, callMs, batch, attempt: alone, script: alone, withLimit } as unknown as Reproducer;
-}
-
-async function verdictOn(size: number, milliseconds: (size: number) => number) {
-  const reproducer = reproducerFor(milliseconds, 2000);
-  const program = { steps: [call(0, 'work', numberValue(size))] };
-  return examineHang(
-    { program, outcome: (await reproducer.attempt(program))! },
-    reproducer,
-    true,
-    () => true,
+/** The addon here is a formula for how long a call takes, so that no test has to wait. */
+function examine(program: Program, milliseconds: (size: number) => number) {
+  const sizeOf = (arg?: Value) =>
+    arg?.kind === 'ref' ? RETURNED : arg?.kind === 'number' ? Number(arg.value) : undefined;
+  const addon = imagined(
+    (other, { timeoutMs }) =>
+      callsOf(other)
+        .flatMap(({ args }) => sizeOf(args[0]) ?? [])
+        .some((size) => milliseconds(size) > timeoutMs) && STOPPED,
   );
+  return examineHang(crashIn(program, STOPPED), addon, viewWith(), always);
 }
+
+const verdictOn = (size: number, milliseconds: (size: number) => number) =>
+  examine({ steps: [call(0, 'work', numberValue(size))] }, milliseconds);
 
 test.each<[string, number, (size: number) => number]>([
   ['linear', 2 ** 31 - 1, (size) => size / 1000],
@@ -65,13 +46,6 @@ test.each<[string, number, (size: number) => boolean]>([
 });
 
 test('work that grows with the result of another call is slow too', async () => {
-  const reproducer = reproducerFor((size) => size / 1000, 2000);
   const program = { steps: [call(0, 'now'), call(1, 'work', { kind: 'ref', id: 0 })] };
-  const verdict = await examineHang(
-    { program, outcome: (await reproducer.attempt(program))! },
-    reproducer,
-    true,
-    () => true,
-  );
-  expect(verdict).toMatchObject({ type: 'note', kind: 'slow' });
+  expect(await examine(program, (size) => size / 1000)).toMatchObject({ type: 'note', kind: 'slow' });
 });

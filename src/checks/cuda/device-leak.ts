@@ -1,5 +1,5 @@
 import { inspect, types } from 'node:util';
-import type { Trial } from '../../protocol/watcher.js';
+import type { Trial, TrialCall } from '../../protocol/watcher.js';
 import { contents } from './contents.js';
 import type { CudaProbe } from './probe.js';
 
@@ -7,8 +7,6 @@ import type { CudaProbe } from './probe.js';
 const CHECKPOINTS = [2, 8, 64, 1024];
 /** Enough, where the cap ends the series early. */
 const FEWEST_RUNS = 32;
-
-type Calls = Awaited<ReturnType<Trial['run']>>;
 
 function isOpaque(value: unknown): boolean {
   if (typeof value === 'function' || types.isExternal(value)) return true;
@@ -22,7 +20,7 @@ function isOpaque(value: unknown): boolean {
  * What JavaScript got, with CUDA's own handles blanked. Undefined if it got something that may own memory
  * until it is closed. An index into a table of the addon's shows by differing from run to run.
  */
-function fingerprint(calls: Calls, isHandle: (value: unknown) => unknown): string | undefined {
+function fingerprint(calls: TrialCall[], isHandle: (value: unknown) => unknown): string | undefined {
   const values = calls.flatMap(({ threw, result, args }) => [
     ...(threw ? [] : contents(result)),
     ...args.flatMap((arg) => [...contents(arg)]),

@@ -1,5 +1,6 @@
-import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
-import { frameName, type Recogniser, type CrashLog } from '../../crash/crash-log.js';
+import { frameName, type CrashLog, type Recogniser } from '../../crash/crash-log.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
+import type { CrashRecord } from '../../protocol/exit-info.js';
 
 type Facts = Record<string, string | undefined>;
 type Finding = Pick<Diagnosis, 'message' | 'site'>;
@@ -67,7 +68,7 @@ const UNEXPLAINED: Diagnosis = {
   note: 'gpu',
 };
 
-/** Knows the verdicts of native/cuda/. It must come before the recogniser of the limits, to name a hang's kernel. */
+/** Knows the verdicts of native/cuda/. It also names the kernel of a hang. */
 export const cudaFault: Recogniser = (log) => {
   const { record, limit } = log;
   const facts: Facts = record?.facts ?? {};

@@ -1,3 +1,5 @@
+import type { Probe } from '../../probe/probe.js';
+
 export type HandleKind =
   | 'device-pointer'
   /** Pinned or managed memory, an array, or a physical allocation. */
@@ -39,10 +41,4 @@ export interface CudaProbe {
   cudaReached(): boolean;
 }
 
-/** What a child is told. Plain JSON. */
-export type CudaSettings =
-  | { gpu: false; use: CudaUse }
-  | { gpu: true; cupti?: string; memoryBytes: number; redZones: boolean; sanitizerLog?: string };
-
-/** How a target gets to CUDA: it is linked to the `driver`, has the `runtime`, or opens the driver by name. */
-export type CudaUse = 'driver' | 'runtime' | 'dlopen';
+export const cudaProbeOf = ({ probe }: { probe: Probe }): Probe & CudaProbe => probe as Probe & CudaProbe;

@@ -1,14 +1,5 @@
 import { basename } from 'node:path';
-import type { Diagnosis } from '../../protocol/exit-info.js';
-
-export interface DevicePlace {
-  kernel: string;
-  /** Known if the kernel was built with `-lineinfo` or `-G`. */
-  file?: string;
-  line?: number;
-}
-
-export type DeviceDiagnosis = Diagnosis & { place: DevicePlace };
+import type { DevicePlace, Diagnosis } from '../../protocol/diagnosis.js';
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
@@ -40,7 +31,7 @@ function describe({ kernel, file, line }: DevicePlace): string {
   return `kernel ${kernel}${file ? ` (${file}:${line})` : ''}`;
 }
 
-function readRecord(record: string): DeviceDiagnosis | undefined {
+function readRecord(record: string): Diagnosis | undefined {
   const what = text(record, 'text') ?? text(record, 'exception') ?? '';
   const [, kind] = KINDS.find(([pattern]) => pattern.test(`${text(record, 'kind')} ${what}`)) ?? [];
   // racecheck warns of code that relies on the lockstep of a warp, which may be meant.
@@ -49,13 +40,13 @@ function readRecord(record: string): DeviceDiagnosis | undefined {
   const other = element(record, 'destination');
   const message = `${what} in ${describe(place)}${other ? `, with ${describe(placeIn(other))}` : ''}`;
   const site = `${kind} ${place.kernel}${place.file ? ` ${basename(place.file)}:${place.line}` : ''}`;
-  return { kind, message, site, cause: site, place };
+  return { kind, message, site, cause: site, devicePlace: place };
 }
 
 /**
  * The first fault in compute-sanitizer's XML. It outranks the crash of the child, since the tool ends a kernel
  * with a trap whatever it saw. A failed assertion gives nothing: the driver's own message says more.
  */
-export function readDeviceReport(xml: string): DeviceDiagnosis | undefined {
+export function readDeviceReport(xml: string): Diagnosis | undefined {
   return xml.split('<record>').slice(1).map(readRecord).find(Boolean);
 }

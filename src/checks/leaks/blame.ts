@@ -1,7 +1,8 @@
-import { isSame, type Leaf, leavesOf, OPAQUE, type CallResult, outputsOf } from '../memory/outputs.js';
+import type { TrialCall } from '../../protocol/watcher.js';
+import { isSame, leavesOf, OPAQUE, outputsOf, type Leaf } from '../memory/outputs.js';
 
 /** The call that ran the export, or else the last one that failed, or the last. Shrinking leaves no others. */
-export function blamedCall(outcomes: CallResult[], native: string | undefined): CallResult | undefined {
+export function blamedCall(outcomes: TrialCall[], native: string | undefined): TrialCall | undefined {
   const ownName = (name: string) => name.split(/[.#]/).at(-1);
   const named = outcomes.filter(({ entry }) => native !== undefined && ownName(entry) === ownName(native));
   const candidates = named.length > 0 ? named : outcomes;
@@ -9,7 +10,7 @@ export function blamedCall(outcomes: CallResult[], native: string | undefined): 
 }
 
 /** Whether two runs gave different values, as they must if those name two things that are both open. */
-function differ(first: CallResult[], second: CallResult[], counts: (leaf: Leaf) => boolean): boolean {
+function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) => boolean): boolean {
   return first.some((outcome, call) => {
     const other = second[call] && outputsOf(second[call]);
     return [...outputsOf(outcome)].some(
@@ -19,12 +20,12 @@ function differ(first: CallResult[], second: CallResult[], counts: (leaf: Leaf) 
 }
 
 /** Whether the program may have been given an address in a form that a search for pointers cannot see. */
-export function mayHoldAddress(first: CallResult[], second: CallResult[]): boolean {
+export function mayHoldAddress(first: TrialCall[], second: TrialCall[]): boolean {
   return differ(first, second, (leaf) => ['number', 'bigint', 'string'].includes(typeof leaf));
 }
 
 /** Whether the program was given anything that it could pass to a function that closes. */
-export function mayHoldHandle(first: CallResult[], second: CallResult[]): boolean {
+export function mayHoldHandle(first: TrialCall[], second: TrialCall[]): boolean {
   const hasOpaque = (value: unknown) => [...leavesOf(value, '').values()].includes(OPAQUE);
   return (
     first.some(({ threw, result, args }) => !threw && (hasOpaque(result) || hasOpaque(args))) ||
@@ -33,7 +34,7 @@ export function mayHoldHandle(first: CallResult[], second: CallResult[]): boolea
 }
 
 /** A call that gives back at most a status may have been asked to keep something open. */
-export function isCommand({ threw, result }: CallResult): boolean {
+export function isCommand({ threw, result }: TrialCall): boolean {
   const isStatus = (value: unknown) => !value || value === true;
   return !threw && (Array.isArray(result) ? result.every(isStatus) : isStatus(result));
 }

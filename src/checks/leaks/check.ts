@@ -1,5 +1,8 @@
-import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 import type { Recogniser } from '../../crash/crash-log.js';
+import { programOf } from '../../generate/slice.js';
+import { needsProbe, type OptionalCheck } from '../check.js';
+import { allocatorUnavailable } from '../memory/allocator.js';
+import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
 const NOUNS: Record<string, string> = {
   references: 'reference',
@@ -7,12 +10,32 @@ const NOUNS: Record<string, string> = {
   threads: 'thread',
 };
 
-export const leaks: Recogniser = (log) => {
+const recognise: Recogniser = (log) => {
   const { detector, resource = '', count, bytes, threw } = log.record?.facts ?? {};
-  if (detector !== 'leak') return undefined;
+  if (detector !== 'leaks') return undefined;
   const amount =
     resource === 'memory'
       ? bytesText(Number(bytes))
       : `${count} ${count === '1' ? NOUNS[resource] : resource}`;
   return faultOfBlock('leak', `leaks ${amount} a call${threw === '1' ? ' when it fails' : ''}`, log);
+};
+
+/** Repeats a program, and looks for what each run leaves behind. With a GPU, that is device memory. */
+export const leaks: OptionalCheck<'leaks'> = {
+  name: 'leaks',
+  order: 40,
+  kinds: {
+    leak: {
+      title: 'Leak',
+      severity: 'leak',
+      isFoundByTrial: true,
+      cause:
+        'Memory, a descriptor, a thread or a reference is not released on some path, most often one that throws.',
+      fix: 'Tie the resource to a scope or a finalizer. The `allocated` stack shows where it was taken.',
+    },
+  },
+  trial: 'leak',
+  unavailable: (host) => (host.sanitizer === 'asan' ? allocatorUnavailable(host) : needsProbe(host)),
+  recognise,
+  programsFor: (seed) => [{ ...programOf(seed), watch: { check: 'leak' } }],
 };

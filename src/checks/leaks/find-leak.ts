@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import type { Trial } from '../../protocol/watcher.js';
+import type { Trial, TrialCall } from '../../protocol/watcher.js';
+import { NO_SITE, type Holding, type MemoryProbe } from '../memory/probe.js';
 import { blamedCall, isCommand, mayHoldAddress, mayHoldHandle } from './blame.js';
-import type { CallResult } from '../memory/outputs.js';
-import { type Holding, type MemoryProbe, NO_SITE } from '../memory/probe.js';
 
 const GLANCE_RUNS = 3;
 /** Old words in freed memory still point to the first addresses that are reused, and hide the blocks there. */
@@ -44,7 +43,7 @@ async function repeat(trial: Trial, times: number): Promise<void> {
 async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS;
   const mostBytes = process.memoryUsage.rss() + MOST_GROWTH_BYTES;
-  const runs: CallResult[][] = [];
+  const runs: TrialCall[][] = [];
   probe.trackHeap();
   while (runs.length < SEARCH_RUNS && performance.now() < deadline && process.memoryUsage.rss() < mostBytes) {
     runs.push(await trial.run());
@@ -105,8 +104,8 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
   report(probe, blamed, { resource: counted.resource, count: amount }, source?.site ?? NO_SITE);
 }
 
-function report(probe: MemoryProbe, call: CallResult | undefined, facts: object, site: number): void {
-  if (call) probe.siteVerdict('leak', { entry: call.entry, threw: Number(call.threw), ...facts }, site);
+function report(probe: MemoryProbe, call: TrialCall | undefined, facts: object, site: number): void {
+  if (call) probe.siteVerdict('leaks', { entry: call.entry, threw: Number(call.threw), ...facts }, site);
 }
 
 /** Gives a verdict if each run of the program loses memory, references, descriptors or threads. */

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '../../protocol/exit-info.js';
 import { faultAt, PAST_HELPERS, type CrashLog } from '../../crash/crash-log.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
 
 export const bytesText = (count: number): string => `${count} ${count === 1 ? 'byte' : 'bytes'}`;
 

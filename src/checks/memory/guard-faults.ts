@@ -1,7 +1,8 @@
+import { faultAt, type CrashLog, type Recogniser } from '../../crash/crash-log.js';
 import type { Watch } from '../../program/program.js';
 import { VIEW_WIDTHS } from '../../program/value.js';
-import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
-import { faultAt, type Recogniser, type CrashLog } from '../../crash/crash-log.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
+import type { CrashRecord } from '../../protocol/exit-info.js';
 import { bytesText, faultOfBlock } from './block-faults.js';
 
 interface Block {
@@ -17,7 +18,8 @@ function blockOf(facts: Record<string, string>): Block {
     Number(facts['offset']),
     Number(facts['argument']),
   ];
-  if (facts['detector'] === 'heap') return { name: `a heap block of ${bytesText(size)}`, size, offset };
+  if (facts['detector'] === 'guarded-heap')
+    return { name: `a heap block of ${bytesText(size)}`, size, offset };
   const view = `${Object.keys(VIEW_WIDTHS)[Number(facts['view'])] ?? 'buffer'} of ${bytesText(size)}`;
   return { name: argument >= 0 ? `argument ${argument} (${view})` : `an argument (${view})`, size, offset };
 }
@@ -29,7 +31,7 @@ function beside({ name, size, offset }: Block): string {
 const VERBS = { read: 'read', write: 'wrote', execute: 'ran' };
 const verbOf = ({ record }: CrashLog) => (record?.access ? VERBS[record.access] : 'touched');
 const overrunKind = ({ record }: CrashLog) =>
-  record?.facts?.['detector'] === 'heap' ? 'heap-overrun' : 'buffer-overrun';
+  record?.facts?.['detector'] === 'guarded-heap' ? 'heap-overrun' : 'buffer-overrun';
 
 /** Where the target is not on the stack, Node or a finalizer's tail call met the block, and the block tells more. */
 function atInstruction(kind: string, message: string, log: CrashLog): Diagnosis {
@@ -63,24 +65,25 @@ const FAULTS: Record<string, (block: Block, log: CrashLog) => Diagnosis> = {
     ),
 };
 
-function guardFacts(record: CrashRecord | undefined): Record<string, string> | undefined {
-  return ['arguments', 'heap'].includes(record?.facts?.['detector'] ?? '') ? record?.facts : undefined;
-}
+const GUARDS = ['guarded-arguments', 'guarded-heap'];
 
-export const guards: Recogniser = (log) => {
-  const facts = guardFacts(log.record);
-  const fault = facts?.['fault'] ?? '';
-  return facts && Object.hasOwn(FAULTS, fault) ? FAULTS[fault]!(blockOf(facts), log) : undefined;
-};
+/** Knows the verdicts of one of the guards. */
+export const guardFault =
+  (guard: string): Recogniser =>
+  (log) => {
+    const facts = log.record?.facts;
+    const fault = facts?.['fault'] ?? '';
+    const isKnown = facts?.['detector'] === guard && Object.hasOwn(FAULTS, fault);
+    return isKnown ? FAULTS[fault]!(blockOf(facts), log) : undefined;
+  };
 
 /**
  * A damaged canary names no instruction. Gives the watch under which a guard page lies where the canary did.
  * If that run ends in the same kind of fault, it is the better evidence.
  */
-export function sharperWatch(watch: Watch, record: CrashRecord): Watch | undefined {
-  const facts = guardFacts(record);
-  if (facts?.['fault'] !== 'canary') return undefined;
+export function sharperWatch(watch: Watch, { facts }: CrashRecord): Watch | undefined {
+  if (facts?.['fault'] !== 'canary' || !GUARDS.includes(facts['detector'] ?? '')) return undefined;
   const { offset, size } = blockOf(facts);
-  const guarded = facts['detector'] === 'heap' ? 'heap' : 'bytes';
+  const guarded = facts['detector'] === 'guarded-heap' ? 'heap' : 'bytes';
   return offset < 0 ? { ...watch, [guarded]: 'before' } : { ...watch, [guarded]: 'after', exact: size };
 }

@@ -1,7 +1,5 @@
 import { types } from 'node:util';
-import type { Trial } from '../../protocol/watcher.js';
-
-export type CallResult = Awaited<ReturnType<Trial['run']>>[number];
+import type { TrialCall } from '../../protocol/watcher.js';
 
 /** A piece of data that a call handed to JavaScript. Bytes are a copy. */
 export type Leaf = Uint8Array | string | number | bigint | boolean | null | undefined | typeof OPAQUE;
@@ -64,7 +62,7 @@ export function leavesOf(root: unknown, name: string, leaves = new Map<string, L
 }
 
 /** All that a call gave back: its result or error, and what it left in its arguments. */
-export function outputsOf({ threw, result, args }: CallResult): Map<string, Leaf> {
+export function outputsOf({ threw, result, args }: TrialCall): Map<string, Leaf> {
   const leaves = leavesOf(result, threw ? 'error' : 'result');
   args.forEach((argument, index) => {
     // A primitive is only an input, though a path differs in each run.

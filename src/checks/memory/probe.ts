@@ -1,3 +1,6 @@
+import type { Probe } from '../../probe/probe.js';
+import type { WatchedChild } from '../../protocol/watcher.js';
+
 export const NO_SITE = -1;
 
 /** What one allocating stack of the target has acquired since `trackHeap`, and not released. */
@@ -51,3 +54,5 @@ export interface MemoryProbe {
   /** `verdict`, with the site's stack as `allocated`. */
   siteVerdict(detector: string, facts: Record<string, string | number>, site: number): never;
 }
+
+export const memoryProbeOf = ({ probe }: WatchedChild): MemoryProbe => probe as Probe & MemoryProbe;

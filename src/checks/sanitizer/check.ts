@@ -1,68 +1,22 @@
-import { basename } from 'node:path';
-import type { CrashRecord, ExitInfo } from '../../protocol/exit-info.js';
-import { readSanitizerReport, type SanitizerReport } from './report.js';
-import { faultAt, type Recogniser } from '../../crash/crash-log.js';
+import type { Check } from '../check.js';
+import { BLOCK_KINDS } from '../memory/kinds.js';
+import { sanitizerFault, sanitizerRecord } from './faults.js';
 
-const ASAN_KINDS: [RegExp, string][] = [
-  [/^(heap-buffer|container)-overflow$/, 'heap-overrun'],
-  [/^(dynamic-)?stack-buffer-|^global-buffer-overflow$|^negative-size-param$/, 'buffer-overrun'],
-  [/-use-after-|^use-after-poison$/, 'use-after-free'],
-  [/^double-free$/, 'double-free'],
-  [/^free$|-mismatch$|malloc_usable_size/, 'invalid-free'],
-  [/^SEGV$/, 'segfault'],
-  [/^stack-overflow$/, 'stack-overflow'],
-];
-
-const UBSAN_KINDS: [RegExp, string][] = [
-  [/^index -?\d+ out of bounds|with insufficient space for an object/, 'buffer-overrun'],
-  [/^division (by zero|of -\d+ by -1)/, 'arithmetic'],
-  [/^(load of|store to|member \w+ \w+) null pointer/, 'segfault'],
-];
-
-const OUT_OF_MEMORY = /^(allocator is out of memory|out of memory|requested allocation size)/;
-
-function messageOf({ tool, error, place, access, accessBytes, location }: SanitizerReport): string {
-  if (place !== undefined) return `${tool}: ${error} (${basename(place)})`;
-  const name = error === 'free' ? 'free of an address that was never allocated' : error;
-  return `${tool}: ${[name, access && `${access} of size ${accessBytes}`, location].filter(Boolean).join(', ')}`;
-}
-
-/** The sanitizers are set to abort. Before any other end, a line that looks like a report was only a log. */
-function reportOf(exit: ExitInfo, lines: string[]): SanitizerReport | undefined {
-  const isOwnVerdict = exit.record?.facts?.['detector'] !== undefined;
-  const aborted = (exit.signal ?? exit.record?.signal) === 'SIGABRT';
-  const report = aborted && !isOwnVerdict ? readSanitizerReport(lines) : undefined;
-  return report?.frames.length ? report : undefined;
-}
-
-export const sanitizers: Recogniser = (log) => {
-  const report = reportOf(log, log.lines);
-  if (!report) return undefined;
-  const message = messageOf(report);
-  if (OUT_OF_MEMORY.test(report.error)) {
-    const kind = 'runaway-memory';
-    return {
-      kind,
-      message,
-      site: kind,
-      cause: kind,
-      excuse: "stopped by the sanitizer's allocator",
-      note: kind,
-    };
-  }
-  const kinds = report.tool === 'AddressSanitizer' ? ASAN_KINDS : UBSAN_KINDS;
-  const kind = kinds.find(([pattern]) => pattern.test(report.error))?.[1] ?? 'undefined-behaviour';
-  // The probe's record holds the same stack below the sanitizer's own frames, and says which are the target's.
-  const targetFrames = log.record
-    ? log.targetFrames
-    : report.frames.filter(({ module }) => module.endsWith('.node'));
-  return faultAt(kind, message, { ...log, targetFrames });
+/** Reads the reports of a build with AddressSanitizer or UndefinedBehaviorSanitizer. */
+export const sanitizer: Check = {
+  name: 'sanitizer',
+  kinds: {
+    ...BLOCK_KINDS,
+    'undefined-behaviour': {
+      title: 'Undefined behaviour',
+      severity: 'abort',
+      cause:
+        'UndefinedBehaviorSanitizer saw a signed overflow, a bad shift or conversion, or a null or misaligned pointer.',
+      fix: 'Check the range of the value before the operation that the message names.',
+    },
+  },
+  unavailable: (host) => (host.sanitizer ? undefined : 'the target was not built with one'),
+  recognise: sanitizerFault,
+  improveRecord: sanitizerRecord,
+  listedAs: (host) => (host.sanitizer ? [host.sanitizer] : []),
 };
-
-/** The crash's record with what a sanitizer knows better: the access, and the stacks without its own abort. */
-export function sanitizerRecord(exit: ExitInfo): CrashRecord | undefined {
-  const report = reportOf(exit, exit.output.split(/\r?\n/));
-  if (!report || !exit.record) return exit.record;
-  const { access, frames, stacks, tool } = report;
-  return { ...exit.record, access, frames, stacks, facts: { ...exit.record.facts, sanitizer: tool } };
-}

@@ -1,7 +1,10 @@
-import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 import type { Recogniser } from '../../crash/crash-log.js';
+import { programOf } from '../../generate/slice.js';
+import type { OptionalCheck } from '../check.js';
+import { allocatorUnavailable } from '../memory/allocator.js';
+import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
-export const uninitialised: Recogniser = (log) => {
+const recognise: Recogniser = (log) => {
   const { detector, output, bytes, size, offset } = log.record?.facts ?? {};
   if (detector !== 'uninitialised') return undefined;
   const message =
@@ -9,4 +12,25 @@ export const uninitialised: Recogniser = (log) => {
       ? `${output} depends on uninitialised memory`
       : `${output} holds uninitialised memory: ${bytes} of ${bytesText(Number(size))}, from byte ${offset}`;
   return faultOfBlock('uninitialised', message, log);
+};
+
+/** Fills new heap blocks with one pattern and then with another, and looks for results that follow the pattern. */
+export const uninitialised: OptionalCheck<'uninitialised'> = {
+  name: 'uninitialised',
+  order: 30,
+  kinds: {
+    uninitialised: {
+      title: 'Uninitialised memory handed to JavaScript',
+      severity: 'read',
+      isFoundByTrial: true,
+      cause:
+        'A result is allocated at its full size and filled only in part, so it discloses what the heap held before.',
+      fix: 'Return only the bytes that were written, or zero the block.',
+    },
+  },
+  trial: 'uninitialised',
+  unavailable: allocatorUnavailable,
+  recognise,
+  // An error holds no result to compare.
+  programsFor: (seed) => (seed.accepted ? [{ ...programOf(seed), watch: { check: 'uninitialised' } }] : []),
 };

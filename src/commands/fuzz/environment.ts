@@ -1,7 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import os from 'node:os';
+import { detectorNames } from '../../checks/registry.js';
+import type { ExecutorConfig } from '../../executor/executor-config.js';
 import type { Environment } from '../../report/report.js';
+import { hashOfFile } from '../../support/file-hash.js';
 import { VERSION } from '../../support/version.js';
 import { hostLibc } from '../../target/libc.js';
 
@@ -26,9 +28,6 @@ function describeLibc(): string | null {
   return hostLibc() ?? null;
 }
 
-export const hashOfFile = (path: string): string =>
-  createHash('sha256').update(readFileSync(path)).digest('hex');
-
 /** What a reader needs to tell why a crash occurs on one machine only. It names no host or user. */
 export function describeEnvironment(
   run: Pick<Environment, 'sandbox' | 'probe' | 'detectors'> & { binaries: string[] },
@@ -47,4 +46,15 @@ export function describeEnvironment(
     probe: run.probe,
     detectors: run.detectors,
   };
+}
+
+export function environmentOf(config: ExecutorConfig, binaries: string[]): Environment {
+  const environment = describeEnvironment({
+    sandbox: config.sandbox !== undefined,
+    probe: config.host.probe,
+    detectors: ['signals', ...config.techniques, ...detectorNames(config)],
+    binaries,
+  });
+  const gpu = config.cuda?.gpu;
+  return gpu ? { ...environment, gpu: { name: gpu.name, driver: gpu.driver } } : environment;
 }

@@ -2,13 +2,8 @@
 import { signatureText } from '../../learn/signature-text.js';
 import { quote } from '../../program/literals.js';
 import type { FunctionReport } from '../../report/report.js';
+import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
-import type { EntryState } from '../../search/entry-state.js';
-
-export function signatureOf({ signature, calls, selection, entry }: EntryState): string | null {
-  const isKnown = calls > 0 || selection.declared !== undefined || entry.parameters !== undefined;
-  return isKnown && entry.accessor?.set !== false ? signatureText(signature.params) : null;
-}
 
 function configHint(surface: SurfaceState, state: EntryState): string {
   const { entry, signature } = state;
@@ -53,11 +48,11 @@ export function functionReport(surface: SurfaceState, state: EntryState, finding
   const isStuck = status.status === 'unexercised' || status.reason === 'no receiver';
   return {
     name: entry.name,
-    surface: surface.surface,
+    surface: surface.name,
     ...status,
     calls,
     accepted,
-    signature: signatureOf(state),
+    signature: shownSignature(state),
     ...(selection.deprecated && { deprecated: selection.deprecated }),
     ...(accepted === 0 && state.commonestRefusal !== undefined && { refusal: state.commonestRefusal }),
     ...(isStuck && { configHint: configHint(surface, state) }),

@@ -1,66 +1,21 @@
 import { openBaseline } from '../../baseline/baseline.js';
 import { fails } from '../../baseline/fails-run.js';
 import type { UserOptions } from '../../config/user-options.js';
-import { readSamples } from '../../search/seeds/sample-files.js';
-import type { Value } from '../../program/value.js';
-import { openOutputFolder, type OutputFolder } from '../../report/folder.js';
-import { OTHER_SHARD } from '../../search/partition.js';
 import { ExecutorClosed } from '../../executor/executor.js';
+import { readOptions } from '../../executor/read-options.js';
+import { openSession } from '../../executor/session.js';
+import { startCovering } from '../../executor/start-coverage.js';
+import { plainNote } from '../../protocol/note-draft.js';
+import { openOutputFolder } from '../../report/folder.js';
+import { OTHER_SHARD } from '../../search/partition.js';
+import { sampleValues } from '../../search/seeds/sample-files.js';
+import { allEntries, openTargetState, surfaceNamed } from '../../search/target-state.js';
 import { openLog } from '../../support/log.js';
 import { UsageError } from '../../support/usage-error.js';
-import type { Campaign } from './loop.js';
+import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
-import { openTargetState } from '../../search/target-state.js';
-import { startCovering } from '../../executor/instrumentation.js';
-import { describeTarget } from './results.js';
-import { openSession, readOptions } from '../../executor/session.js';
-import { useCorpus } from '../../search/seeds/corpus.js';
-
-const PROGRESS_MS = 100;
-/** Writing the report may take no more than this share of the supervisor's time. */
-const WRITING_SHARE = 0.03;
-const WRITING_MS = { changed: 0, unchanged: 1000 };
-
-function sampleValues(folders: string[], warn: (message: string) => void): Value[] {
-  return readSamples(folders, warn).flatMap(({ bytes }): Value[] => {
-    const content = Buffer.from(bytes);
-    const text = content.toString();
-    const asText: Value[] =
-      text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
-    return [
-      { kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') },
-      ...asText,
-    ];
-  });
-}
-
-/** Shows progress and keeps the folder current, until the function that it gives is called. */
-function keepReporting(
-  campaign: Campaign,
-  folder: OutputFolder,
-  emit: (event: FuzzEvent) => void,
-  fail: (error: unknown) => void,
-): () => void {
-  const began = performance.now();
-  let written = { at: -Infinity, costMs: 0, items: 0 };
-  const timer = setInterval(() => {
-    try {
-      const now = performance.now();
-      emit(campaign.progress((now - began) / 1000));
-      const items = campaign.findings.changes;
-      const pauseMs = Math.max(
-        items === written.items ? WRITING_MS.unchanged : WRITING_MS.changed,
-        written.costMs / WRITING_SHARE,
-      );
-      if (now - written.at < pauseMs) return;
-      folder.write(campaign.results(false));
-      written = { at: now, costMs: Math.min(performance.now() - now, 2 * written.costMs + 3), items };
-    } catch (error) {
-      fail(error);
-    }
-  }, PROGRESS_MS);
-  return () => clearInterval(timer);
-}
+import { keepReporting } from './keep-reporting.js';
+import type { FuzzLoop } from './loop.js';
 
 export async function fuzz(
   input: UserOptions & { target?: string },
@@ -68,28 +23,25 @@ export async function fuzz(
 ): Promise<FuzzResult> {
   const options = await readOptions(input);
   const baseline = openBaseline(options.baseline, process.cwd());
-  const warnings: [kind: string, message: string][] = baseline.warning
-    ? [['baseline', baseline.warning]]
-    : [];
-  const samples = sampleValues(options.samples, (message) => warnings.push(['config', message]));
+  const warnings = baseline.warning ? [plainNote('baseline', baseline.warning)] : [];
+  const samples = sampleValues(options.samples, (message) => warnings.push(plainNote('config', message)));
   signal?.throwIfAborted();
   const session = await openSession(options, options.jobs);
   const cleanUps: (() => unknown)[] = [() => session.close()];
-  let campaign: Campaign | undefined;
-  const halt = () => void (campaign?.stop(), session.halt());
+  let loop: FuzzLoop | undefined;
+  const halt = () => void (loop?.stop(), session.halt());
   signal?.addEventListener('abort', halt);
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
     signal?.throwIfAborted();
     // What takes this thread long is done while children start.
-    const [targetState, log, { Campaign }] = await Promise.all([
+    const [targetState, log, { FuzzLoop }] = await Promise.all([
       openTargetState(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose)),
       import('./loop.js'),
     ]);
     cleanUps.push(() => log.close());
-    const hasPublic =
-      targetState.crashes.length > 0 || targetState.surfaces.some(({ surface }) => surface === 'public');
+    const hasPublic = targetState.crashes.length > 0 || surfaceNamed(targetState, 'public') !== undefined;
     if (options.failOn.includes('public') && !hasPublic)
       throw new UsageError(
         "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
@@ -97,31 +49,24 @@ export async function fuzz(
     const folder = openOutputFolder(options.out);
     const coverage = startCovering(session);
     cleanUps.push(() => coverage?.close());
-    const spec = targetState.surfaces[0]?.context.spec;
+    const spec = targetState.surfaces[0]?.spec;
     const warming = Promise.allSettled(spec ? session.executors.map((executor) => executor.warm(spec)) : []);
     for (const refused of coverage?.add(targetState.binaries) ?? []) log.warn(refused, 'no coverage');
     const emit = (event: FuzzEvent) => onEvent?.(event);
-    const run = (campaign = new Campaign(session, targetState, { baseline, samples, coverage, log, emit }));
+    const run = (loop = new FuzzLoop(session, targetState, { baseline, samples, log, emit }));
     cleanUps.push(() => run.findings.close());
-    const warn = (kind: string, message: string) =>
-      run.findings.note({ type: 'note', kind, entry: null, message });
-    for (const [kind, message] of warnings) warn(kind, message);
-    if (options.corpus)
-      cleanUps.push(
-        useCorpus(options.corpus, session.target.name, targetState.surfaces, (message) =>
-          warn('corpus', message),
-        ),
-      );
+    for (const warning of warnings) run.note(warning);
+    await warming;
+    cleanUps.push(() => run.search.close());
+    await run.search.loadSeeds(session.executors[0]!);
 
-    const entries = targetState.surfaces
-      .flatMap((surface) => [...surface.entries.values()])
-      .filter(({ selection }) => !selection.hidden).length;
+    const entries = allEntries(targetState).filter(({ selection }) => !selection.hidden).length;
     log.info(
       {
         target: session.target.path,
         seed: options.seed,
         entries,
-        preload: targetState.surfaces.map(({ context }) => context.spec.preload),
+        preload: targetState.surfaces.map(({ spec }) => spec.preload),
       },
       'start',
     );
@@ -135,18 +80,17 @@ export async function fuzz(
 
     const errors: unknown[] = [];
     const fail = (error: unknown) => (error instanceof ExecutorClosed || errors.push(error), halt());
-    const stopReporting = keepReporting(campaign, folder, emit, fail);
+    const stopReporting = keepReporting(loop, folder, emit, fail);
     try {
       const remote =
         options.redis === undefined
           ? undefined
           : await (
               await import('../../distributed/remote-executors.js')
-            ).openRemoteExecutors(options.redis, session, targetState, campaign, log);
+            ).openRemoteExecutors(options.redis, session, targetState, loop, log);
       cleanUps.push(() => remote?.close());
-      await warming;
-      await campaign.begin();
-      if (remote) campaign.waitFor(remote.work()).catch(fail);
+      await loop.begin();
+      if (remote) loop.waitFor(remote.work()).catch(fail);
       await Promise.all(session.executors.map((executor) => run.work(executor).catch(fail)));
     } catch (error) {
       fail(error);
@@ -154,8 +98,8 @@ export async function fuzz(
     stopReporting();
 
     const complete = !signal?.aborted && errors.length === 0;
-    if (complete) campaign.conclude();
-    const results = campaign.results(complete);
+    if (complete) loop.conclude();
+    const results = loop.results(complete);
     folder.write(results, { final: true });
     if (errors.length > 0) throw errors[0];
     const { totals, functions } = results.report;

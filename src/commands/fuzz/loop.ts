@@ -1,52 +1,52 @@
 // One run: keeps every executor busy with the search or with triage until the budgets are spent.
 import type { Baseline, Judgement } from '../../baseline/baseline.js';
 import { originOf } from '../../baseline/file.js';
-import type { Coverage } from '../../coverage/coverage.js';
-import type { Value } from '../../program/value.js';
-import type { Environment, Results } from '../../report/report.js';
+import type { Coordinator } from '../../distributed/remote-executors.js';
+import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
-import type { Log } from '../../support/log.js';
-import { Budget } from '../../search/budget.js';
-import { Court } from './triage-runner.js';
-import type { Filed } from '../../findings/describer.js';
-import { isHang } from '../../triage/crash-queue.js';
-import { describeEnvironment } from './environment.js';
-import { ErrandRunner } from '../../search/stages/stage-scheduler.js';
-import { Errands } from '../../search/stages/checks.js';
-import type { FuzzEvent } from '../events.js';
-import type { TargetState } from '../../search/target-state.js';
-import { Findings, hitOf } from '../../findings/findings.js';
-import { noteLeftovers } from './closing-notes.js';
-import { describeTarget, resultsOf } from './results.js';
-import { performerOn, Search, type Performer } from '../../search/search.js';
 import type { Session } from '../../executor/session.js';
-import type { EntryState } from '../../search/entry-state.js';
-import { missingChecks, recursionCheck, type WiringCheck } from '../../search/wiring.js';
+import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
+import { hitOf, type Filed } from '../../findings/filed.js';
+import { Findings } from '../../findings/findings.js';
+import type { Surface } from '../../program/program.js';
+import type { Value } from '../../program/value.js';
+import { plainNote, type NoteDraft } from '../../protocol/note-draft.js';
+import type { Environment, Results } from '../../report/report.js';
+import { Budget } from '../../search/budget.js';
+import { Search } from '../../search/search.js';
+import { CorpusSource } from '../../search/seeds/corpus.js';
+import { allEntries, type TargetState } from '../../search/target-state.js';
+import type { Log } from '../../support/log.js';
+import { CrashQueue, isHang } from '../../triage/crash-queue.js';
+import { describeTarget } from '../describe-target.js';
+import type { FuzzEvent } from '../events.js';
+import { addClosingNotes } from './closing-notes.js';
+import { environmentOf } from './environment.js';
+import { resultsOf } from './results.js';
+import { TriageRunner } from './triage-runner.js';
+import { describedTarget, triageView } from './views.js';
 
 /** Triage may run this far ahead of the search, so that the first finding is not kept waiting. */
 const TRIAGE_LEAD_MS = 300;
 
-export interface Equipment {
+export interface LoopInputs {
   baseline: Baseline;
   samples: Value[];
-  coverage: Coverage | undefined;
   log: Log;
   emit: (event: FuzzEvent) => void;
 }
 
-export class Campaign {
+export class FuzzLoop implements Coordinator {
   readonly findings: Findings;
-  readonly budget: Budget;
   readonly search: Search;
-  private readonly court: Court;
-  private readonly errands: ErrandRunner;
+  private readonly budget: Budget;
+  private readonly queue: CrashQueue;
+  private readonly triageRunner: TriageRunner;
   private readonly environment: Environment;
-  private readonly wiring: WiringCheck[];
-  private readonly checkedForRecursion = new Set<EntryState>();
   private readonly judgement: Judgement;
   /** Findings from before the search, whose state is known only once the baseline has been replayed. */
   private unjudged: Filed[] | undefined = [];
-  private readonly handedBack: ((perform: Performer) => Promise<void>)[] = [];
+  private readonly handedBack: ((executor: Executor) => Promise<void>)[] = [];
   private isExhausted = false;
   private isStopped = false;
   private busy = 0;
@@ -55,67 +55,45 @@ export class Campaign {
   constructor(
     private readonly session: Session,
     private readonly targetState: TargetState,
-    private readonly equipment: Equipment,
+    private readonly inputs: LoopInputs,
   ) {
-    const { options, executorConfig, executors, target } = session;
-    const { log, baseline } = equipment;
-    this.findings = new Findings(session, targetState);
-    this.budget = new Budget(options, executors.length);
-    this.court = new Court(
-      session,
-      targetState,
-      this.findings,
-      log,
-      () => this.budget.triageFraction < 1,
-      (filed) => this.announce(filed),
-    );
-    const onCrash = this.court.crash.bind(this.court);
-    this.search = new Search(session, targetState, equipment.samples, this.budget, log, {
-      onCrash,
-      onSlice: (surface, state) => {
-        const check =
-          this.checkedForRecursion.has(state) || !state.isFuzzed ? undefined : recursionCheck(surface, state);
-        if (!check) return;
-        this.wiring.push(check);
-        this.checkedForRecursion.add(state);
-      },
+    const { options, executors, target } = session;
+    const { log, baseline, samples } = inputs;
+    const findings = (this.findings = new Findings(describedTarget(session, targetState)));
+    const budget = (this.budget = new Budget(options, executors.length));
+    const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
+    const queue = (this.queue = new CrashQueue(viewOf));
+    const warn = (message: string) => this.note(plainNote('corpus', message));
+    const sources = options.corpus ? [new CorpusSource(options.corpus, target.name, warn)] : [];
+    const shared = { session, target: targetState, budget, log };
+    this.search = new Search({ ...shared, samples, sources, isNewCrash: (crash) => queue.isNew(crash) });
+    const onFinding = (filed: Filed) => this.announce(filed);
+    this.triageRunner = new TriageRunner({
+      ...shared,
+      queue,
+      findings,
+      search: this.search,
+      viewOf,
+      onFinding,
     });
-    const errands = new Errands(targetState.surfaces, executorConfig.techniques, this.search.random);
-    this.errands = new ErrandRunner(errands, this.search, this.budget, log, onCrash);
-    this.wiring = missingChecks(targetState, target).filter(
-      ({ surface, entry }) => surface.roleOf(entry) === 'fuzz',
-    );
-    const gpu = executorConfig.cuda?.gpu;
-    const techniques = executorConfig.techniques.filter(
-      (name) => (name !== 'device-guards' || gpu) && (name !== 'coverage' || equipment.coverage),
-    );
-    const detectors = [
-      'signals',
-      ...techniques,
-      ...[session.sanitizer, gpu && 'cuda', gpu && options.cudaSanitizer].filter(
-        (name) => name !== undefined,
-      ),
-    ];
-    this.environment = describeEnvironment({
-      sandbox: !!executorConfig.sandbox,
-      probe: !!executorConfig.probe,
-      detectors,
-      binaries: targetState.binaries,
-    });
-    if (gpu) this.environment.gpu = { name: gpu.name, driver: gpu.driver };
+    this.environment = environmentOf(session.executorConfig, targetState.binaries);
     this.judgement = baseline.judge(
       originOf({ target: describeTarget(target), environment: this.environment }),
     );
-    for (const draftNote of targetState.notes) this.findings.note(draftNote);
+    for (const draft of targetState.notes) this.note(draft);
+  }
+
+  note(draft: NoteDraft): void {
+    this.findings.note(draft);
   }
 
   /** Before the search: a crash at load, and what has become of the baseline's programs. */
   async begin(): Promise<void> {
     const free = [...this.session.executors];
-    await this.court.hearLoadCrashes(free[0]!);
+    await this.triageRunner.triageLoadCrashes(free[0]!);
     await this.judgement.replay(async (stored) => {
       const executor = free.pop()!;
-      return this.court.replay(executor, stored).finally(() => free.push(executor));
+      return this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
     }, free.length);
     const early = this.unjudged ?? [];
     this.unjudged = undefined;
@@ -125,17 +103,16 @@ export class Campaign {
   private announce(filed: Filed): void {
     if (this.unjudged) return void this.unjudged.push(filed);
     const finding = Object.assign(filed.finding, this.judgement.stateOf(hitOf(filed)));
-    this.equipment.emit({ type: 'finding', finding, evidence: filed.evidence });
+    this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
   }
 
   async work(executor: Executor): Promise<void> {
-    const perform = performerOn(executor, this.equipment.coverage);
     while (!this.isStopped) {
       this.busy++;
       const hasWorked =
-        (await this.takeBack(perform)) ||
+        (await this.takeBack(executor)) ||
         (await this.triage(executor, false)) ||
-        (await this.explore(executor, perform)) ||
+        (await this.explore(executor)) ||
         (await this.triage(executor, true));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
@@ -155,7 +132,7 @@ export class Campaign {
   }
 
   /** Tells idle executors that there may be work. */
-  wake(): void {
+  private wake(): void {
     for (const wake of this.sleepers.splice(0)) wake();
   }
 
@@ -169,30 +146,39 @@ export class Campaign {
   }
 
   /** Has the next free executor run a slice that the workers could not. */
-  readonly handBack: Performer = (task, spec) =>
-    new Promise((resolve) => {
-      this.handedBack.push((perform) => perform(task, spec).then(resolve));
+  handBack(spec: LaunchSpec, task: SliceTask): Promise<SliceResult> {
+    return new Promise((resolve) => {
+      this.handedBack.push((executor) => executor.runSlice(spec, task).then(resolve));
       this.wake();
     });
+  }
 
-  private async takeBack(perform: Performer): Promise<boolean> {
+  /** For the workers of a queue, which only fuzz. False when there is nothing to call. */
+  async fuzzOn(executor: SliceExecutor): Promise<boolean> {
+    const result = await this.search.fuzzing.run(executor);
+    for (const crash of result?.crashes ?? []) this.queue.add(crash);
+    this.wake();
+    return result !== undefined;
+  }
+
+  private async takeBack(executor: Executor): Promise<boolean> {
     const job = this.handedBack.shift();
-    await job?.(perform);
+    await job?.(executor);
     return job !== undefined;
   }
 
   /** After the last executor has stopped. */
   conclude(): void {
-    noteLeftovers(this.session, this.targetState, this.findings, this.court.queue.waiting);
+    addClosingNotes(this.session, this.targetState, this.findings, this.queue.waiting);
   }
 
   results(complete: boolean): Results {
-    const { session, targetState, findings, search, environment, judgement } = this;
+    const { session, targetState, findings, environment, judgement } = this;
     return resultsOf({
       session,
       targetState,
       findings,
-      search,
+      timeline: this.search.fuzzing.timeline,
       environment,
       judgement,
       searchSeconds: this.budget.searchSeconds,
@@ -202,9 +188,7 @@ export class Campaign {
 
   progress(seconds: number): FuzzEvent {
     const { budget } = this;
-    const entries = this.targetState.surfaces
-      .flatMap((surface) => [...surface.entries.values()])
-      .filter(({ isFuzzed }) => isFuzzed);
+    const entries = allEntries(this.targetState).filter(({ isFuzzed }) => isFuzzed);
     const isSearching = budget.searchFraction < 1;
     return {
       type: 'progress',
@@ -216,35 +200,30 @@ export class Campaign {
       reached: entries.filter(({ calls }) => calls > 0).length,
       exercised: entries.filter(({ accepted }) => accepted > 0).length,
       findings: this.findings.filed.size,
-      suspects: this.court.queue.waiting.length,
+      suspects: this.queue.waiting.length,
     };
   }
 
-  private async explore(executor: Executor, perform: Performer): Promise<boolean> {
-    const { budget, search } = this;
-    if (!budget.maySearch) return false;
-    const began = performance.now();
-    const ranErrand = await this.errands.run(executor, this.session.options.timeoutMs);
-    // Another executor may have taken the last calls meanwhile, and an entry's turn would be spent on none.
-    if (!ranErrand && !budget.maySearch) return false;
-    const hasWorked = ranErrand || (await search.slice(perform));
-    budget.searchMs += performance.now() - began;
-    this.isExhausted = !hasWorked;
-    return hasWorked;
+  private async explore(executor: Executor): Promise<boolean> {
+    if (!this.budget.maySearch) return false;
+    const crashes = await this.search.step(executor);
+    for (const crash of crashes ?? []) this.queue.add(crash);
+    this.isExhausted = !crashes && this.budget.maySearch;
+    return crashes !== undefined;
   }
 
   /** Unless the executor is `idle`, only while triage has not had more time than the search. */
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
-    const { budget, court } = this;
+    const { budget, search, triageRunner } = this;
     const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
     if (!isDue || budget.triageFraction >= 1) return false;
     const began = performance.now();
-    const check = this.wiring.shift();
-    const taken = check
+    const test = search.wiring.take();
+    const taken = test
       ? undefined
-      : court.queue.take(idle || (budget.mayExamineHang && !this.search.scheduler.isSweeping));
-    if (check) await court.checkWiring(executor, check);
-    else if (taken) await court.hear(executor, taken);
+      : this.queue.take(idle || (budget.mayExamineHang && !search.fuzzing.isSweeping));
+    if (test) await triageRunner.testWiring(executor, test);
+    else if (taken) await triageRunner.triage(executor, taken);
     else return false;
     budget.triageMs += performance.now() - began;
     if (taken && isHang(taken)) budget.hangMs += performance.now() - began;

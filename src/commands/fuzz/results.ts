@@ -1,5 +1,8 @@
 // The report as it stands.
 import type { Judgement } from '../../baseline/baseline.js';
+import type { Session } from '../../executor/session.js';
+import { hitOf } from '../../findings/filed.js';
+import type { Findings } from '../../findings/findings.js';
 import { rankFindings } from '../../report/rank.js';
 import {
   FORMAT_VERSION,
@@ -9,40 +12,32 @@ import {
   type Report,
   type Results,
 } from '../../report/report.js';
-import type { Target } from '../../target/target.js';
-import type { TargetState } from '../../search/target-state.js';
-import { hitOf, type Findings } from '../../findings/findings.js';
-import type { Search } from '../../search/search.js';
-import type { Session } from '../../executor/session.js';
+import type { BlockTimeline } from '../../search/block-timeline.js';
+import { allEntries, surfaceNamed, type TargetState } from '../../search/target-state.js';
+import { describeTarget } from '../describe-target.js';
 import { functionReport } from './function-reports.js';
 
 /** New blocks in the last part of the search mean that a longer one would find more. */
 const LAST_PART = 0.25;
 const TELLING_GROWTH = 0.01;
 
-export const describeTarget = ({ name, version, path }: Target): Report['target'] => ({
-  name,
-  version: version ?? null,
-  path,
-});
-
-export interface Standing {
+export interface RunState {
   session: Session;
   targetState: TargetState;
   findings: Findings;
-  search: Search;
+  timeline: BlockTimeline;
   environment: Environment;
   judgement: Judgement;
   searchSeconds: number;
   complete: boolean;
 }
 
-function coverageOf({ timeline, blocks }: Search, seconds: number): Report['coverage'] {
+function coverageOf({ points, blocks }: BlockTimeline, seconds: number): Report['coverage'] {
   if (blocks === 0) return undefined;
-  const before = timeline.findLast((point) => point.seconds <= seconds * (1 - LAST_PART))?.blocks ?? 0;
+  const before = points.findLast((point) => point.seconds <= seconds * (1 - LAST_PART))?.blocks ?? 0;
   return {
     blocks,
-    timeline: [...timeline, { seconds, blocks }],
+    timeline: [...points, { seconds, blocks }],
     growing: blocks - before > TELLING_GROWTH * blocks,
   };
 }
@@ -51,24 +46,24 @@ export function resultsOf({
   session,
   targetState,
   findings,
-  search,
+  timeline,
   environment,
   judgement,
   searchSeconds,
   complete,
-}: Standing): Results {
+}: RunState): Results {
   const { options, target } = session;
   const filed = [...findings.filed.values()];
   const functions = targetState.surfaces.flatMap((surface) =>
     [...surface.entries.values()]
       .filter(
-        ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.surface, entry.name).length > 0,
+        ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.name, entry.name).length > 0,
       )
-      .map((state) => functionReport(surface, state, findings.idsOf(surface.surface, state.entry.name))),
+      .map((state) => functionReport(surface, state, findings.idsOf(surface.name, state.entry.name))),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.
   for (const { function: name, surface } of filed.map(({ finding }) => finding)) {
-    if (targetState.surfaces.some((one) => one.surface === surface && one.entries.has(name))) continue;
+    if (surfaceNamed(targetState, surface)?.entries.has(name)) continue;
     const row: FunctionReport = {
       name,
       surface,
@@ -81,7 +76,7 @@ export function resultsOf({
     };
     if (!functions.some((other) => other.name === name && other.surface === surface)) functions.push(row);
   }
-  const entries = targetState.surfaces.flatMap((surface) => [...surface.entries.values()]);
+  const entries = allEntries(targetState);
   const seconds = Math.round(searchSeconds * 1000) / 1000;
   const report: Report = {
     formatVersion: FORMAT_VERSION,
@@ -96,12 +91,12 @@ export function resultsOf({
     },
     functions,
     findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement.stateOf(hitOf(one))))),
-    notes: [...findings.notes.values()].map(({ note }) => note),
-    coverage: coverageOf(search, seconds),
+    notes: findings.notes.all.map(({ note }) => note),
+    coverage: coverageOf(timeline, seconds),
     baseline: judgement.section(),
     shard: targetState.shard,
   };
   const evidence = new Map<string, Evidence>(filed.map(({ finding, evidence }) => [finding.id, evidence]));
-  for (const [id, { evidence: shown }] of findings.notes) if (shown) evidence.set(id, shown);
+  for (const { note, evidence: shown } of findings.notes.all) if (shown) evidence.set(note.id, shown);
   return { report, evidence };
 }

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { usableCores } from '../cores.js';
-import * as forms from '../forms.js';
-import { TECHNIQUES } from '../options.js';
+import { TECHNIQUES } from '../techniques.js';
 import { SEARCH, type OptionRow } from './row.js';
+import * as forms from '../forms.js';
 
 export const SEARCH_ROWS: OptionRow[] = [
   {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { Diagnosis } from '../../protocol/exit-info.js';
-import { expressionShape } from './normalise.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
 import type { LineRecogniser } from '../crash-log.js';
+import { expressionShape } from './normalise.js';
 
 /** Sites use the file's own name: where no program name precedes the path, earlier output runs into it. */
 function assertion(text: string, expression: string, file: string, line: string): Diagnosis {

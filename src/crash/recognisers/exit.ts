@@ -12,7 +12,7 @@ export const unresolvedSymbol: Recogniser = ({ status, lines }) => {
   return { kind: 'unwired', message: `undefined symbol: ${symbol}`, site, cause: site };
 };
 
-export const exit: Recogniser = (log) => {
+export const exitCall: Recogniser = (log) => {
   const { signal, status } = log;
   if (signal !== undefined || status === undefined) return undefined;
   // The status stays out of the site, since it may be an argument.

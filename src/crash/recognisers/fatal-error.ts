@@ -1,6 +1,6 @@
-import type { Diagnosis } from '../../protocol/exit-info.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
+import { PAST_HELPERS, siteOf, type CrashLog, type LineRecogniser } from '../crash-log.js';
 import { gist } from './normalise.js';
-import { PAST_HELPERS, siteOf, type LineRecogniser, type CrashLog } from '../crash-log.js';
 
 /** node-addon-api fails through `Error::Fatal`, `Error::New` and a method or two before the addon's own code. */
 const DEPTH = PAST_HELPERS + 2;

@@ -1,4 +1,5 @@
-import type { CrashRecord, Diagnosis } from '../../protocol/exit-info.js';
+import type { Diagnosis } from '../../protocol/diagnosis.js';
+import type { CrashRecord } from '../../protocol/exit-info.js';
 import { faultAt, PAST_HELPERS, type CrashLog } from '../crash-log.js';
 
 /** Linux maps nothing below this (`vm.mmap_min_addr`), so such an address is a null pointer plus an offset. */

@@ -1,8 +1,9 @@
+import type { Severity } from '../../crash/kinds.js';
 import { groupBy, titleOf } from '../digest.js';
 import { circumstances, replayCommand } from '../finding-facts.js';
 import { blamedFrame } from '../frames.js';
-import { kindOf, type Severity } from '../kinds.js';
 import { hashOf } from '../hash.js';
+import { kindOf } from '../kinds.js';
 import type { Format } from '../output-file.js';
 import { rankFindings, severityOf } from '../rank.js';
 import type { Finding, Report } from '../report.js';

@@ -1,5 +1,6 @@
+import { SEVERITIES } from '../../crash/kinds.js';
 import { groupBy, roughly } from '../digest.js';
-import { SEVERITIES, SEVERITY_NAMES } from '../kinds.js';
+import { SEVERITY_NAMES } from '../kinds.js';
 import { lines, markup, type Markup } from '../markup.js';
 import { severityOf } from '../rank.js';
 import { clip } from '../text.js';

@@ -3,8 +3,10 @@ import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
 import { programOf } from '../../generate/slice.js';
 import { slotSchema } from '../../program/schema.js';
-import type { SurfaceState } from '../surface-state.js';
 import type { EntryState } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import type { TargetState } from '../target-state.js';
+import { PendingPrograms } from './pending-programs.js';
 
 const learnedSchema = z.object({ traced: z.array(slotSchema) });
 
@@ -16,30 +18,41 @@ function entriesOf(surfaces: SurfaceState[]): Entries<z.infer<typeof learnedSche
       const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(
         programOf,
       );
-      entries.set(corpusKey(surface.surface, entry.name), { programs, learned: { traced: signature.kept } });
+      entries.set(corpusKey(surface.name, entry.name), { programs, learned: { traced: signature.kept } });
     }
   }
   return entries;
 }
 
-/** Queues the stored programs, which count only once they have run again. Gives the function that saves a last time. */
-export function useCorpus(
-  dir: string,
-  targetName: string,
-  surfaces: SurfaceState[],
-  warn: (message: string) => void,
-): () => void {
-  const corpus = openCorpus(dir, targetName, learnedSchema);
-  const stored = corpus.load();
-  corpus.warnings.forEach(warn);
-  for (const surface of surfaces) {
-    const restore = (state: EntryState) => {
-      const { programs = [], learned } = stored.get(corpusKey(surface.surface, state.entry.name)) ?? {};
-      state.queued.push(...programs);
-      state.signature.restore(learned?.traced ?? []);
-    };
-    surface.entries.forEach(restore);
-    surface.onDiscovery.push(restore);
+/** The stored programs, which count only once they have run again. It saves as the run goes, and when it is closed. */
+export class CorpusSource extends PendingPrograms {
+  private saveLastTime: (() => void) | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly targetName: string,
+    private readonly warn: (message: string) => void,
+  ) {
+    super();
   }
-  return corpus.keepSaving(() => entriesOf(surfaces));
+
+  load({ surfaces }: TargetState): void {
+    const corpus = openCorpus(this.folder, this.targetName, learnedSchema);
+    const stored = corpus.load();
+    corpus.warnings.forEach(this.warn);
+    for (const surface of surfaces) {
+      const restore = (state: EntryState) => {
+        const { programs = [], learned } = stored.get(corpusKey(surface.name, state.entry.name)) ?? {};
+        this.add(state, programs);
+        state.signature.restore(learned?.traced ?? []);
+      };
+      surface.entries.forEach(restore);
+      surface.onDiscovery.push(restore);
+    }
+    this.saveLastTime = corpus.keepSaving(() => entriesOf(surfaces));
+  }
+
+  close(): void {
+    this.saveLastTime?.();
+  }
 }

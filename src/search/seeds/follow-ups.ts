@@ -1,19 +1,24 @@
 import { afterCollection, emptiedInTurn, outliving, slimmer } from '../../generate/follow-ups.js';
 import type { Seed } from '../../generate/slice.js';
 import type { EntryState } from '../entry-state.js';
+import { PendingPrograms } from './pending-programs.js';
 
-const MOST_COLLECTED = 4;
-const MOST_EMPTIED = 2;
-const MOST_OUTLIVED = 3;
+const MOST = { collected: 4, emptied: 2, outlived: 3 };
 
-/** For a newly accepted seed. An entry's first few get each sort of follow-up. */
-export function queueFollowUps(state: EntryState, seed: Seed): void {
-  const { call } = seed;
-  if (call.wait && !call.self && state.outlived++ < MOST_OUTLIVED) state.queued.push(...outliving(seed));
-  if (state.seeds.accepted[0] === seed) state.queued.push(...slimmer(seed));
-  if (!call.self && call.args.length > 0 && state.emptied++ < MOST_EMPTIED)
-    state.queued.push(...emptiedInTurn(seed));
-  const collected = state.collected >= MOST_COLLECTED || call.self ? [] : afterCollection(seed);
-  state.queued.push(...collected);
-  state.collected += collected.length;
+/** Variations of a newly accepted call that no entry should have to meet by chance. Its first few calls get each sort. */
+export class FollowUps extends PendingPrograms {
+  private readonly made = new Map<EntryState, typeof MOST>();
+
+  onAccepted(state: EntryState, seed: Seed): void {
+    const { call } = seed;
+    const made = this.made.get(state) ?? { collected: 0, emptied: 0, outlived: 0 };
+    this.made.set(state, made);
+    if (call.wait && !call.self && made.outlived++ < MOST.outlived) this.add(state, outliving(seed));
+    if (state.seeds.accepted[0] === seed) this.add(state, slimmer(seed));
+    if (!call.self && call.args.length > 0 && made.emptied++ < MOST.emptied)
+      this.add(state, emptiedInTurn(seed));
+    const collected = made.collected >= MOST.collected || call.self ? [] : afterCollection(seed);
+    this.add(state, collected);
+    made.collected += collected.length;
+  }
 }

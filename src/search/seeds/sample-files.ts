@@ -1,6 +1,7 @@
 import { readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LONGEST_MUTANT } from '../../generate/mutators/mutate-bytes.js';
+import type { Value } from '../../program/value.js';
 import { cannotRead, isFolder } from '../../support/files.js';
 import { UsageError } from '../../support/usage-error.js';
 
@@ -61,4 +62,18 @@ function reading<T>(path: string, read: () => T): T {
   } catch (error) {
     throw cannotRead(path, error);
   }
+}
+
+/** Each file as bytes, and as text too where it is that. */
+export function sampleValues(folders: string[], warn: (message: string) => void): Value[] {
+  return readSamples(folders, warn).flatMap(({ bytes }): Value[] => {
+    const content = Buffer.from(bytes);
+    const text = content.toString();
+    const asText: Value[] =
+      text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
+    return [
+      { kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') },
+      ...asText,
+    ];
+  });
 }

@@ -1,67 +1,50 @@
-// Gives errands their share of the search, and runs them.
-import { callsOf } from '../../program/program.js';
+// Shares the search between fuzzing and the side stages.
 import type { Executor } from '../../executor/executor.js';
 import type { Log } from '../../support/log.js';
-import { Reproducer } from '../../executor/reproducer.js';
 import type { Budget } from '../budget.js';
-import type { Errands } from './checks.js';
-import type { Search, SearchHooks } from '../search.js';
+import type { SideStage, Stage, StageResult } from './stage.js';
 
-/** The share of the search that errands get: by time, or else by count. */
-const ERRAND_SHARE = 0.15;
-const SLICES_PER_ERRAND = 3;
-const CHECK_PATIENCE_MS = 500;
+/** The share that the side stages get together: by time, or else by count. */
+const SIDE_SHARE = 0.15;
+const SLICES_PER_SIDE_TURN = 3;
 
-export class ErrandRunner {
-  private spentMs = 0;
-  /** How many slices had run when the last errand was due. */
+export class StageScheduler {
+  private sideMs = 0;
+  private turns = 0;
+  /** How many slices had run when the side stages last had a turn. */
   private lastSlice = 0;
 
   constructor(
-    private readonly errands: Errands,
-    private readonly search: Search,
-    private readonly budget: Budget,
-    private readonly log: Log,
-    private readonly onCrash: SearchHooks['onCrash'],
+    private readonly fuzzing: Stage & { slices: number; isSweeping: boolean },
+    private readonly side: SideStage[],
+    private readonly budget: Pick<Budget, 'isCounted' | 'maySearch' | 'searchMs'>,
+    private readonly log: Pick<Log, 'debug'>,
   ) {}
 
-  /** False when none is due. */
-  async run(executor: Executor, callMs: number): Promise<boolean> {
-    const { budget, search } = this;
-    const since = search.slices - this.lastSlice;
+  /** Runs one stage once. Undefined when none has anything to do. */
+  async run(executor: Executor): Promise<StageResult | undefined> {
+    for (const stage of this.dueSideStages()) {
+      const result = await stage.run(executor);
+      if (!result) continue;
+      this.sideMs += result.cost;
+      this.log.debug({ stage: stage.name, ms: Math.round(result.cost), gain: result.gain }, 'stage');
+      return result;
+    }
+    // Another executor may have taken the last calls meanwhile, and an entry's turn would be spent on none.
+    return this.budget.maySearch ? this.fuzzing.run(executor) : undefined;
+  }
+
+  private dueSideStages(): SideStage[] {
+    const { budget, fuzzing } = this;
+    const since = fuzzing.slices - this.lastSlice;
     const isDue = budget.isCounted
-      ? since >= SLICES_PER_ERRAND
-      : since > 0 && this.spentMs < ERRAND_SHARE * budget.searchMs;
-    if (!isDue || search.scheduler.isSweeping) return false;
-    this.lastSlice = search.slices;
-    const errand = this.errands.next();
-    if (!errand) return false;
-    const began = performance.now();
-    const { surface, programs } = errand;
-    const isEnding = programs[0]?.ending !== undefined;
-    const reproducer = new Reproducer(
-      executor,
-      surface.context,
-      isEnding || budget.isCounted ? callMs : Math.min(callMs, CHECK_PATIENCE_MS),
-    );
-    const outcome = await (isEnding ? reproducer.script(programs[0]!) : reproducer.batch(programs));
-    const index = isEnding ? 0 : (outcome?.run.index ?? 0);
-    const program = programs[index];
-    const entry = isEnding || !program ? undefined : callsOf(program).at(-1)?.entry;
-    if (outcome && !isEnding) this.errands.putBack(errand, index);
-    // Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design.
-    if (outcome && program && !outcome.exit.limit && outcome.exit.phase !== 'load')
-      this.onCrash(surface, { program, outcome }, entry);
-    this.spentMs += performance.now() - began;
-    this.log.debug(
-      {
-        entry,
-        ending: program?.ending,
-        ms: Math.round(performance.now() - began),
-        died: outcome?.diagnosis.kind ?? false,
-      },
-      'errand',
-    );
-    return true;
+      ? since >= SLICES_PER_SIDE_TURN
+      : since > 0 && this.sideMs < SIDE_SHARE * budget.searchMs;
+    if (!isDue || fuzzing.isSweeping) return [];
+    this.lastSlice = fuzzing.slices;
+    const turn = this.turns++;
+    return this.side
+      .filter((stage) => stage.priority(turn) > 0)
+      .sort((one, other) => other.priority(turn) - one.priority(turn));
   }
 }

@@ -30,13 +30,19 @@ function linkedTo(name: string, source = ''): string {
 function reached(addon: string, calls: string[]): boolean[] {
   const script = `
     import { createRequire } from 'node:module';
-    import { createCudaWatcher } from './dist/checks/cuda/watcher.js';
+    import { start } from './dist/checks/cuda-reach/child.js';
     const [probeFile, addonFile, use] = process.argv.slice(1);
     const require = createRequire(probeFile), probe = require(probeFile);
-    const watcher = createCudaWatcher(probe, { gpu: false, use });
+    const told = new Set();
+    const journal = { send: ({ entry }) => told.add(entry) };
+    const watcher = start({ probe, journal, launch: { cuda: { gpu: false, use } } });
     const addon = require(addonFile);
     probe.adoptModules();
-    const attempt = (call) => { try { eval('addon.' + call); } catch {} return watcher.reachedCuda(); };
+    const attempt = (call, at) => {
+      try { eval('addon.' + call); } catch {}
+      watcher.afterCall(false, undefined, [], String(at));
+      return told.has(String(at));
+    };
     console.log(JSON.stringify(${JSON.stringify(calls)}.map(attempt)));`;
   const args = ['--input-type=module', '-e', script, probe.addon, addon, String(usesCuda([addon]))];
   const options = { cwd: ROOT, env: { CUDA_VISIBLE_DEVICES: '' }, encoding: 'utf8' } as const;

@@ -53,8 +53,8 @@ describe("compute-sanitizer's XML", () => {
 
   test.each(Object.entries<any>(SANITIZER_FAULTS))('%s', (tool, { entry, kind, kernel }) => {
     const found = readDeviceReport(read(`${tool}-${entry}.xml`));
-    expect(found).toMatchObject({ kind, place: { kernel, file } });
-    expect(found?.site).toBe(`${kind} ${kernel} device.h:${found?.place.line}`);
+    expect(found).toMatchObject({ kind, devicePlace: { kernel, file } });
+    expect(found?.site).toBe(`${kind} ${kernel} device.h:${found?.devicePlace.line}`);
   });
 
   test.each([
@@ -62,7 +62,7 @@ describe("compute-sanitizer's XML", () => {
     ['decode', 'cuda-trap', 33],
   ])('%s', (entry, kind, line) => {
     const place = { kernel: `${entry}Kernel`, file, line };
-    expect(readDeviceReport(read(`memcheck-${entry}.xml`))).toMatchObject({ kind, place });
+    expect(readDeviceReport(read(`memcheck-${entry}.xml`))).toMatchObject({ kind, devicePlace: place });
   });
 
   test('a race names both accesses', () => {
@@ -70,7 +70,7 @@ describe("compute-sanitizer's XML", () => {
   });
 
   test("a kernel without line information does not get a host frame's", () => {
-    expect(readDeviceReport(read('memcheck-raw.xml'))?.place).toEqual({ kernel: 'fill' });
+    expect(readDeviceReport(read('memcheck-raw.xml'))?.devicePlace).toEqual({ kernel: 'fill' });
   });
 
   test.each(['memcheck-fixed.xml', 'memcheck-divide.xml'])('%s gives nothing', (name) => {

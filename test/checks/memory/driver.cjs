@@ -4,7 +4,8 @@ const { writeSync } = require('node:fs');
 const { setImmediate } = require('node:timers/promises');
 const probe = require('../../../build/Release/binding_fuzz.node');
 const { checkLeak } = require('../../../dist/checks/leaks/find-leak.js');
-const { createMemoryWatcher } = require('../../../dist/checks/guarded-heap/child.js');
+const guardedArguments = require('../../../dist/checks/guarded-arguments/child.js');
+const guardedHeap = require('../../../dist/checks/guarded-heap/child.js');
 const { checkUninitialised } = require('../../../dist/checks/uninitialised/compare-fills.js');
 const { collector } = require('../../../dist/child/waiter.js');
 
@@ -13,7 +14,11 @@ probe.finishConfinement(false);
 probe.mapJournal(3, 1 << 17);
 probe.ownJournal(true);
 probe.watchCrashes();
-const watcher = createMemoryWatcher(probe, { arguments: true, heap: true });
+// How many heap blocks the last look at the canaries found, and all programs before.
+const blocks = { last: 0, total: 0 };
+const counting = { ...probe, checkHeap: () => (blocks.last = probe.checkHeap()) };
+const watchers = [guardedArguments.start({ probe }), guardedHeap.start({ probe: counting })];
+const watcher = { detach: watchers[0].detach, guardedBlocks: () => blocks.total };
 const addon = require(target);
 probe.adoptModules();
 
@@ -28,15 +33,17 @@ async function collect() {
 async function program(watch, calls, ops = ['call']) {
   let position = 0;
   const bytes = (length, more) =>
-    watcher.bytes({ kind: 'bytes', view: 'Buffer', length, fill: '', ...more }, watch.bytes, position++);
-  watcher.beforeProgram({ steps: ops.map((op) => ({ op })), watch });
+    watchers[0].guard({ kind: 'bytes', view: 'Buffer', length, fill: '', ...more }, watch.bytes, position++);
+  for (const each of watchers) each.beforeProgram?.({ steps: ops.map((op) => ({ op })), watch });
   try {
     return await calls(bytes);
   } catch (error) {
     return error.message;
   } finally {
-    watcher.afterCall();
-    watcher.afterProgram();
+    blocks.last = 0;
+    for (const each of watchers) each.afterCall?.();
+    for (const each of watchers) each.afterProgram?.();
+    blocks.total += blocks.last;
   }
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { sharperWatch } from '../../../src/checks/memory/guard-faults.js';
-import { sanitizerRecord } from '../../../src/checks/sanitizer/check.js';
+import { sanitizerRecord } from '../../../src/checks/sanitizer/faults.js';
 import { SANITIZED, SILENT } from '../../fixtures/faults.js';
 import { drive, survive } from './harness.js';
 
@@ -36,7 +36,7 @@ describe.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
   test.each(faults)('$entry is a $kind, at one site in two processes', ({ entry, kind, message, stacks }) => {
     const { diagnosis, exit } = drive(name, TRIGGERS[entry]);
     expect(diagnosis, exit.output).toMatchObject({ kind, message: expect.stringMatching(message) });
-    expect(Object.keys(sanitizerRecord(exit)!.stacks!).sort()).toEqual(stacks ?? []);
+    expect(Object.keys((sanitizerRecord(exit) ?? exit.record)!.stacks!).sort()).toEqual(stacks ?? []);
     if (entry !== 'workerCount') expect(diagnosis!.site).toContain(`${name}.node+0x`);
     expect(drive(name, TRIGGERS[entry]).diagnosis!.site).toBe(diagnosis!.site);
   });

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CHECKS } from '../../../src/checks/registry.js';
 import type { CrashRecord, ExitInfo, RawFrame } from '../../../src/protocol/exit-info.js';
-import { MEMORY_RECOGNISERS } from '../../../src/checks/registry.js';
 import { buildPolicy } from '../../../src/sandbox/build-policy.js';
 import { confinedCommand } from '../../../src/sandbox/command.js';
 import { sanitizerOf } from '../../../src/target/sanitizer.js';
@@ -26,11 +26,11 @@ function recordOf(journal: Buffer, signal: string): CrashRecord {
   return record;
 }
 
-/** What the memory recognisers make of a crash. */
+/** What the checks make of a crash. */
 export function recognise(exit: ExitInfo, isTarget: (module: string) => boolean) {
   const targetFrames = exit.record?.frames.filter(({ module }) => isTarget(module)) ?? [];
   const log = { ...exit, lines: exit.output.split('\n'), targetFrames };
-  return MEMORY_RECOGNISERS.map((recogniser) => recogniser(log)).find(Boolean);
+  return CHECKS.map((check) => check.recognise?.(log)).find(Boolean);
 }
 
 /** Runs `body` in driver.cjs on a fixture, or on the binary at an absolute path. */

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { sanitizerFault } from '../../../src/checks/sanitizer/faults.js';
 import { readSanitizerReport } from '../../../src/checks/sanitizer/report.js';
-import { sanitizers } from '../../../src/checks/sanitizer/check.js';
 
 const linesOf = (name: string) =>
   readFileSync(join(import.meta.dirname, 'logs', `${name}.log`), 'utf8').split('\n');
 const judge = (lines: string[], signal = 'SIGABRT') =>
-  sanitizers({ signal, output: lines.join('\n'), lines, phase: 'call', targetFrames: [] });
+  sanitizerFault({ signal, output: lines.join('\n'), lines, phase: 'call', targetFrames: [] });
 
 const ASAN = 'AddressSanitizer:';
 const UBSAN = 'UndefinedBehaviorSanitizer:';

@@ -1,0 +1,16 @@
+import type { Capabilities, Check } from '../check.js';
+import { cudaFault } from './faults.js';
+import { CUDA_KINDS } from './kinds.js';
+import { readDeviceReport } from './sanitizer-report.js';
+
+export const needsGpu = ({ cuda }: Capabilities): string | undefined =>
+  cuda?.gpu ? undefined : 'it needs a CUDA target and a GPU';
+
+/** Waits for the device after each call, and blames its faults on the kernel and the call that caused them. */
+export const cuda: Check = {
+  name: 'cuda',
+  kinds: CUDA_KINDS,
+  unavailable: needsGpu,
+  recognise: (log) => readDeviceReport(log.deviceReport ?? '') ?? cudaFault(log),
+  listedAs: (host) => (host.cuda?.tool ? ['cuda', host.cuda.tool] : ['cuda']),
+};

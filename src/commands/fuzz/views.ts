@@ -1,0 +1,43 @@
+// What triage and the findings may read of the search's state. Neither knows the search itself.
+import type { Session } from '../../executor/session.js';
+import type { DescribedTarget } from '../../findings/describer.js';
+import type { Findings } from '../../findings/findings.js';
+import type { Surface } from '../../program/program.js';
+import { surfaceNamed, type TargetState } from '../../search/target-state.js';
+import type { TriageView } from '../../triage/view.js';
+
+export function describedTarget({ target, executorConfig }: Session, state: TargetState): DescribedTarget {
+  const native = state.inspected.find(({ spec }) => spec.moduleSet.surface === 'native');
+  return {
+    path: target.path,
+    binaries: state.binaries,
+    context: state.context,
+    active: executorConfig,
+    hasPublicSurface: surfaceNamed(state, 'public') !== undefined,
+    nativeNames: native?.inspection.entries.map(({ name }) => name) ?? [],
+    entryOf: (surface, name) => surfaceNamed(state, surface)?.entries.get(name),
+  };
+}
+
+/** A surface that crashed as it loaded has no state, and so no entries. */
+export function triageView(
+  { executorConfig }: Session,
+  state: TargetState,
+  findings: Findings,
+  name: Surface,
+): TriageView {
+  const surface = surfaceNamed(state, name);
+  const { isTarget, processDetector } = state.context;
+  return {
+    isTarget,
+    processDetector,
+    hasProbe: executorConfig.host.probe,
+    usesNodeApi: surface?.inspection.usesNodeApi ?? false,
+    isFuzzed: (entry) => surface?.entries.get(entry)?.isFuzzed ?? true,
+    isNative: (entry) => surface?.entries.get(entry)?.entry.native ?? true,
+    isUnsafe: (entry) => surface?.entries.get(entry)?.selection.settings.unsafe ?? false,
+    mayRun: (program) => surface?.mayRun(program) ?? true,
+    takesForeignHandle: (program) => surface?.takesForeignHandle(program) ?? false,
+    findingOf: (outcome, entry) => findings.findingOf(name, outcome, entry),
+  };
+}

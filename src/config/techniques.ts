@@ -1,0 +1,11 @@
+import { OPTIONAL_CHECKS } from '../checks/registry.js';
+
+/** Ways in which the search learns. Unlike a check, none of them finds a fault by itself. */
+export const SEARCH_TECHNIQUES = ['signatures', 'coverage'] as const;
+
+export type SearchTechnique = (typeof SEARCH_TECHNIQUES)[number];
+
+export type Technique = SearchTechnique | (typeof OPTIONAL_CHECKS)[number]['name'];
+
+/** What `--without` can turn off. */
+export const TECHNIQUES: Technique[] = [...SEARCH_TECHNIQUES, ...OPTIONAL_CHECKS.map(({ name }) => name)];

@@ -1,0 +1,17 @@
+import { basename } from 'node:path';
+import { CHECKS } from '../checks/registry.js';
+import type { CrashContext } from '../crash/crash-context.js';
+import { ADDON } from '../probe/layout.js';
+import type { ExecutorConfig } from './executor-config.js';
+
+/** `libraries` are those that came with the target. They count by name, since a worker's paths are not ours. */
+export function crashContextOf({ sandbox, host }: ExecutorConfig, libraries: string[]): CrashContext {
+  const names = new Set(libraries.map((path) => basename(path)));
+  return {
+    isTarget: (module) =>
+      module.endsWith('.node') ? basename(module) !== ADDON : names.has(basename(module)),
+    sandboxed: sandbox !== undefined,
+    checks: CHECKS,
+    processDetector: host.sanitizer ?? (host.cuda?.gpu ? 'cuda' : undefined),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Slice } from '../generate/slice.js';
+import type { Program, Surface } from '../program/program.js';
+import type { CrashOutcome } from './outcome.js';
+
+/** A program, and the way in which it failed. */
+export interface FailingProgram {
+  program: Program;
+  outcome: CrashOutcome;
+}
+
+/** What the search hands to triage. Whether it is a fault of the addon is not known yet. */
+export interface Crash extends FailingProgram {
+  surface: Surface;
+  /** The entry that the program was made for. */
+  focus?: string;
+  /** The slice that it ended, whose earlier programs may be the cause. */
+  slice?: Slice;
+  /** These stand for what the same child had run in earlier slices. */
+  before?: Program[];
+}

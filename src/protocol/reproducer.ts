@@ -1,0 +1,21 @@
+import type { Slice } from '../generate/slice.js';
+import type { Program } from '../program/program.js';
+import type { Outcome } from './outcome.js';
+
+/**
+ * - `fork`: one after the other in one forked child, until one fails. This is the quickest way.
+ * - `fresh`: the same in a new Node, under the checks that each program names.
+ * - `script`: the printed script of one program in a new Node, with no checks.
+ * - `muted-script`: the same as a control run, in which the addon's functions do nothing.
+ */
+export type RunMode = 'fork' | 'fresh' | 'script' | 'muted-script';
+
+/** Runs programs again. It is all that triage knows of processes. */
+export interface Reproducer {
+  /** The time limit of a call. */
+  readonly timeoutMs: number;
+  run(programs: Program[], how: RunMode): Promise<Outcome>;
+  /** Runs a slice in a child that has run nothing else. */
+  rerun(slice: Slice): Promise<Outcome>;
+  withTimeout(milliseconds: number): Reproducer;
+}

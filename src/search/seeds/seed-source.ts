@@ -1,0 +1,21 @@
+import type { Executor } from '../../executor/executor.js';
+import type { Seed, Slice } from '../../generate/slice.js';
+import type { Program } from '../../program/program.js';
+import type { EntryState } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import type { TargetState } from '../target-state.js';
+
+/** Gives programs that the search runs as they are. Those that show something new are kept, and then mutated. */
+export interface SeedSource {
+  /** Once, before the first slice. */
+  load?(target: TargetState, executor: Executor): void | Promise<void>;
+  /** Is told of each accepted call that the search has kept. */
+  onAccepted?(state: EntryState, seed: Seed): void;
+  /** Asked before each slice of an entry, and gives each program only once. `slice` has no programs of its own yet. */
+  take(state: EntryState, surface: SurfaceState, slice: Slice): Program[];
+  /** Once, when the run ends in whichever way. */
+  close?(): void;
+}
+
+/** A slice has room for so many programs of one source, so that it stays short. */
+export const MOST_PER_SLICE = 32;

@@ -1,0 +1,158 @@
+import { outcomeOf } from '../../crash/outcome-of.js';
+import { interpret } from '../../executor/run.js';
+import type { SliceExecutor, SliceTask } from '../../executor/slice-task.js';
+import { programOf } from '../../generate/slice.js';
+import type { Program } from '../../program/program.js';
+import type { Value } from '../../program/value.js';
+import type { Crash } from '../../protocol/crash.js';
+import { crashOf, type CrashOutcome, type Outcome } from '../../protocol/outcome.js';
+import { UsageError } from '../../support/usage-error.js';
+import { BlockTimeline } from '../block-timeline.js';
+import type { EntryState } from '../entry-state.js';
+import { learnFrom, learnFromGain } from '../learn-from.js';
+import { Scheduler, type Turn } from '../scheduler.js';
+import type { SeedSource } from '../seeds/seed-source.js';
+import { Slicer, type Extent } from '../slicer.js';
+import type { WiringTests } from '../wiring.js';
+import type { Stage, StageContext, StageResult } from './stage.js';
+
+/** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
+const SANITIZED_EVERY = 3;
+/** So many slices in a row without a call mean that none can be made. */
+const MOST_IDLE_SLICES = 500;
+const MOST_BROKEN_SLICES = 20;
+/** Under `--calls`, what a slice costs besides its calls, in calls. */
+const COUNTED_COST = { slice: 30, stall: 5000 };
+
+/** The program that a slice crashed in. A crash before the first one needs no call at all. */
+function crashedProgram(last: Program, { run, diagnosis }: CrashOutcome, { tool }: SliceTask): Program {
+  const phase = run.exit?.phase;
+  if (phase === 'load' || (phase === 'setup' && run.counts.length === 0 && run.index === 0))
+    return { steps: [] };
+  return diagnosis.devicePlace ? { ...last, watch: { device: tool } } : last;
+}
+
+/** The main stage: runs one slice of the entry whose turn it is, and learns from it. */
+export class FuzzingStage implements Stage {
+  readonly name = 'fuzzing';
+  readonly timeline = new BlockTimeline();
+  slices = 0;
+  private readonly scheduler = new Scheduler();
+  private readonly slicer: Slicer;
+  private brokenSlices = 0;
+  private idleSlices = 0;
+  private readonly recent = new Map<SliceExecutor, EntryState[]>();
+
+  constructor(
+    private readonly context: StageContext,
+    private readonly sources: SeedSource[],
+    private readonly wiring: WiringTests,
+    samples: Value[],
+  ) {
+    const { session, target, random } = context;
+    this.slicer = new Slicer(session.executorConfig, target.binaries, samples, sources, random);
+    for (const surface of target.surfaces) {
+      this.scheduler.add(surface, [...surface.entries.values()]);
+      surface.onDiscovery.push((state) => this.scheduler.add(surface, [state]));
+    }
+  }
+
+  /** Some entry has yet to have its first slice. */
+  get isSweeping(): boolean {
+    return this.scheduler.isSweeping;
+  }
+
+  async run(executor: SliceExecutor): Promise<StageResult | undefined> {
+    const { budget, random, log, isNewCrash } = this.context;
+    const turn = this.idleSlices < MOST_IDLE_SLICES ? this.scheduler.next() : undefined;
+    if (!turn) return undefined;
+    const { surface, state } = turn;
+    const { task, extent } = this.plan(turn);
+    const { raw, gain, isRemote } = await executor.runSlice(surface.spec, task);
+    this.recent.set(executor, [...(this.recent.get(executor) ?? []).slice(-64), state]);
+    const outcome = outcomeOf(interpret(raw, task.names), surface.context);
+    this.checkChild(outcome, state);
+
+    if (gain) learnFromGain(state, gain);
+    this.timeline.add(gain?.blocks ?? 0, budget.searchSeconds);
+    const { slice } = task;
+    const { isNews, last } = learnFrom({ surface, state, slice, outcome, random, sources: this.sources });
+    this.wiring.noteSlice(surface, state);
+    const crashed = crashOf(outcome);
+    const crashes: Crash[] = crashed
+      ? [
+          {
+            program: crashedProgram(last.program, crashed, task),
+            outcome: crashed,
+            surface: surface.name,
+            focus: state.entry.name,
+            slice,
+            before: this.precursors(executor, raw.earlier ?? 0),
+          },
+        ]
+      : [];
+
+    const { counts, milliseconds } = outcome.run;
+    const calls = counts.reduce((sum, count) => sum + count.calls, 0);
+    const overhead = outcome.type === 'limit' ? COUNTED_COST.stall : COUNTED_COST.slice;
+    const result = {
+      cost: budget.isCounted ? calls + overhead : milliseconds,
+      gain: Number(isNews) + (gain?.blocks ?? 0) + crashes.filter(isNewCrash).length,
+      crashes,
+    };
+    this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
+    this.slices++;
+    budget.spend(extent, calls);
+    this.scheduler.charge(turn, result.cost, result.gain > 0);
+    log.debug(
+      {
+        entry: state.entry.name,
+        calls,
+        ms: Math.round(milliseconds),
+        died: crashed?.diagnosis.kind ?? false,
+        phase: crashed?.exit.phase,
+        news: isNews,
+        worker: isRemote,
+      },
+      'slice',
+    );
+    return result;
+  }
+
+  private plan({ surface, state }: Turn): { task: SliceTask; extent: Extent } {
+    const { session, budget } = this.context;
+    const isSanitized =
+      state.isFuzzed && state.accepted > 0 && state.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1;
+    const tool = isSanitized ? session.options.cudaSanitizer : undefined;
+    const planned = budget.extentFor(state, this.scheduler.size);
+    // Starting the tool takes about a second.
+    const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
+    const { slice, names } = this.slicer.cut(surface, state, extent);
+    const othersMs = names
+      .map((name) => surface.entries.get(name))
+      .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
+    const callMs = Math.max(budget.callLimitFor(state), ...othersMs);
+    return {
+      task: { surface: surface.name, slice, names, callMs, reuse: !state.needsFreshChild, tool },
+      extent,
+    };
+  }
+
+  /** A target can break the child, as by replacing built-ins. That costs a slice, unless nothing else happens. */
+  private checkChild(outcome: Outcome, { entry }: EntryState): void {
+    this.brokenSlices = outcome.type === 'error' ? this.brokenSlices + 1 : 0;
+    if (outcome.type !== 'error') return;
+    const { during, message } = outcome;
+    this.context.log.warn({ entry: entry.name, error: message }, 'a child failed');
+    if (during === 'setup') throw new UsageError(`The config file's setup threw: ${message}`);
+    if (during !== 'work') throw new UsageError(`The target did not load again: ${message}`);
+    if (this.brokenSlices > MOST_BROKEN_SLICES)
+      throw new Error(`A child failed while it ran ${entry.name}: ${message}`);
+  }
+
+  /** An accepted program of each entry that the child had worked on before. */
+  private precursors(executor: SliceExecutor, earlier: number): Program[] {
+    const states = earlier === 0 ? [] : (this.recent.get(executor) ?? []).slice(-earlier - 1, -1);
+    return [...new Set(states)].flatMap(({ seeds }) => seeds.accepted.slice(0, 1).map(programOf));
+  }
+}

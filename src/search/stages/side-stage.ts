@@ -1,0 +1,40 @@
+// What the side stages have in common.
+import type { Program } from '../../program/program.js';
+import type { Crash } from '../../protocol/crash.js';
+import type { Outcome } from '../../protocol/outcome.js';
+import type { EntryState } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import type { TargetState } from '../target-state.js';
+import type { StageContext, StageResult } from './stage.js';
+
+export interface Candidate {
+  surface: SurfaceState;
+  state: EntryState;
+  count: number;
+}
+
+/** The fuzzed entries that are ready, those with the lowest count first. */
+export function leastServed(
+  { surfaces }: TargetState,
+  counts: ReadonlyMap<EntryState, number>,
+  isReady: (state: EntryState) => boolean,
+): Candidate[] {
+  const ready = surfaces.flatMap((surface) =>
+    [...surface.entries.values()]
+      .filter((state) => state.isFuzzed && isReady(state))
+      .map((state) => ({ surface, state, count: counts.get(state) ?? 0 })),
+  );
+  return ready.sort((one, other) => one.count - other.count);
+}
+
+/** Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design. */
+export function sideResult(
+  { isNewCrash }: StageContext,
+  outcome: Outcome,
+  { program, ...origin }: Pick<Crash, 'surface' | 'focus'> & { program: Program | undefined },
+  began: number,
+): StageResult {
+  const counts = outcome.type === 'crash' && outcome.exit.phase !== 'load' && program;
+  const crashes = counts ? [{ ...origin, program, outcome }] : [];
+  return { cost: performance.now() - began, gain: crashes.filter(isNewCrash).length, crashes };
+}

@@ -1,0 +1,40 @@
+import type { Executor } from '../../executor/executor.js';
+import type { Session } from '../../executor/session.js';
+import type { Random } from '../../generate/random.js';
+import type { Crash } from '../../protocol/crash.js';
+import type { Log } from '../../support/log.js';
+import type { Budget } from '../budget.js';
+import type { TargetState } from '../target-state.js';
+
+export interface StageResult {
+  /** What it took: milliseconds, or under `--calls` a measure that does not depend on the clock. */
+  cost: number;
+  /** How many new things it showed: behaviours, blocks and sorts of crash. */
+  gain: number;
+  crashes: Crash[];
+}
+
+/** One way to spend the search's budget. Each run of it is a short piece of work for one executor. */
+export interface Stage {
+  readonly name: string;
+  /** Undefined when it has nothing to do now. */
+  run(executor: Executor): Promise<StageResult | undefined>;
+}
+
+/** A stage that runs kept programs again, between slices, for what a slice cannot show. */
+export interface SideStage extends Stage {
+  /** Side stages share their turns. In each the highest is asked first, and 0 sits the turn out. */
+  priority(turn: number): number;
+}
+
+/** What each stage is made from. */
+export interface StageContext {
+  session: Session;
+  target: TargetState;
+  budget: Budget;
+  /** All stages share it, so the order of their draws is part of what a seed means. */
+  random: Random;
+  log: Log;
+  /** Whether no crash of this sort has been seen yet. */
+  isNewCrash: (crash: Crash) => boolean;
+}

@@ -1,0 +1,54 @@
+import type { Executor } from '../../executor/executor.js';
+import { ExecutorReproducer } from '../../executor/reproducer.js';
+import { programOf } from '../../generate/slice.js';
+import type { Program } from '../../program/program.js';
+import { joinPrograms } from '../../program/walk.js';
+import type { EntryState } from '../entry-state.js';
+import { leastServed, sideResult } from './side-stage.js';
+import type { SideStage, StageContext, StageResult } from './stage.js';
+
+const SEEDS_PER_ENDING = 12;
+const ENDINGS = ['worker', 'exit', 'return'] as const;
+
+const isReady = ({ seeds, stalls, writesOutOfBounds }: EntryState) =>
+  seeds.accepted.length > 0 && stalls === 0 && !writesOutOfBounds;
+
+/** Ends a real process or worker thread while the results of accepted calls are alive. */
+export class TeardownStage implements SideStage {
+  readonly name = 'teardown';
+  /** For each entry, how many endings it has been through. */
+  private readonly ended = new Map<EntryState, number>();
+
+  constructor(private readonly context: StageContext) {}
+
+  /** Each run needs a fresh Node. So it leads one turn in four, and takes one in eight if no other wants that. */
+  priority(turn: number): number {
+    return turn % 4 === 1 ? 3 : turn % 8 === 7 ? 1 : 0;
+  }
+
+  async run(executor: Executor): Promise<StageResult | undefined> {
+    const { session, target, random } = this.context;
+    const ready = leastServed(target, this.ended, isReady);
+    const [first] = ready;
+    // Once each entry has had each ending, more are seldom worth a process.
+    if (!first || (first.count >= ENDINGS.length && !random.chance(1 / first.count))) return undefined;
+    const began = performance.now();
+    const { surface, count } = first;
+    const chosen = ready
+      .filter((one) => one.surface === surface && one.count === count)
+      .slice(0, SEEDS_PER_ENDING);
+    const parts = chosen.map(({ state }) => {
+      this.ended.set(state, count + 1);
+      const { accepted } = state.seeds;
+      return programOf(count < ENDINGS.length ? accepted[0]! : random.pick(accepted));
+    });
+    const program: Program = { ...joinPrograms(parts), ending: ENDINGS[count % ENDINGS.length] };
+    const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
+    return sideResult(
+      this.context,
+      await reproducer.run([program], 'script'),
+      { surface: surface.name, program },
+      began,
+    );
+  }
+}

@@ -1,0 +1,62 @@
+// A crash that recurs may still be no fault of the addon.
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { allCalls, contentsOf } from '../program/walk.js';
+import { crashOf } from '../protocol/outcome.js';
+import type { Reproducer } from '../protocol/reproducer.js';
+import { asScript } from './attempt.js';
+import { recurs } from './confirm.js';
+import { withDevicePlace } from './device-place.js';
+import { draftNote, LOADING, type Fault, type Verdict } from './verdict.js';
+import type { TriageView } from './view.js';
+
+async function isNodesOwn(
+  { program, outcome, entry }: Fault,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<boolean> {
+  const { record, phase } = outcome.exit;
+  const isOnStack = record?.frames.some(({ module }) => view.isTarget(module));
+  if (!record || isOnStack || record.facts?.native || record.facts?.detector || phase === 'load')
+    return false;
+  if (view.usesNodeApi && program.steps.length > 0)
+    return recurs(outcome, await reproducer.run([program], 'muted-script').then(crashOf));
+  return (
+    phase === 'call' &&
+    outcome.run.entry === entry &&
+    ['assertion', 'fatal-error'].includes(outcome.diagnosis.kind)
+  );
+}
+
+/** A canary before a view lies in its ArrayBuffer, all of which JavaScript may write. */
+function mayBeJavaScripts({ program, outcome }: Fault, view: TriageView): boolean {
+  const { detector, fault, offset } = outcome.exit.record?.facts ?? {};
+  if (detector !== 'guarded-arguments' || fault !== 'canary' || Number(offset) >= 0) return false;
+  const hasPrefix = contentsOf(program.steps).values.some((value) => value.kind === 'bytes' && value.offset);
+  return hasPrefix && !allCalls(program.steps).every(({ entry }) => view.isNative(entry));
+}
+
+/** The fault, or the note that it turns out to be. */
+export async function ruleOutFalseAlarms(
+  fault: Fault,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<Verdict> {
+  const { program, outcome } = fault;
+  const { kind, message } = outcome.diagnosis;
+  const note = (noteKind: string, why: string) =>
+    draftNote(noteKind, `${kind}: ${message}. ${why}`, program, outcome);
+  if (mayBeJavaScripts(fault, view)) return { type: 'dismissed', reason: 'written by JavaScript' };
+  const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
+  if (isMemory && view.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
+  const detaches = contentsOf(program.steps).steps.some(({ op }) => op === 'detach' || op === 'resize');
+  if (isMemory && detaches && outcome.exit.phase === 'async')
+    return note('detached-during-async', 'Node-API cannot pin a buffer while async work uses it.');
+  // With its functions muted the addon is still loaded, which may be all that it takes.
+  const loadAlone =
+    program.ending && program.steps.length > 0 ? { steps: [], ending: program.ending } : undefined;
+  if (loadAlone && (await asScript(reproducer, loadAlone))?.diagnosis.site === outcome.diagnosis.site)
+    return { ...fault, program: loadAlone, entry: LOADING };
+  if (await isNodesOwn(fault, reproducer, view))
+    return note('node-abort', 'Node ends like this without the addon too.');
+  return withDevicePlace(fault, reproducer);
+}

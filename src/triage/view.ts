@@ -1,0 +1,28 @@
+import type { CrashContext } from '../crash/crash-context.js';
+import type { Program } from '../program/program.js';
+import type { CrashOutcome } from '../protocol/outcome.js';
+
+/** All that triage knows of the target and of the run so far. It can change none of it. */
+export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDetector'> {
+  hasProbe: boolean;
+  /** Without it, the addon's functions cannot be muted for a control run. */
+  usesNodeApi: boolean;
+  /** False for an entry that is called only to help others, or is another shard's. */
+  isFuzzed(entry: string): boolean;
+  isNative(entry: string): boolean;
+  isUnsafe(entry: string): boolean;
+  /** False for a program that calls what is deprecated or skipped. */
+  mayRun(program: Program): boolean;
+  /** Whether a call seems to pass a handle of one type where its entry uses another's pointer unchecked. */
+  takesForeignHandle(program: Program): boolean;
+  /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
+  findingOf(outcome: CrashOutcome, entry: string): string | undefined;
+}
+
+/** How much work one crash is worth. */
+export interface Effort {
+  /** How often to run a script that fails the first time. */
+  runs: number;
+  /** False when shrinking should stop where it is. */
+  mayContinue: () => boolean;
+}

@@ -1,0 +1,81 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { chooseChecks } from '../../src/checks/registry.js';
+import { Findings } from '../../src/findings/findings.js';
+import type { ModuleSet, Surface } from '../../src/program/program.js';
+import { plainNote } from '../../src/protocol/note-draft.js';
+import { draftNote, type Fault } from '../../src/triage/verdict.js';
+import { BINARY, CONTEXT, crashIn, programCalling, type Failing } from '../triage/imagined.js';
+
+const IN_READ: Failing = { at: 0x110, facts: { native: 'read' } };
+
+const modulesOf = (surface: Surface): ModuleSet => ({
+  surface,
+  root: '/addon',
+  modules: [{ file: 'index.js' }],
+});
+
+function open(): Findings {
+  const findings = new Findings({
+    path: '/addon',
+    binaries: [BINARY],
+    context: CONTEXT,
+    active: chooseChecks([], { probe: true }),
+    hasPublicSurface: true,
+    nativeNames: ['read'],
+    entryOf: () => undefined,
+  });
+  onTestFinished(() => findings.close());
+  return findings;
+}
+
+function faultOf(entry: string, failing = IN_READ): Fault {
+  const confirmed = { runs: 3, hits: 3, plainNode: true };
+  return { ...crashIn(programCalling(entry), failing), type: 'fault', entry, confirmed, callMs: 2000 };
+}
+
+const filedIn = ({ filed }: Findings) => [...filed.values()].map(({ finding }) => finding);
+
+test('a fault becomes a finding with its script', async () => {
+  const { shown } = await open().file(faultOf('read'), modulesOf('native'));
+  expect(shown?.finding).toMatchObject({ function: 'read', kind: 'segfault', reach: 'native-only' });
+  expect(shown?.evidence.excerpt).toContain('addon.read();');
+});
+
+test.each<Surface[]>([
+  ['native', 'public'],
+  ['public', 'native'],
+])('one fault is one finding, told through the public API, from %s and then %s', async (...surfaces) => {
+  const findings = open();
+  for (const surface of surfaces)
+    await findings.file(faultOf(surface === 'public' ? 'load' : 'read'), modulesOf(surface));
+  expect(filedIn(findings)).toMatchObject([{ function: 'load', nativeFunction: 'read', reach: 'public' }]);
+  expect(findings.idsOf('native', 'read')).toEqual(findings.idsOf('public', 'load'));
+});
+
+test('a crash is known, unless it could show that the public API reaches the fault', async () => {
+  const findings = open();
+  const { hit } = await findings.file(faultOf('read'), modulesOf('native'));
+  expect(findings.findingOf('native', faultOf('alias').outcome, 'alias')).toBe(hit.id);
+  expect(findings.findingOf('public', faultOf('load').outcome, 'load')).toBeUndefined();
+  expect(
+    findings.findingOf('native', faultOf('read', { ...IN_READ, at: 0x120 }).outcome, 'read'),
+  ).toBeUndefined();
+});
+
+test('asking changes nothing, and filing a duplicate links its entry', async () => {
+  const findings = open();
+  const { hit } = await findings.file(faultOf('read'), modulesOf('native'));
+  findings.findingOf('native', faultOf('alias').outcome, 'alias');
+  expect(findings.idsOf('native', 'alias')).toEqual([]);
+  findings.fileDuplicate({ type: 'duplicate', id: hit.id, entry: 'alias' }, 'native');
+  expect(findings.idsOf('native', 'alias')).toEqual([hit.id]);
+});
+
+test('notes that differ only in their numbers are one, where a program shows them', () => {
+  const findings = open();
+  const { program, outcome } = faultOf('read');
+  for (const seconds of [2, 3])
+    findings.note(draftNote('slow', `took ${seconds} s`, program, outcome), modulesOf('native'));
+  for (const count of [2, 3]) findings.note(plainNote('config', `${count} files`));
+  expect(findings.notes.all.map(({ note }) => note.message)).toEqual(['took 2 s', '2 files', '3 files']);
+});

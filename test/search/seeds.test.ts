@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import type { Entry } from '../../src/program/entry.js';
+import type { Program } from '../../src/program/program.js';
+import { printExcerpt } from '../../src/program/script.js';
+import { numberValue, stringValue, type Value } from '../../src/program/value.js';
+import { EntryState } from '../../src/search/entry-state.js';
+import { ConfigSamples } from '../../src/search/seeds/config-samples.js';
+import { FollowUps } from '../../src/search/seeds/follow-ups.js';
+import { PublicRetries } from '../../src/search/seeds/public-retries.js';
+import { queued } from '../../src/search/seeds/queued.js';
+import { MOST_PER_SLICE } from '../../src/search/seeds/seed-source.js';
+import type { SurfaceState } from '../../src/search/surface-state.js';
+import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { calls, entriesIn, programCalling } from '../triage/imagined.js';
+
+const SLICE = sliceFor({ entry: exported('read') });
+const SURFACE = { mayRun: (program: Program) => !calls(program, 'skipped') } as SurfaceState;
+
+function stateOf(entry: Entry, samples: Value[][] = []): EntryState {
+  const settings = { timeoutMs: 1000, unsafe: false, samples };
+  return new EntryState({ entry, role: 'fuzz', settings, skipped: null, hidden: false }, false, true);
+}
+
+const numbered = (count: number) => Array.from({ length: count }, (_, at) => [numberValue(at)]);
+const excerpts = (programs: Program[]) =>
+  programs.map((program) => /addon.*?;/.exec(printExcerpt(program))?.[0]);
+
+test('queued programs come in their order, a few for each slice, and never a skipped call', () => {
+  const many = numbered(40).map((args) => ({ steps: [call(0, 'read', ...args)] }));
+  const once = (programs: Program[]) => ({ take: () => programs.splice(0) });
+  const source = queued([once([programCalling('skipped'), ...many]), once([programCalling('last')])]);
+  const state = stateOf(exported('read'));
+  const [first, second, third] = [1, 2, 3].map(() => source.take(state, SURFACE, SLICE));
+  expect(first.length).toBeLessThanOrEqual(MOST_PER_SLICE);
+  expect([...first, ...second]).toEqual([...many, programCalling('last')]);
+  expect(third).toEqual([]);
+});
+
+test("each of the config's samples is given once", () => {
+  const [source, state] = [new ConfigSamples(), stateOf(exported('read'), numbered(40))];
+  const given = [1, 2, 3].flatMap(() => source.take(state, SURFACE, SLICE));
+  expect(excerpts(given)).toEqual(numbered(40).map((_, at) => `addon.read(${at});`));
+});
+
+test("a member's samples wait for a receiver", () => {
+  const entry = exported('Db#get', { kind: 'method', key: 'get', owner: 'Db' });
+  const [source, state] = [new ConfigSamples(), stateOf(entry, numbered(1))];
+  expect(source.take(state, SURFACE, sliceFor({ entry, receivers: [] }))).toEqual([]);
+  expect(source.take(state, SURFACE, sliceFor({ entry, receivers: ['Db'] })).map(entriesIn)).toEqual([
+    ['Db', 'Db#get'],
+  ]);
+});
+
+test('an accepted call is followed by the same with each argument empty, for its own entry only', () => {
+  const [source, state] = [new FollowUps(), stateOf(exported('read'))];
+  const accepted = call(0, 'read', stringValue('a'), numberValue(3));
+  source.onAccepted(state, { steps: [], handles: [], call: accepted, accepted: true, weight: 1 });
+  expect(source.take(stateOf(exported('other')))).toEqual([]);
+  expect(excerpts(source.take(state))).toEqual(["addon.read('', 3);", "addon.read('a', 0);"]);
+  expect(source.take(state)).toEqual([]);
+});
+
+test('what broke a native function is tried on the public entries that run it, unless it needs a handle', () => {
+  const [wrapper, other] = [stateOf(exported('load')), stateOf(exported('save'))];
+  wrapper.natives.add('read');
+  const surface = {
+    entries: new Map([wrapper, other].map((state) => [state.entry.name, state])),
+  } as SurfaceState;
+  const source = new PublicRetries();
+  source.retry(surface, { steps: [call(0, 'read', numberValue(7))] }, 'read', 'read');
+  source.retry(surface, { steps: [call(0, 'open'), call(1, 'read', ref(0))] }, 'read', 'read');
+  expect([wrapper, other].map((state) => excerpts(source.take(state)))).toEqual([['addon.load(7);'], []]);
+});

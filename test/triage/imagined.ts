@@ -1,0 +1,122 @@
+// An addon that is only a rule for how a program fails, so that triage is tested without a process.
+import { CHECKS } from '../../src/checks/registry.js';
+import type { CrashContext } from '../../src/crash/crash-context.js';
+import { outcomeOf } from '../../src/crash/outcome-of.js';
+import { programsOf } from '../../src/generate/programs.js';
+import { callsOf, type Program } from '../../src/program/program.js';
+import type { Crash } from '../../src/protocol/crash.js';
+import type { CrashRecord, ExitInfo, Phase } from '../../src/protocol/exit-info.js';
+import type { CrashOutcome, Outcome, Run } from '../../src/protocol/outcome.js';
+import type { Reproducer, RunMode } from '../../src/protocol/reproducer.js';
+import type { Effort, TriageView } from '../../src/triage/view.js';
+import { call } from '../generate/slices.js';
+
+export const BINARY = '/addon/addon.node';
+
+export const CONTEXT: CrashContext = {
+  isTarget: (module) => module === BINARY,
+  sandboxed: true,
+  checks: CHECKS,
+};
+
+/** How the addon fails. By default it is a null read in the program's last call. */
+export interface Failing {
+  /** The offset of the instruction, in a function that starts at the multiple of 0x100 below it. */
+  at: number;
+  entry?: string;
+  signal?: string;
+  address?: bigint;
+  phase?: Phase;
+  limit?: ExitInfo['limit'];
+  facts?: Record<string, string>;
+  trace?: string;
+  output?: string;
+  /** The stack holds no frame of the addon. */
+  isInNode?: boolean;
+}
+
+/** `earlier` are the programs that the same child has run. */
+export type Rule = (
+  program: Program,
+  run: { how: RunMode; timeoutMs: number; earlier: Program[] },
+) => Failing | undefined | false;
+
+const runOf = (index: number): Run => ({
+  index,
+  samples: [],
+  counts: [],
+  messages: [],
+  ending: { output: '' },
+  milliseconds: 1,
+});
+
+/** Made as a real one is, from a crash record. */
+export function crashOutcome(program: Program, failing: Failing, index = 0): CrashOutcome {
+  const { at, address = 0n, phase = 'call', limit, trace, output = '', isInNode } = failing;
+  const { signal = limit ? 'SIGKILL' : 'SIGSEGV', entry = callsOf(program).at(-1)?.entry } = failing;
+  const record: CrashRecord = {
+    ...{ signal, code: 1, address, stackPointer: 1n << 46n, errno: 0, mainThread: true },
+    frames: [{ module: isInNode ? process.execPath : BINARY, offset: at, start: at & ~0xff }],
+    facts: failing.facts ?? (entry && phase === 'call' && !isInNode ? { native: entry } : {}),
+  };
+  const exit = { signal, limit, record: limit ? undefined : record, output, phase };
+  return outcomeOf(
+    { ...runOf(index), exit, entry, trace, samples: limit ? [record] : [] },
+    CONTEXT,
+  ) as CrashOutcome;
+}
+
+export type Imagined = Reproducer & { runs: { how: RunMode; programs: Program[] }[] };
+
+export function imagined(rule: Rule, timeoutMs = 2000, runs: Imagined['runs'] = []): Imagined {
+  async function run(programs: Program[], how: RunMode, from = 0): Promise<Outcome> {
+    runs.push({ how, programs });
+    for (const [at, program] of programs.entries()) {
+      const failing = rule(program, { how, timeoutMs, earlier: programs.slice(0, at) });
+      if (failing) return crashOutcome(program, failing, from + at);
+    }
+    return { type: 'ok', run: runOf(from + programs.length - 1) };
+  }
+  return {
+    runs,
+    timeoutMs,
+    run,
+    rerun({ from, count, ...slice }) {
+      const programAt = programsOf({ ...slice, from, count });
+      return run(
+        Array.from({ length: count - from }, (_, at) => programAt(from + at).program),
+        'fork',
+        from,
+      );
+    },
+    withTimeout: (milliseconds) => imagined(rule, milliseconds, runs),
+  };
+}
+
+/** Of a run that has no finding yet. It is frozen, so that triage cannot write to it. */
+export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
+  Object.freeze({
+    isTarget: CONTEXT.isTarget,
+    hasProbe: true,
+    usesNodeApi: true,
+    isFuzzed: () => true,
+    isNative: () => true,
+    isUnsafe: () => false,
+    mayRun: () => true,
+    takesForeignHandle: () => false,
+    findingOf: () => undefined,
+    ...more,
+  });
+
+export const always = () => true;
+export const EFFORT: Effort = { runs: 3, mayContinue: always };
+
+export function crashIn(program: Program, failing: Failing, more: Partial<Crash> = {}): Crash {
+  return { program, outcome: crashOutcome(program, failing), surface: 'native', ...more };
+}
+
+export const entriesIn = (program: Program) => callsOf(program).map(({ entry }) => entry);
+export const calls = (program: Program, entry: string) => entriesIn(program).includes(entry);
+export const programCalling = (...entries: string[]): Program => ({
+  steps: entries.map((entry, id) => call(id, entry)),
+});

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import type { Program } from '../../src/program/program.js';
+import type { Crash } from '../../src/protocol/crash.js';
+import { isolate } from '../../src/triage/isolate.js';
+import { exported, sliceFor } from '../generate/slices.js';
+import {
+  always,
+  calls,
+  crashIn,
+  crashOutcome,
+  entriesIn,
+  imagined,
+  programCalling,
+  type Rule,
+} from './imagined.js';
+
+const AT = { at: 0x110 };
+const collects = (program: Program) => program.steps.some(({ op }) => op === 'gc');
+const isolated = (crash: Crash, rule: Rule) => isolate(crash, imagined(rule), always);
+const sliceOf = (fixed: Program[]) => ({
+  ...sliceFor({ entry: exported('read') }),
+  fixed,
+  count: fixed.length,
+});
+
+test('a program that fails by itself is kept as it is, after one run', async () => {
+  const crash = crashIn(programCalling('read'), AT);
+  const addon = imagined(() => AT);
+  expect((await isolate(crash, addon, always))?.program).toBe(crash.program);
+  expect(addon.runs).toHaveLength(1);
+});
+
+test("a finalizer's fault gets the collection that brings it out", async () => {
+  const crash = crashIn(programCalling('make'), { ...AT, phase: 'gc' });
+  const found = await isolated(crash, (program) => collects(program) && { ...AT, phase: 'gc' });
+  expect(found?.program.steps.map(({ op }) => op)).toEqual(['call', 'gc']);
+});
+
+test('a fault at exit becomes one in a collection, only if it shows there too', async () => {
+  const crash = crashIn({ ...programCalling('make'), ending: 'exit' }, { ...AT, phase: 'exit' });
+  expect((await isolated(crash, () => AT))?.program.ending).toBeUndefined();
+  expect((await isolated(crash, ({ ending }) => ending && AT))?.program.ending).toBe('exit');
+});
+
+test('damage from an earlier program of the slice is joined to the one that met it', async () => {
+  const programs = ['a', 'b', 'spoil', 'c', 'd', 'read', 'e'].map((entry) => programCalling(entry));
+  const crash = {
+    ...crashIn(programs[5], AT),
+    outcome: crashOutcome(programs[5], AT, 5),
+    slice: sliceOf(programs),
+  };
+  const found = await isolated(
+    crash,
+    (program, { earlier }) =>
+      calls(program, 'read') && [...earlier, program].some((one) => calls(one, 'spoil')) && AT,
+  );
+  expect(entriesIn(found!.program)).toEqual(['spoil', 'read']);
+});
+
+test('damage from an earlier slice is found among what the child ran before', async () => {
+  const program = programCalling('read');
+  const crash = crashIn(program, AT, { slice: sliceOf([program]), before: [programCalling('spoil')] });
+  const found = await isolated(crash, (other) => calls(other, 'spoil') && calls(other, 'read') && AT);
+  expect(entriesIn(found!.program)).toEqual(['spoil', 'read']);
+});
+
+test('a crash that nothing brings back gives nothing', async () => {
+  const program = programCalling('read');
+  expect(
+    await isolated(crashIn(program, AT, { slice: sliceOf([program]) }), () => undefined),
+  ).toBeUndefined();
+});

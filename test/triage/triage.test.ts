@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { numberValue } from '../../src/program/value.js';
+import type { Crash } from '../../src/protocol/crash.js';
+import type { Phase } from '../../src/protocol/exit-info.js';
+import { triage } from '../../src/triage/triage.js';
+import type { TriageView } from '../../src/triage/view.js';
+import { buffer, call } from '../generate/slices.js';
+import {
+  calls,
+  crashIn,
+  EFFORT,
+  imagined,
+  programCalling,
+  viewWith,
+  type Failing,
+  type Rule,
+} from './imagined.js';
+
+const AT = { at: 0x110 };
+const CRASH = crashIn(programCalling('a', 'read'), AT, { focus: 'read' });
+const readFails: Rule = (program) => calls(program, 'read') && AT;
+
+const verdictOn = async (crash: Crash, rule: Rule, view = viewWith()) =>
+  (await triage(crash, imagined(rule), view, EFFORT)).verdict;
+
+test('a fault is shrunk, confirmed and blamed', async () => {
+  expect(await verdictOn(CRASH, readFails)).toMatchObject({
+    type: 'fault',
+    entry: 'read',
+    program: { steps: [{ entry: 'read' }] },
+    confirmed: { hits: 3, plainNode: true },
+  });
+});
+
+test('a crash of a known finding is its duplicate, and costs no run', async () => {
+  const addon = imagined(readFails);
+  const { verdict } = await triage(CRASH, addon, viewWith({ findingOf: () => 'abc' }), EFFORT);
+  expect(verdict).toEqual({ type: 'duplicate', id: 'abc', entry: 'read' });
+  expect(addon.runs).toEqual([]);
+});
+
+test('one that turns out to be known once it runs alone is a duplicate too, and is not confirmed', async () => {
+  const addon = imagined(() => ({ at: 0x220 }));
+  const view = viewWith({
+    findingOf: ({ diagnosis }) => (diagnosis.site.endsWith('0x220') ? 'abc' : undefined),
+  });
+  expect((await triage(CRASH, addon, view, EFFORT)).verdict).toMatchObject({ type: 'duplicate', id: 'abc' });
+  expect(addon.runs.filter(({ how }) => how !== 'fork')).toEqual([]);
+});
+
+test('other faults that shrinking meets come back beside the verdict', async () => {
+  const rule: Rule = (program) => calls(program, 'read') && (calls(program, 'a') ? AT : { at: 0x220 });
+  const { verdict, others } = await triage(
+    { ...CRASH, surface: 'public' },
+    imagined(rule),
+    viewWith(),
+    EFFORT,
+  );
+  expect(verdict).toMatchObject({ type: 'fault', program: { steps: [{ entry: 'a' }, { entry: 'read' }] } });
+  expect(new Set(others.map(({ surface, outcome }) => `${surface} ${outcome.diagnosis.site}`))).toEqual(
+    new Set(['public segfault addon.node+0x220']),
+  );
+});
+
+test.each<[string, Failing, Rule, Partial<TriageView>]>([
+  ['unconfirmed', AT, () => undefined, {}],
+  ['unconfirmed', AT, (_, { how }) => how === 'fork' && AT, {}],
+  ['runaway-memory', { ...AT, limit: 'memory' }, readFails, {}],
+  ['sandbox', { ...AT, output: 'EACCES: no\n' }, () => ({ ...AT, output: 'EACCES: no\n' }), {}],
+  ['unsafe', AT, readFails, { isUnsafe: () => true }],
+  [
+    'node-abort',
+    { ...AT, isInNode: true },
+    (program) => calls(program, 'read') && { ...AT, isInNode: true },
+    {},
+  ],
+])('what proves no fault is a note: %s (%#)', async (kind, first, rule, view) => {
+  const crash = crashIn(CRASH.program, first);
+  expect(await verdictOn(crash, rule, viewWith(view))).toMatchObject({ type: 'note', kind });
+});
+
+test("a crash inside Node is the addon's if it goes when the addon's functions do nothing", async () => {
+  const inNode = { ...AT, isInNode: true };
+  const rule: Rule = (program, { how }) => how !== 'muted-script' && calls(program, 'read') && inNode;
+  expect(await verdictOn(crashIn(CRASH.program, inNode), rule)).toMatchObject({ type: 'fault' });
+});
+
+test('a call that was stopped, and is quick alone, is dismissed', async () => {
+  const stopped = crashIn(CRASH.program, { ...AT, limit: 'time' });
+  expect(await verdictOn(stopped, () => undefined)).toEqual({
+    type: 'dismissed',
+    reason: 'finishes in time',
+  });
+});
+
+test('whatever the addon does from run to run, a crash gets a verdict and stays as it was', async () => {
+  const failing = fc.record({
+    at: fc.constantFrom(0x110, 0x220),
+    signal: fc.constantFrom('SIGSEGV', 'SIGABRT'),
+    address: fc.constantFrom(0n, 1n << 30n),
+    phase: fc.constantFrom<Phase>('call', 'async', 'gc'),
+    limit: fc.constantFrom<Failing['limit']>(undefined, undefined, undefined, 'time', 'memory'),
+  });
+  const types = new Set<string>();
+  const law = fc.asyncProperty(
+    failing,
+    fc.infiniteStream(fc.option(failing, { nil: undefined, freq: 3 })),
+    async (first, later) => {
+      const crash = crashIn({ steps: [call(0, 'a'), call(1, 'read', buffer(0), numberValue(9))] }, first);
+      const before = structuredClone(crash);
+      types.add((await verdictOn(crash, () => later.next().value)).type);
+      expect(crash).toEqual(before);
+    },
+  );
+  await fc.assert(law, { seed: 1, numRuns: 200 });
+  expect([...types].sort()).toEqual(['dismissed', 'fault', 'note']);
+});
