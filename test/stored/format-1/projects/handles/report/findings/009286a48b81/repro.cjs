@@ -1,0 +1,6 @@
+'use strict';
+const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? '/project/handles.node');
+const addon = require(target);
+
+const timer = addon.createTimer();
+addon.codecInitial(timer);

@@ -1,0 +1,5 @@
+'use strict';
+const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? '/project/overruns.node');
+const addon = require(target);
+
+addon.blankLine(Buffer.alloc(1));

@@ -1,0 +1,5 @@
+'use strict';
+const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? '/project/signatures.node');
+const addon = require(target);
+
+addon.paginate({ itemTotal: 0, layout: { rowCount: 0 } });
