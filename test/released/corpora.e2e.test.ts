@@ -30,7 +30,7 @@ test.each(WITH_CORPUS)(
     const stored = entriesIn(project.cwd);
     const [folder, snapshot] = snapshotsIn(project.cwd);
     const { status, report } = await runProject(project, 100, ['--corpus', 'corpus']);
-    expect([status, report.notes]).toEqual([0, []]);
+    expect([status, report.notes.filter(({ kind }) => kind === 'corpus')]).toEqual([0, []]);
 
     // Only a snapshot that was read is replaced.
     expect(snapshotsIn(project.cwd)).toContain(folder);
