@@ -65,11 +65,15 @@ export class SurfaceState implements Runnable {
     return entry.owner === undefined ? [] : this.objects.receiversOf(entry.owner);
   }
 
-  /** Whether a call passes a handle of one type where its entry uses another's pointer unchecked. */
-  takesForeignHandle({ steps }: Program): boolean {
-    if (this.objects.typeCount < 2) return false;
+  takesForeignHandle(program: Program): boolean {
+    return this.foreignCallsIn(program).length > 0;
+  }
+
+  /** The calls that seem to pass a handle of one type where their entry uses another's pointer unchecked. */
+  foreignCallsIn({ steps }: Program): Call[] {
+    if (this.objects.typeCount < 2) return [];
     const handles = this.objects.handlesOf(steps);
-    return callsOf({ steps }).some((call) => this.misusesHandle(call, handles));
+    return callsOf({ steps }).filter((call) => this.misusesHandle(call, handles));
   }
 
   /** What was kept before the types of handles were known may pass the wrong ones. */

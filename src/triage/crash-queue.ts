@@ -1,4 +1,5 @@
 // The crashes that wait for triage: one of each sort, the most telling first.
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import type { Surface } from '../program/program.js';
 import type { Crash } from '../protocol/crash.js';
 import { isPrivate } from '../target/entry-names.js';
@@ -17,7 +18,7 @@ export interface QueuedCrash {
 
 export type TakenCrash = QueuedCrash & { isFirstOfCause: boolean };
 
-type View = Pick<TriageView, 'isFuzzed' | 'takesForeignHandle'>;
+type View = Pick<TriageView, 'isFuzzed' | 'foreignCallsIn'>;
 
 /** A crash that came to nothing may be understood from another instance. After so many, ever fewer are tried. */
 const ATTEMPTS = 3;
@@ -25,6 +26,14 @@ const ATTEMPTS = 3;
 export const isHang = ({ crash }: QueuedCrash): boolean => crash.outcome.exit.limit === 'time';
 
 const entryKey = ({ crash, entry }: QueuedCrash) => `${crash.surface} ${entry}`;
+
+/** After a foreign handle in any of its calls, a program may crash anywhere. One look stands for all those sites. */
+function sortOf(crash: Crash, view: View): string {
+  const { kind, site, excuse } = crash.outcome.diagnosis;
+  const followsForeign =
+    MEMORY_KINDS.includes(kind) && !excuse && view.foreignCallsIn(crash.program).length > 0;
+  return followsForeign ? 'foreign object' : (misuseIn(crash, view) ?? site);
+}
 
 export class CrashQueue {
   readonly waiting: QueuedCrash[] = [];
@@ -89,7 +98,7 @@ export class CrashQueue {
     const view = this.viewOf(crash.surface);
     const entry = likelyEntry(crash);
     if (entry !== undefined && !view.isFuzzed(entry)) return undefined;
-    const sort = misuseIn(crash, view) ?? crash.outcome.diagnosis.site;
+    const sort = sortOf(crash, view);
     return { crash, entry, sort, key: JSON.stringify([crash.surface, entry, sort]) };
   }
 }

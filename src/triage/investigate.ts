@@ -8,7 +8,7 @@ import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
 import { minimise } from './minimise.js';
 import { misuseByTrial } from './misuse-by-trial.js';
-import { findMisuse, isAftermath, knownBy, ofMisuse } from './misuse.js';
+import { findMisuse, knownBy, ofMisuse } from './misuse.js';
 import { underGuards } from './under-guards.js';
 import { blamedEntry, draftNote, duplicateOf, type Verdict } from './verdict.js';
 import type { Effort, TriageView } from './view.js';
@@ -55,7 +55,6 @@ export async function investigate(
     Math.min(reproducer.timeoutMs, Math.max(SHRINKING_MS, 3 * alone.outcome.run.milliseconds)),
   );
   const isolated = await findMisuse(alone, quick, view);
-  if (isAftermath(isolated.program, view)) return { type: 'dismissed', reason: 'aftermath' };
 
   const duplicate = ({ program, outcome }: FailingProgram, misuse: Misuse | undefined) =>
     duplicateOf(knownBy(misuse, outcome, view), blamedEntry(program, outcome), view);

@@ -31,23 +31,18 @@ export function failedQuestion(events: TraceEvent[]): TraceEvent | undefined {
 /** What the program and the trace suggest. Only `findMisuse` shows that a failed status is the cause. */
 export function misuseIn(
   { program, outcome }: FailingProgram,
-  view: Pick<TriageView, 'takesForeignHandle'>,
+  view: Pick<TriageView, 'foreignCallsIn'>,
 ): Misuse | undefined {
   const { diagnosis, exit, run } = outcome;
   if (!MEMORY_KINDS.includes(diagnosis.kind) || diagnosis.excuse) return undefined;
   const hasOtherReceiver = callsOf(program).some(
     ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
   );
-  if (hasOtherReceiver || view.takesForeignHandle(program)) return 'foreign object';
+  const last = callsOf(program).at(-1);
+  if (hasOtherReceiver || view.foreignCallsIn(program).some((call) => call === last)) return 'foreign object';
   return ['call', 'async', 'gc'].includes(exit.phase) && failedQuestion(decodeTrace(run.trace ?? ''))
     ? 'unchecked status'
     : undefined;
-}
-
-/** An earlier call took a handle of the wrong type. That call is the one to blame, and is tried by itself. */
-export function isAftermath({ steps }: Program, view: TriageView): boolean {
-  const last = steps.findLastIndex(({ op }) => op === 'call');
-  return view.takesForeignHandle({ steps: steps.slice(0, last) });
 }
 
 const PLAINEST: Partial<Record<Shape['type'], Value>> = {
@@ -93,13 +88,37 @@ async function upToFault(start: FailingProgram, reproducer: Reproducer): Promise
   return isSame ? { program: shorter, outcome: again } : start;
 }
 
+/**
+ * An earlier call that took a handle of the wrong type may have done the damage. It is blamed only if it fails
+ * without the calls after it, since the type may have been guessed wrongly.
+ */
+async function toForeignCall(
+  start: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<FailingProgram> {
+  const { program } = start;
+  const last = callsOf(program).at(-1);
+  const foreign = view.foreignCallsIn(program).findLast((call) => call !== last);
+  if (!foreign) return start;
+  const steps = program.steps.slice(0, program.steps.indexOf(foreign) + 1);
+  // Damage that it survives may still show at a guard page, or in a finalizer.
+  const guarded: Program = { steps: [...steps, { op: 'gc' }], watch: { bytes: 'after', heap: 'after' } };
+  for (const shorter of [{ ...program, steps }, guarded]) {
+    const outcome = await attempt(reproducer, shorter);
+    if (outcome?.type === 'crash')
+      return toForeignCall(await upToFault({ program: shorter, outcome }, reproducer), reproducer, view);
+  }
+  return start;
+}
+
 /** Finds the form in which a memory fault is best known, and the misuse, if one causes it. */
 export async function findMisuse(
   found: FailingProgram,
   reproducer: Reproducer,
   view: TriageView,
 ): Promise<FailingProgram & { misuse?: Misuse }> {
-  const start = await upToFault(found, reproducer);
+  const start = await toForeignCall(await upToFault(found, reproducer), reproducer, view);
   let current = start;
   // The receiver may be of the right class after all.
   if (callsOf(start.program).some(({ self }) => self?.kind === 'ref')) {

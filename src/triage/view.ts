@@ -1,5 +1,5 @@
 import type { CrashContext } from '../crash/crash-context.js';
-import type { Program } from '../program/program.js';
+import type { Call, Program } from '../program/program.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 
 /** All that triage knows of the target and of the run so far. It can change none of it. */
@@ -13,8 +13,8 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
   isUnsafe(entry: string): boolean;
   /** False for a program that calls what is deprecated or skipped. */
   mayRun(program: Program): boolean;
-  /** Whether a call seems to pass a handle of one type where its entry uses another's pointer unchecked. */
-  takesForeignHandle(program: Program): boolean;
+  /** The calls that seem to pass a handle of the wrong type. That is a guess, made partly from names. */
+  foreignCallsIn(program: Program): Call[];
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(outcome: CrashOutcome, entry: string): string | undefined;
 }

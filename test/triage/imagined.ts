@@ -103,7 +103,7 @@ export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
     isNative: () => true,
     isUnsafe: () => false,
     mayRun: () => true,
-    takesForeignHandle: () => false,
+    foreignCallsIn: () => [],
     findingOf: () => undefined,
     ...more,
   });

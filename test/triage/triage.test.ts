@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue } from '../../src/program/value.js';
 import type { Crash } from '../../src/protocol/crash.js';
 import type { Phase } from '../../src/protocol/exit-info.js';
@@ -84,6 +85,45 @@ test("a crash inside Node is the addon's if it goes when the addon's functions d
   const inNode = { ...AT, isInNode: true };
   const rule: Rule = (program, { how }) => how !== 'muted-script' && calls(program, 'read') && inNode;
   expect(await verdictOn(crashIn(CRASH.program, inNode), rule)).toMatchObject({ type: 'fault' });
+});
+
+describe('after a call that seems to take a handle of the wrong type', () => {
+  const crash = crashIn(programCalling('open', 'attach', 'read'), AT);
+  const view = viewWith({
+    foreignCallsIn: (program) => callsOf(program).filter(({ entry }) => entry === 'attach'),
+  });
+
+  test('a fault that does not need that call is found without it', async () => {
+    const verdict = await verdictOn(crash, readFails, view);
+    expect(verdict).toMatchObject({ type: 'fault', entry: 'read', program: { steps: [{ entry: 'read' }] } });
+    expect(verdict).not.toHaveProperty('program.misuse');
+  });
+
+  test('one that needs it is found too, where that call is harmless by itself', async () => {
+    const verdict = await verdictOn(
+      crash,
+      (program) => calls(program, 'attach') && calls(program, 'read') && AT,
+      view,
+    );
+    expect(verdict).toMatchObject({
+      type: 'fault',
+      program: { steps: [{ entry: 'attach' }, { entry: 'read' }] },
+    });
+    expect(verdict).not.toHaveProperty('program.misuse');
+  });
+
+  test.each([
+    ['plainly', () => true],
+    ['under guards', ({ watch }: Program) => watch?.heap !== undefined],
+  ])('that call is blamed if it fails alone, %s', async (_, isCaught) => {
+    const rule: Rule = (program) =>
+      calls(program, 'attach') && (calls(program, 'read') ? AT : isCaught(program) && { at: 0x220 });
+    expect(await verdictOn(crash, rule, view)).toMatchObject({
+      type: 'fault',
+      entry: 'attach',
+      program: { misuse: 'foreign object' },
+    });
+  });
 });
 
 test('a call that was stopped, and is quick alone, is dismissed', async () => {

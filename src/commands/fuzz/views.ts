@@ -37,7 +37,7 @@ export function triageView(
     isNative: (entry) => surface?.entries.get(entry)?.entry.native ?? true,
     isUnsafe: (entry) => surface?.entries.get(entry)?.selection.settings.unsafe ?? false,
     mayRun: (program) => surface?.mayRun(program) ?? true,
-    takesForeignHandle: (program) => surface?.takesForeignHandle(program) ?? false,
+    foreignCallsIn: (program) => surface?.foreignCallsIn(program) ?? [],
     findingOf: (outcome, entry) => findings.findingOf(name, outcome, entry),
   };
 }
