@@ -2,7 +2,7 @@
 import { isFoundByTrial } from '../checks/registry.js';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { isThroughUnsetPointer, NULL_PAGES } from '../crash/recognisers/signals.js';
-import { isCloser } from '../learn/objects.js';
+import { isCloser } from '../learn/entry-roles.js';
 import { placeName } from '../program/places.js';
 import { callsOf, type Call, type Misuse } from '../program/program.js';
 import { contentsOf, usedIds } from '../program/walk.js';

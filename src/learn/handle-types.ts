@@ -1,4 +1,4 @@
-import { wordsOf } from './vocabulary.js';
+import { wordsOf } from '../support/name-words.js';
 
 const VERBS = new Set(['init', 'create', 'new', 'make', 'open', 'get', 'alloc', 'from', 'external']);
 

@@ -2,25 +2,16 @@
 import { isHandleOf } from '../generate/draft.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';
-import type { Observation, Product } from '../protocol/messages.js';
 import type { Call, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { isPrivate } from '../target/entry-names.js';
 import { contentsOf } from '../program/walk.js';
+import type { Observation, Product } from '../protocol/messages.js';
+import { isPrivate } from '../target/entry-names.js';
+import { isCloser, isConnector, isOpener } from './entry-roles.js';
 
 const MOST = { recipesOfType: 8, types: 400, stepsOfRecipe: 8, typesInSlice: 14, movesInSlice: 28 };
 
-const OPENER = /open|init|connect|start|begin|load|prepare|setup|^set|config/i;
-const CLOSER =
-  /close|destroy|free|delete|dispose|release|clear|reset|end$|stop|finali[sz]e|final$|abort|shutdown|unref|commit|drop|terminate/i;
-
-const lastPart = (entry: string) => entry.split(/[#.]/).at(-1)!;
-
-/** By its name, it ends the use of what it is given. */
-export const isCloser = (entry: string): boolean => CLOSER.test(lastPart(entry));
-
-const isOpening = ({ entry, access }: Call) =>
-  access === 'call' && OPENER.test(lastPart(entry)) && !isCloser(entry);
+const isOpening = ({ entry, access }: Call) => access === 'call' && isOpener(entry) && !isCloser(entry);
 
 function handleOf({ id, args }: Call, { argument, path, type }: Product): Handle | undefined {
   const holder = argument === undefined ? { id } : args[argument];
@@ -159,7 +150,7 @@ export class ObjectStore {
       const key = steps.flatMap((step) => (step.op === 'call' ? step.entry : [])).join();
       const score =
         (hasFinished ? 4 : 0) +
-        (/open|init|connect/i.test(lastPart(call.entry)) ? 2 : 0) -
+        (isConnector(call.entry) ? 2 : 0) -
         steps.length -
         (isPrivate(call.entry) ? 2 : 0);
       const recipe = { steps, handles: [handle, ...handles.filter((other) => other !== handle)] };
@@ -178,12 +169,11 @@ export class ObjectStore {
     const refs = contentsOf([call]).values.filter((value) => value.kind === 'ref');
     const needs = refs.map((ref) => handles.find((handle) => isHandleOf(handle, ref)));
     if (call.access === 'get' || needs.includes(undefined)) return;
-    const name = lastPart(call.entry);
     const move = {
       call,
       needs: [...new Set(needs as Handle[])],
-      opens: OPENER.test(name) ? 4 : 0.1,
-      closes: CLOSER.test(name) ? 4 : 0.2,
+      opens: isOpener(call.entry) ? 4 : 0.1,
+      closes: isCloser(call.entry) ? 4 : 0.2,
     };
     // The first is the plainest, and the latest have got furthest.
     const all = [...(this.moves.get(call.entry) ?? []), move];

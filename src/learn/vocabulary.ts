@@ -1,4 +1,5 @@
 import type { Random } from '../generate/random.js';
+import { wordsOf } from '../support/name-words.js';
 
 /** Distinct items, of which the latest count most: they come from the frontier of what has been reached. */
 export class Vocabulary<Item> {
@@ -21,9 +22,6 @@ export class Vocabulary<Item> {
     return [...random.some(all, count - latest.length), ...latest];
   }
 }
-
-export const wordsOf = (name: string) =>
-  (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 
 /** The exported constants whose names share most with the entry's, as `box_KEYBYTES` does with `box_open`. */
 export function constantsNear(

@@ -1,0 +1,24 @@
+/** The words of a name in any of the usual cases, in lower case: `getHTTPRate2` is `get`, `http`, `rate`, `2`. */
+export const wordsOf = (name: string): string[] =>
+  (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+
+/** An addon chooses its names, so only so many answers are kept. */
+const MOST_KEPT = 4096;
+
+/**
+ * Tells whether a name has a whole word that matches `word`. Two neighbours count as one too, as in `shutDown`.
+ * It keeps its answers, since the generator asks at each draw.
+ */
+export function hasWord(word: RegExp): (name: string) => boolean {
+  const whole = new RegExp(`^(?:${word.source})$`);
+  const answers = new Map<string, boolean>();
+  return (name) => {
+    const known = answers.get(name);
+    if (known !== undefined) return known;
+    const answer = wordsOf(name).some(
+      (one, at, all) => whole.test(one) || whole.test(one + (all[at + 1] ?? '')),
+    );
+    if (answers.size < MOST_KEPT) answers.set(name, answer);
+    return answer;
+  };
+}
