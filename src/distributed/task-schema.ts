@@ -95,7 +95,7 @@ const resultSchema = z.object({
     trace: z.string(),
     log: z.string(),
     deviceReport: z.string().optional(),
-    earlier: count.optional(),
+    history: texts.optional(),
     milliseconds: z.number(),
   }),
   gain: z.object({ numbers, strings: z.array(hex) }).optional(),

@@ -46,8 +46,8 @@ export class Executor implements SliceExecutor {
   private readonly servers = new Map<LaunchSpec, ForkServer>();
   /** What a preloaded target wrote as it loaded, and may count on. */
   private readonly kept = new Set<string>();
-  /** For each server, the child that has survived its slices and can take another, already warm. */
-  private readonly resting = new Map<ForkServer, { pid: number; slices: number }>();
+  /** For each server, the child that has survived its slices and can take another, already warm, and their entries. */
+  private readonly resting = new Map<ForkServer, { pid: number; entries: string[] }>();
   private fresh: ChildProcess | undefined;
   /** The last job left files, which are now gone. */
   private hadFiles = false;
@@ -196,23 +196,21 @@ export class Executor implements SliceExecutor {
 
   private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<RawResult> {
     const rested = reuse ? this.resting.get(server) : undefined;
-    const earlier =
-      rested && rested.slices < MOST_SLICES && isFit(rested.pid, this.config.options.memoryBytes)
-        ? rested.slices
-        : 0;
+    const isUsable =
+      rested && rested.entries.length < MOST_SLICES && isFit(rested.pid, this.config.options.memoryBytes);
+    const history = isUsable ? rested.entries : [];
     if (reuse) this.resting.delete(server);
     this.journal.order(job);
     let pid = 0;
     const raw = await this.attend(job, callMs, true, (onStart) =>
-      server.run(!reuse ? 'one-off' : earlier === 0 ? 'new' : 'resting', (started) =>
-        onStart((pid = started)),
-      ),
+      server.run(!reuse ? 'one-off' : isUsable ? 'resting' : 'new', (started) => onStart((pid = started))),
     );
     const rests = raw.status === undefined && raw.signal === undefined;
-    if (rests && reuse) this.resting.set(server, { pid, slices: earlier + 1 });
+    if (rests && reuse && job.type === 'slice')
+      this.resting.set(server, { pid, entries: [...history, job.slice.focus.entry.name] });
     // What ended it before it began this job is no part of the job.
-    if (earlier > 0 && !rests && raw.head[WORD.beat] === 0) return this.inFork(server, job, callMs, reuse);
-    return { ...raw, earlier };
+    if (isUsable && !rests && raw.head[WORD.beat] === 0) return this.inFork(server, job, callMs, reuse);
+    return { ...raw, history: [...new Set(history)] };
   }
 
   private async inFreshNode(

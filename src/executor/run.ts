@@ -16,8 +16,8 @@ export interface RawResult extends ProcessEnd {
   log: string;
   /** compute-sanitizer's XML, if the child ran under it. */
   deviceReport?: string;
-  /** How many jobs the child had done before. */
-  earlier?: number;
+  /** The entries whose slices the same child had run before. */
+  history?: string[];
   milliseconds: number;
 }
 

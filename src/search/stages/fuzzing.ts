@@ -13,6 +13,7 @@ import { learnFrom, learnFromGain } from '../learn-from.js';
 import { Scheduler, type Turn } from '../scheduler.js';
 import type { SeedSource } from '../seeds/seed-source.js';
 import { Slicer, type Extent } from '../slicer.js';
+import type { SurfaceState } from '../surface-state.js';
 import type { WiringTests } from '../wiring.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
@@ -32,6 +33,10 @@ function crashedProgram(last: Program, { run, diagnosis }: CrashOutcome, { tool 
   return diagnosis.devicePlace ? { ...last, watch: { device: tool } } : last;
 }
 
+/** An accepted program of each entry that the child had worked on before. */
+const precursors = ({ entries }: SurfaceState, history: string[]): Program[] =>
+  history.flatMap((name) => entries.get(name)?.seeds.accepted.slice(0, 1).map(programOf) ?? []);
+
 /** The main stage: runs one slice of the entry whose turn it is, and learns from it. */
 export class FuzzingStage implements Stage {
   readonly name = 'fuzzing';
@@ -41,7 +46,6 @@ export class FuzzingStage implements Stage {
   private readonly slicer: Slicer;
   private brokenSlices = 0;
   private idleSlices = 0;
-  private readonly recent = new Map<SliceExecutor, EntryState[]>();
 
   constructor(
     private readonly context: StageContext,
@@ -69,7 +73,6 @@ export class FuzzingStage implements Stage {
     const { surface, state } = turn;
     const { task, extent } = this.plan(turn);
     const { raw, gain, isRemote } = await executor.runSlice(surface.spec, task);
-    this.recent.set(executor, [...(this.recent.get(executor) ?? []).slice(-64), state]);
     const outcome = outcomeOf(interpret(raw, task.names), surface.context);
     this.checkChild(outcome, state);
 
@@ -87,7 +90,7 @@ export class FuzzingStage implements Stage {
             surface: surface.name,
             focus: state.entry.name,
             slice,
-            before: this.precursors(executor, raw.earlier ?? 0),
+            before: precursors(surface, raw.history ?? []),
           },
         ]
       : [];
@@ -148,11 +151,5 @@ export class FuzzingStage implements Stage {
     if (during !== 'work') throw new UsageError(`The target did not load again: ${message}`);
     if (this.brokenSlices > MOST_BROKEN_SLICES)
       throw new Error(`A child failed while it ran ${entry.name}: ${message}`);
-  }
-
-  /** An accepted program of each entry that the child had worked on before. */
-  private precursors(executor: SliceExecutor, earlier: number): Program[] {
-    const states = earlier === 0 ? [] : (this.recent.get(executor) ?? []).slice(-earlier - 1, -1);
-    return [...new Set(states)].flatMap(({ seeds }) => seeds.accepted.slice(0, 1).map(programOf));
   }
 }
