@@ -50,7 +50,6 @@ export class Findings {
     const { finding } = filed;
     const known = this.filed.get(finding.id);
     const isBetter = !known || rankOf(finding) > rankOf(known.finding);
-    this.notes.remove(({ note, site }) => note.kind === 'unconfirmed' && site === filed.site);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
     if (isBetter || !['gc', 'exit'].includes(finding.phase))
@@ -69,16 +68,25 @@ export class Findings {
   }
 
   note(draft: NoteDraft, moduleSet?: ModuleSet): void {
-    if (draft.kind === 'unconfirmed' && [...this.filed.values()].some(({ site }) => site === draft.site))
-      return;
-    if (this.notes.add(draft, moduleSet)) this.changes++;
+    const reached = moduleSet && draft.entry !== null ? this.idsOf(moduleSet.surface, draft.entry) : [];
+    const isTold =
+      draft.kind === 'unconfirmed' && reached.some((id) => this.filed.get(id)?.site === draft.site);
+    if (!isTold && this.notes.add(draft, moduleSet)) this.changes++;
   }
 
   close(): void {
     this.describer.close();
   }
 
+  /** A site alone does not tell: many have no offset, as `heap-corruption`, or lie in code that entries share. */
+  private removeUnconfirmed(entry: string, site: string | undefined): void {
+    this.notes.remove(
+      (filed) => filed.note.kind === 'unconfirmed' && filed.note.function === entry && filed.site === site,
+    );
+  }
+
   private link(surface: Surface, name: string, id: string): void {
+    this.removeUnconfirmed(name, this.filed.get(id)?.site);
     const key = entryKey(surface, name);
     this.idsByEntry.set(key, (this.idsByEntry.get(key) ?? new Set<string>()).add(id));
   }

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { chooseChecks } from '../../src/checks/registry.js';
 import { Findings } from '../../src/findings/findings.js';
 import type { ModuleSet, Surface } from '../../src/program/program.js';
@@ -78,4 +78,31 @@ test('notes that differ only in their numbers are one, where a program shows the
     findings.note(draftNote('slow', `took ${seconds} s`, program, outcome), modulesOf('native'));
   for (const count of [2, 3]) findings.note(plainNote('config', `${count} files`));
   expect(findings.notes.all.map(({ note }) => note.message)).toEqual(['took 2 s', '2 files', '3 files']);
+});
+
+describe('an unconfirmed crash at the site of a finding', () => {
+  function noteUnconfirmed(findings: Findings, entry: string) {
+    const { program, outcome } = faultOf(entry);
+    findings.note(draftNote('unconfirmed', 'It did not recur.', program, outcome), modulesOf('native'));
+  }
+  const noted = ({ notes }: Findings) => notes.all.map(({ note }) => note.function);
+
+  test.each(['before', 'after'])(
+    "keeps its note only if it is another entry's, %s the finding",
+    async (when) => {
+      const findings = open();
+      if (when === 'after') await findings.file(faultOf('read'), modulesOf('native'));
+      for (const entry of ['read', 'write']) noteUnconfirmed(findings, entry);
+      if (when === 'before') await findings.file(faultOf('read'), modulesOf('native'));
+      expect(noted(findings)).toEqual(['write']);
+    },
+  );
+
+  test('loses its note once its entry is seen to reach that finding', async () => {
+    const findings = open();
+    const { hit } = await findings.file(faultOf('read'), modulesOf('native'));
+    noteUnconfirmed(findings, 'alias');
+    findings.fileDuplicate({ type: 'duplicate', id: hit.id, entry: 'alias' }, 'native');
+    expect(noted(findings)).toEqual([]);
+  });
 });
