@@ -6,10 +6,12 @@ import type { CudaUse } from '../protocol/cuda-settings.js';
 /** What this machine and this target allow. */
 export interface Capabilities {
   probe: boolean;
+  /** Only glibc's allocator can be hooked. */
+  glibc: boolean;
   /** The sanitizer that the target was built with. */
   sanitizer?: 'asan' | 'ubsan';
   /** Set when the target uses CUDA. `tool` is the one of compute-sanitizer that the user asked for. */
-  cuda?: { use: CudaUse; gpu: boolean; tool?: string };
+  cuda?: { use: CudaUse; gpu: boolean; cupti: boolean; tool?: string };
 }
 
 /**

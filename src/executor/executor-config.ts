@@ -15,6 +15,7 @@ import { confinedCommand } from '../sandbox/command.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
+import { hostLibc } from '../target/libc.js';
 import { openScratchRoot, type ScratchRoot } from './scratch.js';
 
 export const CHILD = fileURLToPath(new URL('../bundled/child.cjs', import.meta.url));
@@ -66,7 +67,7 @@ export function openExecutorConfig(options: Options, targets: string[]): Executo
     scratch: openScratchRoot(),
     targets,
     techniques: [],
-    host: { probe: probe !== undefined },
+    host: { probe: probe !== undefined, glibc: hostLibc() === 'glibc' },
     checks: [],
     extras: { env: {}, read: [] },
   };

@@ -12,6 +12,11 @@ export async function useGpu(config: ExecutorConfig, options: Options, use: Cuda
     : { unavailable: 'the probe, which watches it, is off' };
   const gpu = 'unavailable' in found ? undefined : found;
   config.cuda = { setup: cudaSetup(options, found, use), gpu };
-  config.host.cuda = { use, gpu: gpu !== undefined, tool: options.cudaSanitizer };
+  config.host.cuda = {
+    use,
+    gpu: gpu !== undefined,
+    cupti: gpu?.cupti !== undefined,
+    tool: options.cudaSanitizer,
+  };
   return gpu && probe ? holdGpu(options, probe, gpu) : () => undefined;
 }

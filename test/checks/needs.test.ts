@@ -5,7 +5,7 @@ import type { Program, Watch } from '../../src/program/program.js';
 
 const GUARDED: Program = { steps: [], watch: { bytes: 'after', heap: 'after' } };
 const runWithout = (without: string[], sanitizer?: 'asan') =>
-  chooseChecks(without, { probe: true, sanitizer });
+  chooseChecks(without, { probe: true, glibc: true, sanitizer });
 
 test.each<[string[], 'asan' | undefined, string[]]>([
   [[], undefined, ['bytes', 'heap']],

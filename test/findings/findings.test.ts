@@ -19,7 +19,7 @@ function open(): Findings {
     path: '/addon',
     binaries: [BINARY],
     context: CONTEXT,
-    active: chooseChecks([], { probe: true }),
+    active: chooseChecks([], { probe: true, glibc: true }),
     hasPublicSurface: true,
     nativeNames: ['read'],
     entryOf: () => undefined,

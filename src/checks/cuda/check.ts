@@ -3,8 +3,12 @@ import { cudaFault } from './faults.js';
 import { CUDA_KINDS } from './kinds.js';
 import { readDeviceReport } from './sanitizer-report.js';
 
-export const needsGpu = ({ cuda }: Capabilities): string | undefined =>
+const needsGpu = ({ cuda }: Capabilities): string | undefined =>
   cuda?.gpu ? undefined : 'it needs a CUDA target and a GPU';
+
+/** Only CUPTI shows the addon's allocations on the device. */
+export const needsCupti = (host: Capabilities): string | undefined =>
+  needsGpu(host) ?? (host.cuda?.cupti ? undefined : 'it needs CUPTI');
 
 /** Waits for the device after each call, and blames its faults on the kernel and the call that caused them. */
 export const cuda: Check = {

@@ -1,5 +1,5 @@
 import type { OptionalCheck } from '../check.js';
-import { needsGpu } from '../cuda/check.js';
+import { needsCupti } from '../cuda/check.js';
 
 /** Puts known bytes after each block of device memory. The CUDA watcher reads them, and its recogniser knows the verdict. */
 export const deviceGuards: OptionalCheck<'device-guards'> = {
@@ -15,5 +15,5 @@ export const deviceGuards: OptionalCheck<'device-guards'> = {
       fix: 'Return from threads whose index is past the count, and check counts against the allocation on the host.',
     },
   },
-  unavailable: needsGpu,
+  unavailable: needsCupti,
 };

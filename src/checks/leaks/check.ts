@@ -1,6 +1,7 @@
 import type { Recogniser } from '../../crash/crash-log.js';
 import { programOf } from '../../generate/slice.js';
-import { needsProbe, type OptionalCheck } from '../check.js';
+import { isCudaRun, needsProbe, type OptionalCheck } from '../check.js';
+import { needsCupti } from '../cuda/check.js';
 import { allocatorUnavailable } from '../memory/allocator.js';
 import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
@@ -35,7 +36,11 @@ export const leaks: OptionalCheck<'leaks'> = {
     },
   },
   trial: 'leak',
-  unavailable: (host) => (host.sanitizer === 'asan' ? allocatorUnavailable(host) : needsProbe(host)),
+  unavailable(host) {
+    if (host.sanitizer === 'asan') return allocatorUnavailable(host);
+    // Without glibc it still counts descriptors and threads.
+    return isCudaRun(host) ? needsCupti(host) : needsProbe(host);
+  },
   recognise,
   programsFor: (seed) => [{ ...programOf(seed), watch: { check: 'leak' } }],
 };

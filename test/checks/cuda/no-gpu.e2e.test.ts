@@ -9,6 +9,7 @@ import { explainMissingDriver, usesCuda } from '../../../src/cuda/uses-cuda.js';
 import { locateProbe, type ProbeFiles } from '../../../src/probe/locate.js';
 import '../../gpu/build.mjs';
 import { EXAMPLE, FAULTY } from '../../gpu/harness.mjs';
+import { entryOf, fuzz } from '../../support/cli.js';
 import { addonPath, ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -67,6 +68,12 @@ describe.skipIf(!hasNvcc)('addons with the static runtime', () => {
   test('are recognised', () =>
     expect([usesCuda([FAULTY]), usesCuda([EXAMPLE])]).toEqual(['runtime', 'runtime']));
 
+  test('get a report that lists no detector that needs the GPU or the heap', async () => {
+    const { report } = await fuzz(FAULTY, 200, ['--jobs', '1', '--env', HIDDEN, '--only', 'reserve']);
+    expect(report.environment.detectors).toEqual(['signals', 'signatures', 'guarded-arguments']);
+    expect(entryOf(report, 'reserve')).toMatchObject({ status: 'untested', reason: 'no GPU' });
+  });
+
   test('each call that reaches CUDA is seen, and no other', () => {
     const calls = ['add(1, 2)', 'reserve(1)', 'add(1, 2)', 'lookup(1)', 'lookup("x")', 'reserve(1)'];
     expect(reached(FAULTY, calls)).toEqual([false, true, false, true, false, true]);
@@ -84,7 +91,7 @@ test.skipIf(existsSync('/dev/nvidiactl'))('an addon linked to a missing driver g
 test('without a GPU the run goes on with a note, unless it needs one', async () => {
   const gpu = await findGpu({ env: [HIDDEN] }, probe);
   expect(gpu).toEqual({ unavailable: expect.stringMatching(/no NVIDIA driver|cuInit gave/) });
-  const options = { gpuMemoryBytes: 1, requireGpu: false, without: [] };
+  const options = { gpuMemoryBytes: 1, requireGpu: false };
   const setup = cudaSetup(options, gpu, 'runtime');
   expect(setup).toMatchObject({ settings: { gpu: false }, notes: [expect.stringContaining('no GPU')] });
   expect(setup.widen({ read: [], write: [] })).toEqual({ read: [], write: [] });
