@@ -47,6 +47,10 @@ export function contentsOf(steps: Step[]): { steps: Step[]; values: Value[] } {
   return found;
 }
 
+/** Whether a value of one of these kinds lies anywhere in the steps. */
+export const holdsKind = (steps: Step[], ...kinds: Value['kind'][]): boolean =>
+  contentsOf(steps).values.some(({ kind }) => kinds.includes(kind));
+
 export const allCalls = (steps: Step[]): Call[] =>
   contentsOf(steps).steps.filter((step) => step.op === 'call');
 

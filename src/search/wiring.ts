@@ -1,13 +1,14 @@
 // The programs that would show an export to be missing, or a wrapper to call itself.
 import type { Call, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
+import { holdsKind } from '../program/walk.js';
 import { omit } from '../support/omit.js';
 import { MODULE, qualify, splitName } from '../target/entry-names.js';
 import { missingExports } from '../target/select.js';
 import type { Declared, Target } from '../target/target.js';
+import type { EntryState } from './entry-state.js';
 import type { SurfaceState } from './surface-state.js';
 import type { TargetState } from './target-state.js';
-import type { EntryState } from './entry-state.js';
 
 /** A function that recurses on some arguments accepts others long before this. */
 const CALLS_TO_BE_SURE = 80;
@@ -63,7 +64,8 @@ function recursionTest(surface: SurfaceState, state: EntryState): WiringTest | u
   const { entry, accepted, calls, seeds } = state;
   if (entry.native || accepted > 0 || calls < CALLS_TO_BE_SURE) return undefined;
   const overflowing = seeds.all.filter(({ refusal }) => refusal?.startsWith('Maximum call stack'));
-  const seed = overflowing.find(({ call }) => !/oddity|proxy/.test(JSON.stringify(call)));
+  // These may be cyclic or endless, and overflow the stack of a sound function.
+  const seed = overflowing.find(({ call }) => !holdsKind([call], 'oddity', 'proxy'));
   return (
     seed && { surface, entry: entry.name, program: { steps: [...seed.steps, omit(seed.call, 'caught')] } }
   );

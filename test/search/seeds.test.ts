@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import type { Entry } from '../../src/program/entry.js';
 import type { Program } from '../../src/program/program.js';
 import { printExcerpt } from '../../src/program/script.js';
-import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import { EntryState } from '../../src/search/entry-state.js';
+import { numberValue, stringValue } from '../../src/program/value.js';
 import { ConfigSamples } from '../../src/search/seeds/config-samples.js';
 import { FollowUps } from '../../src/search/seeds/follow-ups.js';
 import { PublicRetries } from '../../src/search/seeds/public-retries.js';
@@ -12,14 +10,10 @@ import { MOST_PER_SLICE } from '../../src/search/seeds/seed-source.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
 import { call, exported, ref, sliceFor } from '../generate/slices.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
+import { stateOf } from './states.js';
 
 const SLICE = sliceFor({ entry: exported('read') });
 const SURFACE = { mayRun: (program: Program) => !calls(program, 'skipped') } as SurfaceState;
-
-function stateOf(entry: Entry, samples: Value[][] = []): EntryState {
-  const settings = { timeoutMs: 1000, unsafe: false, samples };
-  return new EntryState({ entry, role: 'fuzz', settings, skipped: null, hidden: false }, false, true);
-}
 
 const numbered = (count: number) => Array.from({ length: count }, (_, at) => [numberValue(at)]);
 const excerpts = (programs: Program[]) =>
@@ -60,14 +54,23 @@ test('an accepted call is followed by the same with each argument empty, for its
   expect(source.take(state)).toEqual([]);
 });
 
-test('what broke a native function is tried on the public entries that run it, unless it needs a handle', () => {
+test('what broke a native function is tried on the public entries that run it, unless it needs a handle or an export', () => {
   const [wrapper, other] = [stateOf(exported('load')), stateOf(exported('save'))];
   wrapper.natives.add('read');
   const surface = {
     entries: new Map([wrapper, other].map((state) => [state.entry.name, state])),
   } as SurfaceState;
   const source = new PublicRetries();
-  source.retry(surface, { steps: [call(0, 'read', numberValue(7))] }, 'read', 'read');
+  source.retry(surface, { steps: [call(0, 'read', stringValue('export'))] }, 'read', 'read');
   source.retry(surface, { steps: [call(0, 'open'), call(1, 'read', ref(0))] }, 'read', 'read');
-  expect([wrapper, other].map((state) => excerpts(source.take(state)))).toEqual([['addon.load(7);'], []]);
+  source.retry(
+    surface,
+    { steps: [call(0, 'read', { kind: 'export', module: 0, path: [] })] },
+    'read',
+    'read',
+  );
+  expect([wrapper, other].map((state) => excerpts(source.take(state)))).toEqual([
+    ["addon.load('export');"],
+    [],
+  ]);
 });

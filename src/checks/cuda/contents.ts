@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import type { Program } from '../../program/program.js';
+import { holdsKind } from '../../program/walk.js';
 
 const DEEPEST = 3;
 const MOST_ITEMS = 64;
@@ -18,5 +19,5 @@ export function* contents(value: unknown, depth = DEEPEST): Generator<unknown> {
 
 /** What the addon gives to a callback is not seen here. */
 export function hasCallback(program: Program | undefined): boolean {
-  return /"kind":"(callback|done)"/.test(JSON.stringify(program?.steps ?? []));
+  return holdsKind(program?.steps ?? [], 'callback', 'done');
 }

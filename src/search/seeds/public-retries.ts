@@ -1,7 +1,7 @@
 import { holderOf, makeCall } from '../../generate/calls.js';
 import { callsOf, type Call, type Program } from '../../program/program.js';
 import { UNDEFINED } from '../../program/value.js';
-import { usedIds } from '../../program/walk.js';
+import { holdsKind, usedIds } from '../../program/walk.js';
 import type { SurfaceState } from '../surface-state.js';
 import { PendingPrograms } from './pending-programs.js';
 
@@ -25,5 +25,5 @@ export class PublicRetries extends PendingPrograms {
 /** Results of other calls, and exports, mean nothing on another surface. */
 function isPortable(call: Call): boolean {
   const alone = { ...call, holder: UNDEFINED };
-  return usedIds([alone]).size === 0 && !JSON.stringify(call.args).includes('"export"');
+  return usedIds([alone]).size === 0 && !holdsKind([{ ...alone, self: undefined }], 'export');
 }
