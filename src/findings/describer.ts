@@ -67,6 +67,7 @@ export class Describer {
       message: diagnosis.message,
       explanation: explanation ? { cause: explanation.cause, mend: explanation.fix } : null,
       ...(exit.record?.access && { access: exit.record.access }),
+      ...(diagnosis.nearNull !== undefined && { nearNull: diagnosis.nearNull }),
       ...(program.watch && !confirmed.plainNode && { detector }),
       frames: await this.framesOf(outcome, context),
       ...(stacks.length > 0 && { stacks }),

@@ -18,6 +18,8 @@ export interface Diagnosis {
   excuse?: string;
   /** With `excuse`, the kind of note that it makes: runaway-memory, disk, threads, sandbox or killed. */
   note?: string;
+  /** For a segfault, whether it went through a null pointer plus an offset. Absent where that is not known. */
+  nearNull?: boolean;
   /** Where in a kernel, as compute-sanitizer tells it. */
   devicePlace?: DevicePlace;
 }

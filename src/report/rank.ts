@@ -2,15 +2,16 @@ import { SEVERITIES, type Severity } from '../crash/kinds.js';
 import { kindOf } from './kinds.js';
 import type { Finding } from './report.js';
 
-/** An address in the first 64 KiB, where Linux maps nothing. */
+/** For a stored report that has no `nearNull`: an address in the first 64 KiB, where Linux maps nothing. */
 const NEAR_NULL = /\bat 0x0*[\da-f]{1,4}\b/;
 
 export function severityOf({
   kind,
   access,
   message,
-}: Pick<Finding, 'kind' | 'access' | 'message'>): Severity {
-  if (kind === 'segfault' && NEAR_NULL.test(message)) return 'null';
+  nearNull,
+}: Pick<Finding, 'kind' | 'access' | 'message' | 'nearNull'>): Severity {
+  if (kind === 'segfault' && (nearNull ?? NEAR_NULL.test(message))) return 'null';
   const { severity, byAccess } = kindOf(kind);
   if (!byAccess || !access) return severity;
   return access === 'read' ? 'read' : 'write';

@@ -80,6 +80,8 @@ export interface Finding {
   explanation: { cause: string; mend: string } | null;
   /** For a fault of memory, what the faulting instruction did. */
   access?: 'read' | 'write' | 'execute';
+  /** For a `segfault`, whether its address is a null pointer plus an offset. Absent where that is not known. */
+  nearNull?: boolean;
   /** The detector without which it does not show. */
   detector?: string;
   /** For an accepted finding, the reason that the baseline gives. */

@@ -168,3 +168,12 @@ test('any output gives a bounded message', () => {
   const bounded = fc.property(fc.array(piece), (pieces) => aborted(pieces.join('')).message.length <= 500);
   fc.assert(bounded, { seed: 1, numRuns: 300 });
 });
+
+test.each([
+  ['null-read', true],
+  ['null-field-write', true],
+  ['wild-read', false],
+  ['non-canonical', false],
+])('%s is near null: %s', (name, nearNull) => {
+  expect(diagnose(readLog(name).exit, context).nearNull).toBe(nearNull);
+});

@@ -37,7 +37,12 @@ const filedIn = ({ filed }: Findings) => [...filed.values()].map(({ finding }) =
 
 test('a fault becomes a finding with its script', async () => {
   const { shown } = await open().file(faultOf('read'), modulesOf('native'));
-  expect(shown?.finding).toMatchObject({ function: 'read', kind: 'segfault', reach: 'native-only' });
+  expect(shown?.finding).toMatchObject({
+    function: 'read',
+    kind: 'segfault',
+    nearNull: true,
+    reach: 'native-only',
+  });
   expect(shown?.evidence.excerpt).toContain('addon.read();');
 });
 

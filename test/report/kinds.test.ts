@@ -5,6 +5,7 @@ import type { KindText } from '../../src/crash/kinds.js';
 import { rankFindings } from '../../src/report/digest.js';
 import { kindOf, KINDS, SEVERITY_NAMES } from '../../src/report/kinds.js';
 import { NOTE_KINDS, noteKindOf } from '../../src/report/note-kinds.js';
+import { severityOf } from '../../src/report/rank.js';
 import { finding } from './results.js';
 
 const read = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
@@ -65,4 +66,13 @@ test('findings are ranked alike, in whatever order they were found', () => {
     fc.property(shuffled, (findings) => void expect(rankFindings(findings)).toEqual(ranked)),
     { seed: 1 },
   );
+});
+
+test.each([
+  [{ nearNull: true, message: "UndefinedBehaviorSanitizer: load of null pointer of type 'int'" }, 'null'],
+  [{ nearNull: false, message: 'a table at 0x10 was read out of range' }, 'read'],
+  [{ message: 'read at 0x10 (near null)' }, 'null'],
+  [{ message: 'read at 0x10000 (unmapped memory)' }, 'read'],
+])('the severity of the segfault %j is %s', (fields, severity) => {
+  expect(severityOf({ kind: 'segfault', ...fields })).toBe(severity);
 });

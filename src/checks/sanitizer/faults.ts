@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import { faultAt, type Recogniser } from '../../crash/crash-log.js';
+import { NULL_PAGES } from '../../crash/recognisers/signals.js';
 import type { CrashRecord, ExitInfo } from '../../protocol/exit-info.js';
 import { readSanitizerReport, type SanitizerReport } from './report.js';
-import { faultAt, type Recogniser } from '../../crash/crash-log.js';
 
 const ASAN_KINDS: [RegExp, string][] = [
   [/^(heap-buffer|container)-overflow$/, 'heap-overrun'],
@@ -56,7 +57,11 @@ export const sanitizerFault: Recogniser = (log) => {
   const targetFrames = log.record
     ? log.targetFrames
     : report.frames.filter(({ module }) => module.endsWith('.node'));
-  return faultAt(kind, message, { ...log, targetFrames });
+  const diagnosis = faultAt(kind, message, { ...log, targetFrames });
+  // The only segfault that UndefinedBehaviorSanitizer names is that of a null pointer.
+  const nearNull =
+    report.tool === 'UndefinedBehaviorSanitizer' || (report.address ?? NULL_PAGES) < NULL_PAGES;
+  return kind === 'segfault' ? { ...diagnosis, nearNull } : diagnosis;
 };
 
 /** The crash's record with what a sanitizer knows better: the access, and the stacks without its own abort. */

@@ -9,6 +9,8 @@ export interface SanitizerReport {
   place?: string;
   access?: 'read' | 'write';
   accessBytes?: number;
+  /** Of a SEGV, where the CPU gave one. */
+  address?: bigint;
   /** Where ASan says the address lies: `0 bytes after 13-byte region`. */
   location?: string;
   frames: RawFrame[];
@@ -34,12 +36,15 @@ function stackFrom(lines: string[]): RawFrame[] {
   return frames;
 }
 
-function asanDetails(text: string): Pick<SanitizerReport, 'access' | 'accessBytes' | 'location'> {
+function asanDetails(text: string): Pick<SanitizerReport, 'access' | 'accessBytes' | 'location' | 'address'> {
   const [, access, bytes] = /^(READ|WRITE) of size (\d+)/m.exec(text) ?? [];
   const location =
     / is located (\d+ bytes .*?(?:region|variable '.*?'))/.exec(text)?.[1] ??
     /('.*?').*<== Memory access/.exec(text)?.[1]?.replace(/^/, 'beside the variable ');
+  const address =
+    !text.includes('high value address') && /SEGV on unknown address (0x[\da-f]+)/.exec(text)?.[1];
   return {
+    ...(address && { address: BigInt(address) }),
     ...(access && { access: access === 'READ' ? 'read' : 'write', accessBytes: Number(bytes) }),
     // Versions differ in these words.
     ...(location && {
@@ -64,5 +69,11 @@ export function readSanitizerReport(output: string[]): SanitizerReport | undefin
     const title = TITLE.exec(line)?.[1];
     if (title) stacks[title] = stackFrom(lines.slice(index));
   });
-  return { tool: 'AddressSanitizer', error: asan[1] ?? '', ...asanDetails(lines.join('\n')), frames, stacks };
+  return {
+    tool: 'AddressSanitizer',
+    error: asan[1] ?? '',
+    ...asanDetails([headline, ...lines].join('\n')),
+    frames,
+    stacks,
+  };
 }

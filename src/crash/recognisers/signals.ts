@@ -33,8 +33,17 @@ function describeSegfault(record: CrashRecord): string {
   return `${access} (${record.code === SEGV_ACCERR ? 'protected' : 'unmapped'} memory)`;
 }
 
+function segfault(log: CrashLog): Diagnosis {
+  const { record } = log;
+  if (!record) return faultAt('segfault', 'SIGSEGV', log);
+  return {
+    ...faultAt('segfault', describeSegfault(record), log),
+    nearNull: record.code > 0 && !isWildAccess(record),
+  };
+}
+
 const SIGNALS: Record<string, (log: CrashLog) => Diagnosis> = {
-  SIGSEGV: (log) => faultAt('segfault', log.record ? describeSegfault(log.record) : 'SIGSEGV', log),
+  SIGSEGV: segfault,
   SIGBUS: (log) => faultAt('bus-error', log.record ? `SIGBUS: ${describeAccess(log.record)}` : 'SIGBUS', log),
   SIGFPE: (log) =>
     faultAt(

@@ -46,3 +46,21 @@ test('a line that only looks like a report is none', () => {
   expect(judge(['query.sql:3: runtime error: no such table'])).toBeUndefined();
   expect(judge(linesOf('gcc-division'), 'SIGSEGV')).toBeUndefined();
 });
+
+test.each([
+  ["a.c:3:9: runtime error: load of null pointer of type 'int'", true],
+  ["a.c:3:9: runtime error: member access within null pointer of type 'struct row'", true],
+  ['==7==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000010 (pc 0x7f01 bp 0x1 sp 0x2 T0)', true],
+  [
+    '==7==ERROR: AddressSanitizer: SEGV on unknown address 0x00006a5a0000 (pc 0x7f01 bp 0x1 sp 0x2 T0)',
+    false,
+  ],
+  [
+    '==7==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000000 (pc 0x7f01 bp 0x1 sp 0x2 T0)\n' +
+      '==7==Hint: this fault was caused by a dereference of a high value address (see register values below).',
+    false,
+  ],
+])('%s is near null: %s', (headline, nearNull) => {
+  const stack = linesOf('gcc-division').filter((line) => /^\s+#\d/.test(line));
+  expect(judge([...headline.split('\n'), ...stack])).toMatchObject({ kind: 'segfault', nearNull });
+});
