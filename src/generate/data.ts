@@ -7,6 +7,7 @@ import {
   type Value,
   type View,
 } from '../program/value.js';
+import { hasWord } from '../support/name-words.js';
 import { AWKWARD_STRINGS, BYTE_SIZES, DOCUMENTS, ENCODINGS, HUGE_SIZES, LARGE_SIZES } from './constants.js';
 import type { Draft } from './draft.js';
 import { mutateBytes } from './mutators/mutate-bytes.js';
@@ -25,7 +26,7 @@ const COMMON_VIEWS: View[] = [
 const BACKINGS = ['shared', 'detached', 'resizable'] as const;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 const LONGEST_EDITED = 65536;
-const PATH_NAME = /path|file|dir|location/i;
+const namesPath = hasWord(/(out|tmp|temp|log|db)?(path|file|dir|directory|location)(name|path)?s?/);
 
 export function drawSize(draft: Draft, known?: number[]): number {
   const { random } = draft;
@@ -95,7 +96,7 @@ export function drawString(draft: Draft, name = ''): Value {
   const { random } = draft;
   const { words, pool } = draft.slice.dictionary;
   const roll = random.below(100);
-  if (name !== '' && roll < 60 && PATH_NAME.test(name)) return drawPath(draft);
+  if (name !== '' && roll < 60 && namesPath(name)) return drawPath(draft);
   if (name !== '' && roll < 50 && /encoding/i.test(name)) return stringValue(random.pick(ENCODINGS));
   if (draft.rarely(6)) return drawPath(draft);
   if (draft.rarely(0.5))

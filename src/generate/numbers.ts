@@ -1,6 +1,9 @@
 import { byteLength, type Value } from '../program/value.js';
+import { hasWord } from '../support/name-words.js';
 import { CUSTOMARY, EDGES, SAMPLE_RATES, STRANGE } from './constants.js';
 import type { Draft } from './draft.js';
+
+const namesRate = hasWord(/(sample|sampling)?rate/);
 
 /** The numbers and the sizes among the values and their parts. */
 export function measuresOf(values: Value[], found: number[] = []): number[] {
@@ -43,7 +46,7 @@ export function drawNumber(draft: Draft, name = ''): number {
   const { random } = draft;
   const { numbers, pool } = draft.slice.dictionary;
   const roll = random.below(100);
-  if (roll < 30 && name.endsWith('ate')) return random.pick(SAMPLE_RATES);
+  if (roll < 30 && namesRate(name)) return random.pick(SAMPLE_RATES);
   if (roll < 26) return random.below(3);
   if (roll < 42) return random.below(17);
   if (roll < 54) return relatedNumber(draft) ?? random.below(300);
