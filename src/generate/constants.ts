@@ -40,7 +40,7 @@ export const CUSTOMARY = [
 export const BYTE_SIZES = [
   4, 8, 12, 13, 15, 16, 17, 20, 24, 31, 32, 33, 48, 63, 64, 65, 96, 127, 128, 255, 256, 257,
 ];
-export const LARGE_SIZES = [363, 480, 512, 960, 1000, 1023, 1024, 1920, 3840, 4095, 4096, 4097, 8000];
+export const LARGE_SIZES = [480, 512, 960, 1000, 1023, 1024, 1920, 3840, 4095, 4096, 4097, 8000];
 export const HUGE_SIZES = [65535, 65536, 65537, 2 ** 20 + 1];
 
 export const BIGINTS = [

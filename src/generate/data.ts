@@ -26,6 +26,7 @@ const COMMON_VIEWS: View[] = [
 const BACKINGS = ['shared', 'detached', 'resizable'] as const;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 const LONGEST_EDITED = 65536;
+const LARGEST_ODD_SIZE = 4095;
 const namesPath = hasWord(/(out|tmp|temp|log|db)?(path|file|dir|directory|location)(name|path)?s?/);
 
 export function drawSize(draft: Draft, known?: number[]): number {
@@ -37,7 +38,9 @@ export function drawSize(draft: Draft, known?: number[]): number {
   if (roll < 10) return 0;
   if (roll < 38) return 1 + random.below(16);
   if (roll < 70) return random.pick(BYTE_SIZES);
-  if (roll < 76) return random.pick(LARGE_SIZES);
+  if (roll < 75) return random.pick(LARGE_SIZES);
+  // A loop that takes several elements at a time has a tail at any odd size.
+  if (roll < 76) return 2 * random.below(LARGEST_ODD_SIZE / 2) + 1;
   const { numbers } = draft.slice.dictionary;
   const size = roll < 86 && numbers.length > 0 ? random.pick(numbers) : relatedNumber(draft);
   return size !== undefined && Number.isInteger(size) && size >= 0 && size <= 16384

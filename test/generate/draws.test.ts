@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SAMPLE_RATES } from '../../src/generate/constants.js';
-import { drawString } from '../../src/generate/data.js';
+import { drawSize, drawString } from '../../src/generate/data.js';
 import { Draft } from '../../src/generate/draft.js';
 import { drawNumber } from '../../src/generate/numbers.js';
 import { exported, sliceFor } from './slices.js';
@@ -26,4 +26,14 @@ test.each([
   ...['direction', 'profile', 'allocation', 'xpath'].map((name) => [name, false] as const),
 ])('a string named %s is often a path: %s', (name, isOften) => {
   expect(shareOf((draft) => drawString(draft, name).kind === 'path') > 0.4).toBe(isOften);
+});
+
+test('large odd sizes are drawn at random, and none is a favourite', () => {
+  const isBesidePower = (size: number) =>
+    [size - 1, size + 1].some((near) => Number.isInteger(Math.log2(near)));
+  const odd = drawn((draft) => drawSize(draft)).filter(
+    (size) => size > 300 && size % 2 === 1 && !isBesidePower(size),
+  );
+  expect(odd.length).toBeGreaterThan(10);
+  expect(new Set(odd).size).toBeGreaterThan(0.9 * odd.length);
 });
