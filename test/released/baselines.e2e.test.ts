@@ -39,10 +39,8 @@ function pairsOf(name: string, { baseline, findings }: Report): [Finding, Findin
 describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
   let started: Promise<Run> | undefined;
   const faultyRun = () => (started ??= runOn(name, 'faulty'));
-  // The release replays no baseline on an addon that does not load, so it knows that crash by its offset alone.
-  const faultyTest = test.skipIf(name === 'load_crash' && !hasStoredBinary(name));
 
-  faultyTest('accepts its faults', async () => {
+  test('accepts its faults', async () => {
     const { status, report } = await faultyRun();
     expectStates(name, report, 'still-there');
     expect(report.findings.filter(({ state }) => state !== 'accepted')).toEqual([]);
@@ -50,7 +48,7 @@ describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
     expect(status).toBe(name === 'load_crash' ? 2 : 0);
   });
 
-  faultyTest('its faults are reported with the same fields', async () => {
+  test('its faults are reported with the same fields', async () => {
     const { report, out } = await faultyRun();
     REPORT.parse(report);
     for (const [stored, today] of pairsOf(name, report)) {
@@ -62,7 +60,7 @@ describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
     }
   });
 
-  faultyTest('its faults keep their ids, sites and groups', async () => {
+  test('its faults keep their ids, sites and groups', async () => {
     const { report, out } = await faultyRun();
     const isPinned = (portable: Record<string, string[]>, { id }: Finding) =>
       hasStoredBinary(name) || portable[name]?.includes(id);

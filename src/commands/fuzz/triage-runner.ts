@@ -3,6 +3,7 @@ import type { Replay } from '../../baseline/baseline.js';
 import { missingDetector } from '../../checks/needs.js';
 import { nativeOf } from '../../crash/fault-id.js';
 import { outcomeOf } from '../../crash/outcome-of.js';
+import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import type { Session } from '../../executor/session.js';
@@ -14,7 +15,6 @@ import { crashOf } from '../../protocol/outcome.js';
 import type { Reproducer } from '../../protocol/reproducer.js';
 import type { Budget } from '../../search/budget.js';
 import type { Search } from '../../search/search.js';
-import type { SurfaceState } from '../../search/surface-state.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { WiringTest } from '../../search/wiring.js';
 import type { Log } from '../../support/log.js';
@@ -51,7 +51,7 @@ export class TriageRunner {
     const surface = surfaceNamed(target, crash.surface)!;
     const view = viewOf(surface.name);
     const began = performance.now();
-    const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface, entry), view, {
+    const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: taken.isFirstOfCause && view.processDetector !== 'cuda' ? RUNS.firstOfCause : RUNS.later,
       mayContinue: () => budget.triageFraction < 1 && performance.now() - began < MOST_SHRINKING_MS,
     });
@@ -70,17 +70,16 @@ export class TriageRunner {
   }
 
   async testWiring(executor: Executor, { surface, entry, program }: WiringTest): Promise<void> {
-    const fault = await checkWiring(entry, program, this.reproducerFor(executor, surface, entry));
+    const fault = await checkWiring(entry, program, this.reproducerFor(executor, surface.spec, entry));
     if (fault) await this.file(fault, surface.spec.moduleSet);
   }
 
   async triageLoadCrashes(executor: Executor): Promise<void> {
-    const { session, target, viewOf } = this.parts;
-    const { context } = target;
+    const { target, viewOf } = this.parts;
     for (const { spec, run } of target.crashes) {
       const { moduleSet } = spec;
-      const reproducer = new ExecutorReproducer(executor, { spec, context }, session.options.timeoutMs);
-      const outcome = crashOf(outcomeOf(run, context));
+      const reproducer = this.reproducerFor(executor, spec);
+      const outcome = crashOf(outcomeOf(run, target.context));
       const fault = await confirmLoadCrash(
         moduleSet,
         outcome,
@@ -96,17 +95,21 @@ export class TriageRunner {
   async replay(executor: Executor, stored: Parameters<Replay>[0]): ReturnType<Replay> {
     const { session, target, findings, viewOf } = this.parts;
     const surface = surfaceNamed(target, stored.surface);
-    if (!surface?.mayRun(stored.program) || missingDetector(stored, session.executorConfig)) return 'not-run';
-    const { moduleSet } = surface.spec;
+    // A surface that crashes as it loads has no entries, so only that crash can be tried on it.
+    const unloadable = target.crashes.find(({ spec }) => spec.moduleSet.surface === stored.surface);
+    const spec = surface?.mayRun(stored.program)
+      ? surface.spec
+      : stored.function === LOADING && unloadable?.spec;
+    if (!spec || missingDetector(stored, session.executorConfig)) return 'not-run';
+    const { moduleSet } = spec;
     const verdict = await recheck(
       { ...stored, program: onModules(stored, moduleSet.modules) },
-      this.reproducerFor(executor, surface, stored.function),
-      viewOf(surface.name),
+      this.reproducerFor(executor, spec, stored.function),
+      viewOf(stored.surface),
     );
     if (verdict?.type !== 'fault') return undefined;
-    return surface.roleOf(verdict.entry) === 'fuzz'
-      ? this.file(verdict, moduleSet)
-      : findings.hitOf(verdict, moduleSet);
+    const isOwn = !surface || surface.roleOf(verdict.entry) === 'fuzz';
+    return isOwn ? this.file(verdict, moduleSet) : findings.hitOf(verdict, moduleSet);
   }
 
   private async file(verdict: Verdict, moduleSet: ModuleSet): Promise<Hit | undefined> {
@@ -121,9 +124,10 @@ export class TriageRunner {
     return hit;
   }
 
-  private reproducerFor(executor: Executor, surface: SurfaceState, entry: string | undefined): Reproducer {
-    const { timeoutMs } =
-      surface.entries.get(entry ?? LOADING)?.selection.settings ?? this.parts.session.options;
-    return new ExecutorReproducer(executor, surface, timeoutMs);
+  private reproducerFor(executor: Executor, spec: LaunchSpec, entry = LOADING): Reproducer {
+    const { session, target } = this.parts;
+    const state = surfaceNamed(target, spec.moduleSet.surface)?.entries.get(entry);
+    const { timeoutMs } = state?.selection.settings ?? session.options;
+    return new ExecutorReproducer(executor, { spec, context: target.context }, timeoutMs);
   }
 }
