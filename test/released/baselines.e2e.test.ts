@@ -1,4 +1,6 @@
 // Stored baselines go on accepting the same faults.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Finding, Report } from '../../src/index.js';
 import type { Run } from '../support/cli.js';
@@ -77,4 +79,15 @@ describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
     expectStates(name, report, 'mended');
     expect([status, report.findings]).toEqual([0, []]);
   });
+});
+
+test('an accepted crash at load stays accepted when a rebuild has moved it', async () => {
+  const project = openProject('load_crash');
+  const file = join(project.cwd, 'binding-fuzz.baseline.json');
+  const baseline = readJson(file);
+  // Both are hashes of the crash's offset.
+  Object.assign(baseline.accepted[0], { id: 'elsewhere', group: 'elsewhere' });
+  writeFileSync(file, JSON.stringify(baseline));
+  const { report } = await runProject(project, 1);
+  expect(report.findings).toMatchObject([{ phase: 'load', state: 'accepted' }]);
 });
