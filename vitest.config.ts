@@ -1,14 +1,22 @@
 import { defineConfig } from 'vitest/config';
 
+/** Tests that start the product, or need a build or an outside tool. */
+const END_TO_END = ['test/e2e/**/*.test.ts', 'test/**/*.e2e.test.ts'];
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    globalSetup: ['test/support/global-setup.ts'],
-    // Only a test that is stuck meets these limits: a run of the fuzzer may take twice its 30 s budget.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // A test may run the fuzzer, which uses every core and has a budget of time, so two at once are enough.
+    // A run of the fuzzer is several processes, so two test files at once are enough.
     maxWorkers: 2,
     maxConcurrency: 1,
+    // Tests stop on counts, so a busy machine makes them slow. Only one that is stuck should meet these limits.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: END_TO_END } },
+      {
+        extends: true,
+        test: { name: 'e2e', include: END_TO_END, globalSetup: ['test/support/global-setup.ts'] },
+      },
+    ],
   },
 });

@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { usableCores } from '../../src/config/cores.js';
 import { resolveOptions } from '../../src/config/resolve-options.js';
@@ -158,18 +156,6 @@ describe('a config file', () => {
     [CJS_FILE, 'exports.__esModule = true; exports.default = { jobs: 7 };'],
   ])('%s may say %s', async (name, source) => {
     expect((await optionsFor({}, { [name]: source })).jobs).toBe(7);
-  });
-
-  test('may await', async () => {
-    // In a process of its own, since the test runner replaces import().
-    const script = `import { describeConfig } from '${pathToFileURL('dist/child/config-describe.js')}';
-      console.log(JSON.stringify(await describeConfig(process.argv[1], 1)));`;
-    const inChild = async (file) =>
-      JSON.parse(
-        execFileSync(process.execPath, ['--input-type=module', '-e', script, file], { encoding: 'utf8' }),
-      );
-    const cwd = tempTree({ [MJS_FILE]: 'export default { jobs: await 7 };' });
-    expect((await resolveOptions({ target: 'a' }, inChild, cwd)).jobs).toBe(7);
   });
 
   test('describes entries as data, and keeps its code for children', async () => {

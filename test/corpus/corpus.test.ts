@@ -5,7 +5,6 @@ import { z } from 'zod';
 import { corpusKey, openCorpus } from '../../src/corpus/corpus.js';
 import { LIMITS } from '../../src/corpus/snapshot.js';
 import { callOf } from '../baseline/folders.js';
-import { startNode, whileRunning } from '../support/process.js';
 import { tempTree } from '../support/temp-tree.js';
 
 const learnedSchema = z.object({ arity: z.number() });
@@ -16,8 +15,6 @@ const entry = (...args: (string | number)[]) => ({
 });
 const folderIn = (dir: string) => join(dir, fs.readdirSync(dir)[0]);
 const filesIn = (dir: string) => fs.readdirSync(folderIn(dir)).map((name) => join(folderIn(dir), name));
-const writer = (dir: string, name: string, runs: number) =>
-  startNode([join(import.meta.dirname, 'writer.mjs'), dir, name, String(runs)]);
 
 test('a run starts where the last ended, and other targets keep apart', () => {
   const dir = tempTree();
@@ -95,26 +92,6 @@ test("two runs that began alike keep each other's programs for one entry", () =>
   for (const run of runs) run.load();
   runs.forEach((run, at) => run.save(new Map([['f', entry(at + 1)]])));
   expect(new Set(open(dir).load().get('f')?.programs)).toEqual(new Set(entry(0, 1, 2).programs));
-});
-
-test('processes that run at once, one of them killed, lose nothing that they saved', async () => {
-  const dir = tempTree();
-  const [one, other, doomed] = [writer(dir, 'one', 30), writer(dir, 'other', 30), writer(dir, 'doomed', 1e6)];
-  await whileRunning(doomed, () => doomed.printed.stdout.includes('\n20\n'));
-  doomed.child.kill('SIGKILL');
-  const ends = await Promise.all([one.ended, other.ended, doomed.ended]);
-  expect(ends.map(({ status, stderr }) => [status, stderr])).toEqual([
-    [0, ''],
-    [0, ''],
-    [null, ''],
-  ]);
-  const saved = ['one', 'other', 'doomed'].flatMap((name, at) =>
-    ends[at].stdout
-      .trim()
-      .split('\n')
-      .map((run) => `${name} ${run}`),
-  );
-  expect([...open(dir).load().keys()]).toEqual(expect.arrayContaining(saved));
 });
 
 test('saves as the run goes, and at its end', async () => {

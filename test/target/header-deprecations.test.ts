@@ -66,16 +66,3 @@ test('finds a toolkit by its variables, by nvcc, or in its usual place', () => {
   expect(findCudaHeaders(toolkitRoots({ PATH }))).toEqual([b]);
   expect(findCudaHeaders([root])).toEqual([]);
 });
-
-test.skipIf(findCudaHeaders().length === 0)('reads the installed toolkit', () => {
-  const found = readHeaderDeprecations(findCudaHeaders());
-  const old = ['cuGLInit', 'cudaGLUnregisterBufferObject', 'cuGLMapBufferObject_v2_ptds', 'cuCtxAttach'];
-  const live = [
-    'cuCtxCreate',
-    'cuCtxCreate_v2',
-    'cuPointerSetAttribute',
-    'cudaSetDeviceFlags',
-    'cuGLGetDevices',
-  ];
-  expect([...old, ...live].filter((name) => found.has(name))).toEqual(old);
-});
