@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readReport } from '../src/report/read-report.js';
-import { cli, entryOf, fuzz } from './support/cli.js';
+import { AMPLE_TIME, SEED, cli, entryOf, fuzz } from './support/cli.js';
 import { ROOT, addonPath } from './support/fixtures.js';
 import { blocks, found, mentions, read } from './support/manual.js';
 import { runNode } from './support/process.js';
@@ -73,7 +73,7 @@ function project(files: Record<string, string> = {}): string {
 }
 
 /** The pages' budgets are for real addons. */
-const BUDGET = { calls: 600, seed: 1, jobs: 1 };
+const BUDGET = { calls: 1500, time: AMPLE_TIME, seed: SEED, jobs: 1 };
 const BUDGET_FLAGS = Object.entries(BUDGET).flatMap(([key, value]) => [`--${key}`, String(value)]);
 
 describe.concurrent('commands', () => {
@@ -107,11 +107,11 @@ describe.concurrent('config files', () => {
   async function reportUnder(page: string, files: Record<string, string> = {}, api = IMAGINED_API) {
     const [config] = blocks(page, 'js');
     const cwd = project({ 'binding-fuzz.config.mjs': config, 'index.js': api, ...files });
-    return (await fuzz('.', BUDGET.calls, ['--jobs', '1', '--surface', 'public'], { cwd })).report;
+    return (await fuzz('.', BUDGET.calls, ['--surface', 'public'], { cwd })).report;
   }
 
   test("the guide's opens an entry that is unexercised without it", async () => {
-    const without = await fuzz('.', BUDGET.calls, ['--jobs', '1', '--surface', 'public'], {
+    const without = await fuzz('.', BUDGET.calls, ['--surface', 'public'], {
       cwd: project({ 'index.js': IMAGINED_API }),
     });
     expect(entryOf(without.report, 'applyProfile').status).toBe('unexercised');

@@ -1,14 +1,14 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { type Run, blamed, blames, cli, findingOf, fuzz, fuzzUntil, readOutput } from '../support/cli.js';
+import { AMPLE_TIMEOUT, type Run, blamed, cli, findingOf, fuzz, readOutput } from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
 
 describe('a complete run, in folders with spaces and accents', () => {
   const start = (cwd: string) =>
-    fuzz('./mes modules/décodeur.node', 1500, ['--jobs', '1', '--out', 'rapport été'], { cwd });
+    fuzz('./mes modules/décodeur.node', 2000, ['--timeout', AMPLE_TIMEOUT, '--out', 'rapport été'], { cwd });
   const files = {
     'mes modules/décodeur.node': readFileSync(addonPath('codec')),
     'rapport été/mine.txt': 'mine',
@@ -76,10 +76,18 @@ describe.concurrent('commands', () => {
 
   test('--no-probe finds faults with plain child processes', async () => {
     const args = ['--no-probe', '--no-sandbox'];
-    const { report } = await fuzzUntil(addonPath('codec'), blames('blockCount', 'levelWindow'), args);
+    const { report } = await fuzz(addonPath('codec'), 1500, args);
     expect(report.environment).toMatchObject({ probe: false, sandbox: false });
     expect(blamed(report)).toEqual(['blockCount', 'levelWindow']);
     expect(findingOf(report, 'blockCount').kind).toBe('arithmetic');
+  });
+
+  test('several jobs find what one does', async () => {
+    const idsWith = async (jobs: string) =>
+      (await fuzz(addonPath('codec'), 3000, ['--jobs', jobs])).report.findings.map(({ id }) => id).sort();
+    const ids = await idsWith('1');
+    expect(ids).toHaveLength(2);
+    expect(await idsWith('3')).toEqual(ids);
   });
 
   test('doctor reports on the probe and the sandbox', async () => {
@@ -95,11 +103,7 @@ describe.concurrent('commands', () => {
       stdout: '',
       stderr: '',
     });
-    const faulty = ['Cursor#next', 'pageCount', 'parsePort'];
-    const { report } = await fuzzUntil(
-      join(ROOT, 'examples/demo/build/Release/demo.node'),
-      blames(...faulty),
-    );
-    expect(blamed(report)).toEqual(faulty);
+    const { report } = await fuzz(join(ROOT, 'examples/demo/build/Release/demo.node'), 6000);
+    expect(blamed(report)).toEqual(['Cursor#next', 'pageCount', 'parsePort']);
   });
 });

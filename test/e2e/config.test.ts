@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PASSPHRASE } from '../fixtures/faults.js';
-import { blamed, blames, cli, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { blamed, cli, entryOf, findingOf, fuzz } from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
@@ -49,7 +49,7 @@ describe.concurrent('the config file', () => {
         sign: { args: ['${PASSPHRASE}', fc.integer({ min: 1, max: 9 })] },
       },
     }`);
-    const { report, out } = await fuzzUntil(configured, blames(...LOCKED), [], place);
+    const { report, out } = await fuzz(configured, 4000, [], place);
     expect(blamed(report)).toEqual(LOCKED);
     for (const name of LOCKED)
       expect((await runNode([join(out, findingOf(report, name).repro)])).signal, name).toBe('SIGFPE');
@@ -65,9 +65,7 @@ describe.concurrent('the config file', () => {
         },
       };`;
     const cwd = scratch({ 'binding-fuzz.config.cjs': config });
-    const { out } = await fuzzUntil(configured, blames('quota'), ['--only', 'quota', '--timeout', '100ms'], {
-      cwd,
-    });
+    const { out } = await fuzz(configured, 600, ['--only', 'quota', '--timeout', '100ms'], { cwd });
     rmSync(join(cwd, 'binding-fuzz.config.cjs'));
     expect(await cli(['replay', out])).toMatchObject({
       status: 2,
@@ -82,7 +80,7 @@ describe.concurrent('the config file', () => {
     const cwd = scratch({
       'binding-fuzz.config.cjs': `exports.setup = (addon) => addon.unlock('${PASSPHRASE}');`,
     });
-    const { out } = await fuzzUntil(configured, blames('quota'), ['--only', 'quota'], { cwd });
+    const { out } = await fuzz(configured, 600, ['--only', 'quota'], { cwd });
     writeFileSync(join(cwd, 'binding-fuzz.config.cjs'), '');
     expect(await cli(['replay', out], { cwd })).toMatchObject({
       status: 2,
@@ -98,16 +96,16 @@ describe.concurrent('the config file', () => {
         "require('./sound.node'); exports.read = () => require('node:fs').readFileSync('database').length;",
       'binding-fuzz.config.cjs': "exports.setup = () => require('node:fs').writeFileSync('database', '');",
     });
-    const { totals } = (await fuzz('.', 400, ['--surface', 'public', '--jobs', '1'], { cwd })).report;
+    const { totals } = (await fuzz('.', 400, ['--surface', 'public'], { cwd })).report;
     expect(totals.accepted).toBe(totals.calls);
   });
 
   test('the memory faults of an unsafe entry are notes', async () => {
     const target = addonPath('raw_address');
-    expect(blamed((await fuzzUntil(target, blames('peek'))).report)).toEqual(['peek']);
+    expect(blamed((await fuzz(target, 600)).report)).toEqual(['peek']);
     const { status, report } = await fuzz(
       target,
-      300,
+      600,
       [],
       project('{ entries: { peek: { unsafe: true } } }'),
     );

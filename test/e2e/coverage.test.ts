@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { SAMPLES, compile } from '../coverage/addons.js';
-import { blamed, blames, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { AMPLE_TIMEOUT, blamed, findingOf, fuzz } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 
 const GUIDED = ['control', 'readHeader', 'setFilter', 'setMode'];
@@ -13,19 +13,14 @@ describe.skipIf(process.arch !== 'x64').concurrent('coverage of a stripped binar
   });
 
   test('a header, a constant and two mode names fall, and each script dies in plain Node', async () => {
-    const { report, out } = await fuzzUntil(addon, blames(...GUIDED));
+    const { report, out } = await fuzz(addon, 8000);
     expect(blamed(report)).toEqual(GUIDED);
     for (const entry of GUIDED)
       expect((await runNode([join(out, findingOf(report, entry).repro)])).signal, entry).toBe('SIGFPE');
   });
 
   test('a sample file leads to the fault behind a hash', async () => {
-    const { report } = await fuzzUntil(addon, blames('openArchive'), [
-      '--only',
-      'openArchive',
-      '--samples',
-      SAMPLES,
-    ]);
+    const { report } = await fuzz(addon, 100_000, ['--only', 'openArchive', '--samples', SAMPLES]);
     expect(findingOf(report, 'openArchive').kind).toBe('arithmetic');
   });
 
@@ -36,7 +31,7 @@ describe.skipIf(process.arch !== 'x64').concurrent('coverage of a stripped binar
   });
 
   test('the twin gives no finding, and its run repeats exactly', async () => {
-    const run = () => fuzz(twin, 50_000, ['--jobs', '1', '--samples', SAMPLES]);
+    const run = () => fuzz(twin, 50_000, ['--timeout', AMPLE_TIMEOUT, '--samples', SAMPLES]);
     const [first, second] = [await run(), await run()];
     expect({ status: first.status, findings: first.report.findings }).toEqual({ status: 0, findings: [] });
     expect(second.report.functions).toEqual(first.report.functions);

@@ -48,7 +48,7 @@ test('a sequence is shrunk to the calls that matter, in order', async () => {
 
 test('a bad pointer that strikes at several instructions is one finding, under every seed', async () => {
   const idsUnder = async (seed: string) => {
-    const { report } = await fuzz(addonPath('pointers'), 1500, ['--skip', 'Mixer*', '--seed', seed]);
+    const { report } = await fuzz(addonPath('pointers'), 3000, ['--skip', 'Mixer*', '--seed', seed]);
     expect(report.findings.map((finding) => finding.function).sort()).toEqual(['control', 'lead']);
     return report.findings.map(({ id }) => id).sort();
   };

@@ -4,7 +4,7 @@ import { descendantsOf, survivors } from '../support/descendants.js';
 import { addonPath } from '../support/fixtures.js';
 import { whileRunning } from '../support/process.js';
 
-const PATIENCE = { timeout: 20_000 };
+const PATIENCE = { timeout: 60_000 };
 
 test.concurrent.for([
   ['SIGINT', 130],

@@ -55,7 +55,8 @@ describe.concurrent.each([
 
     const fourth = await night(4, 'FIXED');
     expect([fourth.status, states(fourth.report)]).toEqual([0, ['accepted cells']]);
-    expect(stored(fourth.report)).toEqual(['still-there cells', 'fixed level']);
+    // The stored formats keep their word for a fixed fault.
+    expect(stored(fourth.report)).toEqual(['still-there cells', 'mended level']);
     expect(fourth.stdout).toMatch(/level.*fixed/);
     await cli(['accept', OUT, '--prune'], { cwd });
     expect(JSON.parse(baseline()).accepted).toMatchObject([{ function: 'cells' }]);
@@ -67,7 +68,7 @@ test.concurrent('a night starts where the last ended', async () => {
   const night = async (calls: number, ...args: string[]) =>
     entryOf(
       (
-        await fuzz(addonPath('image_fixed'), calls, ['--only', 'brightness', '--jobs', '1', ...args], {
+        await fuzz(addonPath('image_fixed'), calls, ['--only', 'brightness', ...args], {
           cwd,
         })
       ).report,

@@ -1,20 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Report } from '../../src/report/report.js';
-import { blamed, blames, entryOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { blamed, entryOf, fuzz } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
 describe.concurrent('what proves no fault is a note', () => {
   test.each([
-    ['slow', 'calibrate', 'slow', ['--timeout', '100ms']],
-    ['slow', 'stretch', 'slow', ['--timeout', '100ms']],
-    ['hoard', 'tileCount', 'runaway-memory', ['--memory', '256m']],
-    ['needs_socket', 'hasNetwork', 'sandbox', []],
-  ])('%s: %s is noted as %s', async (addon, entry, kind, args) => {
-    const hasVerdict = ({ notes, findings }: Report) =>
-      findings.length > 0 || notes.some((note) => note.kind === kind);
-    const { report } = await fuzzUntil(addonPath(addon), hasVerdict, ['--only', entry, ...args]);
+    ['slow', 'calibrate', 'slow', 5, ['--timeout', '100ms']],
+    ['slow', 'stretch', 'slow', 100, ['--timeout', '100ms']],
+    ['hoard', 'tileCount', 'runaway-memory', 200, ['--memory', '256m']],
+    ['needs_socket', 'hasNetwork', 'sandbox', 100, []],
+  ])('%s: %s is noted as %s', async (addon, entry, kind, calls, args) => {
+    const { report } = await fuzz(addonPath(addon), calls, ['--only', entry, ...args]);
     expect(report.findings).toEqual([]);
     expect(report.notes).toContainEqual(expect.objectContaining({ kind, function: entry }));
   });
@@ -25,8 +22,7 @@ describe.concurrent('what proves no fault is a note', () => {
       'threaded.node': readFileSync(addonPath('threaded')),
       'index.js': "require('./threaded.node'); exports.spin = () => { for (;;); };",
     });
-    const hasVerdict = ({ notes, findings }: Report) => findings.length + notes.length > 0;
-    const { report } = await fuzzUntil('.', hasVerdict, ['--only', 'spin', '--timeout', '100ms'], { cwd });
+    const { report } = await fuzz('.', 3, ['--only', 'spin', '--timeout', '100ms'], { cwd });
     expect(report).toMatchObject({ findings: [], notes: [{ kind: 'slow' }] });
   });
 
@@ -60,8 +56,7 @@ describe.concurrent('awkward addons', () => {
   });
 
   test('closing every descriptor neither hides a fault nor gets another entry blamed', async () => {
-    const isEnough = (report: Report) => blames('slotOf')(report) && entryOf(report, 'daemonize').calls > 0;
-    const { report } = await fuzzUntil(addonPath('descriptors'), isEnough);
+    const { report } = await fuzz(addonPath('descriptors'), 1000);
     expect(entryOf(report, 'daemonize').calls).toBeGreaterThan(0);
     // Node itself aborts without its descriptors, so `daemonize` may fairly be blamed.
     expect(blamed(report).filter((name) => name !== 'daemonize')).toEqual(['slotOf']);

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PACKAGES } from '../fixtures/faults.js';
-import { blamed, blames, entryOf, findingOf, fuzz, fuzzUntil, list, readOutput } from '../support/cli.js';
+import { blamed, entryOf, findingOf, fuzz, list, readOutput } from '../support/cli.js';
 import { describeFixtures, runOf } from '../support/fixture-runs.js';
 import { addonPath, packagePath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
@@ -30,7 +30,7 @@ describe.concurrent('packages', () => {
         exports.redeem = (ticket) => { if (!(ticket instanceof Ticket)) throw new TypeError('no'); };
         exports.reset = (reason) => { if (reason !== null) throw new TypeError('no'); };`,
     });
-    const { report } = await fuzz('.', 6000, ['--surface', 'public', '--jobs', '1'], { cwd });
+    const { report } = await fuzz('.', 6000, ['--surface', 'public'], { cwd });
     expect(entryOf(report, 'redeem').signature).toContain('Ticket');
     expect(entryOf(report, 'reset')).toMatchObject({
       status: 'passed',
@@ -45,10 +45,7 @@ describe.concurrent('packages', () => {
   });
 
   test("--surface native calls the binary's own exports alone", async () => {
-    const { report } = await fuzzUntil(packagePath('guarded'), blames('blockCount', 'levelWindow'), [
-      '--surface',
-      'native',
-    ]);
+    const { report } = await fuzz(packagePath('guarded'), 2000, ['--surface', 'native']);
     expect(blamed(report)).toEqual(['blockCount', 'levelWindow']);
     expect(report.functions.map(({ name }) => name).sort()).toEqual(['add', 'blockCount', 'levelWindow']);
   });

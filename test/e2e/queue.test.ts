@@ -5,6 +5,8 @@ import { addonPath } from '../support/fixtures.js';
 import { whileRunning } from '../support/process.js';
 import { PASSWORD, startRedis } from '../support/redis.js';
 
+/** Enough that the search still goes on when both workers have joined it. */
+const SHARED_CALLS = 40_000;
 const ids = ({ findings }: Report) => findings.map(({ id }) => id).sort();
 
 test('two workers, of which one is killed, give the findings of a single run', async () => {
@@ -23,7 +25,14 @@ test('two workers, of which one is killed, give the findings of a single run', a
   });
   for (const worker of [doomed, survivor, stranger]) expect(await worker.says('waiting')).toBe(true);
 
-  const started = startFuzzing(addonPath('layers'), ['--time', '6s', '--jobs', '1', '--redis', redis.url]);
+  const started = startFuzzing(addonPath('layers'), [
+    '--calls',
+    String(SHARED_CALLS),
+    '--jobs',
+    '1',
+    '--redis',
+    redis.url,
+  ]);
   const hasBothAtWork = () => redis.command('llen', redis.command('keys', '*:active')) === '2';
   expect(await whileRunning(started, hasBothAtWork)).toBe(true);
   doomed.child.kill('SIGKILL');
@@ -42,7 +51,7 @@ test('two workers, of which one is killed, give the findings of a single run', a
   expect(await survivor.says('left')).toBe(true);
   expect(survivor.printed.stdout).toMatch(/after [1-9]\d* task/);
   expect(stranger.printed.stdout).toMatch(/refused .* another binary/);
-  await expect.poll(() => redis.command('keys', '*')).toBe('');
+  await expect.poll(() => redis.command('keys', '*'), { timeout: 60_000 }).toBe('');
   survivor.child.kill('SIGTERM');
   const { status, stdout } = await survivor.ended;
   expect(status).toBe(143);

@@ -1,17 +1,7 @@
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  type Run,
-  blames,
-  cli,
-  entryOf,
-  findingOf,
-  fuzz,
-  fuzzUntil,
-  list,
-  readOutput,
-} from '../support/cli.js';
+import { type Run, cli, entryOf, findingOf, fuzz, list, readOutput } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -69,17 +59,11 @@ describe.concurrent('the sandbox', () => {
     const cwd = scratch({
       'binding-fuzz.config.json': JSON.stringify({ allow: { write: [canary.folder] } }),
     });
-    const run = await fuzzUntil(
-      intruder,
-      blames('tamperAndAbort'),
-      [...canary.args, '--env', 'FIXTURE_SECRET'],
-      {
-        cwd,
-        env: { FIXTURE_SECRET: SECRET },
-      },
-    );
+    const run = await fuzz(intruder, 300, [...canary.args, '--env', 'FIXTURE_SECRET'], {
+      cwd,
+      env: { FIXTURE_SECRET: SECRET },
+    });
     expect(printedByCrash(run)).toContain(`secret: ${SECRET}`);
-    // The interruption may come between emptying the file and writing it.
-    expect(['changed', '']).toContain(readFileSync(join(canary.folder, 'write'), 'utf8'));
+    expect(readFileSync(join(canary.folder, 'write'), 'utf8')).toBe('changed');
   });
 });

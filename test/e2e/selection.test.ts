@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { blamed, blames, cli, entryOf, fuzz, fuzzUntil, list } from '../support/cli.js';
+import { blamed, cli, entryOf, fuzz, list } from '../support/cli.js';
 import { addonPath, packagePath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -73,7 +73,7 @@ describe.concurrent('deprecation', () => {
   test('--include-deprecated calls them', async () => {
     const names = ['byProperty', 'byTypes', 'find'];
     const args = ['--include-deprecated', ...names.flatMap((name) => ['--only', name])];
-    const { report } = await fuzzUntil(addonPath('deprecated'), blames(...names), args);
+    const { report } = await fuzz(addonPath('deprecated'), 600, args);
     expect(blamed(report)).toEqual(names);
   });
 
@@ -96,7 +96,7 @@ describe.concurrent('deprecation', () => {
 
 describe.concurrent('filters', () => {
   test('--only still makes the handles that its entries need', async () => {
-    const { report } = await fuzzUntil(addonPath('handles'), blames('readStream'), ['--only', 'read*']);
+    const { report } = await fuzz(addonPath('handles'), 3000, ['--only', 'read*']);
     expect(blamed(report)).toEqual(['readStream']);
     expect(entryOf(report, 'codecInitial')).toMatchObject({ status: 'skipped', reason: '--only' });
   });

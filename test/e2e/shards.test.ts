@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { readReport } from '../../src/report/read-report.js';
 import type { Report } from '../../src/report/report.js';
-import { type Run, blamed, cli, fuzz } from '../support/cli.js';
+import { type Run, SEED, blamed, cli, fuzz } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -9,7 +9,7 @@ const CALLS = 6000;
 const ids = ({ findings }: Report) => findings.map(({ id }) => id).sort();
 const verdicts = ({ functions }: Report) => functions.map(({ name, status }) => `${name} ${status}`).sort();
 const shard = (index: number, addon = 'layers') =>
-  fuzz(addonPath(addon), CALLS, ['--shard', `${index}/2`, '--seed', String(10 + index)]);
+  fuzz(addonPath(addon), CALLS, ['--shard', `${index}/2`, '--seed', String(10 * SEED + index)]);
 
 let one: Run, two: Run;
 beforeAll(async () => {

@@ -1,10 +1,12 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fuzz } from '../support/cli.js';
+import { AMPLE_TIME, SEED, fuzz } from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
+
+const STEADY = { seed: SEED, jobs: 1, time: AMPLE_TIME };
 
 /** Runs vitest in a project that has binding-fuzz installed. Gives each test's result by its title. */
 async function vitest(code: string) {
@@ -22,7 +24,7 @@ async function vitest(code: string) {
 }
 
 test('each entry is a test, and a crash fails only its own', async () => {
-  const options = { target: addonPath('codec'), calls: 1500, seed: 1, skip: 'levelWindow' };
+  const options = { target: addonPath('codec'), calls: 1500, ...STEADY, skip: 'levelWindow' };
   const { status, tests } = await vitest(`await fuzzTests(${JSON.stringify(options)});`);
   expect(status).toBe(1);
   expect(tests).toMatchObject([
@@ -38,7 +40,7 @@ test('each entry is a test, and a crash fails only its own', async () => {
 });
 
 test('a fault at load fails a test', async () => {
-  const options = { target: addonPath('load_crash'), calls: 100, seed: 1 };
+  const options = { target: addonPath('load_crash'), calls: 100, ...STEADY };
   const { status, tests } = await vitest(`await fuzzTests(${JSON.stringify(options)});`);
   expect([status, tests]).toMatchObject([
     1,

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as library from '../../src/index.js';
-import { cli } from '../support/cli.js';
+import { AMPLE_TIME, cli } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -19,7 +19,7 @@ function project() {
 describe.concurrent('format 1', () => {
   test('its config, baseline and corpus serve a run', async () => {
     const cwd = project();
-    expect((await cli(['--calls', '3'], { cwd })).status).toBe(0);
+    expect((await cli(['--calls', '3', '--time', AMPLE_TIME], { cwd })).status).toBe(0);
     const report = JSON.parse(read(cwd, 'binding-fuzz-report/report.json'));
     expect(report).toMatchObject({ seed: 1, notes: [] });
     expect(report.baseline.entries).toMatchObject([

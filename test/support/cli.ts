@@ -1,5 +1,7 @@
+import type { ChildProcess } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { afterAll } from 'vitest';
 import type { Finding, FunctionReport, Listing, Report } from '../../src/report/report.js';
 import { ROOT } from './fixtures.js';
 import { type Ended, startNode, whileRunning } from './process.js';
@@ -16,11 +18,28 @@ export interface Run extends Ended {
   report: Report;
 }
 
-export const startCli = (args: string[], { cwd = scratch(), env }: Place = {}) =>
-  startNode([join(ROOT, 'dist/cli.js'), ...args], {
+/** No test may depend on the luck of one seed. Set TEST_SEED to check that. */
+export const SEED = Number(process.env.TEST_SEED ?? 1);
+/** A `--time` that no run reaches. Under `--calls` it still bounds triage. */
+export const AMPLE_TIME = '1h';
+/** A `--timeout` that no busy machine reaches, for runs that must repeat exactly: a stopped call changes the search. */
+export const AMPLE_TIMEOUT = '1m';
+
+const children: ChildProcess[] = [];
+
+// No clock ends the run of a test that failed halfway.
+afterAll(() => {
+  for (const child of children.splice(0)) child.kill('SIGKILL');
+});
+
+export function startCli(args: string[], { cwd = scratch(), env }: Place = {}) {
+  const started = startNode([join(ROOT, 'dist/cli.js'), ...args], {
     cwd,
     env: { NO_COLOR: '1', FORCE_COLOR: undefined, ...env },
   });
+  children.push(started.child);
+  return started;
+}
 
 export const cli = (args: string[], place?: Place) => startCli(args, place).ended;
 
@@ -36,12 +55,19 @@ function readReport(out: string): Report | undefined {
   return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
 }
 
-/** The seed is 1 unless `args` gives one. */
+const withDefaults = (args: string[], defaults: Record<string, string>) => [
+  ...Object.entries(defaults)
+    .filter(([flag]) => !args.includes(flag))
+    .flat(),
+  ...args,
+];
+
+/** With `SEED` and `AMPLE_TIME`, unless `args` says otherwise. */
 export function startFuzzing(target: string, args: string[], { cwd = scratch(), env }: Place = {}) {
-  const started = startCli([target, ...(args.includes('--seed') ? [] : ['--seed', '1']), ...args], {
-    cwd,
-    env,
-  });
+  const started = startCli(
+    [target, ...withDefaults(args, { '--seed': String(SEED), '--time': AMPLE_TIME })],
+    { cwd, env },
+  );
   const out = join(cwd, args.includes('--out') ? args[args.indexOf('--out') + 1] : 'binding-fuzz-report');
   return {
     ...started,
@@ -59,18 +85,18 @@ export function startFuzzing(target: string, args: string[], { cwd = scratch(), 
   };
 }
 
-/** Runs to the end of a budget of calls. */
+/** Runs to the end of a budget of calls. Unless `args` says otherwise it has one job, so that it repeats. */
 export const fuzz = (target: string, calls: number, args: string[] = [], place?: Place) =>
-  startFuzzing(target, ['--calls', String(calls), ...args], place).finish();
+  startFuzzing(target, withDefaults(args, { '--calls': String(calls), '--jobs': '1' }), place).finish();
 
-/** Runs with the default budget, and interrupts the run as soon as its report says enough. */
+/** Interrupts the run as soon as its report says enough, so it cannot show that nothing else would be found. */
 export async function fuzzUntil(
   target: string,
   isEnough: (report: Report) => boolean,
   args: string[] = [],
   place?: Place,
 ): Promise<Run> {
-  const run = startFuzzing(target, args, place);
+  const run = startFuzzing(target, withDefaults(args, { '--calls': '100000', '--jobs': '1' }), place);
   await run.until(isEnough).finally(() => run.child.kill('SIGINT'));
   return run.finish();
 }
