@@ -30,8 +30,12 @@ describe('explanations', () => {
     ['unset', 'Scanner#reset', /before anything has set it/],
   ])('in %s, %s is explained by %s', async (fixture, entry, cause) => {
     const run = await runOf(fixture);
-    const { explanation } = findingOf(run.report, entry);
-    expect(explanation).toEqual({ cause: expect.stringMatching(cause), mend: expect.stringMatching(/\w/) });
+    // Where the manifest states a duplicate, the entry has two findings.
+    const findings = run.report.findings.filter((finding) => finding.function === entry);
+    expect(findings.map(({ explanation }) => explanation)).toContainEqual({
+      cause: expect.stringMatching(cause),
+      mend: expect.stringMatching(/\w/),
+    });
     expect(readOutput(run, 'report.md')).toMatch(cause);
   });
 });

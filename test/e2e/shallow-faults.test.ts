@@ -4,8 +4,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SHALLOW, fixtureNamed } from '../fixtures/faults.js';
-import { entryOf, findingOf, fuzzUntil, readOutput } from '../support/cli.js';
-import { describeFixtures, missedFaults, runOf } from '../support/fixture-runs.js';
+import { SEED, entryOf, findingOf, readOutput } from '../support/cli.js';
+import { describeFixtures, fuzzFixture, runOf } from '../support/fixture-runs.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 
@@ -17,10 +17,7 @@ describe('triage', () => {
   test('a fault is one finding, with the same id under another seed', async () => {
     const fixture = fixtureNamed('crashes');
     const first = await runOf('crashes');
-    const second = await fuzzUntil(addonPath('crashes'), (report) => !missedFaults(fixture, report).length, [
-      '--seed',
-      '2',
-    ]);
+    const second = await fuzzFixture('crashes', ['--seed', String(SEED + 1)]);
     const [ids, otherIds] = [first, second].map(({ report }) =>
       report.findings.map((finding) => `${finding.function} ${finding.id}`).sort(),
     );
@@ -74,8 +71,7 @@ describe('triage', () => {
   });
 
   test('the first sweep reaches all of 2,000 exports', async () => {
-    const isSwept = ({ functions }) => functions.length > 0 && functions.every(({ calls }) => calls > 0);
-    const { report } = await fuzzUntil(addonPath('wide'), isSwept);
+    const { report } = await runOf('wide');
     expect(report.functions.filter(({ calls }) => calls > 0)).toHaveLength(2000);
   });
 });
@@ -86,7 +82,7 @@ describe('reports', () => {
     const sha256 = createHash('sha256')
       .update(readFileSync(addonPath('crashes')))
       .digest('hex');
-    expect(report).toMatchObject({ formatVersion: 1, seed: 1 });
+    expect(report).toMatchObject({ formatVersion: 1, seed: SEED });
     expect(report.environment).toMatchObject({
       node: expect.stringContaining(process.versions.node),
       arch: process.arch,
@@ -106,7 +102,7 @@ describe('reports', () => {
       expect(readOutput(run, 'report.md')).toContain(name);
       expect(readOutput(run, `functions/${name}.md`)).toContain(kind);
     }
-    expect(run.stdout + run.stderr).toMatch(/seed 1\b/);
+    expect(run.stdout + run.stderr).toMatch(new RegExp(`seed ${SEED}\\b`));
     expect(run.stdout + run.stderr).not.toContain('\x1b');
   });
 });

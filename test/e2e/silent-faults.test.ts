@@ -1,17 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import type { Finding, Report } from '../../src/report/report.js';
 import { SANITIZED, SILENT } from '../fixtures/faults.js';
-import type { SilentFault } from '../fixtures/faults/silent.js';
-import { blames, cli, entryOf, findingOf, fuzz, fuzzUntil } from '../support/cli.js';
+import { cli, entryOf, findingOf, fuzz } from '../support/cli.js';
+import { expectOneFindingEach } from '../support/expect-faults.js';
 import { addonPath } from '../support/fixtures.js';
 
+/** Several times what the faults take, so that no seed needs luck. */
+const CALLS = 6000;
 /** Enough for the dearer detectors to have their share. */
 const CLEAN_CALLS = 10_000;
-
-const shows = (finding: Finding, { entry, kind }: SilentFault) =>
-  finding.function === entry && finding.kind === kind;
-const missed = (faults: SilentFault[], { findings }: Report) =>
-  faults.filter((fault) => !findings.some((finding) => shows(finding, fault)));
 
 async function expectClean(name: string, args: string[] = []) {
   const { status, report } = await fuzz(addonPath(name), CLEAN_CALLS, args);
@@ -20,31 +16,35 @@ async function expectClean(name: string, args: string[] = []) {
   expect({ status, complete: report.complete }).toEqual({ status: 0, complete: true });
 }
 
-describe.concurrent.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
-  test('each fault is found and described, and no other entry is blamed', async () => {
-    const { report } = await fuzzUntil(addonPath(name), (soFar) => missed(faults, soFar).length === 0);
-    expect(missed(faults, report)).toEqual([]);
-    expect(faults.map(({ entry }) => entry)).toEqual(
-      expect.arrayContaining(report.findings.map((finding) => finding.function)),
-    );
-    for (const fault of faults) {
-      const finding = report.findings.find((candidate) => shows(candidate, fault))!;
-      expect(finding.message).toMatch(fault.message);
-      expect(finding.confirmed.hits, fault.entry).toBeGreaterThan(0);
-      expect((finding.stacks ?? []).map(({ title }) => title).sort(), fault.entry).toEqual(
-        fault.stacks ?? [],
-      );
-    }
-  });
+describe.concurrent.each([...SILENT, ...SANITIZED])(
+  '$name',
+  ({ name, faults, duplicates, calls = CALLS }) => {
+    test('each fault is found once and described, and nothing else is found', async () => {
+      const { report } = await fuzz(addonPath(name), calls);
+      expect(report.complete).toBe(true);
+      const expected = faults.map(({ entry, kind }) => ({ entry, kinds: [kind] }));
+      expectOneFindingEach(report.findings, expected, duplicates);
+      for (const fault of faults) {
+        const finding = report.findings.find(
+          (one) => one.function === fault.entry && one.kind === fault.kind,
+        )!;
+        expect(finding.message).toMatch(fault.message);
+        expect(finding.confirmed.hits, fault.entry).toBeGreaterThan(0);
+        expect((finding.stacks ?? []).map(({ title }) => title).sort(), fault.entry).toEqual(
+          fault.stacks ?? [],
+        );
+      }
+    });
 
-  test('the twin gives no finding', () => expectClean(`${name}_fixed`));
-});
+    test('the twin gives no finding', () => expectClean(`${name}_fixed`));
+  },
+);
 
 test('caches, random bytes, open handles and blocks that cross modules give no finding', () =>
   expectClean('blameless'));
 
 test('the overrun of a row is blamed on its writer, and replay shows it again', async () => {
-  const { report, out } = await fuzzUntil(addonPath('rows'), blames('rowWeight'), ['--only', 'rowWeight']);
+  const { report, out } = await fuzz(addonPath('rows'), 600, ['--only', 'rowWeight']);
   const finding = findingOf(report, 'rowWeight');
   expect(finding).toMatchObject({
     access: 'write',

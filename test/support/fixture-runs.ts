@@ -1,35 +1,31 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Finding, Report } from '../../src/report/report.js';
+import type { Finding } from '../../src/report/report.js';
 import { type Fault, type Fixture, fixtureNamed, targetOf, twinOf } from '../fixtures/faults.js';
-import { type Run, fuzz, fuzzUntil } from './cli.js';
+import { type Run, fuzz } from './cli.js';
+import { expectOneFindingEach, shows } from './expect-faults.js';
 import { isUnavailable } from './fixtures.js';
 import { runNode } from './process.js';
 import { scratch } from './scratch.js';
 
+/** Several times what the faults take, so that no seed needs luck. */
+const CALLS = 6000;
 const TWIN_CALLS = 3000;
 /** Found by guards, and harmless without them. */
 const SILENT_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
-const shows = (finding: Finding, { entry, kinds }: Fault) =>
-  kinds.includes(finding.kind) &&
-  (typeof entry === 'string' ? finding.function === entry : entry.test(finding.function));
-
-export const missedFaults = ({ faults }: Fixture, { findings }: Report) =>
-  faults.filter((fault) => !findings.some((finding) => shows(finding, fault)));
+export function fuzzFixture(name: string, args: string[] = []): Promise<Run> {
+  const fixture = fixtureNamed(name);
+  // A short limit keeps the reruns that prove a hang short too.
+  const limit = fixture.faults.some((fault) => fault.ends === 'hang') ? ['--timeout', '100ms'] : [];
+  return fuzz(targetOf(fixture), fixture.calls ?? CALLS, [...limit, ...args]);
+}
 
 const runs = new Map<string, Promise<Run>>();
 
-/** The fixture's one run in this test file, which lasts until all its faults are found or the budget is spent. */
+/** The fixture's one run in this test file. */
 export function runOf(name: string): Promise<Run> {
-  const fixture = fixtureNamed(name);
-  // A short limit keeps the reruns that prove a hang short too.
-  const args = fixture.faults.some((fault) => fault.ends === 'hang') ? ['--timeout', '100ms'] : [];
-  if (!runs.has(name))
-    runs.set(
-      name,
-      fuzzUntil(targetOf(fixture), (report) => missedFaults(fixture, report).length === 0, args),
-    );
+  if (!runs.has(name)) runs.set(name, fuzzFixture(name));
   return runs.get(name)!;
 }
 
@@ -51,13 +47,11 @@ export function describeFixtures(fixtures: Fixture[]) {
   describe.concurrent.each(fixtures)('$name', (fixture) => {
     const check = test.skipIf(isUnavailable(fixture.name));
 
-    check('each fault is found, nothing else is, and each script dies in plain Node', async () => {
+    check('each fault is found once, nothing else is, and each script crashes in plain Node', async () => {
       const run = await runOf(fixture.name);
       const { findings } = run.report;
-      expect(missedFaults(fixture, run.report)).toEqual([]);
-      expect(findings.filter((finding) => !fixture.faults.some((fault) => shows(finding, fault)))).toEqual(
-        [],
-      );
+      expect(run.report.complete).toBe(true);
+      expectOneFindingEach(findings, fixture.faults, fixture.duplicates);
       for (const fault of fixture.faults)
         for (const finding of findings.filter((candidate) => shows(candidate, fault)))
           await expectFinding(run, finding, fault);
