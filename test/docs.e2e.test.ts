@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readReport } from '../src/report/read-report.js';
 import { AMPLE_TIME, SEED, cli, entryOf, fuzz } from './support/cli.js';
