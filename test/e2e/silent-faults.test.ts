@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import type { Finding } from '../../src/report/report.js';
 import { SANITIZED, SILENT } from '../fixtures/faults.js';
+import type { SilentFixture } from '../fixtures/faults/silent.js';
 import { cli, entryOf, findingOf, fuzz } from '../support/cli.js';
 import { expectOneFindingEach } from '../support/expect-faults.js';
 import { addonPath } from '../support/fixtures.js';
@@ -9,6 +11,16 @@ const CALLS = 6000;
 /** Enough for the dearer detectors to have their share. */
 const CLEAN_CALLS = 10_000;
 
+async function findingsOf({ name, faults, calls = CALLS, isFuzzedByEntry }: SilentFixture) {
+  const findings: Finding[] = [];
+  for (const args of isFuzzedByEntry ? faults.map(({ entry }) => ['--only', entry]) : [[]]) {
+    const { report } = await fuzz(addonPath(name), calls, args);
+    expect(report.complete).toBe(true);
+    findings.push(...report.findings);
+  }
+  return findings;
+}
+
 async function expectClean(name: string, args: string[] = []) {
   const { status, report } = await fuzz(addonPath(name), CLEAN_CALLS, args);
   expect(report.findings).toEqual([]);
@@ -16,29 +28,25 @@ async function expectClean(name: string, args: string[] = []) {
   expect({ status, complete: report.complete }).toEqual({ status: 0, complete: true });
 }
 
-describe.concurrent.each([...SILENT, ...SANITIZED])(
-  '$name',
-  ({ name, faults, duplicates, calls = CALLS }) => {
-    test('each fault is found once and described, and nothing else is found', async () => {
-      const { report } = await fuzz(addonPath(name), calls);
-      expect(report.complete).toBe(true);
-      const expected = faults.map(({ entry, kind }) => ({ entry, kinds: [kind] }));
-      expectOneFindingEach(report.findings, expected, duplicates);
-      for (const fault of faults) {
-        const finding = report.findings.find(
-          (one) => one.function === fault.entry && one.kind === fault.kind,
-        )!;
-        expect(finding.message).toMatch(fault.message);
-        expect(finding.confirmed.hits, fault.entry).toBeGreaterThan(0);
-        expect((finding.stacks ?? []).map(({ title }) => title).sort(), fault.entry).toEqual(
-          fault.stacks ?? [],
-        );
-      }
-    });
+describe.concurrent.each([...SILENT, ...SANITIZED])('$name', (fixture) => {
+  const { name, faults, duplicates } = fixture;
 
-    test('the twin gives no finding', () => expectClean(`${name}_fixed`));
-  },
-);
+  test('each fault is found once and described, and nothing else is found', async () => {
+    const findings = await findingsOf(fixture);
+    const expected = faults.map(({ entry, kind }) => ({ entry, kinds: [kind] }));
+    expectOneFindingEach(findings, expected, duplicates);
+    for (const fault of faults) {
+      const finding = findings.find((one) => one.function === fault.entry && one.kind === fault.kind)!;
+      expect(finding.message).toMatch(fault.message);
+      expect(finding.confirmed.hits, fault.entry).toBeGreaterThan(0);
+      expect((finding.stacks ?? []).map(({ title }) => title).sort(), fault.entry).toEqual(
+        fault.stacks ?? [],
+      );
+    }
+  });
+
+  test('the twin gives no finding', () => expectClean(`${name}_fixed`));
+});
 
 test('caches, random bytes, open handles and blocks that cross modules give no finding', () =>
   expectClean('blameless'));
