@@ -89,18 +89,6 @@ export function startFuzzing(target: string, args: string[], { cwd = scratch(), 
 export const fuzz = (target: string, calls: number, args: string[] = [], place?: Place) =>
   startFuzzing(target, withDefaults(args, { '--calls': String(calls), '--jobs': '1' }), place).finish();
 
-/** Interrupts the run as soon as its report says enough, so it cannot show that nothing else would be found. */
-export async function fuzzUntil(
-  target: string,
-  isEnough: (report: Report) => boolean,
-  args: string[] = [],
-  place?: Place,
-): Promise<Run> {
-  const run = startFuzzing(target, withDefaults(args, { '--calls': '100000', '--jobs': '1' }), place);
-  await run.until(isEnough).finally(() => run.child.kill('SIGINT'));
-  return run.finish();
-}
-
 export const blamed = ({ findings }: Report) =>
   [...new Set(findings.map((finding) => finding.function))].sort();
 
