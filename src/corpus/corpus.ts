@@ -59,7 +59,7 @@ export function openCorpus<Learned>(
     }
   }
 
-  function learnFrom(): void {
+  function readNewFiles(): void {
     const names = fs.readdirSync(folder).filter((name) => SNAPSHOT.test(name) && !seen.has(name));
     const snapshots: Entries[] = [];
     let replaced = false;
@@ -77,7 +77,7 @@ export function openCorpus<Learned>(
     }
     held = join([...snapshots, held], limits);
     // Another run has saved meanwhile, and its new file has what the old one had.
-    if (replaced) learnFrom();
+    if (replaced) readNewFiles();
   }
 
   function write(text: string): string {
@@ -107,7 +107,7 @@ export function openCorpus<Learned>(
   }
 
   function load(): Entries<Learned> {
-    onDisk(learnFrom);
+    onDisk(readNewFiles);
     return new Map(
       [...held].map(([key, { programs, learned }]) => [
         key,
