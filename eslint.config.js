@@ -7,7 +7,7 @@ import tseslint from 'typescript-eslint';
 const FOLDERS = [
   ...['support', 'program', 'target', 'probe', 'generate', 'protocol', 'learn', 'crash', 'checks', 'report'],
   ...['config', 'sandbox', 'cuda', 'coverage', 'child', 'executor', 'symbolize', 'triage', 'findings'],
-  ...['baseline', 'corpus', 'search', 'distributed', 'commands', 'cli'],
+  ...['baseline', 'corpus', 'usage', 'search', 'distributed', 'commands', 'cli'],
 ];
 const ENTRY_POINTS = ['index', 'vitest'];
 
@@ -55,6 +55,7 @@ const importDirection = [
     [1, 2, 3].map((depth) => restrict(`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`, folder, depth)),
   ),
   restrict('src/child/*.ts', 'child', 1, childOnly('\\./', 1)),
+  restrict('src/child/*/*.ts', 'child', 2, childOnly('\\./|\\.\\./(?!\\.\\./)', 2)),
   restrict('src/checks/*/child.ts', 'checks', 2, childOnly('\\./|\\.\\./[\\w-]+/', 2)),
 ];
 

@@ -13,6 +13,7 @@ const ENTRIES = {
   cli: 'cli/main.js',
   child: 'child/main.js',
   'script-preload': 'child/script-preload.js',
+  'record-preload': 'child/record/preload.js',
   // A child loads those of the checks that are on.
   ...Object.fromEntries(childHalves),
 };

@@ -1,6 +1,7 @@
 // The library. Each function loads its own part, so that a config file's import of this module stays cheap.
 import type { AcceptOptions, AcceptResult } from './baseline/accept.js';
 import type { FuzzResult, RunControl } from './commands/events.js';
+import type { RecordResult } from './commands/record.js';
 import type { UserOptions } from './config/user-options.js';
 import type { InitOptions, InitResult } from './commands/init/init.js';
 import type { WorkControl } from './distributed/queue/events.js';
@@ -26,6 +27,7 @@ export type {
   Report,
 } from './report/report.js';
 export type { MergeOptions, MergeResult } from './distributed/shards/merge.js';
+export type { RecordResult } from './commands/record.js';
 
 export type TargetOptions = UserOptions & { target?: string };
 
@@ -51,6 +53,15 @@ export async function replay(
 /** Serves the queue at `options.redis` until the signal aborts. */
 export async function work(options: TargetOptions, control?: WorkControl): Promise<void> {
   return (await import('./commands/work.js')).work(options, control);
+}
+
+/** Runs a command, unconfined, and keeps its calls into the target in `options.corpus`. */
+export async function record(
+  command: string[],
+  options: TargetOptions,
+  control?: Pick<RunControl, 'signal'>,
+): Promise<RecordResult> {
+  return (await import('./commands/record.js')).record(command, options, control);
 }
 
 /** Records findings in the baseline file. */

@@ -1,4 +1,5 @@
 import { access, readdirSync } from 'node:fs';
+import { types } from 'node:util';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Inspection } from '../protocol/messages.js';
 import type { ModuleFile } from '../program/program.js';
@@ -70,7 +71,11 @@ export async function inspect(child: Child, avoid: number[], prefixes: string[])
     constants: found.constants,
     reexported,
     libraries: binaries.flatMap((binary) => binary.modules),
-    modules: modules.map(({ error, awaits }) => ({ error, awaits })),
+    modules: modules.map(({ error, awaits, exports }) => ({
+      error,
+      awaits,
+      isEsm: types.isModuleNamespaceObject(exports),
+    })),
     threaded: !isAtRest || threadCount() > threadsBefore,
     usesNodeApi: (probe?.nativeCount() ?? 0) > 0,
     limits: [...found.limits],

@@ -53,6 +53,9 @@ async function runAlone(job: Job): Promise<void> {
   if (job.type === 'config') {
     const { describeConfig } = await import('./config-describe.js');
     journal.send({ type: 'config', config: await describeConfig(job.file, job.seed) });
+  } else if (job.type === 'usage') {
+    limitDeviceMemory(child);
+    await (await import('./usage/run-scripts.js')).runScripts(child, job);
   } else if (job.type === 'inspect') {
     limitDeviceMemory(child);
     if (!journal.send(await inspect(child, job.avoid, job.prefixes)))

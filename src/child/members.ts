@@ -46,7 +46,10 @@ export function membersOf(
 }
 
 /** V8 shows an accessor of a NAN class as data, and refuses to read it from the prototype. */
-function describeProperty(link: object, key: PropertyKey): { value?: unknown; get?: unknown; set?: unknown } {
+export function describeProperty(
+  link: object,
+  key: PropertyKey,
+): { value?: unknown; get?: unknown; set?: unknown } {
   try {
     return Object.getOwnPropertyDescriptor(link, key) ?? {};
   } catch {

@@ -2,13 +2,14 @@ import { Command, CommanderError } from 'commander';
 import { plainLines } from '../report/text.js';
 import { UsageError } from '../support/usage-error.js';
 import { VERSION } from '../support/version.js';
-import { STATUS, type Library, type Register, type Context } from './command.js';
+import { STATUS, type Context, type Library, type Register } from './command.js';
 import { acceptCommand } from './commands/accept.js';
 import { doctorCommand } from './commands/doctor.js';
 import { fuzzCommand } from './commands/fuzz.js';
 import { initCommand } from './commands/init.js';
 import { listCommand } from './commands/list.js';
 import { mergeCommand } from './commands/merge.js';
+import { recordCommand } from './commands/record.js';
 import { replayCommand } from './commands/replay.js';
 import { workerCommand } from './commands/worker.js';
 import { watchInterrupts } from './interrupts.js';
@@ -22,6 +23,7 @@ const COMMANDS: Register[] = [
   acceptCommand,
   mergeCommand,
   workerCommand,
+  recordCommand,
 ];
 
 const STATUSES = `

@@ -20,6 +20,8 @@ export interface Options extends SelectionOptions {
   without: Technique[];
   /** Folders of sample inputs. */
   samples: string[];
+  /** Files, folders and globs of more scripts to learn from. */
+  examples: string[];
   baseline?: string;
   corpus?: string;
   /** `public`, or kinds of finding. Empty: every new finding fails the run. */

@@ -43,6 +43,8 @@ export interface UserOptions {
   without?: Technique | Technique[];
   /** Folders of sample inputs. */
   samples?: string | string[];
+  /** More scripts to learn from, beside the package's README, examples and tests: files, folders or globs. */
+  examples?: string | string[];
   /** The file of accepted findings, which do not fail the run. */
   baseline?: string;
   /** The folder that keeps what was learned between runs. */

@@ -14,6 +14,8 @@ import type { Session } from './session.js';
 export interface InspectedSurface {
   spec: LaunchSpec;
   inspection: Inspection;
+  /** What the names of each module's entries start with. */
+  prefixes: string[];
   /** For the native surface, the entries that the package exports as they are. */
   reexported: Set<string>;
 }
@@ -103,6 +105,7 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
     return {
       spec: { moduleSet: { ...moduleSet, modules, config }, classes: inspection.classes, preload },
       inspection,
+      prefixes,
       reexported: new Set(),
     };
   }

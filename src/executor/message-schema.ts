@@ -1,7 +1,7 @@
 // A child's memory is the addon's to corrupt, so nothing that it sends is taken on trust.
 import { z } from 'zod';
+import { callSchema, entrySchema, keySchema, pathSchema, valueSchema } from '../program/schema.js';
 import type { Message } from '../protocol/messages.js';
-import { entrySchema, keySchema, pathSchema, valueSchema } from '../program/schema.js';
 
 const type = <Type extends string>(name: Type) => z.object({ type: z.literal(name) });
 const count = z.int().nonnegative();
@@ -43,12 +43,14 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
       z.object({
         error: z.object({ message: z.string(), code: z.string().optional() }).optional(),
         awaits: z.boolean().optional(),
+        isEsm: z.boolean().optional(),
       }),
     ),
     threaded: z.boolean(),
     usesNodeApi: z.boolean(),
     limits: texts,
   }),
+  type('recorded').extend({ surface: z.enum(['native', 'public']), call: callSchema, failed: z.boolean() }),
   type('binary').extend({ path: z.string() }),
   type('refusals').extend({ counts: z.array(z.tuple([z.string(), count])) }),
   type('slow').extend({ index: count, milliseconds: z.number() }),

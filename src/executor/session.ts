@@ -28,6 +28,7 @@ function chooseTechniques(without: Technique[], host: Capabilities): SearchTechn
   const canRun = {
     signatures: host.probe,
     coverage: host.probe && process.arch === 'x64' && !isCudaRun(host),
+    usage: host.probe,
   };
   return SEARCH_TECHNIQUES.filter((name) => canRun[name] && !without.includes(name));
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Entry } from './entry.js';
 import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
 import { ODDITY_NAMES } from './oddities.js';
-import { MISUSES, type Program, type Step } from './program.js';
+import { MISUSES, type Call, type Program, type Step } from './program.js';
 import type { Shape, Slot } from './shape.js';
 import { VIEW_WIDTHS, type Value, type View } from './value.js';
 
@@ -73,6 +73,8 @@ export const stepSchema: z.ZodType<Step> = z.discriminatedUnion('op', [
 ]);
 
 const steps = z.array(stepSchema);
+
+export const callSchema = stepSchema.refine((step) => step.op === 'call') as z.ZodType<Call>;
 
 export const programSchema: z.ZodType<Program> = z.object({
   steps,

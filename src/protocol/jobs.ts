@@ -4,12 +4,14 @@ import type { ModuleSet, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import type { CudaSettings } from './cuda-settings.js';
 import type { Policy } from './policy.js';
+import type { UsageJob } from './recording.js';
 
 export type Job = { names: string[] } & (
   | { type: 'config'; file: string; seed: number }
   /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
   | { type: 'inspect'; avoid: number[]; prefixes: string[] }
   | { type: 'slice'; slice: Slice }
+  | UsageJob
   /** The last call of each is traced. */
   | { type: 'programs'; programs: Program[] }
   /** The process runs a printed script, and the child only watches. `muted`: a control run, in which the addon's functions do nothing. */

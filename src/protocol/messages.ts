@@ -3,6 +3,7 @@ import type { Entry } from '../program/entry.js';
 import type { Path } from '../program/places.js';
 import type { Value } from '../program/value.js';
 import type { ClassPlace } from './jobs.js';
+import type { RecordedCall } from './recording.js';
 
 /** A part of a call's result that later calls can take. */
 export interface Product {
@@ -55,8 +56,8 @@ export interface Inspection {
   reexported: [binary: string, name: string][];
   /** The libraries that came with the binaries. */
   libraries: string[];
-  /** For each module: why it did not load, or that it needs `import()`. */
-  modules: { error?: { message: string; code?: string }; awaits?: boolean }[];
+  /** For each module: why it did not load, whether it needs `import()`, and whether it is an ES module. */
+  modules: { error?: { message: string; code?: string }; awaits?: boolean; isEsm?: boolean }[];
   /** Loading started threads, which a fork would lose. */
   threaded: boolean;
   usesNodeApi: boolean;
@@ -74,6 +75,7 @@ export interface ChildError {
 export type Message =
   | Observation
   | Inspection
+  | RecordedCall
   /** A binary was loaded. */
   | { type: 'binary'; path: string }
   /** The focus's errors, and how often each came. */

@@ -17,7 +17,8 @@ export class Budget {
   calls = 0;
   /** Calls that running slices may still make. */
   private promised = 0;
-  private readonly timeMs: number;
+  /** Of all jobs together. */
+  readonly timeMs: number;
 
   constructor(
     private readonly options: Pick<Options, 'timeMs' | 'calls'>,

@@ -10,11 +10,13 @@ import { FollowUps } from './seeds/follow-ups.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { queued } from './seeds/queued.js';
 import type { SeedSource } from './seeds/seed-source.js';
+import { UsageSeeds } from './seeds/usage.js';
 import { ChecksStage } from './stages/checks.js';
 import { FuzzingStage } from './stages/fuzzing.js';
 import { StageScheduler } from './stages/stage-scheduler.js';
 import type { StageContext } from './stages/stage.js';
 import { TeardownStage } from './stages/teardown.js';
+import { UsageStage } from './stages/usage.js';
 import { surfaceNamed } from './target-state.js';
 import { WiringTests } from './wiring.js';
 
@@ -29,15 +31,18 @@ export class Search {
   readonly wiring: WiringTests;
   readonly fuzzing: FuzzingStage;
   private readonly stages: StageScheduler;
+  private usage: UsageStage | undefined;
+  private readonly usageSeeds = new UsageSeeds();
+  private readonly context: StageContext;
   private readonly publicRetries = new PublicRetries();
   private readonly sources: SeedSource[];
 
   constructor(private readonly inputs: SearchInputs) {
     const { session, target, budget, log, samples } = inputs;
-    const context = { ...inputs, random: new Random(session.options.seed) };
+    const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
     this.sources = [
       new ConfigSamples(),
-      queued([...inputs.sources, new FollowUps(), this.publicRetries]),
+      queued([...inputs.sources, this.usageSeeds, new FollowUps(), this.publicRetries]),
       new AfterClosers(),
     ];
     this.wiring = new WiringTests(target, session.target);
@@ -48,12 +53,13 @@ export class Search {
 
   async loadSeeds(executor: Executor): Promise<void> {
     for (const source of this.sources) await source.load?.(this.inputs.target, executor);
+    this.usage = new UsageStage(this.context, this.usageSeeds);
   }
 
   /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
     const began = performance.now();
-    const result = await this.stages.run(executor);
+    const result = (await this.usage?.run(executor)) ?? (await this.stages.run(executor));
     this.inputs.budget.searchMs += performance.now() - began;
     return result?.crashes;
   }
@@ -72,5 +78,6 @@ export class Search {
 
   close(): void {
     for (const source of this.sources) source.close?.();
+    this.usage?.close();
   }
 }

@@ -10,7 +10,7 @@ import type { Report } from '../report/report.js';
 import { UsageError } from '../support/usage-error.js';
 import { readDeclarations } from '../target/declarations.js';
 import { readHeaderDeprecations } from '../target/header-deprecations.js';
-import { readJsDeprecations } from '../target/js-deprecations.js';
+import { readJsDeprecations, type JsDeprecation } from '../target/js-deprecations.js';
 import { checkPatterns, entrySelector } from '../target/select.js';
 import type { Declared } from '../target/target.js';
 import { EntryState } from './entry-state.js';
@@ -20,6 +20,7 @@ import { SurfaceState } from './surface-state.js';
 export interface TargetState extends InspectedTarget {
   surfaces: SurfaceState[];
   declared: Declared[];
+  jsDeprecations: JsDeprecation[];
   shard: Report['shard'];
   context: CrashContext;
 }
@@ -79,7 +80,7 @@ export async function openTargetState(session: Session): Promise<TargetState> {
   const [exposed, native] = [surfaceNamed({ surfaces }, 'public'), surfaceNamed({ surfaces }, 'native')];
   if (native) exposed?.onDiscovery.push((state) => hideTwin(state, native));
   const shard = options.shard && { ...options.shard, plan: planOf(chosen) };
-  return { ...found, surfaces, declared, shard, context };
+  return { ...found, surfaces, declared, jsDeprecations, shard, context };
 }
 
 /** A native method that the package hands out as it is, on an object, is one entry and not two. */

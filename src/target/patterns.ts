@@ -5,13 +5,19 @@ import type { SelectionOptions } from './selection-options.js';
 
 type Filters = Pick<SelectionOptions, 'only' | 'skip' | 'entries' | 'config'>;
 
+const flatten = (text: string) => text.replace(/[/\\\n\r]/g, '\u2215');
+const globOf = (pattern: string) => `_${flatten(pattern).replace(/[()[\]|+$^"]/g, '\\$&')}`;
+const GLOB_OPTIONS = { dot: true, noextglob: true, nonegate: true, windows: false };
+
 /** Names are no paths: `*` passes every character, and the brackets of `(module)` or `[Symbol.iterator]` are text. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
-  const flatten = (text: string) => text.replace(/[/\\\n\r]/g, '\u2215');
-  const glob = flatten(pattern).replace(/[()[\]|+$^"]/g, '\\$&');
-  const matches = picomatch(`_${glob}`, { dot: true, noextglob: true, nonegate: true, windows: false });
+  const matches = picomatch(globOf(pattern), GLOB_OPTIONS);
   return (name) => name === pattern || matches(`_${flatten(name)}`);
 }
+
+/** The source of a regular expression for the same names with `_` before them, for a process without picomatch. */
+export const namePattern = (pattern: string): string =>
+  picomatch.makeRe(globOf(pattern), GLOB_OPTIONS).source;
 
 export function anyMatcher(patterns: string[]): (name: string) => boolean {
   const matchers = patterns.map(nameMatcher);

@@ -12,6 +12,7 @@ import { sampleValues } from '../../search/seeds/sample-files.js';
 import { allEntries, openTargetState, surfaceNamed } from '../../search/target-state.js';
 import { openLog } from '../../support/log.js';
 import { UsageError } from '../../support/usage-error.js';
+import { namedFiles } from '../../usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
 import { keepReporting } from './keep-reporting.js';
@@ -26,7 +27,7 @@ export async function fuzz(
   const warnings = baseline.warning ? [plainNote('baseline', baseline.warning)] : [];
   const samples = sampleValues(options.samples, (message) => warnings.push(plainNote('config', message)));
   signal?.throwIfAborted();
-  const session = await openSession(options, options.jobs);
+  const session = await openSession(options, options.jobs, namedFiles(options.examples));
   const cleanUps: (() => unknown)[] = [() => session.close()];
   let loop: FuzzLoop | undefined;
   const halt = () => void (loop?.stop(), session.halt());

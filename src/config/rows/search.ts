@@ -72,4 +72,14 @@ export const SEARCH_ROWS: OptionRow[] = [
     form: forms.listOf(forms.folder),
     choose: () => [],
   },
+  {
+    key: 'examples',
+    flag: '--examples <glob>',
+    help: 'more scripts to learn from; one that kills Node becomes a finding',
+    repeatable: true,
+    commands: SEARCH,
+    field: 'examples',
+    form: forms.listOf(forms.path),
+    choose: () => [],
+  },
 ];

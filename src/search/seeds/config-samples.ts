@@ -11,7 +11,8 @@ import { MOST_PER_SLICE, type SeedSource } from './seed-source.js';
 
 type Sample = EntrySettings['samples'][number];
 
-function programFrom(
+/** The call of an entry with these arguments, on the receiver that the recipe makes. */
+export function programFrom(
   sample: Sample,
   { entry, givesPromise }: EntryState,
   receiver: Recipe | undefined,

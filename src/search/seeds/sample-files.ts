@@ -1,5 +1,5 @@
 import { readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { LONGEST_MUTANT } from '../../generate/mutators/mutate-bytes.js';
 import type { Value } from '../../program/value.js';
 import { cannotRead, isFolder } from '../../support/files.js';
@@ -15,7 +15,7 @@ const MOST_SAMPLES = 1000;
 const MOST_BYTES = 8 * 2 ** 20;
 const MOST_VISITED = 20_000;
 
-/** The files beneath the folders, but for hidden ones, smallest first. `onLeftOut` hears of those past the limits. */
+/** The files beneath the folders, but for hidden ones, smallest first. `onLeftOut` is told of those past the limits. */
 export function readSamples(folders: string[], onLeftOut: (message: string) => void = () => {}): Sample[] {
   const files = folders.flatMap((folder) => {
     if (!isFolder(folder)) throw new UsageError(`--samples ${folder}: there is no such folder.`);
@@ -64,16 +64,39 @@ function reading<T>(path: string, read: () => T): T {
   }
 }
 
-/** Each file as bytes, and as text too where it is that. */
-export function sampleValues(folders: string[], warn: (message: string) => void): Value[] {
-  return readSamples(folders, warn).flatMap(({ bytes }): Value[] => {
-    const content = Buffer.from(bytes);
-    const text = content.toString();
-    const asText: Value[] =
-      text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
-    return [
-      { kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') },
-      ...asText,
-    ];
+/** A file's content as bytes, and as text too where it is that. */
+function valuesOfFile(bytes: Uint8Array): Value[] {
+  const content = Buffer.from(bytes);
+  const text = content.toString();
+  const asText: Value[] =
+    text.includes('\ufffd') || text.includes('\0') ? [] : [{ kind: 'string', value: text }];
+  return [
+    { kind: 'bytes', view: 'Buffer', length: content.length, fill: content.toString('hex') },
+    ...asText,
+  ];
+}
+
+export const sampleValues = (folders: string[], warn: (message: string) => void): Value[] =>
+  readSamples(folders, warn).flatMap(({ bytes }) => valuesOfFile(bytes));
+
+/** Of up to `most` of the files: the smallest of each extension first, so that each format is there. */
+export function smallFileValues(files: string[], most: number, mostBytes: number): Value[] {
+  const counts = new Map<string, number>();
+  const contents = files.flatMap((file) => {
+    try {
+      return statSync(file).size <= mostBytes ? { format: extname(file), bytes: readFileSync(file) } : [];
+    } catch {
+      // Nobody asked for this file, so it is no error.
+      return [];
+    }
   });
+  return contents
+    .sort((one, other) => one.bytes.length - other.bytes.length)
+    .map(({ format, bytes }) => ({
+      bytes,
+      rank: counts.set(format, (counts.get(format) ?? 0) + 1).get(format)!,
+    }))
+    .sort((one, other) => one.rank - other.rank)
+    .slice(0, most)
+    .flatMap(({ bytes }) => valuesOfFile(bytes));
 }

@@ -1,0 +1,93 @@
+// Runs READMEs, examples and tests under the recorder. Whatever goes wrong in one of them is passed over.
+import Module, { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { runInThisContext } from 'node:vm';
+import { PHASE, WORD } from '../../protocol/journal-layout.js';
+import type { RecordedCall, UsageJob, UsageScript } from '../../protocol/recording.js';
+import type { Callable } from '../functions.js';
+import { loadModule } from '../load.js';
+import { installRecorders } from '../record/install.js';
+import type { Recorder } from '../record/recorder.js';
+import type { Child } from '../start.js';
+import { collector, Waiter } from '../waiter.js';
+import { freeNames } from './free-names.js';
+import { argumentFixer, linkPackage } from './scratch-files.js';
+import { standIn } from './stand-in.js';
+import { TestFrameworks, type RunStep } from './test-frameworks.js';
+
+/** How long to wait for a promise that no pending request will settle. */
+const GRACE_MS = 25;
+
+type Load = (request: string, parent: Module | undefined, ...rest: unknown[]) => unknown;
+
+/** From here on, scripts get the package by its name, and a stand-in for frameworks and for what is not installed. */
+function redirectImports(
+  named: Map<string, unknown>,
+  frameworks: TestFrameworks,
+  recorders: Recorder[],
+): void {
+  const loader = Module as unknown as { _load: Load };
+  const load = loader._load;
+  loader._load = (request, parent, ...rest) => {
+    if (recorders.some(({ isInside }) => isInside)) return load(request, parent, ...rest);
+    try {
+      return named.get(request) ?? frameworks.moduleFor(request) ?? load(request, parent, ...rest);
+    } catch {
+      return standIn();
+    }
+  };
+}
+
+function compile({ file, code }: UsageScript, scope: object): () => unknown {
+  const parameters = 'require, module, exports, __filename, __dirname, importMeta';
+  const source = `(function (scope) { with (scope) return async function (${parameters}) { {\n${code}\n} }; })`;
+  const script = (runInThisContext(source, { filename: file }) as (scope: object) => Callable)(scope);
+  const module = { exports: {} };
+  // A script may run its example only when it is the main module.
+  const require = Object.assign(createRequire(file), { main: module });
+  const importMeta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
+  return () => script(require, module, module.exports, file, dirname(file), importMeta);
+}
+
+export async function runScripts({ journal, probe }: Child, job: UsageJob): Promise<void> {
+  const { words } = journal;
+  const { root, entryPoints } = job;
+  const output = { send: (message: RecordedCall) => journal.send(message), fixArgument: argumentFixer(root) };
+  const recorders = installRecorders(job.surfaces, output);
+  const named = new Map<string, unknown>();
+  for (const entryPoint of entryPoints) {
+    const { exports } = await loadModule(root, entryPoint);
+    named.set(entryPoint.name, recorders.adopt('public', join(root, entryPoint.file), exports));
+  }
+  linkPackage(root);
+  const frameworks = new TestFrameworks();
+  redirectImports(named, frameworks, recorders.all);
+  const [packageName = '', main] = [...named][0] ?? [];
+  const scope = freeNames({ main, packageName, recorders: recorders.all, frameworks: frameworks.names });
+  // A test's own helpers are loaded by Node, and see only the globals.
+  Object.assign(globalThis, frameworks.names, { expect: standIn(), gc: collector() });
+
+  const waiter = new Waiter(probe);
+  const deadline = performance.now() + job.milliseconds;
+  const step: RunStep = async (start) => {
+    if (performance.now() > deadline) return false;
+    // Calls do not move the beat, so the watchdog's limit is for the whole step.
+    words[WORD.phase] = PHASE.call;
+    words[WORD.beat]!++;
+    journal.flush?.();
+    let isOver = false;
+    const end = () => ((isOver = true), waiter.wake());
+    void new Promise((resolve) => resolve(start())).then(end, end);
+    await waiter.turn();
+    await waiter.until(() => isOver && waiter.pending[0] === 0, GRACE_MS);
+    return true;
+  };
+  for (const [index, script] of job.scripts.entries()) {
+    words[WORD.index] = index;
+    if (!(await step(() => compile(script, scope)()))) return;
+    await frameworks.run(step);
+  }
+  words[WORD.phase] = PHASE.gc;
+  await waiter.collect();
+}
