@@ -1,13 +1,24 @@
 // Makes one call, and leaves word of it in the journal first.
-import { isPromise } from 'node:util/types';
+import { isNativeError, isPromise } from 'node:util/types';
 import { MOST_NAMES, PHASE, WORD } from '../protocol/journal-layout.js';
 import type { JournalWriter } from '../protocol/journal-writer.js';
 import type { Probe } from '../probe/probe.js';
 import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
+import { messageOf } from './behaviour.js';
 import { resolveKey, type Scope } from './build.js';
 import { isNative, type Callable } from './functions.js';
 import type { Watcher } from '../protocol/watcher.js';
+
+/** Apart from the outcome, since a callback that the addon keeps must not keep the call's values alive. */
+interface Reply {
+  slot: number;
+  /** What the first callback to be called was given. */
+  first?: 'error' | 'result';
+  message?: string;
+  /** The job in whose counters the call stands as accepted. */
+  acceptedIn?: number;
+}
 
 /** How a call ended. For async work it changes when that ends. */
 export interface CallOutcome {
@@ -21,6 +32,8 @@ export interface CallOutcome {
   settled: boolean;
   /** What the `done` callback was given. */
   answer: unknown[] | undefined;
+  /** Set if it was given a callback, be that `done` or another. */
+  reply?: Reply;
 }
 
 export class Caller {
@@ -33,6 +46,7 @@ export class Caller {
   /** Which argument is being built. */
   position = 0;
   readonly errno: Int32Array;
+  private job = 0;
   private slots = new Map<string, number>();
 
   constructor(
@@ -48,6 +62,7 @@ export class Caller {
   /** `names` are the entries that the job's counters are for. */
   begin(names: string[]): void {
     this.calls = 0;
+    this.job++;
     this.slots = new Map(names.slice(0, MOST_NAMES - 1).map((name, slot) => [name, slot]));
   }
 
@@ -72,7 +87,7 @@ export class Caller {
     const slot = this.slotOf(call.entry);
     const outerEntry = words[WORD.entry]!;
     const outerPhase = words[WORD.phase]!;
-    if (call.wait === 'callback') scope.done = this.doneFor(outcome);
+    if (call.wait === 'callback') scope.done = this.doneFor(outcome, (outcome.reply = { slot }));
     const holder = build(call.holder, scope) as Record<PropertyKey, unknown>;
     const key = call.key === undefined ? undefined : resolveKey(holder, call.key);
     const isAccessor = call.access === 'get' || call.access === 'set';
@@ -83,8 +98,15 @@ export class Caller {
     const self = call.self ? build(call.self, scope) : key === undefined ? undefined : holder;
     const { args } = outcome;
     outcome.receiver = self;
-    for (this.position = 0; this.position < call.args.length; this.position++)
-      args.push(build(call.args[this.position]!, scope));
+    for (this.position = 0; this.position < call.args.length; this.position++) {
+      const value = call.args[this.position]!;
+      const built = build(value, scope);
+      args.push(
+        value.kind === 'callback'
+          ? this.listenTo(built as () => unknown, (outcome.reply ??= { slot }))
+          : built,
+      );
+    }
 
     this.calls++;
     words[WORD.entry] = slot;
@@ -115,14 +137,37 @@ export class Caller {
     if (outcome.threw) return outcome;
     if (typeof outcome.result === 'object' && isPromise(outcome.result))
       this.follow(outcome, outcome.result, slot);
-    else words[WORD.counters + 2 * slot + 1]!++;
+    else this.accept(outcome, slot);
     return outcome;
   }
 
-  private doneFor(outcome: CallOutcome): (...args: unknown[]) => void {
+  private accept({ reply }: CallOutcome, slot: number): void {
+    if (reply?.first === 'error') return;
+    if (reply) reply.acceptedIn = this.job;
+    this.journal.words[WORD.counters + 2 * slot + 1]!++;
+  }
+
+  /** An error that is given to a callback is a refusal, which mostly comes after the call has been counted. */
+  private noteAnswer(reply: Reply, first: unknown): void {
+    if (reply.first) return;
+    reply.first = isNativeError(first) ? 'error' : 'result';
+    if (reply.first === 'result') return;
+    reply.message = messageOf(first);
+    if (reply.acceptedIn === this.job) this.journal.words[WORD.counters + 2 * reply.slot + 1]!--;
+  }
+
+  private listenTo(callback: () => unknown, reply: Reply): (...args: unknown[]) => unknown {
+    return (...answer) => {
+      this.noteAnswer(reply, answer[0]);
+      return callback();
+    };
+  }
+
+  private doneFor(outcome: CallOutcome, reply: Reply): (...args: unknown[]) => void {
     return (...answer) => {
       if (outcome.answer) return;
       outcome.answer = answer;
+      this.noteAnswer(reply, answer[0]);
       this.wake();
     };
   }
@@ -130,7 +175,7 @@ export class Caller {
   private follow(outcome: CallOutcome, promise: Promise<unknown>, slot: number): void {
     const untilIdle = (threw: boolean) => (result: unknown) => {
       Object.assign(outcome, { threw, result, settled: true });
-      if (!threw) this.journal.words[WORD.counters + 2 * slot + 1]!++;
+      if (!threw) this.accept(outcome, slot);
       for (const watcher of this.watchers)
         watcher.afterCall?.(threw, result, outcome.args, outcome.call.entry);
       this.unsettled = Math.max(0, this.unsettled - 1);

@@ -1,6 +1,7 @@
 // Tells the supervisor of each program that showed something new.
 import { isNativeError } from 'node:util/types';
 import { sizeOf, type Slice } from '../generate/slice.js';
+import { ANSWER_KEYS } from '../protocol/answer-keys.js';
 import type { Observation } from '../protocol/messages.js';
 import { questionsIn } from '../protocol/trace.js';
 import { describeValue } from '../program/describe.js';
@@ -69,7 +70,7 @@ export class Observer {
     traced: boolean,
     newCode: boolean,
   ): void {
-    const { call, answer } = outcome;
+    const { call, answer, reply } = outcome;
     // By Node's custom a callback's first argument is the error.
     const failed = outcome.threw || (answer !== undefined && isNativeError(answer[0]));
     const result = answer && !outcome.threw ? answer : outcome.result;
@@ -77,7 +78,10 @@ export class Observer {
     this.size = sizeOf(program);
     if (refusal === undefined) acceptedKeys(call, result, this.see);
     else this.see(this.countRefusal(refusal));
-    if (answer) this.see(failed ? 1 : 2);
+    if (answer) this.see(ANSWER_KEYS.awaited[failed ? 'error' : 'result']);
+    else if (reply?.first && !failed) this.see(ANSWER_KEYS.other[reply.first]);
+    // The search still builds on such a call: what it returned and the work that it started are real.
+    if (!failed && reply?.message !== undefined) this.countRefusal(reply.message);
     const trace = traced ? this.child.journal.readTrace() : undefined;
     if (trace) for (const question of questionsIn(trace)) this.see(hashText(question));
     for (const [, key] of this.reads) this.see(hashText(key));

@@ -4,13 +4,14 @@ import { noInstruments } from '../../src/child/instruments.js';
 import { Worker } from '../../src/child/work.js';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Value } from '../../src/program/value.js';
+import { WORD } from '../../src/protocol/journal-layout.js';
 import { call, exported, sliceFor } from '../generate/slices.js';
 import { scratch } from '../support/scratch.js';
 import { bareChild } from './bare-child.js';
 
 vi.spyOn(process, 'cwd').mockReturnValue(scratch());
 
-async function observed(f: (...args: any[]) => unknown, ...args: Value[]) {
+async function childAfter(f: (...args: any[]) => unknown, ...args: Value[]) {
   const child = bareChild();
   const slice = {
     ...sliceFor({ entry: exported('f') }),
@@ -23,8 +24,19 @@ async function observed(f: (...args: any[]) => unknown, ...args: Value[]) {
     slice,
     names: ['f'],
   });
-  return child.messages;
+  return child;
 }
+
+test.each<[string, (callback: (error: unknown) => void) => unknown, number]>([
+  ['an error at once', (callback) => callback(new Error('no')), 0],
+  ['an error later', (callback) => void Promise.resolve(new Error('no')).then(callback), 0],
+  ['a result', (callback) => callback(null), 1],
+])('a call that answers with %s counts so, whatever its callback is', async (_, f, accepted) => {
+  for (const callback of [{ kind: 'callback' }, { kind: 'done' }] as const) {
+    const { journal } = await childAfter(f, callback);
+    expect([...journal.words.subarray(WORD.counters, WORD.counters + 2)]).toEqual([1, accepted]);
+  }
+});
 
 const odd: Value[] = [
   ...ODDITY_NAMES.map((name): Value => ({ kind: 'oddity', name })),
@@ -43,5 +55,7 @@ const ADDONS: Record<string, (...args: any[]) => unknown> = {
 for (const [name, f] of Object.entries(ADDONS))
   test.each(odd)(`a slice survives an addon that ${name} %j`, async (value) => {
     const args: Value[] = name === 'calls back with' ? [value, { kind: 'done' }] : [value];
-    expect(await observed(f, ...args)).toContainEqual(expect.objectContaining({ type: 'observation' }));
+    expect((await childAfter(f, ...args)).messages).toContainEqual(
+      expect.objectContaining({ type: 'observation' }),
+    );
   });
