@@ -17,6 +17,7 @@
 #include "crash/crash.h"
 #include "probe.h"
 #include "process/fork.h"
+#include "process/journal.h"
 #include "process/modules.h"
 
 namespace probe::coverage {
@@ -24,6 +25,8 @@ namespace {
 
 static_assert(sizeof(Plan) == 32 << 20 && sizeof(Slot) == 128 << 10);
 constexpr int kKeyViolation = 4;
+// Mirrors WORD.entry in src/protocol/journal-layout.ts.
+constexpr size_t kEntryWord = 6;
 #ifdef __x86_64__
 constexpr bool kSupported = true;
 #else
@@ -74,7 +77,9 @@ Code* CodeAt(uintptr_t address) {
 // The count moves last, so a child that dies here leaves no half of a hit.
 void Report(const Code& code, uintptr_t address) {
   const uint32_t count = slot->count;
-  slot->hits[count % kSlotHits] = {static_cast<uint32_t>(address - code.bias()), code.index()};
+  const auto* words = reinterpret_cast<const uint32_t*>(journal);
+  const uint16_t entry = words ? words[kEntryWord] : 0;
+  slot->hits[count % kSlotHits] = {static_cast<uint32_t>(address - code.bias()), code.index(), entry};
   __atomic_store_n(&slot->count, count + 1, __ATOMIC_RELEASE);
   fresh++;
 }

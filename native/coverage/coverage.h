@@ -33,7 +33,9 @@ struct Plan {
 struct Slot {
   uint32_t count, unused;
   struct {
-    uint32_t address, binary;
+    uint32_t address;
+    // `entry` is the one that was called last, by its place among the job's names.
+    uint16_t binary, entry;
   } hits[kSlotHits];
 };
 

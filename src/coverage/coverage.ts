@@ -1,6 +1,7 @@
 import { realPaths } from '../support/files.js';
-import { BinaryCoverage } from './binary-coverage.js';
+import { BinaryCoverage, type Visitor } from './binary-coverage.js';
 import { readBinary } from './binary.js';
+import { isPackageFile, librariesOf } from './own-libraries.js';
 import type { Constants } from './x64/constants.js';
 import { MOST_BINARIES, MOST_BLOCKS, SharedFile } from './shared-file.js';
 
@@ -12,13 +13,22 @@ export interface Gain {
   strings: Uint8Array[];
 }
 
+export interface Unmeasured {
+  path: string;
+  reason: string;
+}
+
 export interface Coverage {
   /** Of the shared file, for children to inherit. */
   descriptor: number;
-  /** Publishes these binaries, whether loaded yet or not. Gives the new ones that get no coverage, and why. */
-  add(paths: string[]): { path: string; reason: string }[];
+  binaries: BinaryCoverage[];
+  unmeasured: Unmeasured[];
+  /** Publishes these addons and their own libraries, whether loaded yet or not. Gives the new ones that get no coverage. */
+  add(paths: string[]): Unmeasured[];
+  /** For addons that a child says it has loaded. It may name any file, so only those of packages are taken. */
+  addLate(paths: string[]): void;
   /** After a slice, however it ended: takes the hits of the executor's child, and publishes what follows from them. */
-  takeGain(slot: number): Gain;
+  takeGain(slot: number, entries?: Visitor[]): Gain;
   /** How many blocks have been reached. */
   total(): number;
   close(): void;
@@ -37,6 +47,8 @@ export function openCoverage(path: string): Coverage {
   const file = new SharedFile(path);
   const binaries: BinaryCoverage[] = [];
   const added = new Set<string>();
+  const addons: string[] = [];
+  const unmeasured: Unmeasured[] = [];
   const waiting: Hit[] = [];
   let armed = 0;
   let total = 0;
@@ -49,13 +61,25 @@ export function openCoverage(path: string): Coverage {
     const index = binaries.length;
     file.describe(index, binary);
     binaries.push(
-      new BinaryCoverage(binary, (address, action) => {
+      new BinaryCoverage(real, binary, (address, action) => {
         if (action === 'arm' && armed++ >= MOST_BLOCKS) return false;
         file.order(index, address, action);
         return true;
       }),
     );
     return undefined;
+  }
+
+  function addWithLibraries(reals: string[]): Unmeasured[] {
+    const fresh = reals.filter((real) => !added.has(real));
+    const refused = [...fresh, ...fresh.flatMap((real) => librariesOf(real, addons))].flatMap((real) => {
+      const reason = added.has(real) ? undefined : addOne(real);
+      added.add(real);
+      return reason ? [{ path: real, reason }] : [];
+    });
+    unmeasured.push(...refused);
+    file.publish();
+    return refused;
   }
 
   function enterWaiting(): Hit[] {
@@ -66,22 +90,25 @@ export function openCoverage(path: string): Coverage {
 
   return {
     descriptor: file.descriptor,
+    binaries,
+    unmeasured,
     add(paths) {
-      const refused = paths.flatMap(realPaths).flatMap((real) => {
-        const reason = added.has(real) ? undefined : addOne(real);
-        added.add(real);
-        return reason ? [{ path: real, reason }] : [];
-      });
-      file.publish();
-      return refused;
+      const reals = paths.flatMap(realPaths);
+      addons.push(...reals);
+      return addWithLibraries(reals);
     },
-    takeGain(slot) {
-      const reached = file.takeHits(slot).flatMap(({ binary: index, address }) => {
+    addLate(paths) {
+      addWithLibraries(
+        paths.flatMap(realPaths).filter((real) => !added.has(real) && isPackageFile(real, addons)),
+      );
+    },
+    takeGain(slot, entries = []) {
+      const reached = file.takeHits(slot).flatMap(({ binary: index, address, entry }) => {
         const binary = binaries[index];
-        return binary?.disarm(address) ? [{ binary, address }] : [];
+        return binary?.reach(address, entries[entry]) ? [{ binary, address }] : [];
       });
       total += reached.length;
-      for (const hit of reached) if (!hit.binary.isDecoded(hit.address)) waiting.push(hit);
+      for (const hit of reached) if (!hit.binary.isEntered(hit.address)) waiting.push(hit);
       const telling = [...reached, ...enterWaiting()];
       file.publish();
       return gain(

@@ -14,6 +14,8 @@ export const MOST_BLOCKS = (PLAN_BYTES - MOST_BINARIES * BINARY_BYTES) / 16;
 export interface Place {
   binary: number;
   address: number;
+  /** The entry that was called last, by its place among the job's names. */
+  entry: number;
 }
 
 /** The supervisor's end of the file: it appends orders to the plan, and reads each executor's ring of hits. */
@@ -65,7 +67,8 @@ export class SharedFile {
     const ring = this.read(start + 8, Math.min(count, SLOT_HITS) * 2);
     return Array.from({ length: fresh }, (_, index) => {
       const slot = ((count - fresh + index) >>> 0) % SLOT_HITS;
-      return { address: ring[slot * 2] ?? 0, binary: ring[slot * 2 + 1] ?? 0 };
+      const packed = ring[slot * 2 + 1] ?? 0;
+      return { address: ring[slot * 2] ?? 0, binary: packed & 0xffff, entry: packed >>> 16 };
     });
   }
 

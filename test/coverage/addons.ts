@@ -9,7 +9,7 @@ export const SAMPLES = join(import.meta.dirname, 'samples');
 
 const folderOf = (name: string) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
 
-/** Optimised and stripped, into a folder of its own, so that test files may build the same source at once. */
+/** Optimised, and stripped unless `flags` has -g, into a folder of its own, so that test files may build the same source at once. */
 export async function compile(source: string, ...flags: string[]): Promise<string> {
   const addon = join(scratch(), source.replace(/\.\w+$/, '.node'));
   const includes = [
@@ -18,7 +18,8 @@ export async function compile(source: string, ...flags: string[]): Promise<strin
     join(ROOT, 'test/fixtures/addons'),
   ];
   await promisify(execFile)(source.endsWith('.c') ? 'cc' : 'c++', [
-    ...['-O2', '-s', '-shared', '-fPIC', '-o', addon, join(import.meta.dirname, 'addons', source)],
+    ...(flags.includes('-g') ? [] : ['-s']),
+    ...['-O2', '-shared', '-fPIC', '-o', addon, join(import.meta.dirname, 'addons', source)],
     ...includes.map((folder) => `-I${folder}`),
     ...flags,
   ]);
