@@ -14,6 +14,7 @@ import { clip, counted } from '../report/text.js';
 import { tally } from '../report/verdicts.js';
 import type { Span, Style } from './style.js';
 import { causeLines, names, nearby } from './summary-causes.js';
+import { reachLines } from './summary-coverage.js';
 
 export interface Display {
   /** Counts alone, for a log that anyone can read. */
@@ -74,7 +75,7 @@ function untriedLines(style: Style, { functions }: Report): string[] {
     ...rows(
       style,
       ['yellow', '?'],
-      having('unexercised').map(({ name, refusal }) => [name, refused(refusal)]),
+      having('unexercised').map(({ name, obstacle, refusal }) => [name, refused(obstacle ?? refusal)]),
     ),
     ...(functions.some(({ configHint }) => configHint)
       ? [style.line(['dim', '   The report has lines for the config file that would help.'])]
@@ -107,6 +108,7 @@ function countLines(style: Style, report: Report, quiet: boolean): string[] {
   return [
     kinds.length > 0 && `notes: ${quiet ? report.notes.length : kinds.join(', ')}`,
     coverageLine(report),
+    ...(quiet ? [] : reachLines(report)),
     !quiet && deepest.length > 0 && `most blocks: ${deepest.join(', ')}`,
   ].flatMap((text) => (text ? style.line(' ', ['dim', `· ${text}`]) : []));
 }

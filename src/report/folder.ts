@@ -13,7 +13,7 @@ import { openSources } from './sources.js';
 export interface OutputFolder {
   /**
    * Makes the folder show these results. Only what changed since the last call is written.
-   * report.html, junit.xml and report.sarif are written only when `final`, and removed otherwise.
+   * report.html, junit.xml, report.sarif and coverage.lcov are written only when `final`, and removed otherwise.
    */
   write(results: Results, options?: { final?: boolean }): void;
 }
@@ -49,9 +49,9 @@ export function openOutputFolder(dir: string): OutputFolder {
     if (!fs.existsSync(join(root, MANIFEST))) written.clear();
     dropFinalFiles();
     const sources = openSources(results.report.target.path);
-    const files = FORMATS.filter((format) => final || !format.final).flatMap((format) =>
-      format.files(results, sources),
-    );
+    const files = FORMATS.filter((format) => final || !format.final)
+      .flatMap((format) => format.files(results, sources))
+      .filter(({ path, optional }) => !optional || manifest.has(path) || !isTaken(root, path));
     const changes = [];
     for (const file of files.filter((file) => !isCurrent(file))) {
       const { path, inputs } = file;
@@ -118,6 +118,11 @@ function refuseNewer(file: string): void {
     throw new UsageError(
       `${file} has formatVersion ${version}, from a newer binding-fuzz. Upgrade, or choose another folder with --out.`,
     );
+}
+
+function isTaken(root: string, path: string): boolean {
+  const { exists, obstacle } = inspect(root, path);
+  return exists || obstacle !== undefined;
 }
 
 /** Throws unless the name is free or ours. Says whether a file has it. */

@@ -3,6 +3,7 @@ import { functionPages } from './formats/function-pages.js';
 import { htmlReport } from './formats/html.js';
 import { jsonReport } from './formats/json.js';
 import { junitReport } from './formats/junit.js';
+import { lcovReport } from './formats/lcov.js';
 import { markdownReport } from './formats/markdown.js';
 import { sarifReport } from './formats/sarif.js';
 import type { Format } from './output-file.js';
@@ -23,6 +24,7 @@ export const FORMATS: Row[] = [
   { files: jsonReport, paths: /^report\.json$/ },
   { files: junitReport, paths: /^junit\.xml$/, final: true },
   { files: sarifReport, paths: /^report\.sarif$/, final: true },
+  { files: lcovReport, paths: /^coverage\.lcov$/, final: true },
   { files: htmlReport, paths: /^report\.html$/, final: true },
 ];
 

@@ -11,6 +11,11 @@ export function describeFrame({ module, offset, function: name, file, line }: Fr
 const LIBRARY_FILE = /^\/rustc\/|\/\.cargo\/|^\/usr\/|\/include\/(node|c\+\+)\/|\/(napi(-inl)?|nan\w*)\.h$/;
 const LIBRARY_FUNCTION = /^<?(std|core|alloc|panic_\w+|Napi|Nan|v8|__\w+)::|^(__|rust_)/;
 
+/** Unlike the rest of /usr, /usr/src is where containers often build the addon itself. */
+export function isLibraryFile(file: string): boolean {
+  return LIBRARY_FILE.test(file.replace(/^\/usr\/src\//, '/'));
+}
+
 /** Whether it lies in a standard library or a binding layer, as far as names tell. */
 export function isLibraryFrame({ file, function: name }: Frame): boolean {
   return LIBRARY_FILE.test(file ?? '') || LIBRARY_FUNCTION.test(name ?? '');

@@ -6,6 +6,8 @@ export interface OutputFile {
   path: string;
   /** All that the content depends on. While these stay identical, the file is not rendered again. */
   inputs?: unknown[];
+  /** Left out if another's file has its name, which would otherwise end the run. */
+  optional?: true;
   render: () => string;
 }
 

@@ -2,6 +2,7 @@ import type { Phase } from '../protocol/exit-info.js';
 import type { Deprecation } from '../program/entry.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { Surface } from '../program/program.js';
+import type { CoverageReport, LineCoverage } from './coverage.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -44,6 +45,8 @@ export interface FunctionReport {
   deprecated?: Deprecation;
   /** For an entry that accepted nothing, its commonest error. */
   refusal?: string;
+  /** For an entry that accepted nothing, the error of the call that got furthest. */
+  obstacle?: string;
   /** Lines for the config file that would help it. */
   configHint?: string;
   /** Where the types declare it. The path is absolute. */
@@ -126,13 +129,7 @@ export interface Report {
   /** In the order of `rankFindings`. */
   findings: Finding[];
   notes: Note[];
-  coverage?: {
-    blocks: number;
-    /** Blocks reached so far, over the search. */
-    timeline: { seconds: number; blocks: number }[];
-    /** New blocks were still coming near the end, so a longer run would help. */
-    growing: boolean;
-  };
+  coverage?: CoverageReport;
   /** What became of the baseline's programs on this binary. */
   baseline?: { file: string; entries: BaselineEntry[] };
   /** `index` counts from 1. `plan` is a hash of the entries that were shared out. */
@@ -143,6 +140,8 @@ export interface Report {
 export interface Results {
   report: Report;
   evidence: ReadonlyMap<string, Evidence>;
+  /** @internal The content of coverage.lcov. */
+  lines?: LineCoverage;
 }
 
 export interface Listing {

@@ -44,7 +44,8 @@ export function judgeEntries({ functions, findings }: Report): JudgedEntry[] {
 export function excuseOf({ entry, verdict, findings }: JudgedEntry): string {
   if (verdict === 'accepted')
     return [...new Set(findings.flatMap((one) => one.acceptedBecause ?? []))].join('; ');
-  if (verdict === 'unexercised' && entry.refusal) return `never got past "${entry.refusal}"`;
+  const obstacle = entry.obstacle ?? entry.refusal;
+  if (verdict === 'unexercised' && obstacle) return `never got past "${obstacle}"`;
   return reasonOf(entry.reason, entry.deprecated);
 }
 

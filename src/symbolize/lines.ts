@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { basename, normalize } from 'node:path';
+import type { Section } from '../target/elf.js';
 import { TOOL_ENVIRONMENT } from './tools.js';
 
 export interface SourcePlace {
@@ -18,6 +19,10 @@ export interface LineReader {
 /** Neither tool ends an answer with a mark, so each question is followed by this one, whose echo is the mark. */
 const LAST_ADDRESS = '0xfffffffe';
 const ANSWER = /^0x[\da-f]+\n([^]*?)^0x0*fffffffe\n.*\n.*\n/m;
+
+export function hasLineTable(sections: Section[]): boolean {
+  return sections.some(({ name }) => /^\.(z?debug_line|gnu_debuglink)$/.test(name));
+}
 
 /** Keeps one tool running on one binary. After it fails or stalls, every answer is empty. */
 export function openLineReader(tool: string, binary: string, timeoutMs: number): LineReader {

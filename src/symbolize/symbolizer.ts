@@ -4,7 +4,7 @@ import { ADDON } from '../probe/layout.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Frame } from '../report/report.js';
 import { readElf } from '../target/elf.js';
-import { openLineReader, type LineReader } from './lines.js';
+import { hasLineTable, openLineReader, type LineReader } from './lines.js';
 import { demangle, shortenName } from './names.js';
 import { readSymbolTable, type SymbolTable } from './symbols.js';
 import { findTools, type Tools } from './tools.js';
@@ -38,8 +38,7 @@ export function createSymbolizer(tools: Tools = findTools(), timeoutMs = 10_000)
 
   function open(frame: RawFrame) {
     const sections = readElf(frame.module)?.sections ?? [];
-    const hasLines =
-      !isRuntime(frame) && sections.some(({ name }) => /^\.(z?debug_line|gnu_debuglink)$/.test(name));
+    const hasLines = !isRuntime(frame) && hasLineTable(sections);
     const { symbolizer } = tools;
     const module = {
       symbols: readSymbolTable(frame.module, sections, isNode(frame)),

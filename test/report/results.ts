@@ -135,7 +135,25 @@ export function resultsQuoting(text: string): Results {
   report.target = { name: text, version: text, path: text };
   report.environment.binaries = [{ path: text, sha256: 'ab' }];
   report.environment.gpu = { name: text, driver: text };
-  report.coverage = { blocks: 1, timeline: [{ seconds: 1, blocks: 1 }], growing: true };
+  const counts = { reached: 1, total: 2 };
+  const binary = { path: text, ...counts, estimated: false, codeBytes: 9, measuredBytes: 9 };
+  report.coverage = {
+    blocks: 1,
+    timeline: [{ seconds: 1, blocks: 1 }],
+    growing: true,
+    binaries: [{ ...binary, files: [{ file: text, ...counts }] }],
+    unmeasured: [{ path: text, reason: text }],
+    unreached: [
+      {
+        blocks: 1,
+        branch: { module: text, offset: 1, function: text, file: text, line: 1 },
+        entry: { name: text, surface: 'native' },
+        stoppedBy: 'branch',
+        compares: [text],
+        obstacle: text,
+      },
+    ],
+  };
   report.baseline = { file: text, entries: [{ function: text, kind: text, state: 'mended', reason: text }] };
   return all;
 }

@@ -4,6 +4,7 @@ import { quote } from '../../program/literals.js';
 import type { FunctionReport } from '../../report/report.js';
 import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
+import { succeededCalls } from './succeeded-calls.js';
 
 function configHint(surface: SurfaceState, state: EntryState): string {
   const { entry, signature } = state;
@@ -30,20 +31,21 @@ function statusOf(
   state: EntryState,
   failed: boolean,
 ): Pick<FunctionReport, 'status' | 'reason'> {
-  const { selection, calls, accepted, entry } = state;
+  const { selection, calls, entry } = state;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
   if (state.needsGpu) return { status: 'untested', reason: 'no GPU' };
   const lacksReceiver = entry.owner !== undefined && surface.receiversOf(state).length === 0;
   if (lacksReceiver && state.slices > 0) return { status: 'untested', reason: 'no receiver' };
   if (calls === 0 || state.hasUntriagedCrash) return { status: 'untested', reason: 'no time' };
-  return accepted > 0
+  return succeededCalls(state) > 0
     ? { status: 'passed', reason: null }
     : { status: 'unexercised', reason: 'every call was refused' };
 }
 
 export function functionReport(surface: SurfaceState, state: EntryState, findings: string[]): FunctionReport {
-  const { entry, selection, calls, accepted, blocks } = state;
+  const { entry, selection, calls, blocks } = state;
+  const accepted = succeededCalls(state);
   const status = statusOf(surface, state, findings.length > 0);
   const isStuck = status.status === 'unexercised' || status.reason === 'no receiver';
   return {

@@ -17,6 +17,7 @@ import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
 import { keepReporting } from './keep-reporting.js';
 import type { FuzzLoop } from './loop.js';
+import { withReach } from './measure-reach.js';
 
 export async function fuzz(
   input: UserOptions & { target?: string },
@@ -100,7 +101,10 @@ export async function fuzz(
 
     const complete = !signal?.aborted && errors.length === 0;
     if (complete) loop.conclude();
-    const results = loop.results(complete);
+    const found = loop.results(complete);
+    // Counting takes seconds on a large binary, and a kill in that time must not lose the findings.
+    if (complete && coverage) folder.write(found);
+    const results = complete && coverage ? await withReach(found, coverage) : found;
     folder.write(results, { final: true });
     if (errors.length > 0) throw errors[0];
     const { totals, functions } = results.report;

@@ -16,10 +16,7 @@ import type { BlockTimeline } from '../../search/block-timeline.js';
 import { allEntries, surfaceNamed, type TargetState } from '../../search/target-state.js';
 import { describeTarget } from '../describe-target.js';
 import { functionReport } from './function-reports.js';
-
-/** New blocks in the last part of the search mean that a longer one would find more. */
-const LAST_PART = 0.25;
-const TELLING_GROWTH = 0.01;
+import { succeededCalls } from './succeeded-calls.js';
 
 export interface RunState {
   session: Session;
@@ -32,13 +29,13 @@ export interface RunState {
   complete: boolean;
 }
 
-function coverageOf({ points, blocks }: BlockTimeline, seconds: number): Report['coverage'] {
+function coverageOf(timeline: BlockTimeline, seconds: number): Report['coverage'] {
+  const { points, blocks } = timeline;
   if (blocks === 0) return undefined;
-  const before = points.findLast((point) => point.seconds <= seconds * (1 - LAST_PART))?.blocks ?? 0;
   return {
     blocks,
     timeline: [...points, { seconds, blocks }],
-    growing: blocks - before > TELLING_GROWTH * blocks,
+    growing: timeline.isGrowing(seconds),
   };
 }
 
@@ -86,7 +83,7 @@ export function resultsOf({
     environment,
     totals: {
       calls: entries.reduce((sum, { calls }) => sum + calls, 0),
-      accepted: entries.reduce((sum, { accepted }) => sum + accepted, 0),
+      accepted: entries.reduce((sum, state) => sum + succeededCalls(state), 0),
       searchSeconds: seconds,
     },
     functions,

@@ -1,17 +1,9 @@
 import { createHash } from 'node:crypto';
-import {
-  coverageLine,
-  duration,
-  environmentFacts,
-  groupBy,
-  fixedEntries,
-  roughly,
-  targetName,
-} from '../digest.js';
+import { duration, environmentFacts, groupBy, fixedEntries, roughly, targetName } from '../digest.js';
+import { coverageSection } from '../html/coverage.js';
 import { byVerdict, entryMap, entryTable, filters } from '../html/entries.js';
 import { causes } from '../html/finding.js';
 import { section, sentence, table } from '../html/parts.js';
-import { plot } from '../html/plot.js';
 import { SCRIPT } from '../html/script.js';
 import { STYLE } from '../html/style.js';
 import { lines, markup, Markup, type Content } from '../markup.js';
@@ -73,12 +65,7 @@ function render(results: Results, sources: Sources): string {
     ['map', 'Map', entryMap(entries)],
     ['findings', 'Findings', report.findings.length > 0 && causes(results, entries, sources)],
     ['fixed', 'Fixed', fixed(report)],
-    [
-      'coverage',
-      'Coverage',
-      coverage &&
-        markup`<div class="card"><p>${coverageLine(report)}.</p>${plot(coverage, totals.searchSeconds)}</div>`,
-    ],
+    ['coverage', 'Coverage', coverageSection(report)],
     ['notes', 'Notes', notes(results)],
     ['entries', 'Entries', entryTable(entries, !!coverage)],
     ['environment', 'Environment', environment(report)],

@@ -1,3 +1,4 @@
+import { coverageTables } from '../coverage-text.js';
 import { environmentFacts, groupBy, reasonOf, someOf } from '../digest.js';
 import { noteKindOf } from '../note-kinds.js';
 import type { Format } from '../output-file.js';
@@ -37,7 +38,7 @@ function notesSection({ report, evidence }: Results): string[] {
 function unexercisedSection({ functions }: Report): string[] {
   const entries = functions.filter(({ status }) => status === 'unexercised');
   if (entries.length === 0) return [];
-  const groups = groupBy(entries, (entry) => entry.refusal ?? '');
+  const groups = groupBy(entries, (entry) => entry.obstacle ?? entry.refusal ?? '');
   const refusals = [...groups].flatMap(([refusal, refused]) => {
     const names = refused.map(({ name }) => name);
     const hints = [...new Set(refused.flatMap(({ configHint }) => configHint ?? []))];
@@ -53,6 +54,20 @@ function unexercisedSection({ functions }: Report): string[] {
       ? [folded(`${groups.size} errors`, page(refusals).trimEnd())]
       : refusals),
   ];
+}
+
+function coverageSection({ coverage }: Report): string[] {
+  const tables = (coverage ? coverageTables(coverage) : []).flatMap(({ caption, headings, quoted, rows }) => {
+    const cell = (text: string, at: number) => (text && quoted.includes(headings[at]!) ? code : prose)(text);
+    return [
+      caption,
+      longTable(
+        headings,
+        rows.map((row) => row.map(cell)),
+      ),
+    ];
+  });
+  return tables.length > 0 ? ['## Coverage', ...tables] : [];
 }
 
 function entriesSection(report: Report, { name }: Links): string[] {
@@ -100,6 +115,7 @@ function render(results: Results): string {
     ...fixedSection(report),
     ...notesSection(results),
     ...unexercisedSection(report),
+    ...coverageSection(report),
     ...entriesSection(report, links),
     ...environmentSection(report),
   ]);
