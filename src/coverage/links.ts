@@ -12,6 +12,7 @@ export interface Links {
 /** The size of a symbol, and of a relocation. */
 const ROW = 24;
 /** `jmp *slot(%rip)`, perhaps after `endbr64` and `bnd`. */
+// eslint-disable-next-line no-control-regex -- These are bytes of machine code.
 const STUB = /(?:\xf3\x0f\x1e\xfa)?\xf2?\xff\x25[^]{4}/g;
 
 export function readLinks(path: string): Links {
