@@ -21,6 +21,7 @@ import { Journal } from './journal.js';
 import { startProcess, type Command } from './process.js';
 import { interpret, readRawResult, type RawResult } from './run.js';
 import { emptyFolder } from './scratch.js';
+import { gainOf } from './slice-gain.js';
 import type { SliceExecutor, SliceResult, SliceTask } from './slice-task.js';
 import { isFit, watch } from './watchdog.js';
 
@@ -74,7 +75,8 @@ export class Executor implements SliceExecutor {
     const raw =
       (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
       (await this.perform(spec, job, callMs, reuse));
-    return { raw, gain: this.config.coverage?.takeGain(this.index) };
+    const { coverage } = this.config;
+    return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, names) };
   }
 
   /** With `reuse`, in a child that has run such jobs before, if there is one. */

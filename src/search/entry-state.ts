@@ -9,6 +9,7 @@ import type { Entry } from '../program/entry.js';
 import type { Program } from '../program/program.js';
 import type { Signature } from '../program/shape.js';
 import type { Selection } from '../target/select.js';
+import { Obstacle } from './obstacle.js';
 
 const MOST_REFUSALS = 64;
 
@@ -18,6 +19,7 @@ export class EntryState {
   /** Set when some of its overloads are deprecated and must be left alone. */
   readonly overloads: { live: Signature[]; deprecated: Signature[] } | undefined;
   readonly seeds = new SeedStore();
+  readonly obstacle = new Obstacle();
   readonly triggers = new Triggers();
   readonly numbers = new Vocabulary<number>(200);
   readonly words = new Vocabulary<string>(300);

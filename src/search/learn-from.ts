@@ -71,6 +71,7 @@ function observe(
   )
     return newCode;
 
+  if (refusal !== undefined) state.obstacle.note(refusal, focus, observation.trace);
   const steps = program.steps.slice(0, -1);
   const names = signature.params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, surface.constants);

@@ -57,6 +57,7 @@ export function functionReport(surface: SurfaceState, state: EntryState, finding
     signature: shownSignature(state),
     ...(selection.deprecated && { deprecated: selection.deprecated }),
     ...(accepted === 0 && state.commonestRefusal !== undefined && { refusal: state.commonestRefusal }),
+    ...(accepted === 0 && state.obstacle.message !== undefined && { obstacle: state.obstacle.message }),
     ...(isStuck && { configHint: configHint(surface, state) }),
     ...(selection.declared && { declaredAt: selection.declared.at }),
     ...(blocks > 0 && { blocks }),
