@@ -173,7 +173,7 @@ export class Caller {
   }
 
   private follow(outcome: CallOutcome, promise: Promise<unknown>, slot: number): void {
-    const untilIdle = (threw: boolean) => (result: unknown) => {
+    const onEnd = (threw: boolean) => (result: unknown) => {
       Object.assign(outcome, { threw, result, settled: true });
       if (!threw) this.accept(outcome, slot);
       for (const watcher of this.watchers)
@@ -183,6 +183,6 @@ export class Caller {
     };
     Object.assign(outcome, { gavePromise: true, settled: false });
     this.unsettled++;
-    void promise.then(untilIdle(false), untilIdle(true));
+    void promise.then(onEnd(false), onEnd(true));
   }
 }

@@ -7,7 +7,7 @@ const succeededDirectly = ({ call }: Seed) =>
   !call.args.some(({ kind }) => /^(callback|done|oddity|proxy|ref|export)$/.test(kind));
 
 /**
- * A child counts a call as accepted until it hears of an error. Where every answer that ever came was an error,
+ * A child counts a call as accepted until an error comes. Where every answer that ever came was an error,
  * the calls that were never answered are no sign of success.
  */
 export function succeededCalls({ accepted, seeds }: EntryState): number {
