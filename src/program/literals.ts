@@ -1,4 +1,5 @@
 // Plain values as JavaScript source.
+import { textIn } from './text.js';
 import { byteLength, VIEW_WIDTHS, type BytesValue, type Key } from './value.js';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
@@ -45,8 +46,14 @@ function printBuffer(bytes: number, fill: string): string {
   const pattern = fill.slice(0, 2 * bytes);
   if (/^0*$/.test(pattern)) return `Buffer.alloc(${size})`;
   if (pattern.length === 2) return `Buffer.alloc(${size}, 0x${pattern})`;
-  const text = Buffer.from(pattern, 'hex').toString('latin1');
-  return `Buffer.alloc(${size}, ${/^[ -~]+$/.test(text) ? quote(text) : `'${pattern}', 'hex'`})`;
+  const text = textIn(Buffer.from(pattern, 'hex'));
+  return `Buffer.alloc(${size}, ${text === undefined ? `'${pattern}', 'hex'` : quote(text)})`;
+}
+
+/** For the script's `file`, which takes hex or a buffer. */
+export function printFileContent(hex: string): string {
+  const text = textIn(Buffer.from(hex, 'hex'));
+  return text ? `Buffer.from(${quote(text)})` : `'${hex}'`;
 }
 
 /** `Buffer.alloc` never uses Node's pool, so each value has an ArrayBuffer of its own. */

@@ -1,5 +1,13 @@
 // A program's steps as JavaScript. They must do just what the child does with them.
-import { printBytes, printFieldKey, printKey, printMember, printNumber, quote } from './literals.js';
+import {
+  printBytes,
+  printFieldKey,
+  printFileContent,
+  printKey,
+  printMember,
+  printNumber,
+  quote,
+} from './literals.js';
 import { nameResults } from './names.js';
 import { ODDITIES } from './oddities.js';
 import type { Call, Program, Step } from './program.js';
@@ -42,7 +50,7 @@ export function printStatements(program: Program): string[] {
       case 'path':
         return of.content === undefined
           ? `\`\${folder}/${of.name}\``
-          : `file(\`\${folder}/${of.name}\`, '${of.content}')`;
+          : `file(\`\${folder}/${of.name}\`, ${printFileContent(of.content)})`;
       case 'bytes':
         return printBytes(of);
       case 'array':

@@ -1,3 +1,5 @@
+import { shorterTexts } from './shorter-texts.js';
+import { bytesIn, textIn, withContent, type Content } from './text.js';
 import {
   coercedValue,
   numberValue,
@@ -47,12 +49,19 @@ function* simplerTexts(text: string, unit: number): Generator<string> {
   if (length > 1) yield* [text.slice(0, half), text.slice(half), text.slice(0, -unit), text.slice(unit)];
 }
 
+function* withShorterText(value: Content): Generator<Value> {
+  const bytes = bytesIn(value);
+  const text = value.kind === 'string' ? value.value : bytes && textIn(bytes);
+  for (const shorter of bytes && text ? shorterTexts(text) : []) yield withContent(value, shorter);
+}
+
 function* simplerBytes(value: BytesValue): Generator<Value> {
   const { backing, offset, ...plain } = value;
   if (backing) yield { ...plain, ...(offset && { offset }) };
   if (offset) yield { ...plain, ...(backing && { backing }) };
   if (value.view !== 'Buffer') yield { ...value, view: 'Buffer' };
   if (value.fill !== '') yield { ...value, fill: '' };
+  yield* withShorterText(value);
   for (const length of PLAIN_SIZES) if (length < value.length) yield { ...value, length };
   if (value.length > 4 && value.fill.length <= 2)
     yield { ...value, length: value.length - 4 * Math.ceil(value.length / 8) };
@@ -92,11 +101,13 @@ export function* simplerValues(value: Value): Generator<Value> {
       if (value.repeat !== undefined) yield stringValue(value.value);
       for (const repeat of PLAIN_SIZES.slice(2)) if (repeat < (value.repeat ?? 0)) yield { ...value, repeat };
       if (value.value !== '' && value.value !== 'a') yield { ...value, value: 'a' };
+      yield* withShorterText(value);
       for (const text of simplerTexts(value.value, 1)) yield { ...value, value: text };
       return;
     case 'path':
       yield stringValue('');
       if (value.content !== undefined) yield { kind: 'path', name: value.name };
+      yield* withShorterText(value);
       for (const content of simplerTexts(value.content ?? '', 2)) yield { ...value, content };
       return;
     case 'bytes':
