@@ -45,6 +45,7 @@ const dictionary = z.object({
   tokens: z.array(hex),
   comparisons: z.array(z.tuple([hex, hex])),
   data: values,
+  documents: values.optional(),
   exports: values,
 });
 

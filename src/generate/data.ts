@@ -9,6 +9,7 @@ import {
 } from '../program/value.js';
 import { hasWord } from '../support/name-words.js';
 import { AWKWARD_STRINGS, BYTE_SIZES, DOCUMENTS, ENCODINGS, HUGE_SIZES, LARGE_SIZES } from './constants.js';
+import { mutateDocument } from './documents.js';
 import type { Draft } from './draft.js';
 import { mutateBytes } from './mutators/mutate-bytes.js';
 import { relatedNumber } from './numbers.js';
@@ -27,6 +28,8 @@ const BACKINGS = ['shared', 'detached', 'resizable'] as const;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 const LONGEST_EDITED = 65536;
 const LARGEST_ODD_SIZE = 4095;
+/** A document is hard to come by again, so it is seldom given up for a new value. */
+const KEPT_DOCUMENT_SHARE = 0.9;
 const namesPath = hasWord(/(out|tmp|temp|log|db)?(path|file|dir|directory|location)(name|path)?s?/);
 
 export function drawSize(draft: Draft, known?: number[]): number {
@@ -146,6 +149,8 @@ function edit({ random, slice: { dictionary } }: Draft, bytes: Uint8Array): Uint
 }
 
 export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: number[]): Value {
+  const mutant = mutateDocument(draft, old);
+  if (mutant && draft.random.chance(KEPT_DOCUMENT_SHARE)) return mutant;
   const roll = draft.random.below(10);
   if (roll < 2) return drawBytes(draft, view ?? old.view, sizes);
   if (roll < 5)
@@ -156,6 +161,8 @@ export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: 
 }
 
 export function retuneText(draft: Draft, old: Value & { kind: 'string' | 'path' }, name?: string): Value {
+  const mutant = mutateDocument(draft, old);
+  if (mutant && draft.random.chance(KEPT_DOCUMENT_SHARE)) return mutant;
   if (draft.random.chance(0.6)) return drawString(draft, name);
   if (old.kind === 'path')
     return { ...old, content: hexOf(edit(draft, Buffer.from(old.content ?? '', 'hex'))) };

@@ -71,6 +71,8 @@ export interface Dictionary {
   comparisons: [string, string][];
   /** Data that the target gave, and the user's samples. */
   data: Value[];
+  /** Texts and files that the entry has accepted, and samples of their formats. Absent when formats are turned off. */
+  documents?: Value[];
   /** Objects and functions that the target exports. */
   exports: Value[];
 }

@@ -1,0 +1,118 @@
+// A document is a string, buffer or file with structure: a text of several tokens, or a file of a known binary format.
+import { outlineOf, type Outline } from '../program/outline.js';
+import { changePlace, placesOf, type Path } from '../program/places.js';
+import type { Call } from '../program/program.js';
+import { bytesIn, isContent, textIn, withContent, type Content } from '../program/text.js';
+import type { Value } from '../program/value.js';
+import type { Draft } from './draft.js';
+import { containerOf, type Container } from './mutators/containers.js';
+import { LONGEST_MUTANT, mutateBytes } from './mutators/mutate-bytes.js';
+import { mutateContainer } from './mutators/mutate-container.js';
+import { mutateText } from './mutators/mutate-text.js';
+import type { ByteHelp } from './mutators/mutator.js';
+import type { TextHelp } from './mutators/text-edits.js';
+import type { Dictionary } from './slice.js';
+
+type Document = { bytes: Buffer } & ({ container: Container } | { outline: () => Outline });
+
+interface Help {
+  /** The entry's own documents. */
+  earlier: Document[];
+  text: TextHelp;
+  bytes: ByteHelp;
+}
+
+const SHORTEST = 6;
+const STRUCTURE = /\w[^]{0,40}[ \n({[<]|[({[<][^]{0,40}\w/;
+const WORD = /^[\w@:.-]{2,40}$/;
+/** An entry keeps few seeds, so some mutants start from a document whose seed has gone. */
+const EARLIER_SHARE = 0.35;
+/** Byte mutators reach the lexer's errors, and put in the operands of comparisons. */
+const BYTEWISE_SHARE = 0.08;
+
+function read(value: Content): Document | undefined {
+  const bytes = bytesIn(value);
+  if (!bytes || bytes.length < SHORTEST || bytes.length > LONGEST_MUTANT) return undefined;
+  const container = containerOf(bytes);
+  if (container) return { bytes, container };
+  const text = textIn(bytes);
+  if (text === undefined || !STRUCTURE.test(text)) return undefined;
+  let outline: Outline | undefined;
+  return { bytes, outline: () => (outline ??= outlineOf(text)) };
+}
+
+const documents = new WeakMap<Value, Document | undefined>();
+
+function documentOf(value: Value): Document | undefined {
+  if (!isContent(value)) return undefined;
+  if (!documents.has(value)) documents.set(value, read(value));
+  return documents.get(value);
+}
+
+export const isDocument = (value: Value): value is Content => isContent(value) && read(value) !== undefined;
+
+const helps = new WeakMap<Dictionary, Help>();
+
+function helpFrom(dictionary: Dictionary): Help {
+  const known = helps.get(dictionary);
+  if (known) return known;
+  const decode = (hex: string) => Buffer.from(hex, 'hex');
+  const { numbers } = dictionary;
+  const earlier = (dictionary.documents ?? []).flatMap((value) => documentOf(value) ?? []);
+  const others = [...earlier, ...dictionary.data.flatMap((value) => documentOf(value) ?? []).slice(-8)];
+  const tokens = dictionary.tokens.map(decode);
+  const help: Help = {
+    earlier,
+    text: {
+      words: [...dictionary.words, ...tokens.map(String).filter((token) => WORD.test(token))],
+      numbers,
+      others: others.flatMap((other) => ('outline' in other ? other.outline : [])),
+    },
+    bytes: {
+      tokens,
+      numbers,
+      comparisons: dictionary.comparisons.map(([one, other]) => [decode(one), decode(other)]),
+      others: others.map(({ bytes }) => bytes),
+    },
+  };
+  helps.set(dictionary, help);
+  return help;
+}
+
+/** A mutant that keeps most of the structure. Undefined if `old` is no document, or if formats are turned off. */
+export function mutateDocument({ random, slice: { dictionary } }: Draft, old: Content): Value | undefined {
+  const own = dictionary.documents && documentOf(old);
+  if (!own) return undefined;
+  const help = helpFrom(dictionary);
+  const earlier = help.earlier.length > 0 && random.chance(EARLIER_SHARE) ? random.pick(help.earlier) : own;
+  const start = old.kind === 'string' && 'container' in earlier ? own : earlier;
+  if (random.chance(BYTEWISE_SHARE)) return withContent(old, mutateBytes(start.bytes, random, help.bytes));
+  return withContent(
+    old,
+    'container' in start
+      ? mutateContainer(start.bytes, start.container, random, help.bytes)
+      : mutateText(start.outline(), random, help.text),
+  );
+}
+
+const documentPlaces = new WeakMap<Call, { path: Path; value: Content }[]>();
+const DOCUMENT_SHARE = 0.6;
+
+/**
+ * Often gives a seed's arguments with a mutant of one of its documents. A document has far more to vary than the
+ * options beside it, and so needs more than an equal share.
+ */
+export function changeDocument(draft: Draft, call: Call): Value[] | undefined {
+  if (!draft.slice.dictionary.documents) return undefined;
+  let places = documentPlaces.get(call);
+  if (!places) {
+    places = placesOf(call.args).flatMap(({ path, value }) =>
+      isContent(value) && documentOf(value) ? { path, value } : [],
+    );
+    documentPlaces.set(call, places);
+  }
+  if (places.length === 0 || !draft.random.chance(DOCUMENT_SHARE)) return undefined;
+  const { path, value } = draft.random.pick(places);
+  // A path into an array leads to each of its elements.
+  return changePlace(call.args, path, (old) => (old === value && mutateDocument(draft, value)) || old);
+}
