@@ -16,6 +16,8 @@ import type { SurfaceState } from './surface-state.js';
 export type Extent = Pick<Slice, 'count' | 'calls' | 'milliseconds' | 'yields'>;
 
 const MOST = { seeds: 40, known: 600 };
+/** A parser's keywords are among the words of its binary. */
+const BINARY_WORDS = { plain: 6, withDocuments: 32 };
 const COLLECTING_SHARE = 0.1;
 /** Without a receiver, a member can only be tried on the wrong ones. */
 const PROGRAMS_WITHOUT_RECEIVER = 10;
@@ -118,7 +120,9 @@ export class Slicer {
     }
     const { numbers, strings, bigints, anything } = this.pool!;
     this.binaryWords ??= this.binaries.flatMap(wordsOfBinary);
-    const anyWords = Array.from({ length: this.binaryWords.length > 0 ? 6 : 0 }, () =>
+    const documents = this.sources.find((source) => source.documents)?.documents?.(state, random);
+    const wordCount = documents?.length ? BINARY_WORDS.withDocuments : BINARY_WORDS.plain;
+    const anyWords = Array.from({ length: this.binaryWords.length > 0 ? wordCount : 0 }, () =>
       random.pick(this.binaryWords!),
     );
     return {
@@ -133,6 +137,7 @@ export class Slicer {
       tokens: state.tokens.draw(32, random),
       comparisons: state.comparisons.draw(16, random),
       data: [...surface.data.draw(24, random), ...random.some(this.samples, 4)],
+      ...(documents && { documents }),
       exports: random.some(surface.exports, 8),
     };
   }

@@ -1,6 +1,8 @@
 import type { Executor } from '../../executor/executor.js';
+import type { Random } from '../../generate/random.js';
 import type { Seed, Slice } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
+import type { Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
@@ -13,6 +15,8 @@ export interface SeedSource {
   onAccepted?(state: EntryState, seed: Seed): void;
   /** Asked before each slice of an entry, and gives each program only once. `slice` has no programs of its own yet. */
   take(state: EntryState, surface: SurfaceState, slice: Slice): Program[];
+  /** Texts and files for the slice's mutators to take parts from. */
+  documents?(state: EntryState, random: Random): Value[];
   /** Once, when the run ends in whichever way. */
   close?(): void;
 }
