@@ -95,7 +95,7 @@ export function mutateDocument({ random, slice: { dictionary } }: Draft, old: Co
   );
 }
 
-const documentPlaces = new WeakMap<Call, { path: Path; value: Content }[]>();
+const documentPlaces = new WeakMap<Call, Path[]>();
 const DOCUMENT_SHARE = 0.6;
 
 /**
@@ -106,13 +106,10 @@ export function changeDocument(draft: Draft, call: Call): Value[] | undefined {
   if (!draft.slice.dictionary.documents) return undefined;
   let places = documentPlaces.get(call);
   if (!places) {
-    places = placesOf(call.args).flatMap(({ path, value }) =>
-      isContent(value) && documentOf(value) ? { path, value } : [],
-    );
+    places = placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
     documentPlaces.set(call, places);
   }
   if (places.length === 0 || !draft.random.chance(DOCUMENT_SHARE)) return undefined;
-  const { path, value } = draft.random.pick(places);
-  // A path into an array leads to each of its elements.
-  return changePlace(call.args, path, (old) => (old === value && mutateDocument(draft, value)) || old);
+  const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;
+  return changePlace(call.args, draft.random.pick(places), mutate);
 }

@@ -120,7 +120,7 @@ export class Slicer {
     }
     const { numbers, strings, bigints, anything } = this.pool!;
     this.binaryWords ??= this.binaries.flatMap(wordsOfBinary);
-    const documents = this.sources.find((source) => source.documents)?.documents?.(state, random);
+    const documents = this.sources.find((source) => 'documents' in source)?.documents?.(state, random);
     const wordCount = documents?.length ? BINARY_WORDS.withDocuments : BINARY_WORDS.plain;
     const anyWords = Array.from({ length: this.binaryWords.length > 0 ? wordCount : 0 }, () =>
       random.pick(this.binaryWords!),
