@@ -1,7 +1,7 @@
 import { OPTIONAL_CHECKS } from '../checks/registry.js';
 
 /** Ways in which the search learns. Unlike a check, none of them finds a fault by itself. */
-export const SEARCH_TECHNIQUES = ['signatures', 'coverage', 'usage'] as const;
+export const SEARCH_TECHNIQUES = ['signatures', 'coverage', 'usage', 'formats'] as const;
 
 export type SearchTechnique = (typeof SEARCH_TECHNIQUES)[number];
 

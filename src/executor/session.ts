@@ -29,6 +29,7 @@ function chooseTechniques(without: Technique[], host: Capabilities): SearchTechn
     signatures: host.probe,
     coverage: host.probe && process.arch === 'x64' && !isCudaRun(host),
     usage: host.probe,
+    formats: true,
   };
   return SEARCH_TECHNIQUES.filter((name) => canRun[name] && !without.includes(name));
 }

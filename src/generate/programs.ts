@@ -4,6 +4,7 @@ import { UNDEFINED, type Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
 import { changeCount, changeOne, drawArguments, repair } from './arguments.js';
 import { accessOf, holderOf, makeCall } from './calls.js';
+import { changeDocument } from './documents.js';
 import { Draft, refTo } from './draft.js';
 import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
@@ -74,6 +75,8 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   function fromSeed(seed: Seed, wrongShare: number): Call {
     draft.restart(seed);
     const { call } = seed;
+    const withMutant = seed.accepted && changeDocument(draft, call);
+    if (withMutant) return remake(call, withMutant);
     if (!seed.accepted && random.chance(0.7)) return remake(call, repair(draft, seed));
     if (seed.steps.length > 0 && random.chance(seed.accepted ? 0.2 : 0.6)) {
       const other = call.holder.kind === 'ref' && random.chance(0.2) ? receiver() : undefined;

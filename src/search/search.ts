@@ -7,6 +7,7 @@ import type { Crash } from '../protocol/crash.js';
 import { AfterClosers } from './seeds/after-closers.js';
 import { ConfigSamples } from './seeds/config-samples.js';
 import { FollowUps } from './seeds/follow-ups.js';
+import { FormatSamples } from './seeds/format-samples.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { queued } from './seeds/queued.js';
 import type { SeedSource } from './seeds/seed-source.js';
@@ -44,6 +45,7 @@ export class Search {
       new ConfigSamples(),
       queued([...inputs.sources, this.usageSeeds, new FollowUps(), this.publicRetries]),
       new AfterClosers(),
+      ...(session.executorConfig.techniques.includes('formats') ? [new FormatSamples()] : []),
     ];
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
