@@ -1,5 +1,6 @@
 import type { Entry } from '../program/entry.js';
 import type { Surface } from '../program/program.js';
+import { wordsOf } from '../support/name-words.js';
 import { MODULE, qualify, splitName } from './entry-names.js';
 import type { Declared } from './target.js';
 
@@ -35,11 +36,26 @@ export function declarationFinder(
     if (named || !isMember) return named;
     const ofOwner = byOwner.get(splitName(entry.owner ?? parent).key);
     if (ofOwner) return ofOwner.find(({ name }) => splitName(name).key === key);
-    // The class has another name at run time, or none. One declaration may be inherited by many types.
-    const [first, ...others] = byKey.get(key)?.filter(({ kind }) => kind === entry.kind) ?? [];
-    return others.every(({ place }) => place === first?.place) ? first : undefined;
+    // The class has another name at run time, or none.
+    const candidates = byKey.get(key)?.filter(({ kind }) => kind === entry.kind) ?? [];
+    return onlyOne(namedLike(entry.owner ?? parent, candidates)) ?? onlyOne(candidates);
   };
 }
+
+/** The members of the type whose name makes up most of `owner`, as `Table` does of `NativeTable`. */
+function namedLike(owner: string, members: Declared[]): Declared[] {
+  const words = wordsOf(owner);
+  const scores = members.map(({ name }) => {
+    const own = wordsOf(splitName(splitName(name).parent ?? '').key);
+    return own.every((word) => words.includes(word)) ? own.length : 0;
+  });
+  const best = Math.max(1, ...scores);
+  return members.filter((_, at) => scores[at] === best);
+}
+
+/** One declaration may be inherited by many types. */
+const onlyOne = ([first, ...others]: Declared[]): Declared | undefined =>
+  others.every(({ place }) => place === first?.place) ? first : undefined;
 
 /** Types and code often disagree on whether the main export is the module or its `default`. */
 function interopNames({ name }: Declared): string[] {

@@ -25,6 +25,8 @@ export interface TypesFile {
 
 export interface Overload extends Signature {
   deprecated?: Deprecation;
+  /** The class or interface of its result, or of what its promise gives. */
+  gives?: string;
 }
 
 /** A callable that the declarations describe. */

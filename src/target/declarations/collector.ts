@@ -4,7 +4,7 @@ import type { Declared, Overload } from '../target.js';
 import { deprecationOf, lineOf, ts, type TypeScript } from '../typescript.js';
 import { isBuiltIn } from './program.js';
 import { isConstructible, isOwnMethod, isPromised } from './promises.js';
-import { signatureOf, slotOf } from './shapes.js';
+import { resultNameOf, signatureOf, slotOf } from './shapes.js';
 import { deprecationOfSymbol } from './tags.js';
 
 const DEEPEST = 6;
@@ -97,7 +97,12 @@ export class Collector {
   private overloads(signatures: readonly TypeScript.Signature[]): Overload[] {
     return signatures.map((signature) => {
       const deprecated = signature.declaration && deprecationOf(signature.declaration, this.show);
-      return { ...signatureOf(this.checker, signature), ...(deprecated && { deprecated }) };
+      const gives = resultNameOf(this.checker, signature);
+      return {
+        ...signatureOf(this.checker, signature),
+        ...(deprecated && { deprecated }),
+        ...(gives && { gives }),
+      };
     });
   }
 

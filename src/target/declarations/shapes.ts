@@ -65,6 +65,22 @@ export function signatureOf(checker: TypeScript.TypeChecker, signature: TypeScri
   return { params };
 }
 
+/** The name of the class or interface that a call gives, at once or through a promise, where it is only one. */
+export function resultNameOf(
+  checker: TypeScript.TypeChecker,
+  signature: TypeScript.Signature,
+): string | undefined {
+  const result = signature.getReturnType();
+  const isPromise = builtInName(result.getSymbol()) === 'Promise';
+  const types = isPromise
+    ? checker.getTypeArguments(result as TypeScript.TypeReference).slice(0, 1)
+    : [result];
+  // As if at the greatest depth, since the fields of a result are not needed.
+  const walk = { checker, within: Array<Type>(DEEPEST).fill(result), budget: { fields: 0 } };
+  const names = shapesOf(walk, types).flatMap((shape) => (shape.type === 'handle' && shape.name) || []);
+  return names.length === 1 ? names[0] : undefined;
+}
+
 function namedSlot(walk: Walk, type: Type, name: string, optional: boolean): Slot & { name: string } {
   const shapes = shapesOf(walk, [type]).filter((shape) => !optional || shape.type !== 'undefined');
   return { name, ...(optional && { optional }), shapes };
