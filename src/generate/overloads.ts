@@ -18,6 +18,13 @@ function distance({ args }: Call, { params, rest }: Signature, resultsFit: boole
   return misfits;
 }
 
+/** Of equals the first, as TypeScript chooses. */
+export const nearestOverload = <Overload extends Signature>(
+  call: Call,
+  overloads: Overload[],
+): Overload | undefined =>
+  overloads.toSorted((one, other) => distance(call, one, true) - distance(call, other, true))[0];
+
 /** Whether the addon would take the call for one of a deprecated overload: whether that is the nearest. */
 export function isDeprecatedCall(call: Call, overloads: Slice['overloads']): boolean {
   const known = Object.hasOwn(overloads, call.entry) ? overloads[call.entry] : undefined;

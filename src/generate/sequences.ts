@@ -1,6 +1,7 @@
 // Changes to what happens before, during and after the focus.
 import { changePlace, placesOf } from '../program/places.js';
 import type { Call, Step } from '../program/program.js';
+import type { Slot } from '../program/shape.js';
 import { unwaited } from '../program/shrink.js';
 import { numberValue, UNDEFINED, type Value } from '../program/value.js';
 import { rewriteSteps, usedIds, withoutStep } from '../program/walk.js';
@@ -31,7 +32,7 @@ export function precede(draft: Draft, call: Call): void {
 }
 
 /** Changes an argument of an earlier call, or leaves that call out, or does not wait for it. */
-export function changeEarlier(draft: Draft, call: Call): void {
+export function changeEarlier(draft: Draft, call: Call, paramsOf?: (entry: string) => Slot[]): void {
   const { random } = draft;
   const at = random.below(draft.steps.length);
   const step = draft.steps[at];
@@ -45,10 +46,11 @@ export function changeEarlier(draft: Draft, call: Call): void {
   }
   // What the new arguments need would come too late for this step, so they may need nothing.
   const { steps, handles } = draft;
+  const params = paramsOf?.(step.entry) ?? [];
   let args = random.chance(0.15)
-    ? changeCount(draft, step.args, [])
-    : changeOne(draft, step.args, [], random.chance(0.15));
-  while (random.chance(0.4)) args = changeOne(draft, args, [], false);
+    ? changeCount(draft, step.args, params)
+    : changeOne(draft, step.args, params, random.chance(0.15));
+  while (random.chance(0.4)) args = changeOne(draft, args, params, false);
   const needs = usedIds([{ ...step, args }]);
   const isSound = [...needs].every((id) =>
     steps.slice(0, at).some((earlier) => 'id' in earlier && earlier.id === id),

@@ -35,6 +35,8 @@ export class ObjectStore {
   private readonly ready = new Map<string, { recipe: Recipe; key: string; score: number }[]>();
   private readonly harm = new Map<string, number>();
   private readonly bases = new Map<string, string[]>();
+  /** For a name in the declarations, the types of the results that were declared by it. */
+  private readonly declaredAs = new Map<string, Set<string>>();
   private readonly doubtful = new Set<string>();
   private readonly products = new Map<string, Product[]>();
   private readonly moves = new Map<string, Move[]>();
@@ -81,6 +83,11 @@ export class ObjectStore {
   /** It has ended a slice of another entry, in which it was only meant to prepare the way. */
   noteHarmful(entry: string): void {
     this.harm.set(entry, (this.harm.get(entry) ?? 0) + 1);
+  }
+
+  noteDeclaredName(name: string, type: string): void {
+    if (this.recipes.has(type))
+      this.declaredAs.set(name, (this.declaredAs.get(name) ?? new Set<string>()).add(type));
   }
 
   addFactory(name: string): void {
@@ -189,7 +196,15 @@ export class ObjectStore {
   }
 
   /** A slice's share: the `wanted` types, some others, and moves on them. */
-  select(wanted: string[], random: Random): { recipes: Record<string, Recipe[]>; moves: Move[] } {
+  select(names: string[], random: Random): { recipes: Record<string, Recipe[]>; moves: Move[] } {
+    // A name that no object bears is that of a base class, or is known to the declarations only.
+    const standIns = names.flatMap((name): [string, string][] => {
+      const types = this.recipes.has(name)
+        ? []
+        : [...(this.declaredAs.get(name) ?? []), ...this.receiversOf(name)];
+      return types.length > 0 ? [[name, random.pick(types)]] : [];
+    });
+    const wanted = [...new Set([...names, ...standIns.map(([, type]) => type)])];
     const others = [...this.recipes.keys()].filter((type) => !wanted.includes(type));
     const sure = random.some(
       others.filter((type) => !this.doubtful.has(type)),
@@ -230,7 +245,10 @@ export class ObjectStore {
       ...random.some(usable, 4),
     ]);
     return {
-      recipes: Object.fromEntries(types.map((type) => [type, recipesOf(type)])),
+      recipes: Object.fromEntries([
+        ...types.map((type) => [type, recipesOf(type)] as const),
+        ...standIns.map(([name, type]) => [name, recipesOf(type)] as const),
+      ]),
       moves: [...moves].map((move) => ({
         ...move,
         opens:

@@ -51,12 +51,16 @@ export class SeedStore {
   /** The latest have got furthest. Once calls are accepted, a refused one counts only if it is well typed and went deep. */
   weighted(isWellTyped: (seed: Seed) => boolean): Seed[] {
     const hasAccepted = this.kept.some(({ seed }) => seed.accepted);
+    // Where some calls answer, one that left its callback uncalled has done little, and its changes wait in vain.
+    const hasAnswered = this.kept.some(({ seed }) => seed.accepted && seed.call.wait === 'callback');
+    const isUnanswered = ({ call }: Seed) =>
+      hasAnswered && !call.wait && call.args.at(-1)?.kind === 'callback';
     const fewestSteps = this.accepted[0]?.steps.length ?? Infinity;
     return this.kept.flatMap(({ seed, newCode }, at) => {
       const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
       const fits = isWellTyped(seed) && !seed.call.self;
       const worth = seed.accepted
-        ? fits
+        ? fits && (newCode || !isUnanswered(seed))
           ? 6
           : 1
         : fits

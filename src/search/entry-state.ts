@@ -10,6 +10,7 @@ import type { Program } from '../program/program.js';
 import type { Signature } from '../program/shape.js';
 import type { Selection } from '../target/select.js';
 import { Obstacle } from './obstacle.js';
+import type { Overload } from '../target/target.js';
 
 const MOST_REFUSALS = 64;
 
@@ -18,6 +19,8 @@ export class EntryState {
   readonly signature: LearnedSignature;
   /** Set when some of its overloads are deprecated and must be left alone. */
   readonly overloads: { live: Signature[]; deprecated: Signature[] } | undefined;
+  /** The declared overloads that the search may follow. */
+  readonly declared: Overload[];
   readonly seeds = new SeedStore();
   readonly obstacle = new Obstacle();
   readonly triggers = new Triggers();
@@ -35,8 +38,12 @@ export class EntryState {
   accepted = 0;
   blocks = 0;
   slices = 0;
+  /** How many programs its slices have run. */
+  programs = 0;
   /** How many slices in a row have shown nothing new. */
   slicesWithoutGain = 0;
+  /** Above 1 where it does the native work of other entries too, and so needs their time. */
+  timeFactor = 1;
   /** How often the watchdog has stopped it. */
   stalls = 0;
   /** How long the slice took in which it first accepted a call. */
@@ -71,12 +78,20 @@ export class EntryState {
       deprecated.length > 0 && live.length > 0
         ? { live: live.map(bare), deprecated: deprecated.map(bare) }
         : undefined;
-    this.signature = new LearnedSignature(this.entry, usesDeclarations ? live : []);
+    this.declared = usesDeclarations ? live : [];
+    this.signature = new LearnedSignature(this.entry, this.declared);
     this.words.add(this.entry.words ?? []);
   }
 
   get isFuzzed(): boolean {
     return this.selection.role === 'fuzz';
+  }
+
+  /** The accepted calls on a proper receiver, those that answered first, and of them the smallest. */
+  get properSeeds(): Seed[] {
+    return this.seeds.accepted
+      .filter(({ call }) => !call.self)
+      .sort((one, other) => Number(!one.call.wait) - Number(!other.call.wait));
   }
 
   countRefusal(message: string, count: number): void {

@@ -1,6 +1,7 @@
 // Learns from what a slice left behind.
 import type { Gain } from '../coverage/coverage.js';
 import { featuresOf } from '../generate/features.js';
+import { nearestOverload } from '../generate/overloads.js';
 import { programsOf, type Generated } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
 import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
@@ -52,6 +53,20 @@ function notePassed(
   });
 }
 
+/** A result's class may have another name in the declarations, by which other entries then ask for it. */
+function noteDeclaredResult(
+  { objects }: SurfaceState,
+  { declared }: EntryState,
+  call: Call,
+  { products }: Observation,
+): void {
+  const name = nearestOverload(call, declared)?.gives;
+  const result = products.find(
+    ({ path, argument, doubtful }) => path.length === 0 && argument === undefined && !doubtful,
+  );
+  if (name !== undefined && result) objects.noteDeclaredName(name, result.type);
+}
+
 /** True if it was news. */
 function observe(
   { surface, state, random, sources }: Lesson,
@@ -101,13 +116,20 @@ function observe(
   if (!call.self) signature.noteAccepted(call.args, (value) => surface.objects.typeOf(value, seed.handles));
   if (observation.native !== undefined) state.natives.add(observation.native);
   surface.objects.noteAccepted(seed, observation.products, random);
+  if (!call.self) noteDeclaredResult(surface, state, call, observation);
   surface.data.add(observation.harvest);
   for (const member of call.self ? [] : observation.members) surface.discover(member);
   for (const source of sources) source.onAccepted?.(state, seed);
   const used = usedIds([...steps, call]);
   const tookLong = seeds.accepted.length === 1 && state.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));
-  if (seeds.accepted[0] === seed && (tookLong || needsMore)) surface.objects.noteBreakthrough(seed);
+  // Smaller calls may have been accepted, and then never answered.
+  const isFirstAnswer =
+    call.wait !== undefined &&
+    seeds.accepted.length > 1 &&
+    seeds.accepted.every((other) => other === seed || !other.call.wait);
+  if ((seeds.accepted[0] === seed && (tookLong || needsMore)) || isFirstAnswer)
+    surface.objects.noteBreakthrough(seed);
   return isNews;
 }
 
@@ -137,6 +159,8 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
     const called = surface.entries.get(name);
     if (called) Object.assign(called, { calls: called.calls + calls, accepted: called.accepted + accepted });
   }
+
+  state.programs += run.index + 1;
 
   let isNews = false;
   const slow = new Set<number>();
