@@ -109,6 +109,7 @@ function weightOf({ surface, state }: Turn): number {
   const isPlain = state.entry.accessor?.set === false;
   return (
     progress *
+    state.timeFactor *
     (state.isFuzzed ? 1 : 0.5) *
     (surface.name === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
     (isPlain ? 0.4 : 1)

@@ -1,16 +1,22 @@
 // The search: its sources of seeds and its stages. It finds crashes, and leaves their meaning to others.
 import type { Executor } from '../executor/executor.js';
 import { Random } from '../generate/random.js';
-import type { Program } from '../program/program.js';
+import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Crash } from '../protocol/crash.js';
 import { AfterClosers } from './seeds/after-closers.js';
+import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
+import { DeclaredCalls } from './seeds/declared-calls.js';
 import { FollowUps } from './seeds/follow-ups.js';
 import { FormatSamples } from './seeds/format-samples.js';
+import { paced } from './seeds/paced.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { queued } from './seeds/queued.js';
 import type { SeedSource } from './seeds/seed-source.js';
+import { SiblingTriggers } from './seeds/sibling-triggers.js';
+import { SiblingValues } from './seeds/sibling-values.js';
+import { Splices } from './seeds/splices.js';
 import { UsageSeeds } from './seeds/usage.js';
 import { ChecksStage } from './stages/checks.js';
 import { FuzzingStage } from './stages/fuzzing.js';
@@ -36,6 +42,7 @@ export class Search {
   private readonly usageSeeds = new UsageSeeds();
   private readonly context: StageContext;
   private readonly publicRetries = new PublicRetries();
+  private readonly siblingTriggers = new SiblingTriggers();
   private readonly sources: SeedSource[];
 
   constructor(private readonly inputs: SearchInputs) {
@@ -46,6 +53,7 @@ export class Search {
       queued([...inputs.sources, this.usageSeeds, new FollowUps(), this.publicRetries]),
       new AfterClosers(),
       ...(session.executorConfig.techniques.includes('formats') ? [new FormatSamples()] : []),
+      paced([this.siblingTriggers, new DeclaredCalls(), new Chains(), new SiblingValues(), new Splices()]),
     ];
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
@@ -76,6 +84,12 @@ export class Search {
   retryInPublic(program: Program, entry: string, native: string | undefined): void {
     const surface = surfaceNamed(this.inputs.target, 'public');
     if (surface) this.publicRetries.retry(surface, program, entry, native);
+  }
+
+  /** Has the entries beside `entry` try what broke it in `program`. */
+  retryOnSiblings(program: Program, entry: string, name: Surface): void {
+    const surface = surfaceNamed(this.inputs.target, name);
+    if (surface) this.siblingTriggers.retry(surface, program, entry);
   }
 
   close(): void {

@@ -119,6 +119,7 @@ export class TriageRunner {
     if (verdict.type !== 'fault') return undefined;
     const { hit, shown } = await findings.file(verdict, moduleSet);
     if (shown) onFinding(shown);
+    search.retryOnSiblings(verdict.program, verdict.entry, moduleSet.surface);
     if (shown?.finding.reach === 'native-only')
       search.retryInPublic(verdict.program, verdict.entry, nativeOf(verdict.outcome));
     return hit;
