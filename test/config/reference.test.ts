@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CONFIG_KEYS, ENTRY_KEYS } from '../../src/config/check-config.js';
 import { OPTION_TABLE } from '../../src/config/option-table.js';
-import { TECHNIQUES } from '../../src/config/options.js';
+import { TECHNIQUES } from '../../src/config/techniques.js';
 
 const page = readFileSync('docs/configuration.md', 'utf8');
 const rows = page
