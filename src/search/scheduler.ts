@@ -18,6 +18,7 @@ export class Scheduler {
   private readonly turns: Turn[] = [];
   private readonly unswept: Turn[] = [];
   private readonly typeCounts = new Map<SurfaceState, number>();
+  private readonly showingNativeCalls = new Set<SurfaceState>();
   /** The pass of the turn that was last given. */
   private now = 0;
   private fuzzedCount = 0;
@@ -56,7 +57,8 @@ export class Scheduler {
     turn.running--;
     state.slices++;
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
-    turn.pass = Math.max(turn.pass, this.now) + cost / weightOf(turn);
+    if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
+    turn.pass = Math.max(turn.pass, this.now) + cost / weightOf(turn, this.showingNativeCalls.has(surface));
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
     // A new kind of object may be just what a stuck entry needs.
@@ -102,7 +104,12 @@ function needsHelp({ entry, accepted, slices, signature }: EntryState): boolean 
   return entry.owner !== undefined || takesHandle || (accepted === 0 && slices > 2);
 }
 
-function weightOf({ surface, state }: Turn): number {
+/** It works, and has shown no sign of native code. New JavaScript errors would keep it in favour for ever. */
+const seemsPureJavaScript = ({ accepted, blocks, natives, slices, timeFactor }: EntryState) =>
+  accepted > 0 && slices > 1 && blocks === 0 && natives.size === 0 && timeFactor === 1;
+
+/** `showsNativeCalls`: other entries of the surface have been seen to call the binary. */
+function weightOf({ surface, state }: Turn, showsNativeCalls: boolean): number {
   if (state.entry.owner !== undefined && surface.receiversOf(state).length === 0)
     return state.slices < 3 ? 0.5 : 0.05;
   const progress = Math.max(0.1, 3 / (1 + state.slicesWithoutGain));
@@ -112,6 +119,7 @@ function weightOf({ surface, state }: Turn): number {
     state.timeFactor *
     (state.isFuzzed ? 1 : 0.5) *
     (surface.name === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
-    (isPlain ? 0.4 : 1)
+    (isPlain ? 0.4 : 1) *
+    (showsNativeCalls && seemsPureJavaScript(state) ? 0.02 : 1)
   );
 }

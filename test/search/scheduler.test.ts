@@ -87,3 +87,15 @@ test('a skipped entry is never called, and a helper only while it is of use', ()
   expect(names.slice(1000)).not.toContain('open');
   expect(schedule(state('skipped', 'never')).scheduler.next()).toBeUndefined();
 });
+
+test('an entry of pure JavaScript gets little time, but only where native calls can be seen', () => {
+  const turnsOfHelper = (natives: string[]) => {
+    const wrapper = state('wrapper');
+    for (const name of natives) wrapper.natives.add(name);
+    const { surface, run } = schedule(wrapper, state('helper'));
+    Object.assign(surface, { name: 'public' });
+    return countOf(run(1000), 'helper');
+  };
+  expect(turnsOfHelper(['parse'])).toBeLessThan(50);
+  expect(turnsOfHelper([])).toBeGreaterThan(400);
+});
