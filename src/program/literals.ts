@@ -50,10 +50,10 @@ function printBuffer(bytes: number, fill: string): string {
   return `Buffer.alloc(${size}, ${text === undefined ? `'${pattern}', 'hex'` : quote(text)})`;
 }
 
-/** For the script's `file`, which takes hex or a buffer. */
+/** For the script's `file`, which takes hex or a buffer. One byte is shown as a number, as in a buffer. */
 export function printFileContent(hex: string): string {
   const text = textIn(Buffer.from(hex, 'hex'));
-  return text ? `Buffer.from(${quote(text)})` : `'${hex}'`;
+  return text && hex.length > 2 ? `Buffer.from(${quote(text)})` : `'${hex}'`;
 }
 
 /** `Buffer.alloc` never uses Node's pool, so each value has an ArrayBuffer of its own. */
