@@ -76,7 +76,7 @@ describe.concurrent('commands', () => {
 
   test('--no-probe finds faults with plain child processes', async () => {
     const args = ['--no-probe', '--no-sandbox'];
-    const { report } = await fuzz(addonPath('codec'), 1500, args);
+    const { report } = await fuzz(addonPath('codec'), 5000, args);
     expect(report.environment).toMatchObject({ probe: false, sandbox: false });
     expect(blamed(report)).toEqual(['blockCount', 'levelWindow']);
     expect(findingOf(report, 'blockCount').kind).toBe('arithmetic');

@@ -20,7 +20,7 @@ function imaginedPackage() {
   }
   class Db {
     #title = '';
-    constructor(..._: unknown[]) {}
+    constructor() {}
     exec(sql: string) {
       if (sql === 'bad') throw new Error('bad');
       this.close();
@@ -54,8 +54,8 @@ function imaginedPackage() {
     Db,
     init() {},
     address: () => 1n << 40n,
-    peek: (_: unknown) => 0,
-    tools: { LIMIT: 3, hash: (_: unknown) => 1 },
+    peek: () => 0,
+    tools: { LIMIT: 3, hash: () => 1 },
   });
 }
 

@@ -109,10 +109,7 @@ test.each([
 test('the calls of a wrapper are recorded on the native surface too', async () => {
   const index =
     "const addon = require('./addon.node');\nexports.stamp = () => addon.sign(['amber', 'lantern'].join(' '), 2);";
-  const { report } = await fuzz(
-    vaultPackage({ 'index.js': index, 'README.md': '```\nstamp()\n```' }),
-    CALLS,
-  );
+  const { report } = await fuzz(vaultPackage({ 'index.js': index, 'README.md': '```\nstamp()\n```' }), CALLS);
   expect(findingOf(report, 'sign')).toMatchObject({ surface: 'native', kind: 'arithmetic' });
 });
 

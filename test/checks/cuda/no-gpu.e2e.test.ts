@@ -70,7 +70,13 @@ describe.skipIf(!hasNvcc)('addons with the static runtime', () => {
 
   test('get a report that lists no detector that needs the GPU or the heap', async () => {
     const { report } = await fuzz(FAULTY, 200, ['--jobs', '1', '--env', HIDDEN, '--only', 'reserve']);
-    expect(report.environment.detectors).toEqual(['signals', 'signatures', 'formats', 'guarded-arguments']);
+    expect(report.environment.detectors).toEqual([
+      'signals',
+      'signatures',
+      'usage',
+      'formats',
+      'guarded-arguments',
+    ]);
     expect(entryOf(report, 'reserve')).toMatchObject({ status: 'untested', reason: 'no GPU' });
   });
 

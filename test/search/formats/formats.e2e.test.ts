@@ -7,7 +7,7 @@ import { blamed, entryOf, findingOf, fuzz, readOutput } from '../../support/cli.
 import { ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
-const CALLS = 12_000;
+const CALLS = 30_000;
 const HEADERS = dirname(createRequire(import.meta.url).resolve('node-api-headers/package.json'));
 
 async function parsers(...flags: string[]): Promise<string> {
