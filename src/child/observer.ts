@@ -28,6 +28,8 @@ export class Observer {
   private reads: [Value, string][] = [];
   private readonly known: Map<number, number>;
   private readonly refusals = new Map<number, [string, number]>();
+  /** A child serves many slices, so the last native function may be that of another entry. */
+  private readonly earlierNativeCalls: number | undefined;
 
   constructor(
     private readonly child: Child,
@@ -35,7 +37,9 @@ export class Observer {
     private readonly instruments: Instruments,
     private readonly finder: ProductFinder,
   ) {
-    this.known = new Map(slice.known);
+        this.known = new Map(slice.known);
+    this.earlierNativeCalls = child.probe?.nativeCalls();
+
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -90,6 +94,7 @@ export class Observer {
 
     if (this.isNew || newCode) this.discoveries++;
     if (this.sent++ < MOST_OBSERVATIONS || newCode || this.isNew) {
+            const { probe } = this.child;
       const given = [...outcome.args, outcome.receiver];
       const found = this.finder.find(call.entry, failed ? undefined : result, given);
       const observation: Observation = {
@@ -105,7 +110,7 @@ export class Observer {
         scalars: scalarResults(call, outcome.args),
         gavePromise: outcome.gavePromise,
         calledBack: answer !== undefined,
-        native: this.child.probe?.lastNative(),
+        native: probe?.nativeCalls() === this.earlierNativeCalls ? undefined : probe?.lastNative(),
         newCode,
       };
       this.child.journal.send(observation);
