@@ -1,5 +1,5 @@
 // What a function says about itself.
-import { createHash } from 'node:crypto';
+
 import type { Entry } from '../program/entry.js';
 
 export type Callable = (...args: unknown[]) => unknown;
@@ -57,7 +57,7 @@ export function describeFunction(
     deprecated,
     parameters: parametersIn(source),
     variadic: /\barguments\b|\.\.\.|^class\b[^{]*\bextends\b/.test(source),
-    sourceHash: createHash('sha256').update(source).digest('hex').slice(0, 16),
+    sourceHash: process.getBuiltinModule('node:crypto').createHash('sha256').update(source).digest('hex').slice(0, 16),
     words: wordsIn(source),
   };
 }

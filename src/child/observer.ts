@@ -37,9 +37,8 @@ export class Observer {
     private readonly instruments: Instruments,
     private readonly finder: ProductFinder,
   ) {
-        this.known = new Map(slice.known);
+    this.known = new Map(slice.known);
     this.earlierNativeCalls = child.probe?.nativeCalls();
-
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -90,11 +89,13 @@ export class Observer {
     if (trace) for (const question of questionsIn(trace)) this.see(hashText(question));
     for (const [, key] of this.reads) this.see(hashText(key));
     const isStudied = index < this.slice.fixed.length;
+    // In a series a behaviour may be due to the calls before, which a seed would lack.
+    if (this.slice.series && !newCode) this.forgetKeys();
     if (this.keys.length === 0 && !newCode && !isStudied) return;
 
     if (this.isNew || newCode) this.discoveries++;
     if (this.sent++ < MOST_OBSERVATIONS || newCode || this.isNew) {
-            const { probe } = this.child;
+      const { probe } = this.child;
       const given = [...outcome.args, outcome.receiver];
       const found = this.finder.find(call.entry, failed ? undefined : result, given);
       const observation: Observation = {
@@ -115,7 +116,11 @@ export class Observer {
       };
       this.child.journal.send(observation);
     }
-    this.keys = [];
+    this.forgetKeys();
+  }
+
+  private forgetKeys(): void {
+    if (this.keys.length > 0) this.keys = [];
     this.isNew = false;
   }
 

@@ -12,7 +12,7 @@ export class ProgramRunner {
     private readonly trials: Instruments['trials'],
   ) {}
 
-  execute(index: number, program: Program, traced: boolean): Promise<void> | undefined {
+  execute(index: number, program: Program, traced: boolean, shared = 0): Promise<void> | undefined {
     const { runner, words } = this;
     words[WORD.index] = index;
     if (traced) {
@@ -20,7 +20,7 @@ export class ProgramRunner {
       words[WORD.traceLength] = 0;
     }
     const check = program.watch?.check && this.trials.get(program.watch.check);
-    if (!check) return runner.run(program);
+    if (!check) return runner.run(program, shared);
     return check({
       async run(afterCall) {
         const outcomes: CallOutcome[] = [];

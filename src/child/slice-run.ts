@@ -2,6 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { programsOf } from '../generate/programs.js';
 import { BURST_PERIOD, BURSTS_FROM, isInBurst, scalarsOf } from '../generate/scalars.js';
+
 import { hasAccepted, type Slice } from '../generate/slice.js';
 import { Burst } from './burst.js';
 import type { Instruments } from './instruments.js';
@@ -19,8 +20,11 @@ const MOST_PROGRAMS_PER_CLOCK = 512;
 const PROGRAMS_BEFORE_OPTIMISING = 15_000;
 
 /** Tracing costs several calls' time. It is dense at the start of a slice, where a short one ends. */
-const isTraced = (index: number) =>
-  index < 96 || (index & (index < BURSTS_FROM ? 7 : index < 32_768 ? 255 : 2047)) === 0;
+function isTraced({ series, fixed, headStart = 0 }: Slice, index: number): boolean {
+  if (series) return (index & 63) === 1;
+  if (index < fixed.length || index + headStart < 96) return true;
+  return (index & (index < BURSTS_FROM ? 7 : index < 32_768 ? 255 : 2047)) === 0;
+}
 
 export class SliceRunner {
   private untilOptimising = PROGRAMS_BEFORE_OPTIMISING;
@@ -57,12 +61,17 @@ export class SliceRunner {
           observer.look(index - 1, programAt(index - 1).program, burst.outcome, false, blocksBefore);
           continue;
         }
-        const { program, focus } = programAt(index);
-        const traced = traces && ((isStuck && index < BURSTS_FROM) || isTraced(index));
+        const { program, focus, shared } = programAt(index);
+        const traced = traces && ((isStuck && index < BURSTS_FROM) || isTraced(slice, index));
         runner.focus = focus;
         runner.caller.traced = traced ? focus : undefined;
         instruments.coverage?.recordComparisons(traced);
-        const pending = programRunner.execute(index, program, traced);
+        const pending = programRunner.execute(
+          index,
+          program,
+          traced,
+          shared,
+        );
         if (pending) await pending;
         if (traced) instruments.coverage?.recordComparisons(false);
         observer.look(index++, program, runner.outcome, traced, runner.blocksBefore);
@@ -87,7 +96,7 @@ export class SliceRunner {
   /** Without one the same programs are run one by one: a device is checked, and a plain file written, at each call. */
   private burstFor(slice: Slice): Burst | undefined {
     const { child, programRunner, instruments } = this;
-    const scalars = child.probe && !child.launch.cuda ? scalarsOf(slice) : undefined;
+    const scalars = child.probe && !child.launch.cuda && !slice.series ? scalarsOf(slice) : undefined;
     try {
       return (
         scalars &&

@@ -2,7 +2,7 @@
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Call, Program, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { usedIds } from '../program/walk.js';
+import { nextId, usedIds } from '../program/walk.js';
 import { createBuilder, type Scope } from './build.js';
 import { bufferOf, detach, makeBytes } from './bytes.js';
 import { Caller, type CallOutcome } from './caller.js';
@@ -34,6 +34,10 @@ export class StepRunner {
   /** When set, receives the outcome of every call. */
   onOutcome: ((outcome: CallOutcome) => void) | undefined;
   private program: Program = { steps: [] };
+  /** How many of its steps have run. */
+  private reached = 0;
+  private keepsResults = false;
+  private series: Scope | undefined;
   private readonly words: Uint32Array;
   readonly build: (value: Value, scope: Scope) => unknown;
 
@@ -57,21 +61,33 @@ export class StepRunner {
     this.caller = new Caller(child.journal, child.probe, this.build, instruments.watchers, this.waiter.wake);
   }
 
-  run(program: Program): Promise<void> | undefined {
+  /** If the last program ran the first `shared` steps of this one, their results are used again. */
+  run(program: Program, shared = 0): Promise<void> | undefined {
+    const from = shared <= this.reached ? shared : 0;
+    const earlier = from > 0 ? this.series : undefined;
+    if (earlier) earlier.results.length = Math.min(earlier.results.length, nextId(program.steps, from));
+    this.reached = 0;
     this.program = program;
     this.outcome = undefined;
     for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(program);
     if (program.repeat) return this.runRounds(program.repeat);
     const scope: Scope = {
-      results: [],
+      results: earlier?.results ?? [],
       ended: false,
-      folder: undefined,
+      folder: earlier?.folder,
       done: undefined,
       onRead: this.onRead,
     };
-    const progress = this.steps(0, scope);
+    this.series = this.keepsResults ? scope : undefined;
+    const progress = this.steps(earlier ? from : 0, scope);
     if (typeof progress !== 'boolean') return progress.then(() => this.finish(scope));
     return this.finish(scope);
+  }
+
+  /** While it is on, each program's results stay alive until the next program, which may use them. */
+  keepResults(on: boolean): void {
+    this.keepsResults = on;
+    this.series = undefined;
   }
 
   async collect(): Promise<void> {
@@ -126,6 +142,7 @@ export class StepRunner {
     const { steps } = this.program;
     for (let index = from; index < steps.length; index++) {
       const step = steps[index]!;
+      this.reached = index;
       let progress: Progress;
       try {
         progress = this.step(step, scope);

@@ -8,8 +8,13 @@ import type { Slot } from '../program/shape.js';
 import type { Instruments, Prepared } from './instruments.js';
 import type { Child } from './start.js';
 import { collector } from './waiter.js';
+import { withContent } from '../program/text.js';
+import { stringValue } from '../program/value.js';
 
 const PROGRAMS = 200;
+const DOCUMENT = 'a(1, "b") { c: 2px; <d e="f">[g]</d> }';
+const EMPTY_BUFFER = { kind: 'bytes', view: 'Buffer', length: 0, fill: '' } as const;
+const SORTS = [undefined, ...[false, true].map((ofDocuments) => ({ length: 8, boldness: 0.5, ofDocuments }))];
 
 function rehearse(first: unknown): object {
   if (typeof first !== 'number') throw new TypeError('the first argument must be a number');
@@ -33,7 +38,7 @@ function rehearsal(): Slice {
     access: 'call',
     holder,
     key: entry.key,
-    args: [{ kind: 'number', value: 1 }],
+    args: [{ kind: 'number', value: 1 }, withContent(EMPTY_BUFFER, DOCUMENT), { kind: 'object', fields: [{ key: 'a', value: stringValue(DOCUMENT) }] }],
   };
   const handles = [{ id: 0, type: 'result' }];
   const seed: Seed = { steps: [call], handles, call: { ...call, id: 1 }, accepted: true, weight: 1 };
@@ -46,9 +51,9 @@ function rehearsal(): Slice {
     seeds: [seed, { ...seed, accepted: false, advice: { families: ['bytes'], numbers: [4], words: ['a'] } }],
     recipes: { result: [{ steps: [call], handles }] },
     moves: [],
-    dictionary: { pool, numbers: [], words: [], tokens: [], comparisons: [], data: [], exports: [] },
+    dictionary: { pool, numbers: [], words: [], tokens: [], comparisons: [], data: [], documents: [], exports: [] },
     // Paths would be made on disk, and the others take long.
-    avoid: ['0 string path', '1 string path', '1 function done', '1 string larger', '1 bytes larger'],
+    avoid: ['0', '1', '2', '2.a', '3'].flatMap((place) => ['string path', 'function done', 'string larger', 'bytes larger'].map((trait) => `${place} ${trait}`)),
     overloads: {},
     guards: { bytes: false, heap: false },
     known: [],
@@ -66,7 +71,7 @@ export async function warmUp(
   work: (child: Child, target: Prepared) => Promise<void>,
 ): Promise<void> {
   const trace = 'napi_get_value_double 1 0 0 \n';
-  const job: Job = { type: 'slice', slice: rehearsal(), names: ['rehearse'] };
+  let job: Job;
   const journal = {
     ...child.journal,
     words: new Uint32Array(HEAD_WORDS),
@@ -80,10 +85,10 @@ export async function warmUp(
     classes: [],
   };
   const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
-  await work(
-    { ...child, journal, launch },
-    { modules: [{ rehearse }], instruments: { ...instruments, coverage } },
-  );
-  // Children then start with little to copy in their first collection.
+  for (const series of SORTS) {
+job = { type: 'slice', slice: { ...rehearsal(), series }, names: ['rehearse'] };
+await work({ ...child, journal, launch }, { modules: [{ rehearse }], instruments: { ...instruments, coverage } });
+}
+// Children then start with little to copy in their first collection.
   collector()();
 }

@@ -68,7 +68,9 @@ export class Worker {
       shapes.some(({ type }) => type === 'function'),
     );
     runner.focusGraceMs = slice.focus.callsBack ? undefined : takesCallback ? 2 : 0;
+    runner.keepResults(slice.series !== undefined);
     await this.slices.run(slice, observer);
+    runner.keepResults(false);
     observer.sendRefusals();
     this.sendComparisons();
     await (slice.collect ? runner.collect() : runner.breathe());

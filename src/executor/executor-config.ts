@@ -64,7 +64,7 @@ export function openExecutorConfig(options: Options, targets: string[]): Executo
     options,
     probe,
     sandbox: probe && options.sandbox ? requireSandbox(probe) : undefined,
-    scratch: openScratchRoot(),
+    scratch: openScratchRoot(options.jobs),
     targets,
     techniques: [],
     host: { probe: probe !== undefined, glibc: hostLibc() === 'glibc' },

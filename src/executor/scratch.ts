@@ -6,6 +6,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../support/usage-error.js';
 
+/** What one child's files may take. */
+export const MOST_SCRATCH_BYTES = 2 ** 30;
+const IN_MEMORY = '/dev/shm';
+
 /** A child may have made folders that even their owner cannot enter. */
 function remove(path: string): void {
   try {
@@ -36,10 +40,24 @@ export interface ScratchRoot {
   close(): void;
 }
 
-export function openScratchRoot(): ScratchRoot {
+/** Databases sync their files, and on a disk each such call takes milliseconds. */
+function memoryFolder(bytes: number): string | undefined {
+  try {
+    fs.accessSync(IN_MEMORY, fs.constants.W_OK);
+    const { bavail, bsize } = fs.statfsSync(IN_MEMORY);
+    // A package may unpack a library into its temporary folder and load it.
+    const mount = fs.readFileSync('/proc/self/mounts', 'utf8').split('\n').findLast((line) => line.includes(` ${IN_MEMORY} `));
+    return Math.min(bavail * bsize, process.constrainedMemory() || Infinity) >= bytes && !mount?.includes('noexec') ? IN_MEMORY : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function openScratchRoot(children = 1): ScratchRoot {
+const parent = memoryFolder(2 * children * MOST_SCRATCH_BYTES) ?? tmpdir();
   let path: string;
   try {
-    path = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'binding-fuzz-')));
+    path = fs.realpathSync(fs.mkdtempSync(join(parent, 'binding-fuzz-')));
   } catch (error) {
     throw new UsageError(
       `Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder.`,

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { ExitInfo } from '../protocol/exit-info.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Journal } from './journal.js';
-import { diskUse } from './scratch.js';
+import { diskUse, MOST_SCRATCH_BYTES } from './scratch.js';
 
 export interface Limits {
   callMs: number;
@@ -21,7 +21,7 @@ export const START_MS = 15_000;
 const COLLECTION_MS = 1000;
 const MOST_THREADS = 1024;
 const MOST_SAMPLED = 24;
-const MOST_DISK_BYTES = 2 ** 30;
+
 
 function signal(id: number, name: NodeJS.Signals): void {
   try {
@@ -85,7 +85,7 @@ export function watch(
     const { memory, threads } = statusOf(pid);
     if (memory > limits.memoryBytes) return 'memory';
     if (threads > MOST_THREADS) return 'threads';
-    return ++ticks % TICKS_PER_DISK_CHECK === 0 && diskUse(scratch, MOST_DISK_BYTES) > MOST_DISK_BYTES
+    return ++ticks % TICKS_PER_DISK_CHECK === 0 && diskUse(scratch, MOST_SCRATCH_BYTES) > MOST_SCRATCH_BYTES
       ? 'disk'
       : undefined;
   }

@@ -13,6 +13,7 @@ import { mutateDocument } from './documents.js';
 import type { Draft } from './draft.js';
 import { mutateBytes } from './mutators/mutate-bytes.js';
 import { relatedNumber } from './numbers.js';
+import type { Random } from './random.js';
 import type { Dictionary } from './slice.js';
 
 const VIEWS = Object.keys(VIEW_WIDTHS) as View[];
@@ -27,6 +28,7 @@ const COMMON_VIEWS: View[] = [
 const BACKINGS = ['shared', 'detached', 'resizable'] as const;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 const LONGEST_EDITED = 65536;
+const MOST_PATTERN_BYTES = 8;
 const LARGEST_ODD_SIZE = 4095;
 /** A document is hard to come by again, so it is seldom given up for a new value. */
 const KEPT_DOCUMENT_SHARE = 0.9;
@@ -60,6 +62,15 @@ function drawFill({ random, slice }: Draft, bytes: number): string {
   let fill = '';
   for (let left = Math.min(bytes, roll < 18 ? 5 : 32); left > 0; left--) fill += HEX[random.below(256)]!;
   return fill;
+}
+
+/** Other bytes of the same size: a new pattern, or the old content with one byte changed. */
+export function refilled(old: BytesValue, random: Random): BytesValue {
+  const byte = () => HEX[random.below(256)]!;
+  if (old.fill.length < 2 * MOST_PATTERN_BYTES || random.chance(0.2))
+    return { ...old, fill: Array.from({ length: 1 + random.below(MOST_PATTERN_BYTES) }, byte).join('') };
+  const at = 2 * random.below(old.fill.length / 2);
+  return { ...old, fill: old.fill.slice(0, at) + byte() + old.fill.slice(at + 2) };
 }
 
 function given(draft: Draft, kind: 'bytes' | 'string', sizes?: number[]): Value | undefined {

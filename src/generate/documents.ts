@@ -98,18 +98,22 @@ export function mutateDocument({ random, slice: { dictionary } }: Draft, old: Co
 const documentPlaces = new WeakMap<Call, Path[]>();
 const DOCUMENT_SHARE = 0.6;
 
+function placesOfDocuments(call: Call): Path[] {
+  const places = documentPlaces.get(call) ?? placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
+  documentPlaces.set(call, places);
+  return places;
+}
+
+export const hasDocument = (call: Call): boolean => placesOfDocuments(call).length > 0;
+
 /**
- * Often gives a seed's arguments with a mutant of one of its documents. A document has far more to vary than the
- * options beside it, and so needs more than an equal share.
+ * With the chance `share`, gives a seed's arguments with a mutant of one of its documents. A document has far more
+ * to vary than the options beside it, and so needs more than an equal share.
  */
-export function changeDocument(draft: Draft, call: Call): Value[] | undefined {
-  if (!draft.slice.dictionary.documents) return undefined;
-  let places = documentPlaces.get(call);
-  if (!places) {
-    places = placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
-    documentPlaces.set(call, places);
-  }
-  if (places.length === 0 || !draft.random.chance(DOCUMENT_SHARE)) return undefined;
-  const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;
+export function changeDocument(draft: Draft, call: Call, share = DOCUMENT_SHARE): Value[] | undefined {
+if (!draft.slice.dictionary.documents) return undefined;
+  const places = placesOfDocuments(call);
+if (places.length === 0 || !draft.random.chance(share)) return undefined;
+const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;
   return changePlace(call.args, draft.random.pick(places), mutate);
 }

@@ -1,5 +1,5 @@
 // The programs of a slice. Most take one that was kept and change one thing.
-import type { Call, Program, Step, Watch } from '../program/program.js';
+import type { Call, Step, Watch } from '../program/program.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { allCalls } from '../program/walk.js';
 import { changeCount, changeOne, drawArguments, repair } from './arguments.js';
@@ -10,14 +10,9 @@ import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
 import { BURSTS_FROM, isInBurst, scalarsOf, type Scalars } from './scalars.js';
 import { changeEarlier, misdirect, precede, reenter, remakeSensibly, withLifetimes } from './sequences.js';
-import { hasAccepted, type Seed, type Slice } from './slice.js';
+import { seriesOf } from './series.js';
+import { hasAccepted, type Generated, type Seed, type Slice } from './slice.js';
 import { drawHandle, drawWrong } from './values.js';
-
-export interface Generated {
-  program: Program;
-  /** The call that the slice is about. */
-  focus: Call | undefined;
-}
 
 const TRIES = 8;
 /** Types are soon exhausted, and an error costs several calls' time, so a long slice mostly keeps to them. */
@@ -44,6 +39,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
   const isStuck = !hasAccepted(slice);
+  const inSeries = slice.series && seriesOf(draft, slice.series);
   let late: { scalars: Scalars | undefined } | undefined;
 
   const remake = ({ access, holder, self }: Call, args: Value[]) =>
@@ -106,7 +102,7 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     return draft.steps.length === 0 ? call : remake(call, call.args);
   }
 
-  function compose(isEarly: boolean): { steps: Step[]; focus: Call } {
+  function composeSteps(isEarly: boolean): { steps: Step[]; focus: Call } {
     const wrongShare = isEarly ? WRONG_SHARE.early : WRONG_SHARE.later;
     let call: Call;
     if (seeds.length > 0 && random.chance(isEarly ? 0.75 : 0.92))
@@ -124,30 +120,37 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };
   }
 
+  function compose(isEarly: boolean, watch: Watch | undefined): Generated {
+    const { steps, focus } = composeSteps(isEarly);
+    return { program: { steps, watch }, focus };
+  }
+
   return (index) => {
     const fixed = slice.fixed[index];
     if (fixed) return { program: fixed, focus: fixed.steps.findLast((step) => step.op === 'call') };
-    const scalars = index < BURSTS_FROM ? undefined : (late ??= { scalars: scalarsOf(slice) }).scalars;
+    const scalars =
+      index < BURSTS_FROM || inSeries ? undefined : (late ??= { scalars: scalarsOf(slice) }).scalars;
     if (scalars && isInBurst(index)) {
       const focus = scalars.callAt(index);
       return { program: { steps: [focus], watch: undefined }, focus };
     }
-    draft.index = index;
+    draft.index = index + (slice.headStart ?? 0);
     random.restart(slice.seed, index);
-    const isEarly = index < EARLY;
+    const isEarly = draft.index < EARLY;
     // Bursts are unguarded, and the programs between them make up for that.
     const watch = random.pick(isEarly || scalars ? watches.early : watches.later);
     for (let tries = 1; tries <= 4 * TRIES; tries++) {
-      const { steps, focus } = compose(isEarly);
-      const program: Program = { steps, watch };
-      if (hasOverloads && allCalls(steps).some((call) => isDeprecatedCall(call, slice.overloads))) continue;
+      const generated = inSeries ? inSeries(index) : compose(isEarly, watch);
+      const { program, focus } = generated;
+      if (hasOverloads && allCalls(program.steps).some((call) => isDeprecatedCall(call, slice.overloads)))
+        continue;
       if (
         avoided.size > 0 &&
         tries < TRIES &&
-        featuresOf(program, focus, params).some((feature) => avoided.has(feature))
+        featuresOf(program, focus!, params).some((feature) => avoided.has(feature))
       )
         continue;
-      return { program, focus };
+      return generated;
     }
     return { program: { steps: [{ op: 'let', id: 0, value: UNDEFINED }] }, focus: undefined };
   };

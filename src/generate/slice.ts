@@ -77,6 +77,15 @@ export interface Dictionary {
   exports: Value[];
 }
 
+export interface Series {
+  /** How many programs share the steps before the focus. */
+  length: number;
+  /** The share of calls whose sizes and values may be any. */
+  boldness: number;
+  /** Only documents are changed. */
+  ofDocuments: boolean;
+}
+
 export interface Slice {
   seed: number;
   /** It runs the programs from `from` up to `count`, unless it has made `calls` or used `milliseconds` before. */
@@ -90,6 +99,10 @@ export interface Slice {
   yields: boolean;
   /** Ends with a garbage collection. */
   collect: boolean;
+  /** Set for a slice of series. */
+  series?: Series;
+  /** Its programs are made as if so many had come before, and so have less of what is dear. */
+  headStart?: number;
   /** Programs to run first, as they are. The last call of each is its focus. */
   fixed: Program[];
   focus: Focus;
@@ -106,6 +119,14 @@ export interface Slice {
   known: [key: number, size: number][];
   /** So many are known that no more are wanted. */
   saturated: boolean;
+}
+
+export interface Generated {
+  program: Program;
+  /** The call that the slice is about. */
+  focus: Call | undefined;
+  /** In a series, so many of its first steps are run only once for all its programs. */
+  shared?: number;
 }
 
 export function sizeOf({ steps }: Pick<Program, 'steps'>): number {

@@ -63,9 +63,13 @@ export function usedIds(steps: Step[]): Set<number> {
   ]);
 }
 
-export function nextId(steps: Step[]): number {
+/** The first id that none of the first `count` steps has. */
+export function nextId(steps: Step[], count = steps.length): number {
   let next = 0;
-  for (const step of steps) if ('id' in step && step.id >= next) next = step.id + 1;
+  for (let at = 0; at < count; at++) {
+    const step = steps[at]!;
+    if ('id' in step && step.id >= next) next = step.id + 1;
+  }
   return next;
 }
 

@@ -11,6 +11,7 @@ import type { Signature } from '../program/shape.js';
 import type { Selection } from '../target/select.js';
 import { Obstacle } from './obstacle.js';
 import type { Overload } from '../target/target.js';
+import { SliceMix } from './slice-mix.js';
 
 const MOST_REFUSALS = 64;
 
@@ -22,6 +23,7 @@ export class EntryState {
   /** The declared overloads that the search may follow. */
   readonly declared: Overload[];
   readonly seeds = new SeedStore();
+  readonly mix = new SliceMix();
   readonly obstacle = new Obstacle();
   readonly triggers = new Triggers();
   readonly numbers = new Vocabulary<number>(200);
@@ -42,6 +44,8 @@ export class EntryState {
   programs = 0;
   /** How many slices in a row have shown nothing new. */
   slicesWithoutGain = 0;
+  /** How many slices in a row have ended in a crash. */
+  crashesInRow = 0;
   /** Above 1 where it does the native work of other entries too, and so needs their time. */
   timeFactor = 1;
   /** How often the watchdog has stopped it. */

@@ -2,9 +2,9 @@
 import type { Gain } from '../coverage/coverage.js';
 import { featuresOf } from '../generate/features.js';
 import { nearestOverload } from '../generate/overloads.js';
-import { programsOf, type Generated } from '../generate/programs.js';
+import { programsOf } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
-import { sizeOf, type Seed, type Slice } from '../generate/slice.js';
+import { sizeOf, type Generated, type Seed, type Slice } from '../generate/slice.js';
 import { adviceIn } from '../learn/advice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';

@@ -9,10 +9,17 @@ export interface Turn {
   /** What it has had so far, over its weight at the time. The least goes next. */
   pass: number;
   running: number;
+  /** The blocks that its slices have gained, and their cost. Both fade with each slice. */
+  lately: { blocks: number; cost: number };
 }
 
 /** A helper that has shown nothing new for so many slices has given what it has. */
 const HELPER_PATIENCE = 4;
+const FADING = 0.85;
+/** The entry that gains most gets at most so many times the time of one that gains nothing. */
+const MOST_YIELD_FACTOR = 8;
+
+const yieldOf = ({ lately }: Turn) => lately.blocks / Math.max(1, lately.cost);
 
 export class Scheduler {
   private readonly turns: Turn[] = [];
@@ -21,14 +28,15 @@ export class Scheduler {
   private readonly showingNativeCalls = new Set<SurfaceState>();
   /** The pass of the turn that was last given. */
   private now = 0;
-  private fuzzedCount = 0;
+  private totalYield = 0;
+private fuzzedCount = 0;
   private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
   add(surface: SurfaceState, entries: EntryState[]): void {
     const turns = entries
       .filter(({ selection }) => selection.role !== 'never')
-      .map((state) => ({ surface, state, pass: this.now, running: 0 }));
+      .map((state) => ({ surface, state, pass: this.now, running: 0, lately: { blocks: 0, cost: 0 } }));
     const isMember = ({ state }: Turn) => Number(state.entry.owner !== undefined);
     this.turns.push(...turns);
     this.fuzzedCount += turns.filter(({ state }) => state.isFuzzed).length;
@@ -52,13 +60,14 @@ export class Scheduler {
     return turn;
   }
 
-  charge(turn: Turn, cost: number, isNews: boolean): void {
+  charge(turn: Turn, cost: number, isNews: boolean, blocks = 0): void {
     const { surface, state } = turn;
     turn.running--;
     state.slices++;
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
-    turn.pass = Math.max(turn.pass, this.now) + cost / weightOf(turn, this.showingNativeCalls.has(surface));
+    const weight = weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
+turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
     // A new kind of object may be just what a stuck entry needs.
@@ -71,7 +80,16 @@ export class Scheduler {
     }
   }
 
-  private leastServed(): Turn | undefined {
+  /** Takes in a slice's gain, and compares the entry's with the mean of all. */
+private yieldFactor(turn: Turn, cost: number, blocks: number): number {
+  const before = yieldOf(turn);
+  turn.lately = { blocks: FADING * turn.lately.blocks + blocks, cost: FADING * turn.lately.cost + cost };
+  this.totalYield += yieldOf(turn) - before;
+  const relative = this.totalYield > 0 ? (yieldOf(turn) * this.size) / this.totalYield : 0;
+  return Math.min(MOST_YIELD_FACTOR, 1 + relative);
+}
+
+private leastServed(): Turn | undefined {
     const needy = new Set<SurfaceState>();
     const open = new Set<SurfaceState>();
     for (const { surface, state } of this.hasHelpers ? this.turns : []) {
@@ -112,11 +130,12 @@ const seemsPureJavaScript = ({ accepted, blocks, natives, slices, timeFactor }: 
 function weightOf({ surface, state }: Turn, showsNativeCalls: boolean): number {
   if (state.entry.owner !== undefined && surface.receiversOf(state).length === 0)
     return state.slices < 3 ? 0.5 : 0.05;
-  const progress = Math.max(0.1, 3 / (1 + state.slicesWithoutGain));
+  const progress = Math.max(state.accepted > 0 ? 0.1 : 0.03, 3 / (1 + state.slicesWithoutGain));
+// Crashes that have brought nothing new are known ones.
+const repeats = Math.min(state.crashesInRow, state.slicesWithoutGain, 8);
   const isPlain = state.entry.accessor?.set === false;
   return (
-    progress *
-    state.timeFactor *
+    (progress / (1 + repeats)) * state.timeFactor *
     (state.isFuzzed ? 1 : 0.5) *
     (surface.name === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
     (isPlain ? 0.4 : 1) *

@@ -3,7 +3,9 @@ import type { ExecutorConfig } from '../executor/executor-config.js';
 import { fits, slotAt } from '../generate/arguments.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
+
 import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
+import { isCloser } from '../learn/entry-roles.js';
 import { constantsNear } from '../learn/vocabulary.js';
 import { placesOf } from '../program/places.js';
 import type { Slot } from '../program/shape.js';
@@ -24,6 +26,12 @@ const PROGRAMS_WITHOUT_RECEIVER = 10;
 const SLICES_PER_POOL = 200;
 /** One slice in so many avoids nothing, in case a trigger was blamed wrongly or hides another fault. */
 const BOLD_EVERY = 8;
+/** One slice in so many traces and guards as densely as an entry's first.  */
+const THOROUGH_EVERY = 5;
+const MOST_HEAD_START = 1500;
+/** Planning a slice takes milliseconds, which a series has little to learn in return for. */
+const LEAST_SERIES_MS = 30;
+const NO_OBJECTS = { recipes: {}, moves: [] };
 
 const handleNames = (slots: Slot[]): string[] =>
   slots.flatMap(({ shapes }) =>
@@ -58,14 +66,16 @@ export class Slicer {
       .weighted(isWellTyped)
       .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
-    const wanted = [
+    const mayRepeat = state.queued.length === 0 && !isCloser(entry.name);
+const series = state.mix.next(mayRepeat ? seeds : [], techniques.includes('formats'));
+const wanted = [
       ...new Set([
         ...receivers,
         ...handleNames(params),
         ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type)),
       ]),
     ];
-    const { recipes, moves } = surface.selectObjects(wanted, random);
+    const { recipes, moves } = series?.ofDocuments ? NO_OBJECTS : surface.selectObjects(wanted, random);
     const bare: Slice = {
       ...extent,
       seed: random.next(),
@@ -75,7 +85,10 @@ export class Slicer {
           ? Math.min(extent.count, PROGRAMS_WITHOUT_RECEIVER * (1 + state.slices))
           : extent.count,
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : state.slowMs,
-      collect: surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
+      collect: !series && surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
+      ...(series && { series, yields: false }),
+...(series && extent.milliseconds && { milliseconds: Math.max(extent.milliseconds, LEAST_SERIES_MS) }),
+headStart: state.slices % THOROUGH_EVERY === 0 ? 0 : Math.min(MOST_HEAD_START, state.programs >> 1),
       fixed: [],
       focus: {
         entry,
@@ -86,9 +99,7 @@ export class Slicer {
         receivers,
       },
       seeds: learns ? seeds : seeds.map((seed) => ({ ...seed, advice: undefined, frontier: undefined })),
-      recipes,
-      moves,
-      dictionary: this.dictionary(surface, state),
+      recipes: series ? {} : recipes, moves, dictionary: this.dictionary(surface, state),
       avoid: state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0 ? [] : state.triggers.list(),
       overloads: {},
       guards: {
@@ -98,7 +109,7 @@ export class Slicer {
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const fixed = this.sources.flatMap((source) => source.take(state, surface, bare));
+    const fixed = series ? [] : this.sources.flatMap((source) => source.take(state, surface, bare));
     const names = entryNamesOf({ ...bare, fixed });
     const overloads = names.flatMap((name) => {
       const overloads = surface.entries.get(name)?.overloads;

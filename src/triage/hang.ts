@@ -105,7 +105,9 @@ export async function examineHang(
   const isStuck = async (program: Program) =>
     mayRun(program) && (await attempt(brief, program))?.exit.limit !== undefined;
   const original: Program = { steps: crash.program.steps };
-  if (!(await isStuck(original))) return FINISHES;
+  // Most calls that the search gave up on only need a little longer, and shrinking them is dear.
+const stopped = mayRun(original) ? await attempt(reproducer, original) : undefined;
+if (!stopped?.exit.limit) return FINISHES;
 
   let runs = 0;
   const firstStuck = async (all: Program[]) => {
@@ -120,7 +122,7 @@ export async function examineHang(
     () => runs < MOST_SHRINKING_RUNS && mayContinue(),
   );
   const program = await lowerSizes(small, isStuck);
-  return judgeHang(program, reproducer, view, original);
+  return judgeHang(program, reproducer, view, { program: original, outcome: stopped });
 }
 
 /** `original` is the program that was first stopped, where `program` is a lighter one. */
@@ -128,7 +130,7 @@ export async function judgeHang(
   program: Program,
   reproducer: Reproducer,
   view: TriageView,
-  original?: Program,
+  original?: FailingProgram,
 ): Promise<Verdict> {
   const patient = reproducer.withTimeout(LONGER * Math.max(reproducer.timeoutMs, 400));
   // A script does not wait for a kernel that the addon leaves running.
@@ -159,13 +161,11 @@ export async function judgeHang(
       callMs: patient.timeoutMs,
     };
   }
-  const slow = original && (await attempt(reproducer, original));
-  if (!original || !slow?.exit.limit) return FINISHES;
-  if (slow.diagnosis.note) return draftNote(slow.diagnosis.note, slow.diagnosis.message, original, slow);
-  return draftNote(
+  if (!original) return FINISHES;
+const { note, message } = original.outcome.diagnosis;
+if (note) return draftNote(note, message, original.program, original.outcome);
+return draftNote(
     'slow',
     `took more than ${reproducer.timeoutMs / 1000} s, but finishes when it is given longer or asked for less`,
-    original,
-    slow,
-  );
+    original.program, original.outcome);
 }

@@ -3,6 +3,7 @@ import { sharperWatch } from '../checks/memory/guard-faults.js';
 import { isFoundByTrial } from '../checks/registry.js';
 import { isSameKind } from '../crash/memory-kinds.js';
 import { programsOf } from '../generate/programs.js';
+import { wholeSeries } from '../generate/series.js';
 import type { Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
@@ -48,6 +49,9 @@ export async function isolate(
   const alone = await firstOf([program, collected(program)]);
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
+  const { series } = slice;
+const inSeries = series && series.length > 1 && (await firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index)]));
+if (inSeries) return inSeries;
 
   const end = Math.min(crash.outcome.run.index + 1, slice.count);
   const fails = async (from: number, count: number) =>

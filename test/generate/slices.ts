@@ -1,8 +1,8 @@
 // Slices of an imaginary addon, rich enough for the generator to use all that it has.
 import { holderOf, makeCall } from '../../src/generate/calls.js';
 import { fillPool } from '../../src/generate/pool.js';
-import { programsOf, type Generated } from '../../src/generate/programs.js';
-import type { Focus, Handle, Move, Recipe, Seed, Slice } from '../../src/generate/slice.js';
+import { programsOf } from '../../src/generate/programs.js';
+import type { Focus, Generated, Handle, Move, Recipe, Seed, Slice } from '../../src/generate/slice.js';
 import type { Entry } from '../../src/program/entry.js';
 import type { Call } from '../../src/program/program.js';
 import type { Shape, Slot } from '../../src/program/shape.js';

@@ -16,6 +16,7 @@ const PATIENCE_MS = 500;
 interface Batch {
   surface: SurfaceState;
   programs: Program[];
+isRepeat: boolean;
 }
 
 /** Accepted ones are fewer and do more, and the plainest of them can be judged best. */
@@ -39,7 +40,7 @@ export class ChecksStage implements SideStage {
     const batch = this.undone.shift() ?? this.nextBatch();
     if (!batch) return undefined;
     const began = performance.now();
-    const { surface, programs } = batch;
+    const { surface, programs, isRepeat } = batch;
     const { session, budget } = this.context;
     const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
     const outcome = await new ExecutorReproducer(executor, surface, timeoutMs).run(programs, 'fork');
@@ -50,8 +51,8 @@ export class ChecksStage implements SideStage {
     const rest = crashOf(outcome)
       ? programs.slice(index + 1).filter((other) => entryOf(other) !== focus)
       : [];
-    if (rest.length > 0) this.undone.push({ surface, programs: rest });
-    return sideResult(this.context, outcome, { surface: surface.name, program, focus }, began);
+    if (rest.length > 0) this.undone.push({ ...batch, programs: rest });
+    return {...sideResult(this.context, outcome, { surface: surface.name, program, focus }, began), isRepeat};
   }
 
   private nextBatch(): Batch | undefined {
@@ -71,6 +72,6 @@ export class ChecksStage implements SideStage {
       return state.unchecked.splice(-Math.ceil(SEEDS_PER_BATCH / chosen.length)).reverse();
     });
     const programs = seeds.flatMap((seed) => checks.flatMap((check) => check.programsFor?.(seed) ?? []));
-    return surface && programs.length > 0 ? { surface, programs } : undefined;
+    return surface && programs.length > 0 ? { surface, programs, isRepeat: chosen.every(({ count }) => count > 1) } : undefined;
   }
 }

@@ -106,7 +106,9 @@ export class FuzzingStage implements Stage {
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.slices++;
     budget.spend(extent, calls);
-    this.scheduler.charge(turn, result.cost, result.gain > 0);
+    state.mix.charge(slice, result.cost, result.gain > 0, crashed !== undefined);
+    state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
+this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
     log.debug(
       {
         entry: state.entry.name,
@@ -115,6 +117,8 @@ export class FuzzingStage implements Stage {
         died: crashed?.diagnosis.kind ?? false,
         phase: crashed?.exit.phase,
         news: isNews,
+        series: slice.series,
+        blocks: gain?.blocks,
         worker: isRemote,
       },
       'slice',
@@ -135,8 +139,9 @@ export class FuzzingStage implements Stage {
       .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const callMs = Math.max(budget.callLimitFor(state), ...othersMs);
-    return {
-      task: { surface: surface.name, slice, names, callMs, reuse: !state.needsFreshChild, tool },
+    // A likely crash would cost the warm child, with all that it has compiled.
+const reuse = !state.needsFreshChild && state.crashesInRow === 0;
+return { task: { surface: surface.name, slice, names, callMs, reuse, tool },
       extent,
     };
   }

@@ -6,6 +6,8 @@ import type { SideStage, Stage, StageResult } from './stage.js';
 
 /** The share that the side stages get together: by time, or else by count. */
 const SIDE_SHARE = 0.15;
+/** A repeat that shows nothing counts for so many times its cost. */
+const FRUITLESS_FACTOR = 3;
 const SLICES_PER_SIDE_TURN = 3;
 
 export class StageScheduler {
@@ -26,7 +28,7 @@ export class StageScheduler {
     for (const stage of this.dueSideStages()) {
       const result = await stage.run(executor);
       if (!result) continue;
-      this.sideMs += result.cost;
+      this.sideMs += result.cost * (result.isRepeat && result.gain === 0 ? FRUITLESS_FACTOR : 1);
       this.log.debug({ stage: stage.name, ms: Math.round(result.cost), gain: result.gain }, 'stage');
       return result;
     }

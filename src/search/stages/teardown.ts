@@ -44,11 +44,7 @@ export class TeardownStage implements SideStage {
     });
     const program: Program = { ...joinPrograms(parts), ending: ENDINGS[count % ENDINGS.length] };
     const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
-    return sideResult(
-      this.context,
-      await reproducer.run([program], 'script'),
-      { surface: surface.name, program },
-      began,
-    );
-  }
+    const outcome = await reproducer.run([program], 'script');
+return { ...sideResult(this.context, outcome, { surface: surface.name, program }, began), isRepeat: count >= ENDINGS.length };
+}
 }

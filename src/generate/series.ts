@@ -1,0 +1,114 @@
+// A series makes its receiver and handles once, and then calls the entry on them many times.
+import type { Call, Program, Step, Watch } from '../program/program.js';
+import { changePlace, placesOf } from '../program/places.js';
+import { UNDEFINED, type Value } from '../program/value.js';
+import { nextId, renumber, usedIds } from '../program/walk.js';
+import { changeOne } from './arguments.js';
+import { makeCall } from './calls.js';
+import { refilled } from './data.js';
+import { changeDocument, hasDocument } from './documents.js';
+import { Draft } from './draft.js';
+import { Random } from './random.js';
+import { hasDone } from './sequences.js';
+import type { Generated, Seed, Series, Slice } from './slice.js';
+
+
+/** Past the point where anything dear is drawn. */
+const LATE = 100_000;
+/** How often another entry changes the objects first. Without arguments, nothing else can vary. */
+const MOVE_SHARE = { withArguments: 0.1, without: 1 };
+const HEAP_GUARDED_SHARE = 0.05;
+
+/** Whether its call has anything to vary: an argument, or an object that other entries can change. */
+export const canLeadSeries = ({ accepted, call, handles }: Seed): boolean =>
+  accepted && !call.self && (call.args.length > 0 || handles.length > 0);
+
+/** A refused document is worth changing too: it was kept because it got further than others. */
+export const canLeadDocuments = ({ call }: Seed): boolean => !call.self && hasDocument(call);
+
+/** A change that keeps every type and size, or takes a value that was accepted in the same place. */
+function changeGently({ random }: Draft, args: Value[], others: Call[]): Value[] {
+  if (args.length === 0) return args;
+  const { path, value } = random.pick(placesOf(args));
+  if (value.kind === 'bytes') return changePlace(args, path, () => refilled(value, random));
+  const other = others.length > 0 ? random.pick(others).args[path[0]] : undefined;
+  return other && other.kind === args[path[0]]!.kind ? args.with(path[0], other) : args;
+}
+
+/** Each call gives one try at the program of that index, with the `draft`'s random numbers as they stand. */
+export function seriesOf(draft: Draft, { length, boldness, ofDocuments }: Series): (index: number) => Generated {
+const { random, slice } = draft;
+  const { entry, params, givesPromise } = slice.focus;
+  const leaders = slice.seeds.filter(ofDocuments ? canLeadDocuments : canLeadSeries);
+const own = new Random();
+  const portable = leaders.flatMap(({ call }) =>
+    usedIds([{ ...call, holder: UNDEFINED }]).size > 0 ? [] : call,
+  );
+  const moves = ofDocuments ? [] : slice.moves.filter(({ closes, needs }) => closes < 1 && needs.length > 0);
+
+  function begin(number: number) {
+    own.restart(slice.seed, -2 - number);
+    const seed = own.weighted(leaders) ?? leaders[0]!;
+    const side = own.chance(0.25) ? 'before' : 'after';
+    const watch: Watch = {
+      bytes: slice.guards.bytes ? side : undefined,
+      heap: slice.guards.heap && own.chance(HEAP_GUARDED_SHARE) ? side : undefined,
+    };
+    const types = seed.handles.map(({ type }) => type);
+    return {
+      number,
+      seed,
+      watch: watch.bytes || watch.heap ? watch : undefined,
+      others: length > 1 ? portable.filter(({ access }) => access === seed.call.access) : [],
+      moves: moves.filter(({ needs }) => needs.every(({ type }) => types.includes(type))),
+    };
+  }
+
+  let series = begin(0);
+
+  function move(): void {
+    const call = draft.adapt(random.pick(series.moves));
+    if (!call) return;
+    const changed = random.chance(boldness / 2) ? changeOne(draft, call.args, [], false) : call.args;
+    const fits = call.args.length > 0 && hasDone(changed) === hasDone(call.args);
+    draft.add({ ...call, args: fits ? changed : call.args, id: draft.nextId, caught: true });
+  }
+
+  function argumentsFor(start: Call): Value[] {
+    if (start.args.length === 0) return start.args;
+if (ofDocuments) return changeDocument(draft, start, 1) ?? start.args;
+    if (!random.chance(boldness)) return changeGently(draft, start.args, series.others);
+    let args = changeDocument(draft, start) ?? changeOne(draft, start.args, params, false);
+    while (random.chance(0.15)) args = changeOne(draft, args, params, false);
+    return args;
+  }
+
+  return (index) => {
+    const number = Math.floor(index / length);
+    if (number !== series.number) series = begin(number);
+    const { seed, watch, others } = series;
+    const { access, holder } = seed.call;
+    draft.index = LATE;
+    draft.restart(seed);
+    const moveShare = MOVE_SHARE[seed.call.args.length > 0 ? 'withArguments' : 'without'];
+    if (series.moves.length > 0 && random.chance(moveShare * Math.sqrt(boldness))) move();
+    const args = argumentsFor(others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call);
+    const focus = makeCall(draft.nextId, entry, access, holder, undefined, args, givesPromise);
+    const shared = index % length === 0 ? 0 : seed.steps.length;
+return { program: { steps: [...draft.steps, focus], watch }, focus, shared };
+  };
+}
+
+/** All that a series has done up to the program `index`, as one program. */
+export function wholeSeries(programAt: (index: number) => Generated, { length }: Series, index: number): Program {
+  const { program, shared = 0 } = programAt(index);
+  const steps: Step[] = program.steps.slice(0, shared);
+  const own = nextId(steps);
+  for (let at = index - (index % length); at <= index; at++) {
+    const shift = nextId(steps) - own;
+    const part = programAt(at);
+    if (part.focus)
+      steps.push(...renumber(part.program.steps.slice(shared), (id) => (id < own ? id : id + shift)));
+  }
+  return { ...program, steps };
+}
