@@ -57,7 +57,12 @@ export function describeFunction(
     deprecated,
     parameters: parametersIn(source),
     variadic: /\barguments\b|\.\.\.|^class\b[^{]*\bextends\b/.test(source),
-    sourceHash: process.getBuiltinModule('node:crypto').createHash('sha256').update(source).digest('hex').slice(0, 16),
+    sourceHash: process
+      .getBuiltinModule('node:crypto')
+      .createHash('sha256')
+      .update(source)
+      .digest('hex')
+      .slice(0, 16),
     words: wordsIn(source),
   };
 }

@@ -66,12 +66,7 @@ export class SliceRunner {
         runner.focus = focus;
         runner.caller.traced = traced ? focus : undefined;
         instruments.coverage?.recordComparisons(traced);
-        const pending = programRunner.execute(
-          index,
-          program,
-          traced,
-          shared,
-        );
+        const pending = programRunner.execute(index, program, traced, shared);
         if (pending) await pending;
         if (traced) instruments.coverage?.recordComparisons(false);
         observer.look(index++, program, runner.outcome, traced, runner.blocksBefore);

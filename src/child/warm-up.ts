@@ -38,7 +38,11 @@ function rehearsal(): Slice {
     access: 'call',
     holder,
     key: entry.key,
-    args: [{ kind: 'number', value: 1 }, withContent(EMPTY_BUFFER, DOCUMENT), { kind: 'object', fields: [{ key: 'a', value: stringValue(DOCUMENT) }] }],
+    args: [
+      { kind: 'number', value: 1 },
+      withContent(EMPTY_BUFFER, DOCUMENT),
+      { kind: 'object', fields: [{ key: 'a', value: stringValue(DOCUMENT) }] },
+    ],
   };
   const handles = [{ id: 0, type: 'result' }];
   const seed: Seed = { steps: [call], handles, call: { ...call, id: 1 }, accepted: true, weight: 1 };
@@ -51,9 +55,20 @@ function rehearsal(): Slice {
     seeds: [seed, { ...seed, accepted: false, advice: { families: ['bytes'], numbers: [4], words: ['a'] } }],
     recipes: { result: [{ steps: [call], handles }] },
     moves: [],
-    dictionary: { pool, numbers: [], words: [], tokens: [], comparisons: [], data: [], documents: [], exports: [] },
+    dictionary: {
+      pool,
+      numbers: [],
+      words: [],
+      tokens: [],
+      comparisons: [],
+      data: [],
+      documents: [],
+      exports: [],
+    },
     // Paths would be made on disk, and the others take long.
-    avoid: ['0', '1', '2', '2.a', '3'].flatMap((place) => ['string path', 'function done', 'string larger', 'bytes larger'].map((trait) => `${place} ${trait}`)),
+    avoid: ['0', '1', '2', '2.a', '3'].flatMap((place) =>
+      ['string path', 'function done', 'string larger', 'bytes larger'].map((trait) => `${place} ${trait}`),
+    ),
     overloads: {},
     guards: { bytes: false, heap: false },
     known: [],
@@ -86,9 +101,12 @@ export async function warmUp(
   };
   const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
   for (const series of SORTS) {
-job = { type: 'slice', slice: { ...rehearsal(), series }, names: ['rehearse'] };
-await work({ ...child, journal, launch }, { modules: [{ rehearse }], instruments: { ...instruments, coverage } });
-}
-// Children then start with little to copy in their first collection.
+    job = { type: 'slice', slice: { ...rehearsal(), series }, names: ['rehearse'] };
+    await work(
+      { ...child, journal, launch },
+      { modules: [{ rehearse }], instruments: { ...instruments, coverage } },
+    );
+  }
+  // Children then start with little to copy in their first collection.
   collector()();
 }

@@ -65,7 +65,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
     yields: z.boolean(),
     collect: z.boolean(),
     series: z.object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean() }).optional(),
-headStart: z.number().optional(),
+    headStart: z.number().optional(),
     fixed: z.array(programSchema),
     focus: z.object({
       entry: entrySchema,

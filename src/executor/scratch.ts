@@ -46,15 +46,22 @@ function memoryFolder(bytes: number): string | undefined {
     fs.accessSync(IN_MEMORY, fs.constants.W_OK);
     const { bavail, bsize } = fs.statfsSync(IN_MEMORY);
     // A package may unpack a library into its temporary folder and load it.
-    const mount = fs.readFileSync('/proc/self/mounts', 'utf8').split('\n').findLast((line) => line.includes(` ${IN_MEMORY} `));
-    return Math.min(bavail * bsize, process.constrainedMemory() || Infinity) >= bytes && !mount?.includes('noexec') ? IN_MEMORY : undefined;
+    const mount = fs
+      .readFileSync('/proc/self/mounts', 'utf8')
+      .split('\n')
+      .findLast((line) => line.includes(` ${IN_MEMORY} `));
+    return Math.min(bavail * bsize, process.constrainedMemory() || Infinity) >= bytes &&
+      !mount?.includes('noexec')
+      ? IN_MEMORY
+      : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function openScratchRoot(children = 1): ScratchRoot {
-const parent = memoryFolder(2 * children * MOST_SCRATCH_BYTES) ?? tmpdir();
+/** It is in memory if that has ample room for so many `children`. */
+export function openScratchRoot(children?: number): ScratchRoot {
+  const parent = (children && memoryFolder(2 * children * MOST_SCRATCH_BYTES)) || tmpdir();
   let path: string;
   try {
     path = fs.realpathSync(fs.mkdtempSync(join(parent, 'binding-fuzz-')));

@@ -22,7 +22,6 @@ const COLLECTION_MS = 1000;
 const MOST_THREADS = 1024;
 const MOST_SAMPLED = 24;
 
-
 function signal(id: number, name: NodeJS.Signals): void {
   try {
     process.kill(id, name);

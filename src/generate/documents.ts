@@ -12,6 +12,7 @@ import { mutateText } from './mutators/mutate-text.js';
 import type { ByteHelp } from './mutators/mutator.js';
 import type { TextHelp } from './mutators/text-edits.js';
 import type { Dictionary } from './slice.js';
+import { Kin } from './mutators/kin.js';
 
 type Document = { bytes: Buffer } & ({ container: Container } | { outline: () => Outline });
 
@@ -23,6 +24,8 @@ interface Help {
 }
 
 const SHORTEST = 6;
+const SHORT = 256;
+const REMEMBERED = { count: 400, length: 1200 };
 const STRUCTURE = /\w[^]{0,40}[ \n({[<]|[({[<][^]{0,40}\w/;
 const WORD = /^[\w@:.-]{2,40}$/;
 /** An entry keeps few seeds, so some mutants start from a document whose seed has gone. */
@@ -41,12 +44,22 @@ function read(value: Content): Document | undefined {
   return { bytes, outline: () => (outline ??= outlineOf(text)) };
 }
 
+const shorter = (one: Document, other: Document) =>
+  other.bytes.length < one.bytes.length && one.bytes.length > SHORT ? other : one;
+
 const documents = new WeakMap<Value, Document | undefined>();
+/** Each slice brings the same documents as new values, and outlining one costs as much as several calls. */
+const byContent = new Map<string, Document | undefined>();
 
 function documentOf(value: Value): Document | undefined {
   if (!isContent(value)) return undefined;
-  if (!documents.has(value)) documents.set(value, read(value));
-  return documents.get(value);
+  if (documents.has(value)) return documents.get(value);
+  const key = JSON.stringify(value);
+  const document = byContent.has(key) ? byContent.get(key) : read(value);
+  if (byContent.size >= REMEMBERED.count) byContent.clear();
+  if (key.length <= REMEMBERED.length) byContent.set(key, document);
+  documents.set(value, document);
+  return document;
 }
 
 export const isDocument = (value: Value): value is Content => isContent(value) && read(value) !== undefined;
@@ -61,12 +74,16 @@ function helpFrom(dictionary: Dictionary): Help {
   const earlier = (dictionary.documents ?? []).flatMap((value) => documentOf(value) ?? []);
   const others = [...earlier, ...dictionary.data.flatMap((value) => documentOf(value) ?? []).slice(-8)];
   const tokens = dictionary.tokens.map(decode);
+  const outlines = others.flatMap((other) => ('outline' in other ? other.outline : []));
+  let kin: Kin | undefined;
   const help: Help = {
     earlier,
     text: {
       words: [...dictionary.words, ...tokens.map(String).filter((token) => WORD.test(token))],
       numbers,
-      others: others.flatMap((other) => ('outline' in other ? other.outline : [])),
+      others: outlines,
+      kin: () =>
+        (kin ??= new Kin(others.flatMap((other) => ('outline' in other ? other.bytes.toString() : [])))),
     },
     bytes: {
       tokens,
@@ -84,7 +101,12 @@ export function mutateDocument({ random, slice: { dictionary } }: Draft, old: Co
   const own = dictionary.documents && documentOf(old);
   if (!own) return undefined;
   const help = helpFrom(dictionary);
-  const earlier = help.earlier.length > 0 && random.chance(EARLIER_SHARE) ? random.pick(help.earlier) : own;
+  // A short document is quick to run, and a change to it is less often spoiled by another part.
+  const earlierShare = Math.max(EARLIER_SHARE, 1 - SHORT / own.bytes.length);
+  const earlier =
+    help.earlier.length > 0 && random.chance(earlierShare)
+      ? shorter(random.pick(help.earlier), random.pick(help.earlier))
+      : own;
   const start = old.kind === 'string' && 'container' in earlier ? own : earlier;
   if (random.chance(BYTEWISE_SHARE)) return withContent(old, mutateBytes(start.bytes, random, help.bytes));
   return withContent(
@@ -99,7 +121,9 @@ const documentPlaces = new WeakMap<Call, Path[]>();
 const DOCUMENT_SHARE = 0.6;
 
 function placesOfDocuments(call: Call): Path[] {
-  const places = documentPlaces.get(call) ?? placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
+  const places =
+    documentPlaces.get(call) ??
+    placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
   documentPlaces.set(call, places);
   return places;
 }
@@ -111,9 +135,9 @@ export const hasDocument = (call: Call): boolean => placesOfDocuments(call).leng
  * to vary than the options beside it, and so needs more than an equal share.
  */
 export function changeDocument(draft: Draft, call: Call, share = DOCUMENT_SHARE): Value[] | undefined {
-if (!draft.slice.dictionary.documents) return undefined;
+  if (!draft.slice.dictionary.documents) return undefined;
   const places = placesOfDocuments(call);
-if (places.length === 0 || !draft.random.chance(share)) return undefined;
-const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;
+  if (places.length === 0 || !draft.random.chance(share)) return undefined;
+  const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;
   return changePlace(call.args, draft.random.pick(places), mutate);
 }

@@ -78,3 +78,13 @@ export function afterClosing(slice: Slice, seed: Seed, closer: Move): Program | 
   draft.play(closer, handle);
   return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: { bytes: 'after', heap: 'after' } };
 }
+
+/** The seed without each of its options in turn. One option often needs another, and nothing checks for it. */
+export function omittedInTurn({ steps, call }: Seed): Program[] {
+  return call.args.flatMap((arg, position) =>
+    (arg.kind === 'object' && arg.fields.length > 1 ? arg.fields : []).map((_, at, fields) => {
+      const args = call.args.with(position, { kind: 'object', fields: fields.toSpliced(at, 1) });
+      return { steps: [...steps, { ...call, args }] };
+    }),
+  );
+}

@@ -66,6 +66,7 @@ export function plainOfShape(spot: Spot, shape: Shape, { name = '', optional }: 
     case 'boolean':
       return { kind: 'boolean', value: true };
     case 'string':
+      if (shape.examples) return { kind: 'string', value: spot.draft.random.pick(shape.examples) };
       return namesPath(name) ? { kind: 'path', name: 'data' } : stringValue('a');
     case 'bytes':
       return { kind: 'bytes', view: shape.view ?? 'Buffer', length: shape.sizes?.[0] ?? 32, fill: '01' };

@@ -12,7 +12,6 @@ import { Random } from './random.js';
 import { hasDone } from './sequences.js';
 import type { Generated, Seed, Series, Slice } from './slice.js';
 
-
 /** Past the point where anything dear is drawn. */
 const LATE = 100_000;
 /** How often another entry changes the objects first. Without arguments, nothing else can vary. */
@@ -26,6 +25,13 @@ export const canLeadSeries = ({ accepted, call, handles }: Seed): boolean =>
 /** A refused document is worth changing too: it was kept because it got further than others. */
 export const canLeadDocuments = ({ call }: Seed): boolean => !call.self && hasDocument(call);
 
+/** A guess, since the clock must not decide: each option is read at each call, and a callback may run many times. */
+const expenseOf = ({ args }: Call): number =>
+  placesOf(args).reduce(
+    (sum, { value }) => sum + (value.kind === 'callback' || value.kind === 'proxy' ? 8 : 1),
+    0,
+  );
+
 /** A change that keeps every type and size, or takes a value that was accepted in the same place. */
 function changeGently({ random }: Draft, args: Value[], others: Call[]): Value[] {
   if (args.length === 0) return args;
@@ -36,11 +42,16 @@ function changeGently({ random }: Draft, args: Value[], others: Call[]): Value[]
 }
 
 /** Each call gives one try at the program of that index, with the `draft`'s random numbers as they stand. */
-export function seriesOf(draft: Draft, { length, boldness, ofDocuments }: Series): (index: number) => Generated {
-const { random, slice } = draft;
+export function seriesOf(
+  draft: Draft,
+  { length, boldness, ofDocuments }: Series,
+): (index: number) => Generated {
+  const { random, slice } = draft;
   const { entry, params, givesPromise } = slice.focus;
-  const leaders = slice.seeds.filter(ofDocuments ? canLeadDocuments : canLeadSeries);
-const own = new Random();
+  const leaders = slice.seeds
+    .filter(ofDocuments ? canLeadDocuments : canLeadSeries)
+    .map((seed) => (ofDocuments ? { ...seed, weight: seed.weight / expenseOf(seed.call) ** 2 } : seed));
+  const own = new Random();
   const portable = leaders.flatMap(({ call }) =>
     usedIds([{ ...call, holder: UNDEFINED }]).size > 0 ? [] : call,
   );
@@ -76,7 +87,7 @@ const own = new Random();
 
   function argumentsFor(start: Call): Value[] {
     if (start.args.length === 0) return start.args;
-if (ofDocuments) return changeDocument(draft, start, 1) ?? start.args;
+    if (ofDocuments) return changeDocument(draft, start, 1) ?? start.args;
     if (!random.chance(boldness)) return changeGently(draft, start.args, series.others);
     let args = changeDocument(draft, start) ?? changeOne(draft, start.args, params, false);
     while (random.chance(0.15)) args = changeOne(draft, args, params, false);
@@ -95,12 +106,16 @@ if (ofDocuments) return changeDocument(draft, start, 1) ?? start.args;
     const args = argumentsFor(others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call);
     const focus = makeCall(draft.nextId, entry, access, holder, undefined, args, givesPromise);
     const shared = index % length === 0 ? 0 : seed.steps.length;
-return { program: { steps: [...draft.steps, focus], watch }, focus, shared };
+    return { program: { steps: [...draft.steps, focus], watch }, focus, shared };
   };
 }
 
 /** All that a series has done up to the program `index`, as one program. */
-export function wholeSeries(programAt: (index: number) => Generated, { length }: Series, index: number): Program {
+export function wholeSeries(
+  programAt: (index: number) => Generated,
+  { length }: Series,
+  index: number,
+): Program {
   const { program, shared = 0 } = programAt(index);
   const steps: Step[] = program.steps.slice(0, shared);
   const own = nextId(steps);

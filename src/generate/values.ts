@@ -170,6 +170,8 @@ export function drawShape(draft: Draft, shape: Shape, depth: number, name?: stri
     case 'bytes':
       return drawBytes(draft, shape.view, shape.sizes);
     case 'string':
+      if (shape.examples && draft.random.chance(0.5))
+        return { kind: 'string', value: draft.random.pick(shape.examples) };
       return drawString(draft, name);
     case 'literal':
       return shape.value;

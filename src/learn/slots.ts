@@ -17,11 +17,19 @@ const sameShape = (one: Shape, other: Shape) =>
     !(other as typeof one).view ||
     one.view === (other as typeof one).view);
 
+const copySlot = <Some extends Slot>(slot: Some): Some => ({ ...slot, shapes: slot.shapes.map(copyOf) });
+
+/** `structuredClone` is far slower, and large declared types are copied for each slice. */
+function copyOf(shape: Shape): Shape {
+  if (shape.type === 'object') return { ...shape, fields: shape.fields.map(copySlot) };
+  return shape.type === 'array' ? { ...shape, element: copySlot(shape.element) } : { ...shape };
+}
+
 /** Joins `shape` to the one of its type that the slot has, or adds it. */
 export function addShape(slot: Slot, shape: Shape): Shape {
   const known = slot.shapes.find((other) => sameShape(other, shape));
   if (!known) {
-    const copy = structuredClone(shape);
+    const copy = copyOf(shape);
     if (slot.shapes.length < MOST.shapes) slot.shapes.push(copy);
     return copy;
   }

@@ -16,6 +16,10 @@ export class Vocabulary<Item> {
     }
   }
 
+  drawEvenly(count: number, random: Random): Item[] {
+    return random.some([...this.items.values()], count);
+  }
+
   draw(count: number, random: Random): Item[] {
     const all = [...this.items.values()];
     const latest = all.splice(-(count >> 1));

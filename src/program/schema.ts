@@ -135,7 +135,8 @@ const slotFields = { optional: z.boolean().optional(), shapes: z.lazy(() => z.ar
 export const slotSchema: z.ZodType<Slot> = z.object({ name: z.string().optional(), ...slotFields });
 
 const shapeSchema: z.ZodType<Shape> = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['undefined', 'null', 'boolean', 'bigint', 'string', 'function', 'date']) }),
+  z.object({ type: z.enum(['undefined', 'null', 'boolean', 'bigint', 'function', 'date']) }),
+  z.object({ type: z.literal('string'), examples: z.array(z.string()).optional() }),
   z.object({ type: z.literal('number'), format: z.enum(['int32', 'uint32', 'int64', 'double']).optional() }),
   z.object({ type: z.literal('literal'), value: valueSchema }),
   z.object({ type: z.literal('bytes'), view: viewSchema.optional(), sizes: z.array(count).optional() }),

@@ -4,7 +4,9 @@ export type NumberFormat = 'int32' | 'uint32' | 'int64' | 'double';
 
 /** One type that a place accepts. */
 export type Shape =
-  | { type: 'undefined' | 'null' | 'boolean' | 'bigint' | 'string' | 'function' | 'date' }
+  | { type: 'undefined' | 'null' | 'boolean' | 'bigint' | 'function' | 'date' }
+  /** `examples` are from its declaration's comment. */
+  | { type: 'string'; examples?: string[] }
   | { type: 'number'; format?: NumberFormat }
   /** A string, number or boolean literal. */
   | { type: 'literal'; value: Value }

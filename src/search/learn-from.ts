@@ -69,7 +69,7 @@ function noteDeclaredResult(
 
 /** True if it was news. */
 function observe(
-  { surface, state, random, sources }: Lesson,
+  { surface, state, slice, random, sources }: Lesson,
   { program, focus }: Generated,
   observation: Observation,
 ): boolean {
@@ -88,7 +88,7 @@ function observe(
 
   if (refusal !== undefined) state.obstacle.note(refusal, focus, observation.trace);
   const steps = program.steps.slice(0, -1);
-  const names = signature.params.map(({ name }) => name);
+  const names = slice.focus.params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, surface.constants);
   const made = surface.objects.withoutUnmade(steps, focus, observation.scalars);
   const call = asAccepted({ ...made, args: made.args.slice(0, signature.mostArguments) }, observation);

@@ -29,7 +29,7 @@ export class Scheduler {
   /** The pass of the turn that was last given. */
   private now = 0;
   private totalYield = 0;
-private fuzzedCount = 0;
+  private fuzzedCount = 0;
   private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
@@ -66,8 +66,9 @@ private fuzzedCount = 0;
     state.slices++;
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
-    const weight = weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
-turn.pass = Math.max(turn.pass, this.now) + cost / weight;
+    const weight =
+      weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
+    turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
     // A new kind of object may be just what a stuck entry needs.
@@ -81,15 +82,15 @@ turn.pass = Math.max(turn.pass, this.now) + cost / weight;
   }
 
   /** Takes in a slice's gain, and compares the entry's with the mean of all. */
-private yieldFactor(turn: Turn, cost: number, blocks: number): number {
-  const before = yieldOf(turn);
-  turn.lately = { blocks: FADING * turn.lately.blocks + blocks, cost: FADING * turn.lately.cost + cost };
-  this.totalYield += yieldOf(turn) - before;
-  const relative = this.totalYield > 0 ? (yieldOf(turn) * this.size) / this.totalYield : 0;
-  return Math.min(MOST_YIELD_FACTOR, 1 + relative);
-}
+  private yieldFactor(turn: Turn, cost: number, blocks: number): number {
+    const before = yieldOf(turn);
+    turn.lately = { blocks: FADING * turn.lately.blocks + blocks, cost: FADING * turn.lately.cost + cost };
+    this.totalYield += yieldOf(turn) - before;
+    const relative = this.totalYield > 0 ? (yieldOf(turn) * this.size) / this.totalYield : 0;
+    return Math.min(MOST_YIELD_FACTOR, 1 + relative);
+  }
 
-private leastServed(): Turn | undefined {
+  private leastServed(): Turn | undefined {
     const needy = new Set<SurfaceState>();
     const open = new Set<SurfaceState>();
     for (const { surface, state } of this.hasHelpers ? this.turns : []) {
@@ -131,11 +132,12 @@ function weightOf({ surface, state }: Turn, showsNativeCalls: boolean): number {
   if (state.entry.owner !== undefined && surface.receiversOf(state).length === 0)
     return state.slices < 3 ? 0.5 : 0.05;
   const progress = Math.max(state.accepted > 0 ? 0.1 : 0.03, 3 / (1 + state.slicesWithoutGain));
-// Crashes that have brought nothing new are known ones.
-const repeats = Math.min(state.crashesInRow, state.slicesWithoutGain, 8);
+  // Crashes that have brought nothing new are known ones.
+  const repeats = Math.min(state.crashesInRow, state.slicesWithoutGain, 8);
   const isPlain = state.entry.accessor?.set === false;
   return (
-    (progress / (1 + repeats)) * state.timeFactor *
+    (progress / (1 + repeats)) *
+    state.timeFactor *
     (state.isFuzzed ? 1 : 0.5) *
     (surface.name === 'native' ? 1 : isPrivate(state.entry.name) ? 0.6 : 1.5) *
     (isPlain ? 0.4 : 1) *

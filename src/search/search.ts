@@ -10,6 +10,7 @@ import { ConfigSamples } from './seeds/config-samples.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
 import { FollowUps } from './seeds/follow-ups.js';
 import { FormatSamples } from './seeds/format-samples.js';
+import { OmittedOptions } from './seeds/omitted-options.js';
 import { paced } from './seeds/paced.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { queued } from './seeds/queued.js';
@@ -53,7 +54,14 @@ export class Search {
       queued([...inputs.sources, this.usageSeeds, new FollowUps(), this.publicRetries]),
       new AfterClosers(),
       ...(session.executorConfig.techniques.includes('formats') ? [new FormatSamples()] : []),
-      paced([this.siblingTriggers, new DeclaredCalls(), new Chains(), new SiblingValues(), new Splices()]),
+      paced([
+        this.siblingTriggers,
+        new DeclaredCalls(),
+        new Chains(),
+        new SiblingValues(),
+        new Splices(),
+        new OmittedOptions(),
+      ]),
     ];
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);

@@ -30,7 +30,7 @@ const BOLD_EVERY = 8;
 const THOROUGH_EVERY = 5;
 const MOST_HEAD_START = 1500;
 /** Planning a slice takes milliseconds, which a series has little to learn in return for. */
-const LEAST_SERIES_MS = 30;
+const LEAST_SERIES_MS = { calls: 30, documents: 100 };
 const NO_OBJECTS = { recipes: {}, moves: [] };
 
 const handleNames = (slots: Slot[]): string[] =>
@@ -67,8 +67,8 @@ export class Slicer {
       .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
     const mayRepeat = state.queued.length === 0 && !isCloser(entry.name);
-const series = state.mix.next(mayRepeat ? seeds : [], techniques.includes('formats'));
-const wanted = [
+    const series = state.mix.next(mayRepeat ? seeds : [], techniques.includes('formats'));
+    const wanted = [
       ...new Set([
         ...receivers,
         ...handleNames(params),
@@ -87,19 +87,28 @@ const wanted = [
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : state.slowMs,
       collect: !series && surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
       ...(series && { series, yields: false }),
-...(series && extent.milliseconds && { milliseconds: Math.max(extent.milliseconds, LEAST_SERIES_MS) }),
-headStart: state.slices % THOROUGH_EVERY === 0 ? 0 : Math.min(MOST_HEAD_START, state.programs >> 1),
+      ...(series &&
+        extent.milliseconds && {
+          milliseconds: Math.max(
+            extent.milliseconds,
+            LEAST_SERIES_MS[series.ofDocuments && state.slices > 8 ? 'documents' : 'calls'],
+          ),
+        }),
+      headStart: state.slices % THOROUGH_EVERY === 0 ? 0 : Math.min(MOST_HEAD_START, state.programs >> 1),
       fixed: [],
       focus: {
         entry,
-        params,
+        // A declared type can be far larger than all the rest of a slice.
+        params: series?.ofDocuments ? [] : params,
         arity: learns ? signature.arity : undefined,
         givesPromise: state.givesPromise,
         callsBack: state.callsBack,
         receivers,
       },
       seeds: learns ? seeds : seeds.map((seed) => ({ ...seed, advice: undefined, frontier: undefined })),
-      recipes: series ? {} : recipes, moves, dictionary: this.dictionary(surface, state),
+      recipes: series ? {} : recipes,
+      moves,
+      dictionary: this.dictionary(surface, state),
       avoid: state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0 ? [] : state.triggers.list(),
       overloads: {},
       guards: {

@@ -106,8 +106,8 @@ export async function examineHang(
     mayRun(program) && (await attempt(brief, program))?.exit.limit !== undefined;
   const original: Program = { steps: crash.program.steps };
   // Most calls that the search gave up on only need a little longer, and shrinking them is dear.
-const stopped = mayRun(original) ? await attempt(reproducer, original) : undefined;
-if (!stopped?.exit.limit) return FINISHES;
+  const stopped = mayRun(original) ? await attempt(reproducer, original) : undefined;
+  if (!stopped?.exit.limit) return FINISHES;
 
   let runs = 0;
   const firstStuck = async (all: Program[]) => {
@@ -162,10 +162,12 @@ export async function judgeHang(
     };
   }
   if (!original) return FINISHES;
-const { note, message } = original.outcome.diagnosis;
-if (note) return draftNote(note, message, original.program, original.outcome);
-return draftNote(
+  const { note, message } = original.outcome.diagnosis;
+  if (note) return draftNote(note, message, original.program, original.outcome);
+  return draftNote(
     'slow',
     `took more than ${reproducer.timeoutMs / 1000} s, but finishes when it is given longer or asked for less`,
-    original.program, original.outcome);
+    original.program,
+    original.outcome,
+  );
 }

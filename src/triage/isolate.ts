@@ -50,8 +50,11 @@ export async function isolate(
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
   const { series } = slice;
-const inSeries = series && series.length > 1 && (await firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index)]));
-if (inSeries) return inSeries;
+  const inSeries =
+    series &&
+    series.length > 1 &&
+    (await firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index)]));
+  if (inSeries) return inSeries;
 
   const end = Math.min(crash.outcome.run.index + 1, slice.count);
   const fails = async (from: number, count: number) =>

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { diskUse, emptyFolder } from '../../src/executor/scratch.js';
+import { diskUse, emptyFolder, openScratchRoot } from '../../src/executor/scratch.js';
 import { scratch } from '../support/scratch.js';
 
 test('emptying and measuring a folder follow no link out of it', () => {
@@ -19,4 +20,11 @@ test('a file whose name is not UTF-8 is removed', () => {
   writeFileSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from([0xff])]), '');
   emptyFolder(folder, new Set());
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test('scratch folders are in the temporary folder when memory has no room for them', () => {
+  const root = openScratchRoot(2 ** 20);
+  expect(dirname(root.path)).toBe(realpathSync(tmpdir()));
+  root.close();
+  expect(existsSync(root.path)).toBe(false);
 });

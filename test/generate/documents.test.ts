@@ -11,6 +11,7 @@ import { bytesIn, withContent, type Content } from '../../src/program/text.js';
 import type { BytesValue, Value } from '../../src/program/value.js';
 import { allFormats } from '../../src/search/formats/formats.js';
 import { buffer, exported, sliceFor, throughJson } from './slices.js';
+import { Kin } from '../../src/generate/mutators/kin.js';
 
 const holding = (content: string | Buffer) => withContent(buffer(0) as Content, content) as BytesValue;
 
@@ -21,7 +22,7 @@ function draftWith(documents: Value[] | undefined): Draft {
 
 function mutants(text: string, other: string, count: number): string[] {
   const [random, own, donor] = [new Random(1), outlineOf(text), outlineOf(other)];
-  const help = { words: ['word'], numbers: [], others: [() => donor] };
+  const help = { words: ['word'], numbers: [], others: [() => donor], kin: () => new Kin([text, other]) };
   return Array.from({ length: count }, () => mutateText(own, random, help));
 }
 
@@ -34,6 +35,7 @@ test.each([
   ['[1,[2]]', '["x"]', ['[[2],1]', '[1,[1,[2]]]', '[1,1,[2]]', '[1,["x"]]', '[1,[]]', '[1]']],
   ['<a b="c"><d/></a>', '<e f="g">h</e>', ['<a f="g"><d/></a>', '<a b="c"><e f="g"><d/></e></a>']],
   ['SELECT a', 'b', ['SELECT word']],
+  ['f(a - b)', 'c', ['f(a - b - c)']],
 ])('%s crossed with %s', (text, other, wanted) => {
   expect(mutants(text, other, 6000)).toEqual(expect.arrayContaining(wanted));
 });
@@ -82,4 +84,11 @@ test('a document is mostly mutated and not redrawn, unless formats are off', () 
     ).length / 500;
   expect(keptShare(draftWith([]))).toBeGreaterThan(0.75);
   expect(keptShare(draftWith(undefined))).toBeLessThan(0.5);
+});
+
+test('words are kin if they have followed the same name', () => {
+  const [kin, random] = [new Kin(['shade: dark; size: big', 'shade: light']), new Random(1)];
+  const offered = new Set(Array.from({ length: 50 }, () => kin.pick('dark', random)));
+  expect(offered).toEqual(new Set(['dark', 'light']));
+  expect(kin.pick('unknown', random)).toBeUndefined();
 });

@@ -16,6 +16,7 @@ import { buffer, call, exported, ref, sliceFor } from '../generate/slices.js';
 import { declarationsOf } from '../target/packages.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
 import { stateOf } from './states.js';
+import { OmittedOptions } from '../../src/search/seeds/omitted-options.js';
 
 const DB = { id: 0, type: 'Db' };
 const object = (key: string, value: Value): Value => ({ kind: 'object', fields: [{ key, value }] });
@@ -145,4 +146,24 @@ test('proposers take turns, keep to half of the programs, and never call a skipp
   state.programs = 12;
   expect(take()).toHaveLength(6);
   expect(paced([endless('skipped')]).take(state, surface, slice)).toEqual([]);
+});
+
+test('an accepted call is made again without each of its options', () => {
+  const fields = ['a', 'b'].map((key) => ({ key, value: numberValue(1) }));
+  const [proposer, state] = [new OmittedOptions(), stateOf(exported('f'))];
+  proposer.onAccepted(state, { ...onDb('f'), steps: [], call: call(0, 'f', { kind: 'object', fields }) });
+  expect([...proposer.propose(state)].map(oneLine).sort()).toEqual([
+    expect.stringContaining('addon.f({ a: 1 })'),
+    expect.stringContaining('addon.f({ b: 1 })'),
+  ]);
+  expect([...proposer.propose(state)]).toEqual([]);
+});
+
+test('what the comment on a declared string quotes is passed for it', async () => {
+  const [{ overloads }] = await declarationsOf(`
+    /** @param zone A name such as 'Europe/Oslo'. It's required. */
+    export function f(zone: string, options: { /** The default is \`"%Y-%m"\`. */ pattern: string }): void;`);
+  const entry = exported('f');
+  const args = argumentsOf(new Draft(sliceFor({ entry })), entry, variantsOf(overloads)[0]);
+  expect(oneLine({ steps: [call(0, 'f', ...args)] })).toContain("f('Europe/Oslo', { pattern: '%Y-%m' })");
 });

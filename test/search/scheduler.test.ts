@@ -99,3 +99,18 @@ test('an entry of pure JavaScript gets little time, but only where native calls 
   expect(turnsOfHelper(['parse'])).toBeLessThan(50);
   expect(turnsOfHelper([])).toBeGreaterThan(400);
 });
+
+test('of two entries that both gain, the one that gains more blocks for its time gets more', () => {
+  const { scheduler } = schedule(state('parser'), state('getter'));
+  const names = Array.from({ length: 1000 }, () => {
+    const turn = scheduler.next()!;
+    scheduler.charge(turn, 10, true, turn.state.entry.name === 'parser' ? 100 : 1);
+    return turn.state.entry.name;
+  });
+  expect(countOf(names, 'parser')).toBeGreaterThan(2 * countOf(names, 'getter'));
+});
+
+test('an entry that keeps crashing with nothing new gets little', () => {
+  const names = schedule(Object.assign(state('broken'), { crashesInRow: 8 }), state('idle')).run(2000);
+  expect(countOf(names, 'idle')).toBeGreaterThan(5 * countOf(names, 'broken'));
+});

@@ -49,3 +49,7 @@ test('work that grows with the result of another call is slow too', async () => 
   const program = { steps: [call(0, 'now'), call(1, 'work', { kind: 'ref', id: 0 })] };
   expect(await examine(program, (size) => size / 1000)).toMatchObject({ type: 'note', kind: 'slow' });
 });
+
+test('a call that only needs a little longer is dismissed', async () => {
+  expect(await verdictOn(5, () => 300)).toMatchObject({ type: 'dismissed' });
+});

@@ -36,6 +36,7 @@ const EDGES = [
     [2n ** bits - 1n, 2n ** bits, -(2n ** bits)].map(String),
   ),
 ];
+const OPERATOR = /^[-+*/%&|^]$/;
 const MARKS = [...'!#$%&*+,-./:;<=>?@\\^|~()[]{}"\''];
 
 export const putEdgeNumber: TextMutator = (outline, random, { numbers }) => {
@@ -54,9 +55,15 @@ export const replaceToken: TextMutator = (outline, random, help) => {
   return span && similar && replacedSpan(outline, span, similar);
 };
 
-export const putWord: TextMutator = (outline, random, { words }) => {
+export const putKin: TextMutator = (outline, random, { kin }) => {
   const span = pickSpan(outline, ['word'], random);
+  const word = span && kin?.().pick(textOf(outline, span), random);
+  return span && word && replacedSpan(outline, span, word);
+};
+
+export const putWord: TextMutator = (outline, random, { words }) => {
   const word = pickOne(words, random);
+  const span = pickSpan(outline, /^[([{]/.test(word ?? '') ? ['group'] : ['word'], random);
   return span && word && replacedSpan(outline, span, word);
 };
 
@@ -78,6 +85,18 @@ export const insertTerm: TextMutator = (outline, random, help) => {
   const term = random.below(4) ? pickTerm(outline, random, help) : pickOne(help.words, random);
   const joint = random.below(2) ? ' ' : pickOne([', ', ' + ', ' - ', ' * ', ' / ', ''], random);
   return span && term && replacedSpan(outline, span, textOf(outline, span) + joint + term);
+};
+
+/** Makes a chain of operations longer by the operator that it already has: `a - b` becomes `a - b - c`. */
+export const extendOperation: TextMutator = (outline, random, help) => {
+  const { text, spans } = outline;
+  const operands = TERMS.flatMap((kind) => spans[kind].filter(({ context }) => OPERATOR.test(context)));
+  const span = pickOne(
+    operands.filter(({ end }) => !/[\w%(]/.test(text[end] ?? '')),
+    random,
+  );
+  const term = pickTerm(outline, random, help);
+  return span && term && replacedSpan(outline, span, `${textOf(outline, span)} ${span.context} ${term}`);
 };
 
 export const changeMark: TextMutator = (outline, random) => {

@@ -1,6 +1,5 @@
 // The binary formats that are a header and then chunks, each of which gives its own length.
 
-
 export interface Container {
   /** How its files begin, in hex. */
   magic: string;
@@ -18,8 +17,8 @@ const PNG: Container = {
   isBigEndian: true,
   chunkLength: (bytes, start) => 12 + bytes.readUInt32BE(start),
   repair(_, chunks) {
-// Each module that a child loads makes its forks and collections slower.
-const { crc32 } = process.getBuiltinModule('node:zlib');
+    // Each module that a child loads makes its forks and collections slower.
+    const { crc32 } = process.getBuiltinModule('node:zlib');
     for (const chunk of chunks)
       if (chunk.length >= 12) chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
   },

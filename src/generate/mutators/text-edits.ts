@@ -2,12 +2,14 @@
 import type { Outline, Span, SpanKind } from '../../program/outline.js';
 import { pickOne } from './edits.js';
 import type { Dice } from './mutator.js';
+import type { Kin } from './kin.js';
 
 export interface TextHelp {
   words: readonly string[];
   numbers: readonly number[];
   /** Texts to take parts from. Each is outlined only when it is first asked for. */
   others: readonly (() => Outline)[];
+  kin?: () => Kin;
 }
 
 /** As a `Mutator`, it depends on nothing but its arguments, and gives undefined where it has nothing to work with. */

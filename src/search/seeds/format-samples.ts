@@ -32,10 +32,12 @@ interface Progress {
   waiting: Program[];
   seen: WeakSet<Seed>;
   documents: Vocabulary<Value>;
+  /** Apart from the documents, among which they would soon be lost. */
+  samples: Vocabulary<Value>;
 }
 
 const MOST = { places: 16, documents: 1000, documentLength: 2048 };
-const DOCUMENTS_PER_SLICE = 48;
+const PER_SLICE = { samples: 32, documents: 24 };
 /** A refused sample may reach new code in a parser of another format, so it earns only a few more. */
 const SAMPLES_AFTER_REFUSAL = 3;
 /** A refused call may have had another fault. Its place is probed again when the entry has had this many times the slices. */
@@ -95,7 +97,8 @@ export class FormatSamples implements SeedSource {
   }
 
   documents(state: EntryState, random: Random): Value[] {
-    return this.progressOf(state).documents.draw(DOCUMENTS_PER_SLICE, random);
+    const { documents, samples } = this.progressOf(state);
+    return [...samples.drawEvenly(PER_SLICE.samples, random), ...documents.draw(PER_SLICE.documents, random)];
   }
 
   private progressOf(state: EntryState): Progress {
@@ -105,13 +108,14 @@ export class FormatSamples implements SeedSource {
       waiting: [],
       seen: new WeakSet(),
       documents: new Vocabulary(MOST.documents),
+      samples: new Vocabulary(MOST.documents),
     };
     this.progress.set(state, progress);
     return progress;
   }
 
   /** A seed is kept because it showed something new. If it holds a sample, its place gets more of that format. */
-  private noteKept({ seen, given, waiting, documents }: Progress, seed: Seed): void {
+  private noteKept({ seen, given, waiting, documents, samples }: Progress, seed: Seed): void {
     if (seen.has(seed)) return;
     seen.add(seed);
     for (const place of placesIn(seed)) {
@@ -124,7 +128,7 @@ export class FormatSamples implements SeedSource {
       if (!format || from === undefined) continue;
       // Even a sample that shows nothing new by itself has parts to give.
       if (seed.accepted && isInFocus(place) && from < format.samples.length)
-        documents.add(format.samples.map((sample) => withContent(place.value, sample)));
+        samples.add(format.samples.map((sample) => withContent(place.value, sample)));
       const to = seed.accepted ? format.samples.length : from + SAMPLES_AFTER_REFUSAL;
       given.set(key, Math.max(from, to));
       waiting[seed.accepted ? 'unshift' : 'push'](...programsWith(place, format, from, to));

@@ -16,7 +16,7 @@ const PATIENCE_MS = 500;
 interface Batch {
   surface: SurfaceState;
   programs: Program[];
-isRepeat: boolean;
+  isRepeat: boolean;
 }
 
 /** Accepted ones are fewer and do more, and the plainest of them can be judged best. */
@@ -52,7 +52,10 @@ export class ChecksStage implements SideStage {
       ? programs.slice(index + 1).filter((other) => entryOf(other) !== focus)
       : [];
     if (rest.length > 0) this.undone.push({ ...batch, programs: rest });
-    return {...sideResult(this.context, outcome, { surface: surface.name, program, focus }, began), isRepeat};
+    return {
+      ...sideResult(this.context, outcome, { surface: surface.name, program, focus }, began),
+      isRepeat,
+    };
   }
 
   private nextBatch(): Batch | undefined {
@@ -72,6 +75,8 @@ export class ChecksStage implements SideStage {
       return state.unchecked.splice(-Math.ceil(SEEDS_PER_BATCH / chosen.length)).reverse();
     });
     const programs = seeds.flatMap((seed) => checks.flatMap((check) => check.programsFor?.(seed) ?? []));
-    return surface && programs.length > 0 ? { surface, programs, isRepeat: chosen.every(({ count }) => count > 1) } : undefined;
+    return surface && programs.length > 0
+      ? { surface, programs, isRepeat: chosen.every(({ count }) => count > 1) }
+      : undefined;
   }
 }

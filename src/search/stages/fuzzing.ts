@@ -108,7 +108,7 @@ export class FuzzingStage implements Stage {
     budget.spend(extent, calls);
     state.mix.charge(slice, result.cost, result.gain > 0, crashed !== undefined);
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
-this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
+    this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
     log.debug(
       {
         entry: state.entry.name,
@@ -140,10 +140,8 @@ this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const callMs = Math.max(budget.callLimitFor(state), ...othersMs);
     // A likely crash would cost the warm child, with all that it has compiled.
-const reuse = !state.needsFreshChild && state.crashesInRow === 0;
-return { task: { surface: surface.name, slice, names, callMs, reuse, tool },
-      extent,
-    };
+    const reuse = !state.needsFreshChild && state.crashesInRow === 0;
+    return { task: { surface: surface.name, slice, names, callMs, reuse, tool }, extent };
   }
 
   /** A target can break the child, as by replacing built-ins. That costs a slice, unless nothing else happens. */

@@ -12,8 +12,8 @@ export interface StageResult {
   /** How many new things it showed: behaviours, blocks and sorts of crash. */
   gain: number;
   crashes: Crash[];
-/** Its entries have all been through the stage before. */
-isRepeat?: boolean;
+  /** Its entries have all been through the stage before. */
+  isRepeat?: boolean;
 }
 
 /** One way to spend the search's budget. Each run of it is a short piece of work for one executor. */

@@ -45,6 +45,9 @@ export class TeardownStage implements SideStage {
     const program: Program = { ...joinPrograms(parts), ending: ENDINGS[count % ENDINGS.length] };
     const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
-return { ...sideResult(this.context, outcome, { surface: surface.name, program }, began), isRepeat: count >= ENDINGS.length };
-}
+    return {
+      ...sideResult(this.context, outcome, { surface: surface.name, program }, began),
+      isRepeat: count >= ENDINGS.length,
+    };
+  }
 }

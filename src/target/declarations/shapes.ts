@@ -7,6 +7,8 @@ import { isBuiltIn } from './program.js';
 type Type = TypeScript.Type;
 
 const DEEPEST = 4;
+const MOST_EXAMPLES = 8;
+const QUOTED = /(?<!\w)`?(['"`])([^'"`\n]{1,80})\1/g;
 /** For each parameter, since types that refer to each other multiply even at a bounded depth. */
 const MOST_NESTED_FIELDS = 200;
 
@@ -50,7 +52,13 @@ export function signatureOf(checker: TypeScript.TypeChecker, signature: TypeScri
       symbol.valueDeclaration && ts.isParameter(symbol.valueDeclaration) && symbol.valueDeclaration;
     const name = symbol.name.startsWith('__') ? 'options' : symbol.name;
     if (!node || !node.dotDotDotToken) {
-      params.push(slotOf(checker, type, name, !!node && checker.isOptionalParameter(node)));
+      params.push(
+        withExamples(
+          checker,
+          symbol,
+          slotOf(checker, type, name, !!node && checker.isOptionalParameter(node)),
+        ),
+      );
     } else if (checker.isTupleType(type)) {
       const tuple = type as TypeScript.TupleTypeReference;
       const { minLength, combinedFlags } = tuple.target;
@@ -79,6 +87,23 @@ export function resultNameOf(
   const walk = { checker, within: Array<Type>(DEEPEST).fill(result), budget: { fields: 0 } };
   const names = shapesOf(walk, types).flatMap((shape) => (shape.type === 'handle' && shape.name) || []);
   return names.length === 1 ? names[0] : undefined;
+}
+
+/** What the comment on a string puts in quotes is mostly a value that it takes. */
+function withExamples<Some extends Slot>(
+  checker: TypeScript.TypeChecker,
+  symbol: TypeScript.Symbol,
+  slot: Some,
+): Some {
+  if (!slot.shapes.some(({ type }) => type === 'string')) return slot;
+  const parts = [
+    symbol.getDocumentationComment(checker),
+    ...symbol.getJsDocTags(checker).map(({ text }) => text),
+  ];
+  const quoted = parts.flatMap((part) => [...ts.displayPartsToString(part).matchAll(QUOTED)]);
+  const examples = [...new Set(quoted.map((match) => match[2]!))].slice(0, MOST_EXAMPLES);
+  const shapes = slot.shapes.map((shape) => (shape.type === 'string' ? { ...shape, examples } : shape));
+  return examples.length > 0 ? { ...slot, shapes } : slot;
 }
 
 function namedSlot(walk: Walk, type: Type, name: string, optional: boolean): Slot & { name: string } {
@@ -154,7 +179,11 @@ function objectShape(outer: Walk, type: Type): Shape[] {
   const fields = stop || (within.length > 0 && budget.fields <= 0) ? [] : properties.filter(isNamed);
   if (within.length > 0) budget.fields -= fields.length;
   const slots = fields.map((field) =>
-    namedSlot(walk, checker.getTypeOfSymbol(field), field.name, !!(field.flags & SymbolFlags.Optional)),
+    withExamples(
+      checker,
+      field,
+      namedSlot(walk, checker.getTypeOfSymbol(field), field.name, !!(field.flags & SymbolFlags.Optional)),
+    ),
   );
   return [{ type: 'object', fields: slots }];
 }
