@@ -1,5 +1,4 @@
 // What a function says about itself.
-
 import type { Entry } from '../program/entry.js';
 
 export type Callable = (...args: unknown[]) => unknown;

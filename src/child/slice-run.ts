@@ -2,7 +2,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { programsOf } from '../generate/programs.js';
 import { BURST_PERIOD, BURSTS_FROM, isInBurst, scalarsOf } from '../generate/scalars.js';
-
 import { hasAccepted, type Slice } from '../generate/slice.js';
 import { Burst } from './burst.js';
 import type { Instruments } from './instruments.js';

@@ -3,7 +3,6 @@ import type { ExecutorConfig } from '../executor/executor-config.js';
 import { fits, slotAt } from '../generate/arguments.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
-
 import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
 import { isCloser } from '../learn/entry-roles.js';
 import { constantsNear } from '../learn/vocabulary.js';

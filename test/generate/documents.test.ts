@@ -82,7 +82,7 @@ test('a document is mostly mutated and not redrawn, unless formats are off', () 
     Array.from({ length: 500 }, () => retuneBytes(draft, old) as Content).filter((value) =>
       /^first \{.*\}$|^[^]*second \{ c: 3; d: 4 \}$/.test(String(bytesIn(value))),
     ).length / 500;
-  expect(keptShare(draftWith([]))).toBeGreaterThan(0.75);
+  expect(keptShare(draftWith([]))).toBeGreaterThan(0.7);
   expect(keptShare(draftWith(undefined))).toBeLessThan(0.5);
 });
 

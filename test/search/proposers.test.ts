@@ -162,7 +162,10 @@ test('an accepted call is made again without each of its options', () => {
 test('what the comment on a declared string quotes is passed for it', async () => {
   const [{ overloads }] = await declarationsOf(`
     /** @param zone A name such as 'Europe/Oslo'. It's required. */
-    export function f(zone: string, options: { /** The default is \`"%Y-%m"\`. */ pattern: string }): void;`);
+    export function f(zone: string, options: {
+      /** The default is \`"%Y-%m"\`. */
+      pattern: string;
+    }): void;`);
   const entry = exported('f');
   const args = argumentsOf(new Draft(sliceFor({ entry })), entry, variantsOf(overloads)[0]);
   expect(oneLine({ steps: [call(0, 'f', ...args)] })).toContain("f('Europe/Oslo', { pattern: '%Y-%m' })");
