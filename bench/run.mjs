@@ -17,11 +17,11 @@ const USUAL = {
   faults: 'faults',
   techniques: 'faults',
 };
-const EXTRA = { real: 'faults', realTechniques: 'faults', memory: 'growth' };
+const EXTRA = { real: 'faults', realTechniques: 'faults', memory: 'growth', packages: 'packages' };
 const PARTS = { ...USUAL, ...EXTRA };
 
 const USAGE = `npm run bench -- [part...] [--seeds 3] [--time SECONDS] [--tool NAME]... [--target NAME]...
-                 [--addons DIR] [--out FILE] [--no-build]
+                 [--addons DIR] [--against DIR] [--out FILE] [--no-build]
 Parts: ${Object.keys(USUAL).join(', ')}; and only when named: ${Object.keys(EXTRA).join(', ')}.`;
 
 function readArguments() {
@@ -33,6 +33,7 @@ function readArguments() {
       tool: { type: 'string', multiple: true },
       target: { type: 'string', multiple: true },
       addons: { type: 'string' },
+      against: { type: 'string' },
       out: { type: 'string', default: join(BENCH, 'build/results.json') },
       'no-build': { type: 'boolean' },
     },
@@ -51,8 +52,8 @@ function readArguments() {
   }
 
   const parts = positionals.length > 0 ? positionals : Object.keys(USUAL);
-  const addons = values.addons && resolve(values.addons);
-  return { ...values, parts, seeds, givenTime, time: givenTime ?? 3, addons, wants };
+  const [addons, against] = [values.addons, values.against].map((folder) => folder && resolve(folder));
+  return { ...values, parts, seeds, givenTime, time: givenTime ?? 3, addons, against, wants };
 }
 
 async function main() {

@@ -1,34 +1,19 @@
 // Which faults each tool finds, and how soon.
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fuzz, without } from '../support/binding-fuzz.mjs';
+import { faultClock } from '../support/known-faults.mjs';
 import { realAddons } from '../support/prepare.mjs';
 import { rivalFinds } from '../support/rivals.mjs';
 import { figure, median, overSeeds, spread } from '../support/table.mjs';
 
 const GUARDS = ['guarded-arguments', 'guarded-heap'];
 
-function shows(fault, finding, run) {
-  const names = [finding.function, finding.nativeFunction ?? ''];
-  if (!(fault.blames ? names.some((name) => fault.blames.test(name)) : finding.function === fault.entry))
-    return false;
-  if (finding.confirmed.hits === 0 || fault.phase?.test(finding.phase) === false) return false;
-  const files = [finding.repro, join(dirname(finding.repro), 'output.txt')].map(run.read);
-  return fault.mentions?.test([finding.kind, finding.message, ...files].join('\n')) ?? true;
-}
-
-/** One run for the whole addon, with no hint. A fault counts from when it stands, confirmed, in the report. */
+/** One run for the whole addon, with no hint. It ends when every fault has been found. */
 const ours = (args) => async (target, seed, time) => {
-  const seconds = target.faults.map(() => undefined);
-  let seen;
+  const { seconds, look } = faultClock(target.faults);
   await fuzz(target.path, seed, ['--time', `${time}s`, ...args], (run) => {
-    const version = run.reportVersion();
-    if (version === seen) return false;
-    seen = version;
-    const findings = run.report()?.findings ?? [];
-    target.faults.forEach((fault, index) => {
-      if (findings.some((finding) => shows(fault, finding, run))) seconds[index] ??= run.seconds();
-    });
+    look(run);
     return !seconds.includes(undefined);
   });
   return seconds;

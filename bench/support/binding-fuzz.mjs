@@ -9,14 +9,15 @@ const readIfThere = (file) => (existsSync(file) ? readFileSync(file, 'utf8') : u
 
 /**
  * Runs the command line on one core, unless `args` says otherwise. `watch` is called as it runs and once after
- * it; when it gives true the run is interrupted.
+ * it; when it gives true the run is interrupted. `root` names another build, and `under` a command to run it under.
  */
-export function fuzz(target, seed, args, watch) {
+export function fuzz(target, seed, args, watch, { root = ROOT, under = [] } = {}) {
   return inScratch(async (cwd) => {
     const out = join(cwd, 'out');
     const jobs = args.includes('--jobs') ? [] : ['--jobs', '1'];
-    const command = [join(ROOT, 'dist/cli.js'), target, '--seed', seed, '--out', out, ...jobs, ...args];
-    const run = start(process.execPath, command.map(String), { cwd, env: { PATH: process.env.PATH } });
+    const command = [join(root, 'dist/cli.js'), target, '--seed', seed, '--out', out, ...jobs, ...args];
+    const [file, ...rest] = [...under, process.execPath, ...command].map(String);
+    const run = start(file, rest, { cwd, env: { PATH: process.env.PATH } });
     const read = (file) => readIfThere(join(out, file));
     const view = Object.assign(run, {
       read,

@@ -1,11 +1,12 @@
 // Builds and installs what a part needs, the first time that it is asked for.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BENCH, Missing, ROOT } from './places.mjs';
 
 const JAZZER = join(BENCH, 'node_modules/@jazzer.js');
 const GLIBC = join(BENCH, 'build/glibc');
+const FIRST_RELEASE = 'de45a88';
 /** These ship no binary that loads on every Linux. */
 const COMPILED = ['bigint-buffer', 'node-expat', 'opus-0.7.0', 'opus-0.9.0', 'tree-sitter'];
 
@@ -61,6 +62,18 @@ export const jazzer = once(() => {
   }
   const libraries = `${sysroot}:${join(GLIBC, 'lib')}`;
   return { cli, loader: [join(sysroot, 'ld-linux-x86-64.so.2'), '--library-path', libraries] };
+});
+
+/** Gives the folder of the first release, built from this repository's history. */
+export const firstRelease = once(() => {
+  const folder = join(BENCH, 'build/first-release');
+  if (existsSync(join(folder, 'build/Release/binding_fuzz.node'))) return folder;
+  mkdirSync(folder, { recursive: true });
+  run(ROOT, 'git', 'archive', '--output', join(folder, 'source.tar'), FIRST_RELEASE);
+  run(folder, 'tar', '-xf', 'source.tar');
+  run(folder, 'npm', 'ci', '--ignore-scripts');
+  run(folder, 'npm', 'run', 'build');
+  return folder;
 });
 
 /** Gives the folder that holds their node_modules. */
