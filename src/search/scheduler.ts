@@ -29,7 +29,7 @@ export class Scheduler {
   /** The pass of the turn that was last given. */
   private now = 0;
   private totalYield = 0;
-  private fuzzedCount = 0;
+  private readonly fuzzedCounts = { public: 0, native: 0 };
   private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
@@ -39,7 +39,7 @@ export class Scheduler {
       .map((state) => ({ surface, state, pass: this.now, running: 0, lately: { blocks: 0, cost: 0 } }));
     const isMember = ({ state }: Turn) => Number(state.entry.owner !== undefined);
     this.turns.push(...turns);
-    this.fuzzedCount += turns.filter(({ state }) => state.isFuzzed).length;
+    this.fuzzedCounts[surface.name] += turns.filter(({ state }) => state.isFuzzed).length;
     this.hasHelpers ||= turns.some(({ state }) => !state.isFuzzed);
     this.unswept.push(...turns.filter(({ state }) => state.isFuzzed));
     this.unswept.sort((one, other) => isMember(one) - isMember(other));
@@ -51,7 +51,7 @@ export class Scheduler {
 
   /** How many entries the budget is for. */
   get size(): number {
-    return Math.max(1, this.fuzzedCount);
+    return Math.max(1, this.fuzzedCounts.public + this.fuzzedCounts.native);
   }
 
   next(): Turn | undefined {
@@ -67,7 +67,9 @@ export class Scheduler {
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
     const weight =
-      weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
+      weightOf(turn, this.showingNativeCalls.has(surface)) *
+      this.surfaceFactor(surface) *
+      this.yieldFactor(turn, cost, blocks);
     turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
@@ -79,6 +81,12 @@ export class Scheduler {
       other.pass = Math.min(other.pass, this.now);
       other.state.slicesWithoutGain = Math.min(other.state.slicesWithoutGain, 1);
     }
+  }
+
+  /** Users call the public surface, so a binary that exports a whole library beside it must not crowd it out. */
+  private surfaceFactor({ name }: SurfaceState): number {
+    const counts = this.fuzzedCounts;
+    return name === 'public' ? Math.max(1, counts.native / Math.max(1, counts.public)) : 1;
   }
 
   /** Takes in a slice's gain, and compares the entry's with the mean of all. */

@@ -114,3 +114,9 @@ test('an entry that keeps crashing with nothing new gets little', () => {
   const names = schedule(Object.assign(state('broken'), { crashesInRow: 8 }), state('idle')).run(2000);
   expect(countOf(names, 'idle')).toBeGreaterThan(5 * countOf(names, 'broken'));
 });
+
+test('a small public surface gets as much time as a large native one, at least', () => {
+  const { scheduler, surface, run } = schedule(...Array.from({ length: 50 }, (_, at) => state(`raw${at}`)));
+  scheduler.add({ ...surface, name: 'public' } as SurfaceState, [state('parse')]);
+  expect(countOf(run(20_000), 'parse')).toBeGreaterThan(10_000);
+});

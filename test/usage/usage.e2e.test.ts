@@ -25,6 +25,8 @@ const TESTS = {
   vitest: `import { describe, expect, it } from 'vitest'; import * as vault from '..';
     const { Vault } = vault; const parts: number = 4;
     describe('a', () => it('b', () => { ${USE} expect(safe.share(parts)).toBe(1); }));`,
+  nodeunit: `import { Vault } from '../src';
+    exports.group = { setUp(done) { ${USE} this.safe = safe; done(); }, shares(t) { t.ok(this.safe.share(4)); t.done(); } };`,
   'node:test': `const { test } = require('node:test'); const assert = require('node:assert'); const { Vault } = require('..');
     test('a', async () => { assert.equal(1, 2); await new Promise(setImmediate); ${USE} safe.share(4); });`,
 };

@@ -1,6 +1,6 @@
 // Runs READMEs, examples and tests under the recorder. Whatever goes wrong in one of them is passed over.
 import Module, { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import { PHASE, WORD } from '../../protocol/journal-layout.js';
@@ -19,10 +19,14 @@ import { TestFrameworks, type RunStep } from './test-frameworks.js';
 /** How long to wait for a promise that no pending request will settle. */
 const GRACE_MS = 25;
 
+/** Where a package's own tests import it from, when its sources are not JavaScript or were not published. */
+const SOURCE_ENTRY = /^((src|lib|source)(\/|$))?(index(\.[cm]?[jt]s)?)?$/;
+
 type Load = (request: string, parent: Module | undefined, ...rest: unknown[]) => unknown;
 
 /** From here on, scripts get the package by its name, and a stand-in for frameworks and for what is not installed. */
 function redirectImports(
+  root: string,
   named: Map<string, unknown>,
   frameworks: TestFrameworks,
   recorders: Recorder[],
@@ -34,20 +38,21 @@ function redirectImports(
     try {
       return named.get(request) ?? frameworks.moduleFor(request) ?? load(request, parent, ...rest);
     } catch {
-      return standIn();
+      const from = request.startsWith('.') ? parent?.filename : undefined;
+      const isMain = from !== undefined && SOURCE_ENTRY.test(relative(root, resolve(dirname(from), request)));
+      return (isMain && [...named.values()][0]) || standIn();
     }
   };
 }
 
-function compile({ file, code }: UsageScript, scope: object): () => unknown {
+function runScript({ file, code }: UsageScript, scope: object, module: { exports: unknown }): unknown {
   const parameters = 'require, module, exports, __filename, __dirname, importMeta';
   const source = `(function (scope) { with (scope) return async function (${parameters}) { {\n${code}\n} }; })`;
   const script = (runInThisContext(source, { filename: file }) as (scope: object) => Callable)(scope);
-  const module = { exports: {} };
   // A script may run its example only when it is the main module.
   const require = Object.assign(createRequire(file), { main: module });
   const importMeta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
-  return () => script(require, module, module.exports, file, dirname(file), importMeta);
+  return script(require, module, module.exports, file, dirname(file), importMeta);
 }
 
 export async function runScripts({ journal, probe }: Child, job: UsageJob): Promise<void> {
@@ -62,7 +67,7 @@ export async function runScripts({ journal, probe }: Child, job: UsageJob): Prom
   }
   linkPackage(root);
   const frameworks = new TestFrameworks();
-  redirectImports(named, frameworks, recorders.all);
+  redirectImports(root, named, frameworks, recorders.all);
   const [packageName = '', main] = [...named][0] ?? [];
   const scope = freeNames({ main, packageName, recorders: recorders.all, frameworks: frameworks.names });
   // A test's own helpers are loaded by Node, and see only the globals.
@@ -78,14 +83,16 @@ export async function runScripts({ journal, probe }: Child, job: UsageJob): Prom
     journal.flush?.();
     let isOver = false;
     const end = () => ((isOver = true), waiter.wake());
-    void new Promise((resolve) => resolve(start())).then(end, end);
+    void new Promise((settle) => settle(start())).then(end, end);
     await waiter.turn();
     await waiter.until(() => isOver && waiter.pending[0] === 0, GRACE_MS);
     return true;
   };
   for (const [index, script] of job.scripts.entries()) {
     words[WORD.index] = index;
-    if (!(await step(() => compile(script, scope)()))) return;
+    const module = { exports: {} };
+    if (!(await step(() => runScript(script, scope, module)))) return;
+    frameworks.addExported(module.exports);
     await frameworks.run(step);
   }
   words[WORD.phase] = PHASE.gc;

@@ -1,4 +1,5 @@
 // Stands for every test framework. Only the tests' calls are wanted, so nothing is asserted and nothing is reported.
+import { isObject } from '../builtins.js';
 import type { Callable } from '../functions.js';
 import { standIn } from './stand-in.js';
 
@@ -13,6 +14,17 @@ interface Suite {
   children: (Suite | Callable)[];
 }
 
+/** The names under which a file exports its hooks. */
+const EXPORTED_HOOKS = new Map<string, keyof Suite['hooks']>([
+  ['before', 'before'],
+  ['after', 'after'],
+  ['beforeEach', 'beforeEach'],
+  ['afterEach', 'afterEach'],
+  ['setUp', 'beforeEach'],
+  ['tearDown', 'afterEach'],
+]);
+const DEEPEST_EXPORT = 4;
+
 const ignore = () => undefined;
 
 const suiteIn = (parent?: Suite): Suite => ({
@@ -23,6 +35,9 @@ const suiteIn = (parent?: Suite): Suite => ({
   hooks: { before: [], after: [], beforeEach: [], afterEach: [] },
   children: [],
 });
+
+const isPlainObject = (value: unknown): value is object =>
+  isObject(value) && Object.getPrototypeOf(value) === Object.prototype;
 
 const bodyOf = (args: unknown[]) => args.findLast((arg) => typeof arg === 'function') as Callable | undefined;
 
@@ -52,6 +67,18 @@ export class TestFrameworks {
     if (!FRAMEWORKS.test(request)) return undefined;
     const { test } = this.names;
     return Object.assign(test!, this.names);
+  }
+
+  /** Under nodeunit, and mocha's `exports` interface, a file's functions are its tests, and its objects are suites. */
+  addExported(exported: unknown, depth = 0): void {
+    if (!isPlainObject(exported) || depth > DEEPEST_EXPORT) return;
+    this.addSuite(() => {
+      for (const [name, value] of Object.entries(exported)) {
+        const hook = EXPORTED_HOOKS.get(name);
+        if (typeof value !== 'function') this.addExported(value, depth + 1);
+        else (hook ? this.current.hooks[hook] : this.current.children).push(value as Callable);
+      }
+    });
   }
 
   /** Runs the tests that have been defined since the last time. */
