@@ -14,6 +14,7 @@ import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
 import { harvestOf, type ProductFinder } from './products.js';
 import type { Child } from './start.js';
+import type { StepRunner } from './step-runner.js';
 
 const MOST_OBSERVATIONS = 40;
 const MOST_REFUSALS = 64;
@@ -28,8 +29,6 @@ export class Observer {
   private reads: [Value, string][] = [];
   private readonly known: Map<number, number>;
   private readonly refusals = new Map<number, [string, number]>();
-  /** A child serves many slices, so the last native function may be that of another entry. */
-  private readonly earlierNativeCalls: number | undefined;
 
   constructor(
     private readonly child: Child,
@@ -38,7 +37,6 @@ export class Observer {
     private readonly finder: ProductFinder,
   ) {
     this.known = new Map(slice.known);
-    this.earlierNativeCalls = child.probe?.nativeCalls();
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -53,16 +51,15 @@ export class Observer {
     this.isNew ||= best === undefined;
   };
 
-  /** `blocksBefore` is the count of new blocks when the focus was called: what earlier steps reached is not its merit. */
+  /** `before` holds the counts when the focus was called: what earlier steps reached is not its merit. */
   look(
     index: number,
     program: Program,
     outcome: CallOutcome | undefined,
     traced: boolean,
-    blocksBefore: number,
+    before: StepRunner['before'],
   ): void {
-    const newCode = this.instruments.freshBlocks[0] !== blocksBefore;
-    if (outcome?.settled) this.judge(index, program, outcome, traced, newCode);
+    if (outcome?.settled) this.judge(index, program, outcome, traced, before);
     if (this.reads.length > 0) this.reads = [];
   }
 
@@ -71,8 +68,9 @@ export class Observer {
     program: Program,
     outcome: CallOutcome,
     traced: boolean,
-    newCode: boolean,
+    before: StepRunner['before'],
   ): void {
+    const newCode = this.instruments.freshBlocks[0] !== before.blocks;
     const { call, answer, reply } = outcome;
     // By Node's custom a callback's first argument is the error.
     const failed = outcome.threw || (answer !== undefined && isNativeError(answer[0]));
@@ -111,7 +109,7 @@ export class Observer {
         scalars: scalarResults(call, outcome.args),
         gavePromise: outcome.gavePromise,
         calledBack: answer !== undefined,
-        native: probe?.nativeCalls() === this.earlierNativeCalls ? undefined : probe?.lastNative(),
+        native: probe?.nativeCalls() === before.nativeCalls ? undefined : probe?.lastNative(),
         newCode,
       };
       this.child.journal.send(observation);

@@ -53,11 +53,11 @@ export class SliceRunner {
         if (index === BURSTS_FROM) burst = this.burstFor(slice);
         if (burst && isInBurst(index)) {
           const allowed = Math.min(BURST_PERIOD - (index % BURST_PERIOD), slice.calls - runner.caller.calls);
-          const blocksBefore = instruments.freshBlocks[0]!;
+          runner.markFocus();
           index = burst.run(index, Math.min(stop, index + allowed));
           if (!burst.outcome) continue;
           await runner.drain();
-          observer.look(index - 1, programAt(index - 1).program, burst.outcome, false, blocksBefore);
+          observer.look(index - 1, programAt(index - 1).program, burst.outcome, false, runner.before);
           continue;
         }
         const { program, focus, shared } = programAt(index);
@@ -68,7 +68,7 @@ export class SliceRunner {
         const pending = programRunner.execute(index, program, traced, shared);
         if (pending) await pending;
         if (traced) instruments.coverage?.recordComparisons(false);
-        observer.look(index++, program, runner.outcome, traced, runner.blocksBefore);
+        observer.look(index++, program, runner.outcome, traced, runner.before);
         if (index < nextTurn) continue;
         nextTurn = index + (burst ? PROGRAMS_PER_TURN.bursting : PROGRAMS_PER_TURN.ordinary);
         await runner.breathe();

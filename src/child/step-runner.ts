@@ -27,7 +27,8 @@ export class StepRunner {
   /** The call whose outcome is wanted, and that outcome once the call has been made. */
   focus: Call | undefined;
   outcome: CallOutcome | undefined;
-  blocksBefore = 0;
+  /** The counts of new blocks and of calls into the binary, when the focus was called. */
+  readonly before = { blocks: 0, nativeCalls: 0 };
   /** For a focus that has never called back, a shorter wait. */
   focusGraceMs: number | undefined;
   onRead: Scope['onRead'];
@@ -88,6 +89,11 @@ export class StepRunner {
   keepResults(on: boolean): void {
     this.keepsResults = on;
     this.series = undefined;
+  }
+
+  markFocus(): void {
+    this.before.blocks = this.instruments.freshBlocks[0]!;
+    this.before.nativeCalls = this.child.probe?.nativeCalls() ?? 0;
   }
 
   async collect(): Promise<void> {
@@ -212,7 +218,7 @@ export class StepRunner {
       }
       return true;
     }
-    if (call === this.focus) this.blocksBefore = this.instruments.freshBlocks[0]!;
+    if (call === this.focus) this.markFocus();
     const outcome = this.caller.call(call, scope);
     this.onOutcome?.(outcome);
     if (call === this.focus) this.outcome = outcome;

@@ -1,6 +1,9 @@
 import type { Seed } from '../generate/slice.js';
+import { placesOf } from '../program/places.js';
 
 const MOST_SEEDS = 96;
+/** An argument, its option, and an option of that. */
+const DEEPEST_OPTION = 3;
 
 interface Kept {
   seed: Seed;
@@ -9,7 +12,13 @@ interface Kept {
   keys: Set<number>;
   /** It was the first to reach some code, which no key stands for. */
   newCode: boolean;
+  options: string[];
 }
+
+const optionsOf = ({ accepted, call }: Seed): string[] =>
+  accepted
+    ? placesOf(call.args).flatMap(({ path }) => (path.length <= DEEPEST_OPTION ? path.join('.') : []))
+    : [];
 
 /** The programs that are kept for one entry. */
 export class SeedStore {
@@ -27,13 +36,22 @@ export class SeedStore {
     }
     this.kept = [
       ...this.kept.filter((other) => other.keys.size > 0 || other.newCode),
-      { seed, size, keys: new Set(better), newCode },
+      { seed, size, keys: new Set(better), newCode, options: optionsOf(seed) },
     ];
-    if (this.kept.length > MOST_SEEDS) {
-      const oldest = this.kept.findIndex((other) => !other.seed.accepted && !other.newCode);
-      this.kept.splice(oldest >= 0 && oldest < MOST_SEEDS / 2 ? oldest : 1, 1);
-    }
+    if (this.kept.length > MOST_SEEDS) this.kept.splice(this.leastMissed(), 1);
     return true;
+  }
+
+  /** An old refusal, or else the oldest that is not the smallest with some option, which documents would push out. */
+  private leastMissed(): number {
+    const refused = this.kept.findIndex(({ seed, newCode }) => !seed.accepted && !newCode);
+    if (refused >= 0 && refused < MOST_SEEDS / 2) return refused;
+    const smallestWith = new Map<string, Kept>();
+    for (const one of this.kept)
+      for (const option of one.options)
+        if (one.size < (smallestWith.get(option)?.size ?? Infinity)) smallestWith.set(option, one);
+    const spared = new Set([...new Set(smallestWith.values())].slice(-MOST_SEEDS / 3));
+    return this.kept.findIndex((one, at) => at > 0 && !spared.has(one));
   }
 
   get all(): Seed[] {

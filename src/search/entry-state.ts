@@ -1,5 +1,6 @@
 // One entry, and all that the search knows of it.
 import type { Seed } from '../generate/slice.js';
+import { Alternatives } from '../learn/alternatives.js';
 import { SeedStore } from '../learn/seeds.js';
 import { signatureText } from '../learn/signature-text.js';
 import { LearnedSignature } from '../learn/signature.js';
@@ -28,6 +29,7 @@ export class EntryState {
   readonly triggers = new Triggers();
   readonly numbers = new Vocabulary<number>(200);
   readonly words = new Vocabulary<string>(300);
+  readonly alternatives = new Alternatives();
   readonly tokens = new Vocabulary<string>(300);
   readonly comparisons = new Vocabulary<[string, string]>(100);
   /** Programs from the sources of seeds, which wait for a slice with room for them. */
@@ -62,6 +64,8 @@ export class EntryState {
   writesOutOfBounds = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
+  /** One of its own calls, and not only a step before it, was the first to reach some block. */
+  hasReachedCode = false;
   givesPromise = false;
   callsBack = false;
   /** The binary's functions that it runs. */

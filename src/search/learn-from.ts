@@ -77,6 +77,7 @@ function observe(
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
   for (const path of observation.reads) signature.noteRead(path);
+  state.hasReachedCode ||= newCode;
   state.givesPromise ||= observation.gavePromise;
   state.callsBack ||= observation.calledBack;
   if (
@@ -138,7 +139,9 @@ export function learnFromGain(state: EntryState, { blocks, numbers, strings }: G
   state.numbers.add(numbers.map(Number).filter(Number.isSafeInteger));
   const texts = strings.map((bytes) => Buffer.from(bytes));
   state.tokens.add(texts.map((text) => text.toString('hex')));
-  state.words.add(texts.map((text) => text.toString('latin1')).filter(isWord));
+  const words = texts.map((text) => text.toString('latin1')).filter(isWord);
+  state.words.add(words);
+  state.alternatives.add(words);
 }
 
 const isWord = (text: string) => /^[!-~]{2,32}$/.test(text);

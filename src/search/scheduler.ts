@@ -132,8 +132,8 @@ function needsHelp({ entry, accepted, slices, signature }: EntryState): boolean 
 }
 
 /** It works, and has shown no sign of native code. New JavaScript errors would keep it in favour for ever. */
-const seemsPureJavaScript = ({ accepted, blocks, natives, slices, timeFactor }: EntryState) =>
-  accepted > 0 && slices > 1 && blocks === 0 && natives.size === 0 && timeFactor === 1;
+const seemsPureJavaScript = ({ accepted, hasReachedCode, natives, slices, timeFactor }: EntryState) =>
+  accepted > 0 && slices > 1 && !hasReachedCode && natives.size === 0 && timeFactor === 1;
 
 /** `showsNativeCalls`: other entries of the surface have been seen to call the binary. */
 function weightOf({ surface, state }: Turn, showsNativeCalls: boolean): number {

@@ -18,6 +18,7 @@ import type { SeedSource } from './seeds/seed-source.js';
 import { SiblingTriggers } from './seeds/sibling-triggers.js';
 import { SiblingValues } from './seeds/sibling-values.js';
 import { Splices } from './seeds/splices.js';
+import { SwappedWords } from './seeds/swapped-words.js';
 import { UsageSeeds } from './seeds/usage.js';
 import { ChecksStage } from './stages/checks.js';
 import { FuzzingStage } from './stages/fuzzing.js';
@@ -61,6 +62,7 @@ export class Search {
         new SiblingValues(),
         new Splices(),
         new OmittedOptions(),
+        new SwappedWords(),
       ]),
     ];
     this.wiring = new WiringTests(target, session.target);
