@@ -52,6 +52,16 @@ function detailOf(value: Value, program: Program): string | undefined {
   }
 }
 
+/** The arguments of the calls that prepare for the focus. These features mean the same whatever the focus is. */
+export const helperFeatures = (program: Program, focus: Call | undefined): string[] =>
+  program.steps.flatMap((step) =>
+    step === focus || step.op !== 'call'
+      ? []
+      : step.args.map((arg, at) => `${step.entry} ${at} ${familyOf(arg)} ${detailOf(arg, program)}`),
+  );
+
+export const isOfLargeSize = (feature: string): boolean => / (large|larger|huge|negative)$/.test(feature);
+
 export function featuresOf(program: Program, focus: Call, params: Slot[]): string[] {
   const features = [`count ${focus.args.length}`, `access ${focus.access}`];
   if (focus.self) features.push('this wrong', `this ${focus.self.kind} ${detailOf(focus.self, program)}`);
@@ -64,12 +74,7 @@ export function featuresOf(program: Program, focus: Call, params: Slot[]): strin
   const others = program.steps
     .filter((step) => step !== focus)
     .map((step) => (step.op === 'call' ? step.entry : step.op));
-  for (const step of program.steps) {
-    if (step === focus || step.op !== 'call') continue;
-    step.args.forEach((arg, at) =>
-      features.push(`${step.entry} ${at} ${familyOf(arg)} ${detailOf(arg, program)}`),
-    );
-  }
+  features.push(...helperFeatures(program, focus));
   if (others.length > 0)
     features.push(`after only ${others.join()}`, ...others.map((name) => `with ${name}`));
   return [...new Set(features)];

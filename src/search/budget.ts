@@ -5,7 +5,8 @@ import type { EntryState } from './entry-state.js';
 
 const LEAST_TRIAGE_MS = 15_000;
 const SWEEP_PROGRAMS = 40;
-const SLICE_MS = { least: 12, most: 1000 };
+/** Planning a slice and learning from it take milliseconds, so the shortest grows with each of an entry's slices. */
+const SLICE_MS = { first: 12, growth: 2, least: 50, most: 1000 };
 /** The search waits this long for a call, and leaves the full time limit to triage. */
 const PATIENCE_MS = 250;
 const UNLIMITED = 2 ** 30;
@@ -79,13 +80,13 @@ export class Budget {
       this.promised += allowed;
       return { count, calls: allowed, yields: true };
     }
-    const { least } = SLICE_MS;
+    const least = Math.min(SLICE_MS.least, SLICE_MS.first + SLICE_MS.growth * slices);
     const most = Math.max(least, Math.min(SLICE_MS.most, this.timeMs / entries / 8));
     const left = Math.max(1, (this.timeMs - this.searchMs) / this.jobs);
     return {
       count: slices === 0 ? SWEEP_PROGRAMS : UNLIMITED,
       calls: UNLIMITED,
-      milliseconds: Math.min(least * growth, most, left),
+      milliseconds: Math.min(Math.max(least, SLICE_MS.first * growth), most, left),
       yields: true,
     };
   }

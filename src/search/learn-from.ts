@@ -1,6 +1,5 @@
 // Learns from what a slice left behind.
 import type { Gain } from '../coverage/coverage.js';
-import { featuresOf } from '../generate/features.js';
 import { nearestOverload } from '../generate/overloads.js';
 import { programsOf } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
@@ -13,12 +12,10 @@ import type { Observation } from '../protocol/messages.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import { decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
+import { learnTriggers } from './learn-triggers.js';
 import type { SeedSource } from './seeds/seed-source.js';
 import type { SurfaceState } from './surface-state.js';
 
-const SURVIVORS_SAMPLED = 12;
-/** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */
-const MOST_STOOD_FOR = 3;
 const SLICES_OF_A_STRUGGLE = 3;
 const MOST_UNCHECKED = 24;
 
@@ -148,16 +145,10 @@ const isWord = (text: string) => /^[!-~]{2,32}$/.test(text);
 
 /** Gives whether the slice showed anything new, and the program that it ended in. */
 export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } {
-  const { surface, state, slice, outcome, random } = lesson;
+  const { surface, state, slice, outcome } = lesson;
   const { run } = outcome;
   const hadAccepted = state.accepted > 0;
   const programAt = programsOf(slice);
-  const featuresAt = (index: number) => {
-    const { program, focus } = programAt(index);
-    return focus && !program.steps.some(({ op }) => op === 'gc')
-      ? featuresOf(program, focus, slice.focus.params)
-      : [];
-  };
   for (const { name, calls, accepted } of run.counts) {
     const called = surface.entries.get(name);
     if (called) Object.assign(called, { calls: called.calls + calls, accepted: called.accepted + accepted });
@@ -196,18 +187,8 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
   if (run.trace) state.signature.noteTrace(decodeTrace(run.trace));
   state.queued.unshift(...slice.fixed.slice(run.index + 1));
 
-  const { triggers } = state;
   const { exit } = run;
-  if (exit || slow.size > 0 || !triggers.isEmpty) {
-    const sampled = Math.min(run.index, SURVIVORS_SAMPLED);
-    for (let at = 0; at < sampled; at++) {
-      const index = run.index > sampled ? random.below(run.index) : at;
-      if (!slow.has(index))
-        triggers.noteGood(featuresAt(index), Math.min(run.index / sampled, MOST_STOOD_FOR));
-    }
-    for (const index of slow) triggers.noteBad(featuresAt(index));
-    if (exit && exit.phase !== 'gc') triggers.noteBad(featuresAt(run.index), exit.limit ? 3 : 1);
-  }
+  learnTriggers(lesson, programAt, slow);
   // Where most accepted calls are slow, that is the entry's pace.
   if (slow.size > (run.counts[0]?.accepted ?? 0) / 2) state.slowMs *= 2;
   const last = programAt(run.index);

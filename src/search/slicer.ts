@@ -25,7 +25,7 @@ const PROGRAMS_WITHOUT_RECEIVER = 10;
 const SLICES_PER_POOL = 200;
 /** One slice in so many avoids nothing, in case a trigger was blamed wrongly or hides another fault. */
 const BOLD_EVERY = 8;
-/** One slice in so many traces and guards as densely as an entry's first.  */
+/** One slice in so many traces and guards as densely as an entry's first. */
 const THOROUGH_EVERY = 5;
 const MOST_HEAD_START = 1500;
 /** Planning a slice takes milliseconds, which a series has little to learn in return for. */
@@ -108,7 +108,10 @@ export class Slicer {
       recipes: series ? {} : recipes,
       moves,
       dictionary: this.dictionary(surface, state),
-      avoid: state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0 ? [] : state.triggers.list(),
+      avoid:
+        state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0
+          ? []
+          : [...state.triggers.list(), ...surface.slowHelpers.list()],
       overloads: {},
       guards: {
         bytes: checks.some(({ guard }) => guard === 'bytes'),

@@ -7,6 +7,7 @@ import { isDeprecatedCall } from '../generate/overloads.js';
 import type { Random } from '../generate/random.js';
 import type { Handle, Slice } from '../generate/slice.js';
 import { factoryType, ObjectStore } from '../learn/objects.js';
+import { Triggers } from '../learn/triggers.js';
 import { Vocabulary } from '../learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
@@ -23,6 +24,8 @@ export class SurfaceState implements Runnable {
   readonly objects = new ObjectStore();
   /** Bytes and text that calls gave. */
   readonly data = new Vocabulary<Value>(200);
+  /** The sizes that make a preparing call slow, for all entries together. */
+  readonly slowHelpers = new Triggers();
   readonly constants: Map<string, number | string>;
   /** Classes and their prototypes, to pass where they do not belong. */
   readonly exports: Value[];
