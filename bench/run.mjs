@@ -17,7 +17,13 @@ const USUAL = {
   faults: 'faults',
   techniques: 'faults',
 };
-const EXTRA = { real: 'faults', realTechniques: 'faults', memory: 'growth', packages: 'packages' };
+const EXTRA = {
+  real: 'faults',
+  realTechniques: 'faults',
+  memory: 'growth',
+  packages: 'packages',
+  cpu: 'cpu',
+};
 const PARTS = { ...USUAL, ...EXTRA };
 
 const USAGE = `npm run bench -- [part...] [--seeds 3] [--time SECONDS] [--tool NAME]... [--target NAME]...

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Seed } from '../../src/generate/slice.js';
 import { SeedStore } from '../../src/learn/seeds.js';
+import { UNDEFINED, type Value } from '../../src/program/value.js';
 import { call } from '../generate/slices.js';
 
 const seed = (name: string, accepted = true): Seed => ({
@@ -48,4 +49,13 @@ test('an accepted, well-typed program outweighs a refused, ill-typed one', () =>
   const weightOf = (name: string) =>
     store.weighted(({ accepted }) => accepted).find(({ call }) => call.entry === name)?.weight ?? 0;
   expect(weightOf('accepted')).toBeGreaterThan(weightOf('refused'));
+});
+
+test('the only seed with an option outlasts any number without it', () => {
+  const store = new SeedStore();
+  const options: Value = { kind: 'object', fields: [{ key: 'rare', value: UNDEFINED }] };
+  store.add(seed('first'), 10, [], true);
+  store.add({ ...seed(''), call: call(0, 'with an option', options) }, 10, [], true);
+  for (let count = 0; count < 1000; count++) store.add(seed('plain'), 10, [], true);
+  expect(namesOf(store.all)).toContain('with an option');
 });

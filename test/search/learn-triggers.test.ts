@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { Random } from '../../src/generate/random.js';
+import { Triggers } from '../../src/learn/triggers.js';
+import { numberValue } from '../../src/program/value.js';
+import type { Lesson } from '../../src/search/learn-from.js';
+import { learnTriggers } from '../../src/search/learn-triggers.js';
+import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { stateOf } from './states.js';
+
+/** The slice's programs make an image of each width in turn, and the last one ends the slice. */
+function sharedAfter(widths: number[], exit: object): string[] {
+  const entry = exported('blur');
+  const surface = { slowHelpers: new Triggers() };
+  const outcome = { run: { index: widths.length - 1, exit: { phase: 'call', ...exit } } };
+  const lesson = {
+    surface,
+    state: stateOf(entry),
+    slice: sliceFor({ entry }),
+    outcome,
+    random: new Random(),
+  };
+  const programAt = (index: number) => {
+    const focus = call(1, 'blur', ref(0));
+    return { program: { steps: [call(0, 'image', numberValue(widths[index])), focus] }, focus };
+  };
+  learnTriggers(lesson as unknown as Lesson, programAt, new Set());
+  return surface.slowHelpers.list();
+}
+
+test('a size in an earlier call that ends in a stall is avoided by every entry', () => {
+  expect(sharedAfter([2, 8, 4, 50_000], { limit: 'time' })).toEqual(['image 0 number larger']);
+});
+
+test('a size that quick programs have too is not', () => {
+  expect(sharedAfter(Array(9).fill(48_000), { limit: 'time' })).toEqual([]);
+});
+
+test('nor is one that ends in a crash, which another entry may have as well', () => {
+  expect(sharedAfter([2, 8, 4, 50_000], {})).toEqual([]);
+});
