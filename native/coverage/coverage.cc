@@ -1,6 +1,7 @@
 // Follows the supervisor's plan, and reports the blocks that this process is the first to reach.
 #include "coverage/coverage.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sched.h>
 #include <signal.h>
@@ -41,6 +42,7 @@ std::atomic<size_t> code_count{0};
 bool is_tried[kMostBinaries];
 // Until its turn a child must leave the slot alone: the one before it is still writing there.
 bool recording, stopped;
+bool covers_loading;
 uint32_t fresh;
 
 // For signal handlers too. No other handler runs on the thread that holds it, and that thread may take it
@@ -113,7 +115,7 @@ std::vector<Loaded>& loaded = *new std::vector<Loaded>();
 
 int NoteModule(dl_phdr_info* module, size_t, void*) {
   Loaded found{module->dlpi_name, module->dlpi_addr, {}};
-  const bool is_target = IsTargetAddress(reinterpret_cast<uintptr_t>(module->dlpi_phdr));
+  const bool is_target = covers_loading || IsTargetAddress(reinterpret_cast<uintptr_t>(module->dlpi_phdr));
   if (is_target && stat(module->dlpi_name, &found.file) == 0) loaded.push_back(found);
   return 0;
 }
@@ -175,12 +177,27 @@ void Sync(const Napi::CallbackInfo&) {
   Follow();
 }
 
+// Node runs an addon's initialiser right after `dlopen`, which is before the addon can be adopted.
+void* OpenAndArm(const char* path, int flags) {
+  void* handle = dlopen(path, flags);
+  if (handle) Adopt();
+  return handle;
+}
+
+// coverLoading()
+void CoverLoading(const Napi::CallbackInfo&) {
+  recording = covers_loading = true;
+  // An addon's own calls stay as they are, since the caller decides where `dlopen` looks.
+  HookHostImport("dlopen", reinterpret_cast<void*>(OpenAndArm));
+}
+
 // stopCoverage()
 void StopFromJavaScript(const Napi::CallbackInfo&) { Stop(); }
 
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("startCoverage", Napi::Function::New<Start>(env));
   exports.Set("syncCoverage", Napi::Function::New<Sync>(env));
+  exports.Set("coverLoading", Napi::Function::New<CoverLoading>(env));
   exports.Set("stopCoverage", Napi::Function::New<StopFromJavaScript>(env));
 }
 

@@ -147,6 +147,18 @@ void HookImport(Scope scope, const char* name, void* hook) {
   });
 }
 
+void HookHostImport(const char* name, void* hook) {
+  EachModule([&](const dl_phdr_info& module) {
+    // Node is the executable, or else a library that it links to.
+    if (module.dlpi_name[0] && !strstr(module.dlpi_name, "/libnode.so")) return false;
+    EachImport(module, [&](const char* imported, void** slot) {
+      if (strcmp(imported, name) == 0)
+        Overwrite(module, reinterpret_cast<uintptr_t*>(slot), reinterpret_cast<uintptr_t>(hook));
+    });
+    return false;
+  });
+}
+
 void AfterAdoption(void (*listener)()) { state.listeners.push_back(listener); }
 
 void* RedirectHostSymbol(const char* name, void* hook) {

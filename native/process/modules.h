@@ -24,6 +24,9 @@ enum class Scope { kTarget, kAll };
 // one name, that for kTarget holds in target modules.
 void HookImport(Scope scope, const char* name, void* hook);
 
+// The same, for the calls that Node itself makes.
+void HookHostImport(const char* name, void* hook);
+
 // Runs after each adoption.
 void AfterAdoption(void (*listener)());
 

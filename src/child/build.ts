@@ -35,6 +35,9 @@ function throwOnPurpose(): never {
   throw new Error('thrown on purpose');
 }
 
+export const withLength = <Made extends object>(made: Made, value: number | undefined): Made =>
+  value ? Object.defineProperty(made, 'length', { value }) : made;
+
 export function resolveKey(holder: unknown, key: Key): string | symbol {
   if (typeof key === 'string') return key;
   for (let link: unknown = holder; link; link = Object.getPrototypeOf(link)) {
@@ -66,6 +69,17 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
       }
       return result === 'throw' ? throwOnPurpose() : result && build(result, scope);
     };
+  }
+
+  function callback({ steps, result, arity, generator }: Value & { kind: 'callback' }, scope: Scope): object {
+    const react = reaction(steps, result, scope);
+    const made = generator
+      ? function* () {
+          const yielded = react();
+          if (result) yield yielded;
+        }
+      : react;
+    return withLength(made, arity);
   }
 
   function object(fields: Field[], scope: Scope): object {
@@ -127,7 +141,7 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
       case 'object':
         return object(value.fields, scope);
       case 'callback':
-        return reaction(value.steps, value.result, scope);
+        return callback(value, scope);
       case 'done':
         return scope.done;
       case 'proxy':

@@ -6,7 +6,7 @@ import type { Probe } from '../probe/probe.js';
 import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { messageOf } from './behaviour.js';
-import { resolveKey, type Scope } from './build.js';
+import { resolveKey, withLength, type Scope } from './build.js';
 import { isNative, type Callable } from './functions.js';
 import type { Watcher } from '../protocol/watcher.js';
 
@@ -102,8 +102,8 @@ export class Caller {
       const value = call.args[this.position]!;
       const built = build(value, scope);
       args.push(
-        value.kind === 'callback'
-          ? this.listenTo(built as () => unknown, (outcome.reply ??= { slot }))
+        value.kind === 'callback' && !value.generator
+          ? withLength(this.listenTo(built as () => unknown, (outcome.reply ??= { slot })), value.arity)
           : built,
       );
     }

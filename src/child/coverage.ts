@@ -2,6 +2,7 @@ export interface CoverageProbe {
   /** Closes the descriptor. Undefined where this processor has no coverage. */
   startCoverage(descriptor: number, slot: number): Uint32Array | undefined;
   syncCoverage(): void;
+  coverLoading(): void;
   stopCoverage(): void;
   hookComparisons(): ArrayBuffer;
 }
@@ -9,6 +10,8 @@ export interface CoverageProbe {
 export interface ChildCoverage {
   /** Arms what the supervisor has published, and reports hits from now on. Once a slice, when its turn has come. */
   sync(): void;
+  /** Before the target loads: arms each binary as soon as it is mapped, so that its initialisation counts. */
+  coverLoading(): void;
   /** Gives the addon its own code back, for the rest of this process. */
   stop(): void;
   /** Its one element counts the blocks that this process was the first to reach. */
@@ -26,6 +29,7 @@ const OPERAND = 64;
 const nothing = () => {};
 const NO_COVERAGE: ChildCoverage = {
   sync: nothing,
+  coverLoading: nothing,
   stop: nothing,
   fresh: new Uint32Array(1),
   recordComparisons: nothing,
@@ -49,6 +53,7 @@ export function startCoverage(probe: CoverageProbe, descriptor: number, slot: nu
     fresh,
     // Bound, so that no child has to compile it.
     sync: probe.syncCoverage.bind(probe),
+    coverLoading: () => probe.coverLoading(),
     stop: () => probe.stopCoverage(),
     recordComparisons(on) {
       head[ON] = Number(on);

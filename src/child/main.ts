@@ -56,6 +56,9 @@ async function runAlone(job: Job): Promise<void> {
   } else if (job.type === 'usage') {
     limitDeviceMemory(child);
     await (await import('./usage/run-scripts.js')).runScripts(child, job);
+  } else if (job.type === 'load') {
+    createInstruments(child, []).coverage?.coverLoading();
+    await loadModules(launch.moduleSet);
   } else if (job.type === 'inspect') {
     limitDeviceMemory(child);
     if (!journal.send(await inspect(child, job.avoid, job.prefixes)))

@@ -31,6 +31,8 @@ export interface Coverage {
   takeGain(slot: number, entries?: Visitor[]): Gain;
   /** How many blocks have been reached. */
   total(): number;
+  /** How many blocks have been given a breakpoint so far. */
+  armedCount(): number;
   close(): void;
 }
 
@@ -117,6 +119,7 @@ export function openCoverage(path: string): Coverage {
       );
     },
     total: () => total,
+    armedCount: () => armed,
     close: () => file.close(),
   };
 }

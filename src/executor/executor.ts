@@ -145,7 +145,7 @@ export class Executor implements SliceExecutor {
     if (this.closed) throw new ExecutorClosed();
     const { config, journal } = this;
     const { confinement, ...command } = commandFor(config, this.folders, nodeArgs, !job && !preload, cuda);
-    const coverage = job ? undefined : config.coverage?.descriptor;
+    const coverage = job && job.type !== 'load' ? undefined : config.coverage?.descriptor;
     const launch: Launch = {
       probe: config.probe?.addon,
       confinement,

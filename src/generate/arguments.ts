@@ -7,7 +7,15 @@ import { drawBytes, retuneBytes, retuneText } from './data.js';
 import type { Draft } from './draft.js';
 import { retuneNumber } from './numbers.js';
 import type { Advice, Seed } from './slice.js';
-import { drawFamily, drawHandle, drawShape, drawValue, drawWrong, UNKNOWN } from './values.js';
+import {
+  drawFamily,
+  drawHandle,
+  drawShape,
+  drawValue,
+  drawWrong,
+  UNKNOWN,
+  withOtherResult,
+} from './values.js';
 
 const shapeIn = <Type extends Shape['type']>(slot: Slot, type: Type) =>
   slot.shapes.find((shape) => shape.type === type) as (Shape & { type: Type }) | undefined;
@@ -74,6 +82,8 @@ export function retune(draft: Draft, old: Value, slot: Slot, wrong: boolean, dep
       const shape = shapeIn(slot, old.kind);
       return shape ? drawShape(draft, shape, depth) : drawFamily(draft, old.kind, depth);
     }
+    case 'callback':
+      return random.chance(0.5) ? withOtherResult(draft, old, depth) : drawValue(draft, slot, depth);
     case 'done':
       return random.chance(0.7) ? old : drawFamily(draft, 'function', depth);
     default:

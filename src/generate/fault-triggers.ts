@@ -71,7 +71,7 @@ function atEachPlace(args: Value[], reaction: Reaction): { place: string; args: 
   return placesOf(args).flatMap(({ path, value }) => {
     if (value.kind === 'done') return put(path, '()', callback(undefined));
     if (value.kind === 'callback')
-      return put(path, '()', callback(value.result === 'throw' ? UNDEFINED : value.result));
+      return put(path, '()', { ...value, ...callback(value.result === 'throw' ? UNDEFINED : value.result) });
     if (value.kind === 'object')
       return value.fields.map((field, at) =>
         put(path, `get ${field.key}`, {

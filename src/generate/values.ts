@@ -44,6 +44,19 @@ const UNLIKELY = times({
   bigint: 1,
 });
 
+const RESULTS = times({
+  number: 3,
+  string: 3,
+  bytes: 2,
+  boolean: 2,
+  null: 2,
+  bigint: 1,
+  array: 1,
+  object: 1,
+});
+
+type Callback = Value & { kind: 'callback' };
+
 const NAMES: [RegExp, Family][] = [
   [/^(cb|fn|done)$|callback|listener|handler/i, 'function'],
   [/^opts?$|options|config|settings/i, 'object'],
@@ -151,10 +164,19 @@ function drawFunction(draft: Draft, depth: number): Value {
   const { random } = draft;
   if (depth === 0 && random.chance(draft.slice.focus.callsBack ? 0.8 : 0)) return { kind: 'done' };
   if (depth === 0 && draft.rarely(30)) return { kind: 'done' };
-  const roll = random.below(8);
-  if (roll < 5 || depth >= DEEPEST) return { kind: 'callback' };
-  const result = random.pick<Family>(['number', 'string', 'boolean', 'null', 'bytes']);
-  return { kind: 'callback', result: roll === 5 ? 'throw' : drawFamily(draft, result, depth + 1) };
+  const plain: Callback = random.chance(0.8)
+    ? { kind: 'callback' }
+    : { kind: 'callback', arity: 1 + random.below(3) };
+  if (random.chance(0.08)) plain.generator = true;
+  return random.chance(5 / 8) ? plain : withOtherResult(draft, plain, depth);
+}
+
+export function withOtherResult(draft: Draft, callback: Callback, depth: number): Value {
+  if (depth >= DEEPEST) return callback;
+  const { random } = draft;
+  // A generator mostly gives rows.
+  const family = callback.generator && random.chance(0.5) ? 'array' : random.pick(RESULTS);
+  return { ...callback, result: random.chance(0.25) ? 'throw' : drawFamily(draft, family, depth + 1) };
 }
 
 export function drawShape(draft: Draft, shape: Shape, depth: number, name?: string): Value {

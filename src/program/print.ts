@@ -62,9 +62,14 @@ export function printStatements(program: Program): string[] {
       case 'oddity':
         return ODDITIES[of.name] ?? 'undefined';
       case 'callback': {
-        const last = of.result === 'throw' ? THROW : of.result && `return ${value(of.result)};`;
+        const last =
+          of.result === 'throw'
+            ? THROW
+            : of.result && `${of.generator ? 'yield' : 'return'} ${value(of.result)};`;
         const body = [of.steps?.length ? `${block(of.steps)};` : '', last].filter(Boolean).join(' ');
-        return body ? `() => { ${body} }` : '() => {}';
+        const parameters = Array.from({ length: of.arity ?? 0 }, (_, at) => `_${at + 1}`).join(', ');
+        const head = of.generator ? `function* (${parameters})` : `(${parameters}) =>`;
+        return body ? `${head} { ${body} }` : `${head} {}`;
       }
       case 'forged':
         return `Object.create(${value(of.prototype)})`;

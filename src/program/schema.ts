@@ -5,7 +5,7 @@ import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './find
 import { ODDITY_NAMES } from './oddities.js';
 import { MISUSES, type Call, type Program, type Step } from './program.js';
 import type { Shape, Slot } from './shape.js';
-import { VIEW_WIDTHS, type Value, type View } from './value.js';
+import { MOST_ARITY, VIEW_WIDTHS, type Value, type View } from './value.js';
 
 const count = z.int().nonnegative();
 const hex = z.string().regex(/^(?:[0-9a-f]{2})*$/);
@@ -42,6 +42,8 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
     kind('proxy').extend({ target: valueSchema }),
     kind('oddity').extend({ name: z.enum(ODDITY_NAMES) }),
     kind('callback').extend({
+      arity: count.max(MOST_ARITY).optional(),
+      generator: z.literal(true).optional(),
       steps: steps.optional(),
       result: valueSchema.or(z.literal('throw')).optional(),
     }),

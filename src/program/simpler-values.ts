@@ -1,3 +1,4 @@
+import { omit } from '../support/omit.js';
 import { shorterTexts } from './shorter-texts.js';
 import { bytesIn, textIn, withContent, type Content } from './text.js';
 import {
@@ -133,8 +134,9 @@ export function* simplerValues(value: Value): Generator<Value> {
       return;
     }
     case 'callback':
-      if (value.steps || value.result) yield { kind: 'callback' };
-      if (value.steps && value.result) yield { kind: 'callback', steps: value.steps };
+      if (value.steps || value.result || value.arity || value.generator) yield { kind: 'callback' };
+      if (value.result && (value.steps || value.arity || value.generator)) yield omit(value, 'result');
+      if (value.arity && (value.steps || value.result || value.generator)) yield omit(value, 'arity');
       for (const index of value.steps?.keys() ?? []) yield { ...value, steps: without(value.steps!, index) };
       return;
     case 'proxy':

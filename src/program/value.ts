@@ -42,6 +42,8 @@ export interface Reaction {
   result?: Value | 'throw';
 }
 
+export const MOST_ARITY = 16;
+
 export interface Field {
   key: string;
   value: Value;
@@ -65,7 +67,8 @@ export type Value =
   | { kind: 'proxy'; target: Value }
   /** One of the awkward values in `oddities.ts`. */
   | { kind: 'oddity'; name: string }
-  | ({ kind: 'callback' } & Reaction)
+  /** `arity` is its `length`. A `generator` reacts when it is iterated, and yields its result. */
+  | ({ kind: 'callback'; arity?: number; generator?: true } & Reaction)
   /** The callback that a step with `wait: 'callback'` waits for. */
   | { kind: 'done' }
   /** An object that inherits from `prototype` but that no constructor made. */

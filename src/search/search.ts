@@ -14,6 +14,7 @@ import { OmittedOptions } from './seeds/omitted-options.js';
 import { paced } from './seeds/paced.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { queued } from './seeds/queued.js';
+import { RegisteredNames } from './seeds/registered-names.js';
 import type { SeedSource } from './seeds/seed-source.js';
 import { SiblingTriggers } from './seeds/sibling-triggers.js';
 import { SiblingValues } from './seeds/sibling-values.js';
@@ -63,6 +64,7 @@ export class Search {
         new Splices(),
         new OmittedOptions(),
         new SwappedWords(),
+        new RegisteredNames(),
       ]),
     ];
     this.wiring = new WiringTests(target, session.target);

@@ -80,7 +80,7 @@ export class CallLog {
     this.send(logged);
     let hasReturned = false;
     const watched = args.map((argument, at) =>
-      values[at]!.kind === 'callback'
+      values[at]!.kind === 'callback' && !values[at].generator
         ? this.watchCallback(argument as Callable, logged, at, () => hasReturned)
         : argument,
     );
@@ -180,7 +180,11 @@ export class CallLog {
 
   /** The callback runs in the middle of a call, so a program must do what it does. */
   private runReaction(outer: RecordedCall, position: number, run: () => unknown): unknown {
-    const reaction: Value & { kind: 'callback' } = { kind: 'callback', steps: [] };
+    const reaction: Value & { kind: 'callback' } = {
+      ...outer.call.args[position],
+      kind: 'callback',
+      steps: [],
+    };
     outer.call.args[position] = reaction;
     const before = this.reentry;
     this.reentry = { outer, steps: reaction.steps! };

@@ -2,6 +2,7 @@
 import { types } from 'node:util';
 import { describeValue } from '../../program/describe.js';
 import {
+  MOST_ARITY,
   stringValue,
   UNDEFINED,
   VIEW_WIDTHS,
@@ -35,6 +36,17 @@ function describeText(text: string): Value {
     : stringValue(text.slice(0, MOST_RECORDED_BYTES));
 }
 
+function describeCallback(callback: object): Value {
+  const length = ownValue(callback, 'length');
+  const isUsual =
+    typeof length === 'number' && Number.isInteger(length) && length > 0 && length <= MOST_ARITY;
+  return {
+    kind: 'callback',
+    ...(isUsual && { arity: length }),
+    ...(types.isGeneratorFunction(callback) && { generator: true }),
+  };
+}
+
 export function describeArgument(argument: unknown, handles: Handles, paths: Paths): Value {
   let parts = 0;
 
@@ -58,6 +70,7 @@ export function describeArgument(argument: unknown, handles: Handles, paths: Pat
     const known = handles.get(part);
     if (known) return known.value;
     if (typeof part === 'string') return paths.describe(part) ?? describeText(part);
+    if (typeof part === 'function' && !types.isProxy(part)) return describeCallback(part);
     if (typeof part === 'symbol') return { kind: 'oddity', name: 'symbol' };
     return typeof part === 'object' && part !== null ? describeObject(part, depth) : describeValue(part);
   }

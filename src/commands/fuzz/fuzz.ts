@@ -15,6 +15,7 @@ import { UsageError } from '../../support/usage-error.js';
 import { namedFiles } from '../../usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
+import { coverLoading } from './cover-loading.js';
 import { keepReporting } from './keep-reporting.js';
 import type { FuzzLoop } from './loop.js';
 import { withReach } from './measure-reach.js';
@@ -94,6 +95,9 @@ export async function fuzz(
       await loop.begin();
       if (remote) loop.waitFor(remote.work()).catch(fail);
       await Promise.all(session.executors.map((executor) => run.work(executor).catch(fail)));
+      // A package may load its binary only when it is first used.
+      const loadsAll = surfaceNamed(targetState, 'native')?.spec ?? spec;
+      if (coverage && loadsAll) await coverLoading(session.executors[0]!, loadsAll, coverage);
     } catch (error) {
       fail(error);
     }

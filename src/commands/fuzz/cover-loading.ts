@@ -1,0 +1,17 @@
+// The search watches only calls. What an addon runs as it loads has been tested too, and is counted here.
+import type { Coverage } from '../../coverage/coverage.js';
+import type { LaunchSpec } from '../../executor/executor-config.js';
+import type { Executor } from '../../executor/executor.js';
+import { START_MS } from '../../executor/watchdog.js';
+
+/** In a large binary the first load shows which functions run, and the second which of their blocks. */
+const LOADS = 2;
+
+export async function coverLoading(executor: Executor, spec: LaunchSpec, coverage: Coverage): Promise<void> {
+  for (let load = 0; load < LOADS; load++) {
+    const armedBefore = coverage.armedCount();
+    await executor.runFresh(spec, { type: 'load', names: [] }, START_MS);
+    coverage.takeGain(executor.index);
+    if (coverage.armedCount() === armedBefore) return;
+  }
+}
