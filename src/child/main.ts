@@ -15,6 +15,8 @@ import { warmUp } from './warm-up.js';
 import { loadWatchers } from './watchers.js';
 import { Worker } from './work.js';
 
+const LINGERING_MS = 50;
+
 const child = startChild();
 const { launch, probe, journal } = child;
 const reallyExit = (Reflect.get(process, 'reallyExit') as (status: number) => never).bind(process);
@@ -49,6 +51,12 @@ async function openWorker(child: Child, { modules, instruments }: Prepared): Pro
   return new Worker(child, { modules, factories }, instruments);
 }
 
+/** As a user's process does, which runs the addon's clean-up. It returns only if the addon keeps the process alive. */
+function endByItself(): Promise<void> {
+  clearInterval(keepAlive);
+  return new Promise((resolve) => setTimeout(resolve, LINGERING_MS).unref());
+}
+
 async function runAlone(job: Job): Promise<void> {
   if (job.type === 'config') {
     const { describeConfig } = await import('./config-describe.js');
@@ -59,6 +67,7 @@ async function runAlone(job: Job): Promise<void> {
   } else if (job.type === 'load') {
     createInstruments(child, []).coverage?.coverLoading();
     await loadModules(launch.moduleSet);
+    await endByItself();
   } else if (job.type === 'inspect') {
     limitDeviceMemory(child);
     if (!journal.send(await inspect(child, job.avoid, job.prefixes)))
@@ -117,6 +126,6 @@ function leave(): void {
 }
 
 // An await that nothing answers would otherwise end the process as if the addon had.
-setInterval(() => undefined, 2 ** 30);
+const keepAlive = setInterval(() => undefined, 2 ** 30);
 stayAlive();
 void (launch.job ? runAlone(launch.job) : serve(probe!)).catch(complain).then(leave);

@@ -139,7 +139,7 @@ export function changeCount(draft: Draft, args: Value[], params: Slot[]): Value[
 
 function advised(
   draft: Draft,
-  { families, numbers, words }: Advice,
+  { families, numbers, words, generator, elements }: Advice,
   old: Value,
   slot: Slot,
   depth: number,
@@ -149,6 +149,13 @@ function advised(
   const number = numbers.length > 0 && random.chance(0.8) ? random.pick(numbers) : undefined;
   const size =
     number !== undefined && Number.isInteger(number) && number >= 0 && number <= 65536 ? number : undefined;
+  if (generator && family === 'function')
+    return withOtherResult(draft, { kind: 'callback', generator }, depth);
+  if (elements && family === 'array' && size === undefined)
+    return {
+      kind: 'array',
+      items: Array.from({ length: 1 + random.below(2) }, () => drawFamily(draft, elements, depth + 1)),
+    };
   if (size !== undefined && family === 'bytes')
     return drawBytes(draft, old.kind === 'bytes' ? old.view : undefined, [size]);
   if (size !== undefined && size < 64 && family === 'array')
@@ -185,7 +192,11 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   const misfits = places.filter(({ path, value }) => !fits(value, slotAt(params, path)));
   let path: Path =
     places.length > 0 && random.chance(0.8) ? random.pick(places).path : [Math.min(args.length, 15)];
-  if (frontier && random.chance(0.6)) path = frontier;
+  const named = places.filter(
+    (place) => advice?.words.includes(String(place.path.at(-1))) && place.path.length > 1,
+  );
+  if (named.length > 0 && random.chance(0.6)) path = random.pick(named).path;
+  else if (frontier && random.chance(0.6)) path = frontier;
   else if (advice?.position !== undefined && random.chance(0.7)) path = [advice.position];
   else if (misfits.length > 0 && random.chance(0.6)) path = random.pick(misfits).path;
   const slot = slotAt(params, path);

@@ -34,6 +34,9 @@ export interface Advice {
   /** The argument that it speaks of. */
   position?: number;
   families: Family[];
+  /** It asks for a generator function, or for an array of these. */
+  generator?: true;
+  elements?: Family;
   numbers: number[];
   words: string[];
 }

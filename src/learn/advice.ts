@@ -57,7 +57,11 @@ export function adviceIn(
   const keys = identifiers.flatMap((name) => (name.includes('.') ? name.split('.').slice(1) : []));
   const named =
     /(?:missing|required?) (?:field |option |property )?(\w+)|(\w+) is (?:missing|required)/i.exec(demand);
+  const plural = /\b(?:array|list) of (\w+?)s?\b/i.exec(demand)?.[1];
+  const elements = FAMILY_WORDS.find(([pattern]) => plural && pattern.test(plural))?.[1];
   return {
+    ...(/generator/i.test(demand) && { generator: true }),
+    ...(elements && { elements }),
     position: positionIn(demand, names),
     families: FAMILY_WORDS.filter(([pattern]) => pattern.test(demand)).map(([, family]) => family),
     numbers: [...new Set(numbers)].filter(Number.isFinite).slice(0, 8),

@@ -10,7 +10,7 @@ export type Job = { names: string[] } & (
   | { type: 'config'; file: string; seed: number }
   /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
   | { type: 'inspect'; avoid: number[]; prefixes: string[] }
-  /** The target is only loaded, with coverage from its first instruction. */
+  /** The target is only loaded and cleaned up, with coverage from its initialiser on. */
   | { type: 'load' }
   | { type: 'slice'; slice: Slice }
   | UsageJob

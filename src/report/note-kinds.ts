@@ -58,6 +58,12 @@ export const NOTE_KINDS: Record<string, KindText> = {
     cause: 'The script detached a buffer that async work was still using.',
     fix: 'Copy the data before the work is queued, or document that callers must leave the buffer alone.',
   },
+  'loaded-library': {
+    title: 'A damaged library was loaded',
+    cause:
+      'The script gave the addon a shared library to load, and the crash is in that library or in the loader.',
+    fix: 'Nothing in the addon needs to change. Load only libraries that you trust.',
+  },
   'types-differ': {
     title: 'Declarations differ from the addon',
     cause: 'The declared types and what the addon exports or accepts do not agree.',

@@ -5,6 +5,7 @@ import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Crash } from '../protocol/crash.js';
 import { AfterClosers } from './seeds/after-closers.js';
+import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
@@ -65,6 +66,7 @@ export class Search {
         new OmittedOptions(),
         new SwappedWords(),
         new RegisteredNames(),
+        new CallbackResults(),
       ]),
     ];
     this.wiring = new WiringTests(target, session.target);

@@ -1,4 +1,5 @@
 // A crash that recurs may still be no fault of the addon.
+import { basename } from 'node:path';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { allCalls, contentsOf } from '../program/walk.js';
 import { crashOf } from '../protocol/outcome.js';
@@ -8,6 +9,9 @@ import { recurs } from './confirm.js';
 import { withDevicePlace } from './device-place.js';
 import { draftNote, LOADING, type Fault, type Verdict } from './verdict.js';
 import type { TriageView } from './view.js';
+
+const ELF_MAGIC = '7f454c46';
+const LOADER = /\bld-(linux|musl|[\d.]+so)/;
 
 async function isNodesOwn(
   { program, outcome, entry }: Fault,
@@ -35,6 +39,18 @@ function mayBeJavaScripts({ program, outcome }: Fault, view: TriageView): boolea
   return hasPrefix && !allCalls(program.steps).every(({ entry }) => view.isNative(entry));
 }
 
+/** A library is code. Whoever has a damaged one loaded has asked for whatever it does. */
+function isOfLoadedLibrary({ program, outcome }: Fault, view: TriageView): boolean {
+  const libraries = contentsOf(program.steps).values.flatMap((value) =>
+    value.kind === 'path' && value.content?.startsWith(ELF_MAGIC) ? value.name : [],
+  );
+  const modules = outcome.exit.record?.frames.map(({ module }) => module) ?? [];
+  const isLoading = (module: string) => LOADER.test(module) || libraries.includes(basename(module));
+  return (
+    libraries.length > 0 && (modules.some(isLoading) || !modules.some((module) => view.isTarget(module)))
+  );
+}
+
 /** The fault, or the note that it turns out to be. */
 export async function ruleOutFalseAlarms(
   fault: Fault,
@@ -46,6 +62,8 @@ export async function ruleOutFalseAlarms(
   const note = (noteKind: string, why: string) =>
     draftNote(noteKind, `${kind}: ${message}. ${why}`, program, outcome);
   if (mayBeJavaScripts(fault, view)) return { type: 'dismissed', reason: 'written by JavaScript' };
+  if (isOfLoadedLibrary(fault, view))
+    return note('loaded-library', 'The addon was told to load a library, and that is damaged.');
   const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
   if (isMemory && view.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
   const detaches = contentsOf(program.steps).steps.some(({ op }) => op === 'detach' || op === 'resize');

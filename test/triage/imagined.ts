@@ -33,6 +33,8 @@ export interface Failing {
   output?: string;
   /** The stack holds no frame of the addon. */
   isInNode?: boolean;
+  /** The module that the addon had called when it failed. */
+  inside?: string;
 }
 
 /** `earlier` are the programs that the same child has run. */
@@ -56,7 +58,10 @@ export function crashOutcome(program: Program, failing: Failing, index = 0): Cra
   const { signal = limit ? 'SIGKILL' : 'SIGSEGV', entry = callsOf(program).at(-1)?.entry } = failing;
   const record: CrashRecord = {
     ...{ signal, code: 1, address, stackPointer: 1n << 46n, errno: 0, mainThread: true },
-    frames: [{ module: isInNode ? process.execPath : BINARY, offset: at, start: at & ~0xff }],
+    frames: [
+      ...(failing.inside ? [{ module: failing.inside, offset: 1, start: 0 }] : []),
+      { module: isInNode ? process.execPath : BINARY, offset: at, start: at & ~0xff },
+    ],
     facts: failing.facts ?? (entry && phase === 'call' && !isInNode ? { native: entry } : {}),
   };
   const exit = { signal, limit, record: limit ? undefined : record, output, phase };

@@ -156,3 +156,14 @@ test('whatever the addon does from run to run, a crash gets a verdict and stays 
   await fc.assert(law, { seed: 1, numRuns: 200 });
   expect([...types].sort()).toEqual(['dismissed', 'fault', 'note']);
 });
+
+test.each([
+  ['/lib/ld-linux-x86-64.so.2', { type: 'note', kind: 'loaded-library' }],
+  ['/tmp/repro-a/plugin.so', { type: 'note', kind: 'loaded-library' }],
+  [undefined, { type: 'fault' }],
+])('a crash on a damaged library is a fault only in the addon itself: %s', async (inside, verdict) => {
+  const failing = { ...AT, inside };
+  const program = { steps: [call(0, 'read', { kind: 'path', name: 'plugin.so', content: '7f454c4602' })] };
+  const rule: Rule = (tried) => /plugin\.so.*7f454c46/.test(JSON.stringify(tried)) && failing;
+  expect(await verdictOn(crashIn(program, failing), rule, viewWith())).toMatchObject(verdict);
+});

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { createBuilder } from '../../src/child/build.js';
+import { Draft } from '../../src/generate/draft.js';
+import type { Seed } from '../../src/generate/slice.js';
+import { adviceIn } from '../../src/learn/advice.js';
+import type { Program } from '../../src/program/program.js';
+import { printExcerpt } from '../../src/program/script.js';
+import { numberValue, stringValue, type Value } from '../../src/program/value.js';
+import { CallbackResults } from '../../src/search/seeds/callback-results.js';
+import { RegisteredNames } from '../../src/search/seeds/registered-names.js';
+import type { SurfaceState } from '../../src/search/surface-state.js';
+import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { stateOf } from './states.js';
+
+const oneLine = (program: Program) => printExcerpt(program).replace(/\s+/g, ' ');
+const onDb = (name: string, ...args: Value[]): Seed => ({
+  steps: [call(0, 'open')],
+  handles: [{ id: 0, type: 'Db' }],
+  call: call(1, name, ref(0), ...args),
+  accepted: true,
+  weight: 1,
+});
+
+test('a built callback and its printed form have the same length, and yield the same', () => {
+  const value: Value = { kind: 'callback', arity: 2, generator: true, result: numberValue(7) };
+  const built = createBuilder({} as never)(value, { results: [], ended: false });
+  let printed: unknown;
+  new Function('addon', printExcerpt({ steps: [call(0, 'f', value)] }))({
+    f: (given: unknown) => (printed = given),
+  });
+  for (const callback of [built, printed] as (() => Iterable<number>)[])
+    expect([callback.length, [...callback()]]).toEqual([2, [7]]);
+});
+
+test('a name that a callback was registered under is called in a later text, with its number of arguments', () => {
+  const [define, run] = [stateOf(exported('define')), stateOf(exported('run'))];
+  const proposer = new RegisteredNames();
+  proposer.onAccepted(define, onDb('define', stringValue('twice'), { kind: 'callback', arity: 2 }));
+  const text = stringValue('print abs(5)');
+  run.seeds.add({ ...onDb('run'), call: { ...call(1, 'run', text), holder: ref(0) } }, 1, [], true);
+  const slice = sliceFor({ entry: run.entry });
+  const draft = new Draft({ ...slice, dictionary: { ...slice.dictionary, documents: [text] } });
+  const surface = { entries: new Map([['define', define]]) } as unknown as SurfaceState;
+  const programs = [...proposer.propose(run, surface, draft)].map(oneLine);
+  expect(programs).toContainEqual(expect.stringMatching(/define\(.*'twice'.*run\('print .*twice\(5, 5\)/));
+  expect([...proposer.propose(run, surface, draft)]).toEqual([]);
+});
+
+test("an earlier call's callback gives each sort of result in turn", () => {
+  const [proposer, state] = [new CallbackResults(), stateOf(exported('run'))];
+  const steps = [call(0, 'define', { kind: 'callback', arity: 1 })];
+  proposer.onAccepted(state, { ...onDb('run'), steps, call: call(1, 'run') });
+  const programs = [...proposer.propose(state)].map(oneLine);
+  for (const body of ['throw new Error', 'return null', 'return [1, 1]'])
+    expect(programs).toContainEqual(expect.stringContaining(`define((_1) => { ${body}`));
+});
+
+test('an error can ask for a generator, or for what an array holds', () => {
+  const advice = (message: string) => adviceIn(message, [], new Map());
+  expect(advice('"rows" should be a generator function')).toMatchObject({ generator: true, words: ['rows'] });
+  expect(advice('"names" should be an array of strings').elements).toBe('string');
+});
