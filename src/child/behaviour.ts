@@ -37,6 +37,15 @@ export function refusalKey(message: string): number {
   return key;
 }
 
+/** An error that quotes an argument would otherwise be a new one for each. */
+export function withoutQuotedArguments(message: string, { args }: Call): string {
+  let rest = message;
+  for (const arg of args)
+    if (arg.kind === 'string' && rest.includes(arg.value))
+      rest = rest.replace(`"${arg.value}"`, '').replace(`'${arg.value}'`, '');
+  return rest;
+}
+
 export function resultCode(result: unknown): number {
   switch (typeof result) {
     case 'number':

@@ -9,7 +9,7 @@ import { placesOf, type Path } from '../program/places.js';
 import type { Call, Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { hashText } from '../support/hash.js';
-import { acceptedKeys, messageOf, refusalKey } from './behaviour.js';
+import { acceptedKeys, messageOf, refusalKey, withoutQuotedArguments } from './behaviour.js';
 import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
 import { harvestOf, type ProductFinder } from './products.js';
@@ -78,11 +78,11 @@ export class Observer {
     const refusal = failed ? messageOf(outcome.threw ? result : answer![0]) : undefined;
     this.size = sizeOf(program);
     if (refusal === undefined) acceptedKeys(call, result, this.see);
-    else this.see(this.countRefusal(refusal));
+    else this.see(this.countRefusal(refusal, call));
     if (answer) this.see(ANSWER_KEYS.awaited[failed ? 'error' : 'result']);
     else if (reply?.first && !failed) this.see(ANSWER_KEYS.other[reply.first]);
     // The search still builds on such a call: what it returned and the work that it started are real.
-    if (!failed && reply?.message !== undefined) this.countRefusal(reply.message);
+    if (!failed && reply?.message !== undefined) this.countRefusal(reply.message, call);
     const trace = traced ? this.child.journal.readTrace() : undefined;
     if (trace) for (const question of questionsIn(trace)) this.see(hashText(question));
     for (const [, key] of this.reads) this.see(hashText(key));
@@ -122,8 +122,8 @@ export class Observer {
     this.isNew = false;
   }
 
-  private countRefusal(message: string): number {
-    const key = refusalKey(message);
+  private countRefusal(message: string, call: Call): number {
+    const key = refusalKey(withoutQuotedArguments(message, call));
     const counted = this.refusals.get(key);
     if (counted) counted[1]++;
     else if (this.refusals.size < MOST_REFUSALS) this.refusals.set(key, [message, 1]);

@@ -195,7 +195,12 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   const named = places.filter(
     (place) => advice?.words.includes(String(place.path.at(-1))) && place.path.length > 1,
   );
+  const holders =
+    advice?.words.length && advice.families.includes('object')
+      ? places.filter(({ value }) => value.kind === 'object')
+      : [];
   if (named.length > 0 && random.chance(0.6)) path = random.pick(named).path;
+  else if (holders.length > 0 && random.chance(0.5)) path = random.pick(holders).path;
   else if (frontier && random.chance(0.6)) path = frontier;
   else if (advice?.position !== undefined && random.chance(0.7)) path = [advice.position];
   else if (misfits.length > 0 && random.chance(0.6)) path = random.pick(misfits).path;

@@ -20,6 +20,12 @@ const optionsOf = ({ accepted, call }: Seed): string[] =>
     ? placesOf(call.args).flatMap(({ path }) => (path.length <= DEEPEST_OPTION ? path.join('.') : []))
     : [];
 
+/** An error that names an option shows that an object is taken there, whatever else has been accepted in its place. */
+const isAskedForOption = ({ advice, call }: Seed): boolean =>
+  !!advice?.words.length &&
+  advice.families.includes('object') &&
+  call.args.some(({ kind }) => kind === 'object');
+
 /** The programs that are kept for one entry. */
 export class SeedStore {
   /** The size of the smallest program that shows each behaviour. */
@@ -76,7 +82,7 @@ export class SeedStore {
     const fewestSteps = this.accepted[0]?.steps.length ?? Infinity;
     return this.kept.flatMap(({ seed, newCode }, at) => {
       const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
-      const fits = isWellTyped(seed) && !seed.call.self;
+      const fits = (isWellTyped(seed) || isAskedForOption(seed)) && !seed.call.self;
       const worth = seed.accepted
         ? fits && (newCode || !isUnanswered(seed))
           ? 6
