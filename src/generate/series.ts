@@ -10,7 +10,7 @@ import { changeDocument, hasDocument } from './documents.js';
 import { Draft } from './draft.js';
 import { Random } from './random.js';
 import { hasDone } from './sequences.js';
-import type { Generated, Seed, Series, Slice } from './slice.js';
+import type { Generated, Seed, Series } from './slice.js';
 
 /** Past the point where anything dear is drawn. */
 const LATE = 100_000;

@@ -1,3 +1,4 @@
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
@@ -15,7 +16,6 @@ export async function minimise(
   view: TriageView,
   mayContinue: () => boolean,
 ): Promise<FailingProgram> {
-  let { outcome } = start;
   const misuse = misuseIn(start, view);
   const runningIn = ({ exit }: CrashOutcome) => exit.record?.facts?.native;
   const isUnset = ({ exit }: CrashOutcome) => !start.misuse && isThroughUnsetPointer(exit.record);
@@ -27,25 +27,41 @@ export async function minimise(
       ? runningIn(other) === runningIn(start.outcome)
       : other.diagnosis.site === start.outcome.diagnosis.site);
 
-  async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
-    for (let rest = candidates.filter((program) => view.mayRun(program)); rest.length > 0 && mayContinue();) {
-      const scripted = rest.findIndex(({ ending }) => ending);
-      const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
-      const found = await (batch.length === 1 ? attempt(reproducer, batch[0]!) : inFork(reproducer, batch));
-      const at = found
-        ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1)
-        : batch.length - 1;
-      // An earlier candidate may have done the damage.
-      const alone = at > 0 && isSame(batch[at]!, found) ? await attempt(reproducer, batch[at]!) : found;
-      if (isSame(batch[at]!, alone)) {
-        outcome = alone;
-        return batch[at];
+  /** An earlier candidate of a batch may have done the damage. With `isCareful`, each that fails is run again alone. */
+  async function shrunk(isCareful: boolean): Promise<FailingProgram & { hasFailedAlone: boolean }> {
+    let { outcome } = start;
+    let hasFailedAlone = true;
+    async function firstFailing(candidates: Program[]): Promise<Program | undefined> {
+      for (
+        let rest = candidates.filter((program) => view.mayRun(program));
+        rest.length > 0 && mayContinue();
+      ) {
+        const scripted = rest.findIndex(({ ending }) => ending);
+        const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
+        const found = await (batch.length === 1 ? attempt(reproducer, batch[0]!) : inFork(reproducer, batch));
+        const at = found
+          ? Math.min(batch.length === 1 ? 0 : found.run.index, batch.length - 1)
+          : batch.length - 1;
+        const runsAgain = isCareful && at > 0 && isSame(batch[at]!, found);
+        const again = runsAgain ? await attempt(reproducer, batch[at]!) : found;
+        if (isSame(batch[at]!, again)) {
+          outcome = again;
+          hasFailedAlone = runsAgain || at === 0;
+          return batch[at];
+        }
+        rest = rest.slice(at + 1);
       }
-      rest = rest.slice(at + 1);
+      return undefined;
     }
-    return undefined;
+    const program = await shrink(start.program, firstFailing, mayContinue);
+    return { program, outcome, hasFailedAlone };
   }
 
-  const program = await shrink(start.program, firstFailing, mayContinue);
+  // Damage to memory often outlasts its program. Other faults seldom do, so for them one check at the end is enough.
+  const { hasFailedAlone, ...small } = await shrunk(MEMORY_KINDS.includes(start.outcome.diagnosis.kind));
+  if (hasFailedAlone) return small;
+  const alone = await attempt(reproducer, small.program);
+  if (isSame(small.program, alone)) return { program: small.program, outcome: alone };
+  const { program, outcome } = await shrunk(true);
   return { program, outcome };
 }

@@ -65,6 +65,12 @@ describe.skipIf(process.arch !== 'x64')(
       expect(record).toContain(`DA:${lineOf('library.c', '// never reached')},0\n`);
     });
 
+    test('code that runs only as the addon loads counts as reached', () => {
+      const records = readOutput(run, 'coverage.lcov').split('end_of_record\n');
+      const record = records.find((text) => text.includes(`SF:${sourceOf('linked.c')}\n`));
+      expect(record).toContain(`DA:${lineOf('linked.c', '// only at load')},1\n`);
+    });
+
     test('a part that was never reached has its branch, its entry and the code that it calls in the library', () => {
       const part = run.report.coverage!.unreached!.find(({ compares }) => compares.includes('7341'));
       expect(part).toMatchObject({

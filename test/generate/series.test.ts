@@ -29,7 +29,10 @@ test('other entries change the objects between the calls, but none closes them',
   const between = indices
     .map(programsOf(sliceWith(BOLD)))
     .flatMap(({ program }) => callsOf(program).slice(2, -1));
-  expect(new Set(between.map(({ entry }) => entry))).toEqual(new Set(['Db#open']));
+  const moved = (entries: { entry: string }[]) =>
+    entries.map(({ entry }) => entry).filter((name) => name.startsWith('Db#'));
+  expect(moved(sliceWith(BOLD).moves.map(({ call }) => call))).toContain('Db#close');
+  expect(new Set(moved(between))).toEqual(new Set(['Db#open']));
 });
 
 test('a careful series varies the bytes, and keeps their type and size', () => {

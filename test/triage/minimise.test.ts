@@ -33,12 +33,18 @@ test('does not slip to a fault at another site', async () => {
   expect(outcome.diagnosis.site).toBe('segfault addon.node+0x110');
 });
 
-test('takes no candidate that fails only after others in its child', async () => {
-  const rule: Rule = (program, { earlier }) =>
-    ((calls(program, 'open') && calls(program, 'read')) || earlier.length > 0) && AT;
-  const { program } = await minimised(programCalling('a', 'open', 'b', 'read'), rule);
-  expect(entriesIn(program)).toEqual(['open', 'read']);
-});
+test.each([AT, { ...AT, signal: 'SIGFPE' }])(
+  'takes no candidate that fails only after others in its child (%#)',
+  async (failing) => {
+    const rule: Rule = (program, { earlier }) =>
+      ((calls(program, 'open') && calls(program, 'read')) || earlier.length > 0) && failing;
+    const start = crashIn(programCalling('a', 'open', 'b', 'read'), failing);
+    expect(entriesIn((await minimise(start, imagined(rule), viewWith(), always)).program)).toEqual([
+      'open',
+      'read',
+    ]);
+  },
+);
 
 test('never runs a candidate that calls a deprecated overload', async () => {
   const hasArgument = (program: Program) => callsOf(program).every(({ args }) => args.length > 0);

@@ -14,4 +14,4 @@ FUNCTION(grade) {
   return number(env, classify(value));
 }
 
-EXPORTS(METHOD("grade", grade))
+EXPORTS(METHOD("grade", grade))  // only at load
