@@ -52,7 +52,13 @@ export class Slicer {
     private readonly random: Random,
   ) {}
 
-  cut(surface: SurfaceState, state: EntryState, extent: Extent): { slice: Slice; names: string[] } {
+  /** A slice that `isThorough` is no series, and varies as much as an entry's first. */
+  cut(
+    surface: SurfaceState,
+    state: EntryState,
+    extent: Extent,
+    isThorough: boolean,
+  ): { slice: Slice; names: string[] } {
     const { random } = this;
     const { entry, signature, seeds: store } = state;
     const { techniques, checks, probe } = this.executorConfig;
@@ -65,7 +71,7 @@ export class Slicer {
       .weighted(isWellTyped)
       .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
-    const mayRepeat = state.queued.length === 0 && !isCloser(entry.name);
+    const mayRepeat = !isThorough && state.queued.length === 0 && !isCloser(entry.name);
     const series = state.mix.next(mayRepeat ? seeds : [], techniques.includes('formats'));
     const wanted = [
       ...new Set([
@@ -93,7 +99,10 @@ export class Slicer {
             LEAST_SERIES_MS[series.ofDocuments && state.slices > 8 ? 'documents' : 'calls'],
           ),
         }),
-      headStart: state.slices % THOROUGH_EVERY === 0 ? 0 : Math.min(MOST_HEAD_START, state.programs >> 1),
+      headStart:
+        isThorough || state.slices % THOROUGH_EVERY === 0
+          ? 0
+          : Math.min(MOST_HEAD_START, state.programs >> 1),
       fixed: [],
       focus: {
         entry,

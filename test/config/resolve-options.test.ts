@@ -30,7 +30,7 @@ describe('flags', () => {
   test('have defaults', async () => {
     expect(await resolveOptions({ target: './a.node' }, evaluate, '/nowhere')).toEqual({
       target: '/nowhere/a.node',
-            timeMs: 30_000,
+      timeMs: 30_000,
       examples: [],
 
       seed: expect.any(Number),

@@ -71,7 +71,8 @@ test('--gpu-memory caps device and pinned memory', () => {
 
 for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) {
   test(`${tool} gives the kernel, file and line`, () => {
-    const options = ['--cuda-sanitizer', tool, '--only', entry, '--time', '6s'];
+    // The entry may first need a handle, and the search for its maker meets the other planted faults.
+    const options = ['--cuda-sanitizer', tool, '--only', entry, '--time', '15s'];
     const { report } = fuzz(FAULTY, ...options);
     assert.deepEqual(blamed(report), [`${entry} ${kind}`]);
     assert.match(report.findings[0].message, new RegExp(`${kernel} \\(.*device\\.h:\\d+\\)`));

@@ -44,6 +44,8 @@ export class FuzzingStage implements Stage {
   slices = 0;
   private readonly scheduler = new Scheduler();
   private readonly slicer: Slicer;
+  /** An entry's first slice under the tool is the one after its first accepted call. */
+  private readonly nextSanitized = new Map<EntryState, number>();
   private brokenSlices = 0;
   private idleSlices = 0;
 
@@ -128,13 +130,13 @@ export class FuzzingStage implements Stage {
 
   private plan({ surface, state }: Turn): { task: SliceTask; extent: Extent } {
     const { session, budget } = this.context;
-    const isSanitized =
-      state.isFuzzed && state.accepted > 0 && state.slices % SANITIZED_EVERY === SANITIZED_EVERY - 1;
-    const tool = isSanitized ? session.options.cudaSanitizer : undefined;
+    const isDue = state.slices >= (this.nextSanitized.get(state) ?? 0);
+    const tool = isDue && state.isFuzzed && state.accepted > 0 ? session.options.cudaSanitizer : undefined;
+    if (tool) this.nextSanitized.set(state, state.slices + SANITIZED_EVERY);
     const planned = budget.extentFor(state, this.scheduler.size);
     // Starting the tool takes about a second.
     const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
-    const { slice, names } = this.slicer.cut(surface, state, extent);
+    const { slice, names } = this.slicer.cut(surface, state, extent, tool !== undefined);
     const othersMs = names
       .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
