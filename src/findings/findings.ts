@@ -12,10 +12,6 @@ import { Notes } from './notes.js';
 
 const entryKey = (surface: Surface, name: string) => `${surface} ${name}`;
 
-/** Of two tellings of one fault, the one that a user of the package would sooner meet is kept. */
-const rankOf = ({ reach, surface, confirmed }: Finding) =>
-  4 * Number(reach === 'public') + 2 * Number(surface === 'public') + Number(confirmed.plainNode);
-
 export class Findings {
   readonly filed = new Map<string, Filed>();
   readonly notes = new Notes();
@@ -41,7 +37,8 @@ export class Findings {
     const { phase, record } = outcome.exit;
     // Only Node-API's name for the function shows that two entries have run the same one.
     const isSure = phase !== 'call' || record?.facts?.native !== undefined || known.function === entry;
-    return isSure && !mayReachFurther ? known.id : undefined;
+    const isMoreUsual = this.isWrapper(surface, entry) && !this.isWrapper(known.surface, known.function);
+    return isSure && !mayReachFurther && !isMoreUsual ? known.id : undefined;
   }
 
   /** `shown` is set when it is new, or better than what was filed. */
@@ -49,7 +46,7 @@ export class Findings {
     const filed = await this.describer.describe(fault, moduleSet);
     const { finding } = filed;
     const known = this.filed.get(finding.id);
-    const isBetter = !known || rankOf(finding) > rankOf(known.finding);
+    const isBetter = !known || this.rankOf(finding) > this.rankOf(known.finding);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
     if (isBetter || !['gc', 'exit'].includes(finding.phase))
@@ -76,6 +73,24 @@ export class Findings {
 
   close(): void {
     this.describer.close();
+  }
+
+  /** Of two tellings of one fault, the one that a user of the package would sooner meet is kept. */
+  private rankOf({ reach, surface, confirmed, function: entry }: Finding): number {
+    const merits = [
+      reach === 'public',
+      surface === 'public',
+      confirmed.plainNode,
+      this.isWrapper(surface, entry),
+    ];
+    return merits.reduce((rank, has) => 2 * rank + Number(has), 0);
+  }
+
+  /** A package may export its raw bindings too, but its users call the JavaScript around them. */
+  private isWrapper(surface: Surface, entry: string): boolean {
+    return (
+      surface === 'public' && !isPrivate(entry) && this.target.entryOf(surface, entry)?.entry.native === false
+    );
   }
 
   /** A site alone does not tell: many have no offset, as `heap-corruption`, or lie in code that entries share. */

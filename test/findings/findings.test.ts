@@ -1,9 +1,11 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { chooseChecks } from '../../src/checks/registry.js';
+import type { DescribedTarget } from '../../src/findings/describer.js';
 import { Findings } from '../../src/findings/findings.js';
 import type { ModuleSet, Surface } from '../../src/program/program.js';
 import { plainNote } from '../../src/protocol/note-draft.js';
 import { draftNote, type Fault } from '../../src/triage/verdict.js';
+import { exported } from '../generate/slices.js';
 import { BINARY, CONTEXT, crashIn, programCalling, type Failing } from '../triage/imagined.js';
 
 const IN_READ: Failing = { at: 0x110, facts: { native: 'read' } };
@@ -14,7 +16,7 @@ const modulesOf = (surface: Surface): ModuleSet => ({
   modules: [{ file: 'index.js' }],
 });
 
-function open(): Findings {
+function open(entryOf: DescribedTarget['entryOf'] = () => undefined): Findings {
   const findings = new Findings({
     path: '/addon',
     binaries: [BINARY],
@@ -22,7 +24,7 @@ function open(): Findings {
     active: chooseChecks([], { probe: true, glibc: true }),
     hasPublicSurface: true,
     nativeNames: ['read'],
-    entryOf: () => undefined,
+    entryOf,
   });
   onTestFinished(() => findings.close());
   return findings;
@@ -110,4 +112,16 @@ describe('an unconfirmed crash at the site of a finding', () => {
     findings.fileDuplicate({ type: 'duplicate', id: hit.id, entry: 'alias' }, 'native');
     expect(noted(findings)).toEqual([]);
   });
+});
+
+test('a fault is told through the JavaScript around a binding, even where the package exports the binding too', async () => {
+  const findings = open((_, name) => ({
+    entry: exported(name, { native: name === 'raw.read' }),
+    natives: new Set(),
+  }));
+  const { hit } = await findings.file(faultOf('raw.read'), modulesOf('public'));
+  expect(findings.findingOf('public', faultOf('load').outcome, 'load')).toBeUndefined();
+  await findings.file(faultOf('load'), modulesOf('public'));
+  expect(filedIn(findings)).toMatchObject([{ id: hit.id, function: 'load' }]);
+  expect(findings.findingOf('public', faultOf('loadAll').outcome, 'loadAll')).toBe(hit.id);
 });
