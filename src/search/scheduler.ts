@@ -30,6 +30,7 @@ export class Scheduler {
   private now = 0;
   private totalYield = 0;
   private readonly fuzzedCounts = { public: 0, native: 0 };
+  private readonly spent = { public: 0, native: 0 };
   private hasHelpers = false;
 
   /** Makers come before members, so that these have receivers by then. */
@@ -63,13 +64,12 @@ export class Scheduler {
   charge(turn: Turn, cost: number, isNews: boolean, blocks = 0): void {
     const { surface, state } = turn;
     turn.running--;
+    this.spent[surface.name] += cost;
     state.slices++;
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
     const weight =
-      weightOf(turn, this.showingNativeCalls.has(surface)) *
-      this.surfaceFactor(surface) *
-      this.yieldFactor(turn, cost, blocks);
+      weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
     turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
@@ -83,10 +83,10 @@ export class Scheduler {
     }
   }
 
-  /** Users call the public surface, so a binary that exports a whole library beside it must not crowd it out. */
-  private surfaceFactor({ name }: SurfaceState): number {
-    const counts = this.fuzzedCounts;
-    return name === 'public' ? Math.max(1, counts.native / Math.max(1, counts.public)) : 1;
+  /** Users call the public surface, so a binary that exports a whole library beside it gets only half of the time. */
+  private get isPublicOwed(): boolean {
+    const { fuzzedCounts: counts, spent } = this;
+    return counts.public > 0 && counts.native > counts.public && spent.public < spent.native;
   }
 
   /** Takes in a slice's gain, and compares the entry's with the mean of all. */
@@ -107,8 +107,10 @@ export class Scheduler {
     }
     let best: Turn | undefined;
     let bestRank = Infinity;
+    const { isPublicOwed } = this;
     for (const turn of this.turns) {
       const { surface, state } = turn;
+      if (isPublicOwed && surface.name !== 'public') continue;
       // The entry that was named may be a member of something that a helper has yet to return.
       const isOfUse =
         state.isFuzzed ||

@@ -115,8 +115,13 @@ test('an entry that keeps crashing with nothing new gets little', () => {
   expect(countOf(names, 'idle')).toBeGreaterThan(5 * countOf(names, 'broken'));
 });
 
-test('a small public surface gets as much time as a large native one, at least', () => {
-  const { scheduler, surface, run } = schedule(...Array.from({ length: 50 }, (_, at) => state(`raw${at}`)));
-  scheduler.add({ ...surface, name: 'public' } as SurfaceState, [state('parse')]);
-  expect(countOf(run(20_000), 'parse')).toBeGreaterThan(10_000);
+test('a small public surface gets half of the time, even while new types keep freeing a large native one', () => {
+  const stuck = Array.from({ length: 50 }, (_, at) => Object.assign(state(`raw${at}`), { accepted: 0 }));
+  const { scheduler, surface, run } = schedule(...stuck);
+  scheduler.add({ ...surface, name: 'public', objects: { typeCount: 0 } } as SurfaceState, [state('parse')]);
+  const names = Array.from({ length: 100 }, (_, typeCount) => {
+    Object.assign(surface.objects, { typeCount });
+    return run(20);
+  }).flat();
+  expect(countOf(names, 'parse')).toBeGreaterThanOrEqual(names.length / 2 - 1);
 });
