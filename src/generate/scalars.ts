@@ -2,6 +2,7 @@
 // Late in a slice most of its arguments therefore come from tables that were drawn once.
 import { familyOfShape } from '../program/family.js';
 import type { Call } from '../program/program.js';
+import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
 import { mix } from '../support/hash.js';
 import { retune } from './arguments.js';
@@ -37,12 +38,14 @@ const isPrimitive = (value: Value) =>
   value.kind === 'null' ||
   (value.kind === 'string' && value.repeat === undefined);
 
-/** The accepted calls that a burst can vary: none, unless the entry takes scalars alone and is not known to fail. */
-function plainCalls({ focus, seeds, avoid, overloads }: Slice): Call[] {
-  const takesScalars = focus.params.every(({ shapes }) =>
+export const takesScalars = (params: Slot[]): boolean =>
+  params.every(({ shapes }) =>
     shapes.every((shape) => shape.type === 'literal' || SCALARS.has(familyOfShape(shape))),
   );
-  if (!takesScalars || focus.givesPromise || focus.callsBack) return [];
+
+/** The accepted calls that a burst can vary: none, unless the entry takes scalars alone and is not known to fail. */
+function plainCalls({ focus, seeds, avoid, overloads }: Slice): Call[] {
+  if (!takesScalars(focus.params) || focus.givesPromise || focus.callsBack) return [];
   if (avoid.length > 0 || Object.keys(overloads).length > 0) return [];
   return seeds
     .filter(({ accepted, steps, call }) => accepted && steps.length === 0 && call.access === 'call')
