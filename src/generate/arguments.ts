@@ -6,7 +6,7 @@ import { numberValue, stringValue, type Value } from '../program/value.js';
 import { drawBytes, retuneBytes, retuneText } from './data.js';
 import type { Draft } from './draft.js';
 import { retuneNumber } from './numbers.js';
-import type { Advice, Seed } from './slice.js';
+import { namesOption, type Advice, type Seed } from './slice.js';
 import {
   drawFamily,
   drawHandle,
@@ -195,10 +195,7 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   const named = places.filter(
     (place) => advice?.words.includes(String(place.path.at(-1))) && place.path.length > 1,
   );
-  const holders =
-    advice?.words.length && advice.families.includes('object')
-      ? places.filter(({ value }) => value.kind === 'object')
-      : [];
+  const holders = namesOption(advice) ? places.filter(({ value }) => value.kind === 'object') : [];
   if (named.length > 0 && random.chance(0.6)) path = random.pick(named).path;
   else if (holders.length > 0 && random.chance(0.5)) path = random.pick(holders).path;
   else if (frontier && random.chance(0.6)) path = frontier;

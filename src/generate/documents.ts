@@ -74,14 +74,13 @@ function helpFrom(dictionary: Dictionary): Help {
   const earlier = (dictionary.documents ?? []).flatMap((value) => documentOf(value) ?? []);
   const others = [...earlier, ...dictionary.data.flatMap((value) => documentOf(value) ?? []).slice(-8)];
   const tokens = dictionary.tokens.map(decode);
-  const outlines = others.flatMap((other) => ('outline' in other ? other.outline : []));
   let kin: Kin | undefined;
   const help: Help = {
     earlier,
     text: {
       words: [...dictionary.words, ...tokens.map(String).filter((token) => WORD.test(token))],
       numbers,
-      others: outlines,
+      others: others.flatMap((other) => ('outline' in other ? other.outline : [])),
       kin: () =>
         (kin ??= new Kin(others.flatMap((other) => ('outline' in other ? other.bytes.toString() : [])))),
     },

@@ -41,6 +41,10 @@ export interface Advice {
   words: string[];
 }
 
+/** Whether the error seems to name an option of an object. */
+export const namesOption = (advice: Advice | undefined): boolean =>
+  !!advice?.words.length && advice.families.includes('object');
+
 /** A program that was kept: the steps before the focus, and the focus. */
 export interface Seed extends Recipe {
   call: Call;

@@ -1,4 +1,4 @@
-import type { Seed } from '../generate/slice.js';
+import { namesOption, type Seed } from '../generate/slice.js';
 import { placesOf } from '../program/places.js';
 
 const MOST_SEEDS = 96;
@@ -22,9 +22,7 @@ const optionsOf = ({ accepted, call }: Seed): string[] =>
 
 /** An error that names an option shows that an object is taken there, whatever else has been accepted in its place. */
 const isAskedForOption = ({ advice, call }: Seed): boolean =>
-  !!advice?.words.length &&
-  advice.families.includes('object') &&
-  call.args.some(({ kind }) => kind === 'object');
+  namesOption(advice) && call.args.some(({ kind }) => kind === 'object');
 
 /** The programs that are kept for one entry. */
 export class SeedStore {

@@ -1,25 +1,14 @@
 import { expect, test } from 'vitest';
 import { createBuilder } from '../../src/child/build.js';
 import { Draft } from '../../src/generate/draft.js';
-import type { Seed } from '../../src/generate/slice.js';
 import { adviceIn } from '../../src/learn/advice.js';
-import type { Program } from '../../src/program/program.js';
 import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { CallbackResults } from '../../src/search/seeds/callback-results.js';
 import { RegisteredNames } from '../../src/search/seeds/registered-names.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
 import { call, exported, ref, sliceFor } from '../generate/slices.js';
-import { stateOf } from './states.js';
-
-const oneLine = (program: Program) => printExcerpt(program).replace(/\s+/g, ' ');
-const onDb = (name: string, ...args: Value[]): Seed => ({
-  steps: [call(0, 'open')],
-  handles: [{ id: 0, type: 'Db' }],
-  call: call(1, name, ref(0), ...args),
-  accepted: true,
-  weight: 1,
-});
+import { onDb, oneLine, stateOf } from './states.js';
 
 test('a built callback and its printed form have the same length, and yield the same', () => {
   const value: Value = { kind: 'callback', arity: 2, generator: true, result: numberValue(7) };

@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { Draft } from '../../src/generate/draft.js';
 import { spliced } from '../../src/generate/recombine.js';
-import type { Seed } from '../../src/generate/slice.js';
 import { argumentsOf, variantsOf } from '../../src/generate/variants.js';
 import { Random } from '../../src/generate/random.js';
 import { ObjectStore } from '../../src/learn/objects.js';
 import type { Program } from '../../src/program/program.js';
-import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, type Value } from '../../src/program/value.js';
 import { paced, type Proposer } from '../../src/search/seeds/paced.js';
 import { SiblingTriggers } from '../../src/search/seeds/sibling-triggers.js';
@@ -15,19 +13,11 @@ import { declarationFinder } from '../../src/target/match-declared.js';
 import { buffer, call, exported, ref, sliceFor } from '../generate/slices.js';
 import { declarationsOf } from '../target/packages.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
-import { stateOf } from './states.js';
+import { onDb, oneLine, stateOf } from './states.js';
 import { OmittedOptions } from '../../src/search/seeds/omitted-options.js';
 
 const DB = { id: 0, type: 'Db' };
 const object = (key: string, value: Value): Value => ({ kind: 'object', fields: [{ key, value }] });
-const oneLine = (program: Program) => printExcerpt(program).replace(/\s+/g, ' ');
-const onDb = (name: string, ...args: Value[]): Seed => ({
-  steps: [call(0, 'open')],
-  handles: [DB],
-  call: call(1, name, ref(0), ...args),
-  accepted: true,
-  weight: 1,
-});
 
 function storeWithDb(): ObjectStore {
   const objects = new ObjectStore();
