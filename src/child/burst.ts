@@ -1,105 +1,182 @@
-// Makes the calls of generate/scalars.ts in a tight loop, and stops at the first that may be news.
-import { rowAt, type Scalars } from '../generate/scalars.js';
+// Runs the mutants of a burst in a tight loop. The arguments are built once, and then changed in place.
+import { BURST_CAPACITY, type Burst, type Varied } from '../generate/burst.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
-import { FAMILIES, familyOf } from '../program/family.js';
+import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { mix } from '../support/hash.js';
-import { messageOf, refusalKey, resultCode } from './behaviour.js';
-import { resolveKey } from './build.js';
-import type { CallOutcome } from './caller.js';
-import type { Callable } from './functions.js';
+import { follow, resolveKey, type Scope } from './build.js';
+import { bufferOf } from './bytes.js';
+import { invoke, type CallOutcome } from './caller.js';
 import type { StepRunner } from './step-runner.js';
 
-const MOST_SEEN = 4096;
+type Holder = Record<PropertyKey, unknown>;
+type Ref = Value & { kind: 'ref' };
 
-export class Burst {
-  /** The last call of `run`, if the observer should see it. */
-  outcome: CallOutcome | undefined;
-  private readonly holder: unknown;
-  private readonly callee: Callable;
-  private readonly values: unknown[][];
-  /** For each value, a hash of its position and family. */
-  private readonly families: Int32Array[];
-  private readonly args: unknown[];
-  private readonly counter: number;
-  private readonly slot: number;
-  private readonly seen = new Set<number>();
+/** A burst that is refused so often in a row would only go on making errors, which are dear. */
+const MOST_REFUSALS = 12;
 
-  /** Throws where the entry is no longer there to call. */
+class ReadyCall {
+  readonly args: unknown[];
+  holder: Holder;
+  /** The holder and the arguments that an earlier call of the burst makes anew each time. */
+  readonly holderRef: Ref | undefined;
+  readonly refs: { position: number; ref: Ref }[];
+  readonly key: string | symbol | undefined;
+
   constructor(
-    private readonly scalars: Scalars,
-    private readonly seed: number,
+    readonly call: Call,
+    readonly slot: number,
+    build: (value: Value, position: number) => unknown,
+    firstId: number,
+  ) {
+    const isRemade = (value: Value): value is Ref => value.kind === 'ref' && value.id >= firstId;
+    this.args = call.args.map(build);
+    this.holder = build(call.holder, -1) as Holder;
+    this.holderRef = isRemade(call.holder) ? call.holder : undefined;
+    this.refs = call.args.flatMap((ref, position) => (isRemade(ref) ? { position, ref } : []));
+    this.key = call.key === undefined ? undefined : resolveKey(this.holder, call.key);
+  }
+}
+
+/** A leaf among the built arguments. */
+class Site {
+  readonly parent: Holder;
+  readonly key: string | number;
+  readonly built: unknown;
+  /** A buffer's own memory, and for one whose length may change, a long buffer whose end its mutants take. */
+  readonly memory: Uint8Array | undefined;
+  readonly long: Uint8Array | undefined;
+
+  constructor(
+    readonly leaf: Varied,
+    args: unknown[],
+    build: (value: Value, position: number) => unknown,
+  ) {
+    const { keys, value, isFree, original } = leaf;
+    this.parent = follow(args, keys.slice(0, -1).map(String)) as Holder;
+    this.key = keys.at(-1)!;
+    this.built = this.parent[this.key];
+    if (value.kind !== 'bytes') return;
+    const offset = (this.built as { byteOffset?: number }).byteOffset;
+    this.memory = new Uint8Array(bufferOf(this.built), offset, original.length);
+    if (isFree)
+      this.long = build({ ...value, length: BURST_CAPACITY, fill: '' }, Number(keys[0])) as Uint8Array;
+  }
+}
+
+export class BurstRunner {
+  /** The last call of `run`, if it reached new code. */
+  discovery: CallOutcome | undefined;
+  /** No more of its mutants are worth running. */
+  isOver = false;
+  private readonly calls: ReadyCall[];
+  private readonly sites: Site[];
+  private readonly buffers: Site[];
+  private refusals = 0;
+  private result: unknown;
+
+  /** `scope` is that of the burst's program, which has just run. Throws if an earlier step of that gave nothing. */
+  constructor(
+    private readonly burst: Burst,
     private readonly runner: StepRunner,
+    private readonly scope: Scope,
     private readonly words: Uint32Array,
     private readonly freshBlocks: Uint32Array,
   ) {
-    const { holder, key, entry } = scalars.callAt(0);
-    const build = (value: Value) => runner.build(value, { results: [], ended: false });
-    const owner = build(holder) as Record<PropertyKey, unknown>;
-    const callee = key === undefined ? owner : owner[resolveKey(owner, key)];
-    if (typeof callee !== 'function') throw new TypeError('nothing to call');
-    this.callee = callee as Callable;
-    this.holder = key === undefined ? undefined : owner;
-    this.values = scalars.tables.map((table) => table.map(build));
-    this.families = scalars.tables.map((table, position) =>
-      Int32Array.from(table, (value) => mix(position, FAMILIES.indexOf(familyOf(value)))),
-    );
-    this.args = this.values.map(() => undefined);
-    this.slot = runner.caller.slotOf(entry);
-    this.counter = WORD.counters + 2 * this.slot;
+    const { caller } = runner;
+    const build = (value: Value, position: number) => {
+      caller.position = position;
+      return runner.build(value, scope);
+    };
+    const firstId = burst.calls[0]!.id;
+    this.calls = burst.calls.map((call) => new ReadyCall(call, caller.slotOf(call.entry), build, firstId));
+    this.sites = burst.leaves.map((leaf) => new Site(leaf, this.calls[leaf.call]!.args, build));
+    this.buffers = this.sites.filter(({ memory }) => memory);
   }
 
-  /** Runs the programs from `from`, at most up to `stop`. Gives the index of the next. */
+  /** Runs the mutants from `from`, at most up to `stop`. Gives the index of the next. */
   run(from: number, stop: number): number {
-    const { words, values, families, args, callee, holder, seed, counter, freshBlocks } = this;
-    const { caller, waiter } = this.runner;
+    const { burst, words, sites, buffers, freshBlocks } = this;
+    const { pending } = this.runner.waiter;
     const blocksBefore = freshBlocks[0];
-    this.outcome = undefined;
-    words[WORD.entry] = this.slot;
+    this.discovery = undefined;
     words[WORD.phase] = PHASE.call;
     let index = from;
-    for (let lastKey = -1; index < stop && !this.outcome; index++) {
-      let key = 0;
-      for (let position = 0; position < args.length; position++) {
-        const row = rowAt(seed, position, index);
-        args[position] = values[position]![row];
-        key ^= families[position]![row]!;
+    while (index < stop && !this.isOver && !this.discovery) {
+      const site = sites[burst.draw(index)]!;
+      // The addon may have written into any of them, or detached it.
+      for (let at = 0; at < buffers.length; at++) {
+        const { memory, long, leaf } = buffers[at]!;
+        if (memory!.length === 0 || long?.length === 0) return ((this.isOver = true), index);
+        memory!.set(leaf.original);
       }
-      words[WORD.index] = index;
-      words[WORD.beat]!++;
-      words[counter]!++;
-      caller.errno[0] = 0;
-      let result: unknown;
-      let threw = false;
-      try {
-        result = Reflect.apply(callee, holder, args);
-        words[counter + 1]!++;
-        key ^= resultCode(result);
-      } catch (error) {
-        [threw, result] = [true, error];
-        key = refusalKey(messageOf(error));
-      }
-      const isNews = (key !== lastKey && this.isFirst(key)) || freshBlocks[0] !== blocksBefore;
-      lastKey = key;
-      if (isNews || waiter.pending[0] !== 0) this.keep(index, threw, result);
+      site.parent[site.key] = this.valueFor(site);
+      words[WORD.index] = index++;
+      const threw = this.makeCalls();
+      if (freshBlocks[0] !== blocksBefore) this.discovery = this.outcomeOf(threw);
+      site.parent[site.key] = site.built;
+      this.refusals = threw && !site.leaf.mutateDocument ? this.refusals + 1 : 0;
+      // Work that is under way would see its buffers change.
+      this.isOver = this.refusals >= MOST_REFUSALS || pending[0] !== 0;
     }
-    caller.calls += index - from;
     return index;
   }
 
-  private isFirst(key: number): boolean {
-    if (this.seen.has(key) || this.seen.size >= MOST_SEEN) return false;
-    this.seen.add(key);
-    return true;
+  private valueFor({ memory, long, built }: Site): unknown {
+    const { bytes, length } = this.burst.mutant;
+    if (!memory) return this.burst.scalar;
+    const target = long ? long.subarray(BURST_CAPACITY - length) : memory;
+    // A short loop is faster than making a view to copy from.
+    if (length > 64) target.set(this.burst.mutant.content);
+    else for (let at = 0; at < length; at++) target[at] = bytes[at]!;
+    return long ? target : built;
   }
 
-  private keep(index: number, threw: boolean, result: unknown): void {
-    const call = this.scalars.callAt(index);
-    const args = [...this.args];
-    this.outcome = {
+  /** True if the last call was refused, or was not reached. */
+  private makeCalls(): boolean {
+    const { calls, words, scope, runner } = this;
+    const { caller } = runner;
+    let threw = false;
+    for (let at = 0; at < calls.length; at++) {
+      const ready = calls[at]!;
+      const { call, args, refs, slot } = ready;
+      try {
+        if (ready.holderRef) ready.holder = runner.build(ready.holderRef, scope) as Holder;
+        for (let next = 0; next < refs.length; next++)
+          args[refs[next]!.position] = runner.build(refs[next]!.ref, scope);
+        const { holder, key } = ready;
+        const callee =
+          key === undefined || call.access === 'get' || call.access === 'set' ? holder : holder[key];
+        words[WORD.entry] = slot;
+        words[WORD.beat]!++;
+        words[WORD.counters + 2 * slot]!++;
+        caller.calls++;
+        caller.errno[0] = 0;
+        scope.results[call.id] = this.result = invoke(
+          call,
+          callee,
+          key,
+          key === undefined ? undefined : holder,
+          args,
+        );
+        words[WORD.counters + 2 * slot + 1]!++;
+        threw = false;
+      } catch (error) {
+        this.result = error;
+        scope.results[call.id] = undefined;
+        threw = true;
+        if (!call.caught) break;
+      }
+    }
+    return threw;
+  }
+
+  private outcomeOf(threw: boolean): CallOutcome {
+    const { call, args, holder: receiver } = this.calls.at(-1)!;
+    const { result } = this;
+    return {
       call,
-      args,
-      receiver: this.holder,
+      args: [...args],
+      receiver,
       threw,
       result,
       gavePromise: false,

@@ -36,6 +36,21 @@ export interface CallOutcome {
   reply?: Reply;
 }
 
+/** For an accessor, `callee` is the object that has it. */
+export function invoke(
+  call: Call,
+  callee: unknown,
+  key: PropertyKey | undefined,
+  self: unknown,
+  args: unknown[],
+): unknown {
+  if (call.access === 'call') return Reflect.apply(callee as Callable, self, args);
+  if (call.access === 'new') return Reflect.construct(callee as Callable, args);
+  if (call.access === 'get') return Reflect.get(callee as object, key!, self);
+  if (Reflect.set(callee as object, key!, args[0], self) || call.self) return undefined;
+  throw new TypeError('it is read-only');
+}
+
 export class Caller {
   /** Promises that have not settled yet. */
   unsettled = 0;
@@ -119,11 +134,7 @@ export class Caller {
       this.probe?.beginTrace(args, this.positional || (!isAccessor && isNative(callee as Callable)));
     this.errno[0] = 0;
     try {
-      if (call.access === 'call') outcome.result = Reflect.apply(callee as Callable, self, args);
-      else if (call.access === 'new') outcome.result = Reflect.construct(callee as Callable, args);
-      else if (call.access === 'get') outcome.result = Reflect.get(holder, key!, self);
-      else if (!Reflect.set(holder, key!, args[0], self) && !call.self)
-        throw new TypeError('it is read-only');
+      outcome.result = invoke(call, callee, key, self, args);
     } catch (error) {
       outcome.threw = true;
       outcome.result = error;

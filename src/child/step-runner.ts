@@ -107,7 +107,13 @@ export class StepRunner {
     await this.waiter.turn();
   }
 
-  /** Waits for the work that a call outside `run` has left pending. */
+  /** Puts the last program of a series under its checks again, for calls outside `run`. `drain` ends that. */
+  reopen(): Scope | undefined {
+    for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(this.program);
+    return this.series;
+  }
+
+  /** Waits for the work that calls outside `run` have left pending. */
   drain(): Promise<void> | undefined {
     return this.finish({ results: [], ended: false });
   }

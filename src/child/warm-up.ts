@@ -14,7 +14,10 @@ import { stringValue } from '../program/value.js';
 const PROGRAMS = 200;
 const DOCUMENT = 'a(1, "b") { c: 2px; <d e="f">[g]</d> }';
 const EMPTY_BUFFER = { kind: 'bytes', view: 'Buffer', length: 0, fill: '' } as const;
-const SORTS = [undefined, ...[false, true].map((ofDocuments) => ({ length: 8, boldness: 0.5, ofDocuments }))];
+const SORTS = [
+  undefined,
+  ...[false, true].map((ofDocuments) => ({ length: 8, boldness: 0.5, ofDocuments, burst: 3 })),
+];
 
 function rehearse(first: unknown): object {
   if (typeof first !== 'number') throw new TypeError('the first argument must be a number');

@@ -64,7 +64,9 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
     slowMs: z.number(),
     yields: z.boolean(),
     collect: z.boolean(),
-    series: z.object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean() }).optional(),
+    series: z
+      .object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean(), burst: count })
+      .optional(),
     headStart: z.number().optional(),
     fixed: z.array(programSchema),
     focus: z.object({

@@ -28,6 +28,10 @@ export class Findings {
     return [...(this.idsByEntry.get(entryKey(surface, name)) ?? [])].sort();
   }
 
+  hasCause(cause: string): boolean {
+    return [...this.filed.values()].some((filed) => filed.cause === cause);
+  }
+
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(surface: Surface, outcome: CrashOutcome, entry: string): string | undefined {
     const known = this.filed.get(faultId(outcome, entry, this.target.context.isTarget))?.finding;

@@ -12,6 +12,7 @@ import { AWKWARD_STRINGS, BYTE_SIZES, DOCUMENTS, ENCODINGS, HUGE_SIZES, LARGE_SI
 import { mutateDocument } from './documents.js';
 import type { Draft } from './draft.js';
 import { mutateBytes } from './mutators/mutate-bytes.js';
+import type { ByteHelp } from './mutators/mutator.js';
 import { relatedNumber } from './numbers.js';
 import type { Random } from './random.js';
 import type { Dictionary } from './slice.js';
@@ -139,14 +140,14 @@ function drawPath(draft: Draft): Value {
 const hexOf = (bytes: Uint8Array) =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex');
 
-function contentOf(value: BytesValue): Buffer {
+export function contentOf(value: BytesValue): Buffer {
   const length = Math.min(byteLength(value), LONGEST_EDITED);
   return value.fill === '' ? Buffer.alloc(length) : Buffer.allocUnsafe(length).fill(value.fill, 'hex');
 }
 
-const aids = new WeakMap<Dictionary, Parameters<typeof mutateBytes>[2]>();
+const aids = new WeakMap<Dictionary, ByteHelp>();
 
-function edit({ random, slice: { dictionary } }: Draft, bytes: Uint8Array): Uint8Array {
+export function byteHelpFrom(dictionary: Dictionary): ByteHelp {
   const decode = (hex: string) => Buffer.from(hex, 'hex');
   if (!aids.has(dictionary)) {
     aids.set(dictionary, {
@@ -156,8 +157,11 @@ function edit({ random, slice: { dictionary } }: Draft, bytes: Uint8Array): Uint
       others: dictionary.data.flatMap((value) => (value.kind === 'bytes' ? [contentOf(value)] : [])),
     });
   }
-  return mutateBytes(bytes, random, aids.get(dictionary)!);
+  return aids.get(dictionary)!;
 }
+
+const edit = ({ random, slice }: Draft, bytes: Uint8Array) =>
+  mutateBytes(bytes, random, byteHelpFrom(slice.dictionary));
 
 export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: number[]): Value {
   const mutant = mutateDocument(draft, old);

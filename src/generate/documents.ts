@@ -11,6 +11,7 @@ import { mutateContainer } from './mutators/mutate-container.js';
 import { mutateText } from './mutators/mutate-text.js';
 import type { ByteHelp } from './mutators/mutator.js';
 import type { TextHelp } from './mutators/text-edits.js';
+import type { Random } from './random.js';
 import type { Dictionary } from './slice.js';
 import { Kin } from './mutators/kin.js';
 
@@ -95,25 +96,32 @@ function helpFrom(dictionary: Dictionary): Help {
   return help;
 }
 
-/** A mutant that keeps most of the structure. Undefined if `old` is no document, or if formats are turned off. */
-export function mutateDocument({ random, slice: { dictionary } }: Draft, old: Content): Value | undefined {
+/** Gives, at each call, the content of one of a document's mutants. */
+export type DocumentMutator = (random: Random) => Uint8Array | string;
+
+/** Its mutants keep most of the structure. Undefined if `old` is no document, or if formats are turned off. */
+export function documentMutator(dictionary: Dictionary, old: Content): DocumentMutator | undefined {
   const own = dictionary.documents && documentOf(old);
   if (!own) return undefined;
   const help = helpFrom(dictionary);
   // A short document is quick to run, and a change to it is less often spoiled by another part.
   const earlierShare = Math.max(EARLIER_SHARE, 1 - SHORT / own.bytes.length);
-  const earlier =
-    help.earlier.length > 0 && random.chance(earlierShare)
-      ? shorter(random.pick(help.earlier), random.pick(help.earlier))
-      : own;
-  const start = old.kind === 'string' && 'container' in earlier ? own : earlier;
-  if (random.chance(BYTEWISE_SHARE)) return withContent(old, mutateBytes(start.bytes, random, help.bytes));
-  return withContent(
-    old,
-    'container' in start
+  return (random) => {
+    const earlier =
+      help.earlier.length > 0 && random.chance(earlierShare)
+        ? shorter(random.pick(help.earlier), random.pick(help.earlier))
+        : own;
+    const start = old.kind === 'string' && 'container' in earlier ? own : earlier;
+    if (random.chance(BYTEWISE_SHARE)) return mutateBytes(start.bytes, random, help.bytes);
+    return 'container' in start
       ? mutateContainer(start.bytes, start.container, random, help.bytes)
-      : mutateText(start.outline(), random, help.text),
-  );
+      : mutateText(start.outline(), random, help.text);
+  };
+}
+
+export function mutateDocument({ random, slice }: Draft, old: Content): Value | undefined {
+  const mutate = documentMutator(slice.dictionary, old);
+  return mutate && withContent(old, mutate(random));
 }
 
 const documentPlaces = new WeakMap<Call, Path[]>();

@@ -8,10 +8,9 @@ import { changeDocument } from './documents.js';
 import { Draft, refTo } from './draft.js';
 import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
-import { BURSTS_FROM, isInBurst, scalarsOf, type Scalars } from './scalars.js';
 import { changeEarlier, misdirect, precede, reenter, remakeSensibly, withLifetimes } from './sequences.js';
-import { seriesOf } from './series.js';
-import { hasAccepted, type Generated, type Seed, type Slice } from './slice.js';
+import { seriesOf, type Leading } from './series.js';
+import { hasAccepted, strideOf, type Generated, type Seed, type Slice } from './slice.js';
 import { drawHandle, drawWrong } from './values.js';
 
 const TRIES = 8;
@@ -28,7 +27,7 @@ function watchesOf({ guards }: Slice, heapEvery: number): (Watch | undefined)[] 
   });
 }
 
-export function programsOf(slice: Slice): (index: number) => Generated {
+export function programsOf(slice: Slice): (index: number) => Leading {
   const draft = new Draft(slice);
   const { random } = draft;
   const { entry, params, receivers, givesPromise } = slice.focus;
@@ -40,7 +39,6 @@ export function programsOf(slice: Slice): (index: number) => Generated {
   const hasObjects = draft.types.length > 0;
   const isStuck = !hasAccepted(slice);
   const inSeries = slice.series && seriesOf(draft, slice.series);
-  let late: { scalars: Scalars | undefined } | undefined;
 
   const remake = ({ access, holder, self }: Call, args: Value[]) =>
     makeCall(draft.nextId, entry, access, holder, self, args, givesPromise);
@@ -115,7 +113,8 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     call = elaborate(call);
     // A collection takes as long as thousands of calls.
     const isAsync = call.wait !== undefined && (givesPromise || slice.focus.callsBack);
-    if (isAsync ? draft.rarely(2) : slice.collect && draft.steps.length > 0 && draft.rarely(0.7))
+    const mayCollect = slice.collect || (isAsync && !slice.headStart);
+    if (mayCollect && (isAsync ? draft.rarely(2) : draft.steps.length > 0 && draft.rarely(0.7)))
       return withLifetimes(draft, call);
     return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };
   }
@@ -125,20 +124,13 @@ export function programsOf(slice: Slice): (index: number) => Generated {
     return { program: { steps, watch }, focus };
   }
 
-  return (index) => {
+  function generate(index: number): Leading {
     const fixed = slice.fixed[index];
     if (fixed) return { program: fixed, focus: fixed.steps.findLast((step) => step.op === 'call') };
-    const scalars =
-      index < BURSTS_FROM || inSeries ? undefined : (late ??= { scalars: scalarsOf(slice) }).scalars;
-    if (scalars && isInBurst(index)) {
-      const focus = scalars.callAt(index);
-      return { program: { steps: [focus], watch: undefined }, focus };
-    }
     draft.index = index + (slice.headStart ?? 0);
     random.restart(slice.seed, index);
     const isEarly = draft.index < EARLY;
-    // Bursts are unguarded, and the programs between them make up for that.
-    const watch = random.pick(isEarly || scalars ? watches.early : watches.later);
+    const watch = random.pick(isEarly ? watches.early : watches.later);
     for (let tries = 1; tries <= 4 * TRIES; tries++) {
       const generated = inSeries ? inSeries(index) : compose(isEarly, watch);
       const { program, focus } = generated;
@@ -153,5 +145,14 @@ export function programsOf(slice: Slice): (index: number) => Generated {
       return generated;
     }
     return { program: { steps: [{ op: 'let', id: 0, value: UNDEFINED }] }, focus: undefined };
+  }
+
+  const stride = strideOf(slice);
+  if (stride === 1) return generate;
+  let last: { index: number; leading: Leading } | undefined;
+  return (index) => {
+    const first = index - (index % stride);
+    if (last?.index !== first) last = { index: first, leading: generate(first) };
+    return index === first ? last.leading : (last.leading.burst?.programAt(index) ?? last.leading);
   };
 }

@@ -4,19 +4,25 @@ import { changePlace, placesOf } from '../program/places.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { nextId, renumber, usedIds } from '../program/walk.js';
 import { changeOne } from './arguments.js';
+import { Burst } from './burst.js';
 import { makeCall } from './calls.js';
 import { refilled } from './data.js';
 import { changeDocument, hasDocument } from './documents.js';
 import { Draft } from './draft.js';
 import { Random } from './random.js';
 import { hasDone } from './sequences.js';
-import type { Generated, Seed, Series } from './slice.js';
+import { strideOf, type Generated, type Seed, type Series } from './slice.js';
 
 /** Past the point where anything dear is drawn. */
 const LATE = 100_000;
 /** How often another entry changes the objects first. Without arguments, nothing else can vary. */
 const MOVE_SHARE = { withArguments: 0.1, without: 1 };
-const HEAP_GUARDED_SHARE = 0.05;
+const HEAP_GUARDED_SHARE = 0.04;
+/** A longer program would take too long to shrink. */
+const MOST_JOINED_MUTANTS = 256;
+
+/** A program, and the burst that follows it if it can have one. */
+export type Leading = Generated & { burst?: Burst };
 
 /** Whether its call has anything to vary: an argument, or an object that other entries can change. */
 export const canLeadSeries = ({ accepted, call, handles }: Seed): boolean =>
@@ -42,11 +48,10 @@ function changeGently({ random }: Draft, args: Value[], others: Call[]): Value[]
 }
 
 /** Each call gives one try at the program of that index, with the `draft`'s random numbers as they stand. */
-export function seriesOf(
-  draft: Draft,
-  { length, boldness, ofDocuments }: Series,
-): (index: number) => Generated {
+export function seriesOf(draft: Draft, sort: Series): (index: number) => Leading {
   const { random, slice } = draft;
+  const { length, boldness, ofDocuments } = sort;
+  const stride = strideOf(slice);
   const { entry, params, givesPromise } = slice.focus;
   const leaders = slice.seeds
     .filter(ofDocuments ? canLeadDocuments : canLeadSeries)
@@ -95,7 +100,7 @@ export function seriesOf(
   }
 
   return (index) => {
-    const number = Math.floor(index / length);
+    const number = Math.floor(index / stride / length);
     if (number !== series.number) series = begin(number);
     const { seed, watch, others } = series;
     const { access, holder } = seed.call;
@@ -103,23 +108,34 @@ export function seriesOf(
     draft.restart(seed);
     const moveShare = MOVE_SHARE[seed.call.args.length > 0 ? 'withArguments' : 'without'];
     if (series.moves.length > 0 && random.chance(moveShare * Math.sqrt(boldness))) move();
-    const args = argumentsFor(others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call);
-    const focus = makeCall(draft.nextId, entry, access, holder, undefined, args, givesPromise);
-    const shared = index % length === 0 ? 0 : seed.steps.length;
-    return { program: { steps: [...draft.steps, focus], watch }, focus, shared };
+    const start = others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call;
+    const shared = index % (stride * length) === 0 ? 0 : seed.steps.length;
+    function withArguments(args: Value[]): Leading {
+      const focus = makeCall(draft.nextId, entry, access, holder, undefined, args, givesPromise);
+      const program = { steps: [...draft.steps, focus], watch };
+      const repeated = ofDocuments && length === 1 ? 0 : seed.steps.length;
+      const burst = stride > 1 ? Burst.of(slice, sort, program, repeated, index) : undefined;
+      return { program, focus, shared, burst };
+    }
+    // A burst changes a document once, and a second change would most often spoil it.
+    const unchanged = ofDocuments && stride > 1 ? withArguments(start.args) : undefined;
+    return unchanged?.burst ? unchanged : withArguments(argumentsFor(start));
   };
 }
 
-/** All that a series has done up to the program `index`, as one program. */
+/** What a series has done up to the program `index`, as one program. It has the latest mutants only on request. */
 export function wholeSeries(
   programAt: (index: number) => Generated,
-  { length }: Series,
+  series: Series,
   index: number,
+  withMutants = false,
 ): Program {
   const { program, shared = 0 } = programAt(index);
   const steps: Step[] = program.steps.slice(0, shared);
   const own = nextId(steps);
-  for (let at = index - (index % length); at <= index; at++) {
+  const stride = strideOf({ series });
+  for (let at = index - (index % (stride * series.length)); at <= index; at++) {
+    if (at % stride !== 0 && at < index - (withMutants ? MOST_JOINED_MUTANTS : 0)) continue;
     const shift = nextId(steps) - own;
     const part = programAt(at);
     if (part.focus)

@@ -91,6 +91,8 @@ export interface Series {
   boldness: number;
   /** Only documents are changed. */
   ofDocuments: boolean;
+  /** After each program, so many indices stand for the mutants of its burst. */
+  burst: number;
 }
 
 export interface Slice {
@@ -135,6 +137,9 @@ export interface Generated {
   /** In a series, so many of its first steps are run only once for all its programs. */
   shared?: number;
 }
+
+/** How many indices lie between one program of the slice and the next. */
+export const strideOf = ({ series }: Pick<Slice, 'series'>): number => 1 + (series?.burst ?? 0);
 
 export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
   let size = 0;

@@ -9,6 +9,7 @@ const SWEEP_PROGRAMS = 40;
 const SLICE_MS = { first: 12, growth: 2, least: 50, most: 1000 };
 /** The search waits this long for a call, and leaves the full time limit to triage. */
 const PATIENCE_MS = 250;
+const SLOW_MS = 5000;
 const UNLIMITED = 2 ** 30;
 
 export class Budget {
@@ -60,6 +61,11 @@ export class Budget {
   /** Hangs may not use up what later crashes need. */
   get mayExamineHang(): boolean {
     return !this.maySearch || this.hangMs < Math.max(this.timeMs / 3, 1);
+  }
+
+  /** A slow call is only a note, so few are worth waiting for. */
+  get mayWaitForSlow(): boolean {
+    return this.isCounted || this.hangMs < SLOW_MS;
   }
 
   get searchSeconds(): number {

@@ -3,7 +3,7 @@ import type { Gain } from '../coverage/coverage.js';
 import { nearestOverload } from '../generate/overloads.js';
 import { programsOf } from '../generate/programs.js';
 import type { Random } from '../generate/random.js';
-import { sizeOf, type Generated, type Seed, type Slice } from '../generate/slice.js';
+import { sizeOf, strideOf, type Generated, type Seed, type Slice } from '../generate/slice.js';
 import { adviceIn } from '../learn/advice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
@@ -154,7 +154,7 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
     if (called) Object.assign(called, { calls: called.calls + calls, accepted: called.accepted + accepted });
   }
 
-  state.programs += run.index + 1;
+  state.programs += Math.ceil((run.index + 1) / strideOf(slice));
 
   let isNews = false;
   const slow = new Set<number>();

@@ -2,66 +2,110 @@
 import { canLeadDocuments, canLeadSeries } from '../generate/series.js';
 import type { Seed, Series, Slice } from '../generate/slice.js';
 
-const SERIES_LENGTH = 128;
+/** The objects of a series serve at most so many programs, and so many calls with those of their bursts. */
+const SERIES = { programs: 128, calls: 1024 };
+/** A burst should take about `milliseconds`, so that slow calls leave time for other programs. */
+const BURST = { first: 31, most: 511, milliseconds: 1.5, counted: 63 };
 /** Each crash makes later series so many times more careful, and each slice without one a little less. */
 const CARE = { afterCrash: 4, afterSurvival: 1.1, most: 1024 };
-/** Under `--calls` a cheap call costs as much as a dear one, and a series has little to offer. */
-const COUNTED_SERIES_WEIGHT = 0.2;
+/** Under `--calls` a cheap call costs as much as a dear one, so only a long slice has bursts. */
+const COUNTED = { seriesWeight: 0.2, burstWeight: 16, longSlice: 2048 };
+
+/** What a crash costs beyond its slice: a new child, and the code that the old one had compiled. */
+const KNOWN_CRASH_MS = 30;
+const SLICES_AFTER_CRASH = 3;
+
+export interface SliceYield {
+  cost: number;
+  calls: number;
+  isNews: boolean;
+  hasCrashed: boolean;
+}
 
 class Account {
   /** What it has had so far, over its weight at the time. */
   pass = 0;
+  burst = BURST.first;
+  sinceCrash = Infinity;
   private withoutGain = 0;
+  private hasGained = false;
 
   constructor(
-    readonly sort: Omit<Series, 'boldness'> | undefined,
-    /** While it gains, and once it has stopped. */
-    private readonly weight: { most: number; least: number },
+    readonly sort: { keepsObjects: boolean; ofDocuments: boolean } | undefined,
+    /** While it gains, once it has stopped, and if it has never gained. */
+    private readonly weight: { most: number; least: number; barren: number },
   ) {}
 
-  charge(cost: number, isNews: boolean): void {
+  charge(cost: number, { isNews, hasCrashed }: SliceYield): void {
+    const { most, least, barren } = this.weight;
+    this.sinceCrash = hasCrashed ? 0 : this.sinceCrash + 1;
     this.withoutGain = isNews ? 0 : this.withoutGain + 1;
-    this.pass += cost / Math.max(this.weight.least, this.weight.most / (1 + this.withoutGain));
+    this.hasGained ||= isNews;
+    this.pass += cost / Math.max(this.hasGained ? least : barren, most / (1 + this.withoutGain));
+  }
+
+  fitBurst(callMs: number): void {
+    this.burst = Math.floor(Math.min(BURST.most, 8 * (this.burst + 1), BURST.milliseconds / callMs));
   }
 }
 
 export class SliceMix {
-  private readonly ordinary = new Account(undefined, { most: 4, least: 1 });
+  private readonly ordinary = new Account(undefined, { most: 4, least: 1, barren: 1 });
   private readonly accounts = [
-    new Account({ length: SERIES_LENGTH, ofDocuments: false }, { most: 2, least: 1 }),
+    new Account({ keepsObjects: true, ofDocuments: false }, { most: 3, least: 2, barren: 2 }),
     // A parser may be spent by one document, or may be dear to make. Which it is shows in what each sort gains.
-    new Account({ length: 1, ofDocuments: true }, { most: 6, least: 0.25 }),
-    new Account({ length: SERIES_LENGTH, ofDocuments: true }, { most: 6, least: 0.25 }),
+    ...[false, true].map(
+      (keepsObjects) => new Account({ keepsObjects, ofDocuments: true }, { most: 8, least: 2, barren: 0.25 }),
+    ),
   ];
   private care = 1;
 
   /** The next slice's `series`, which would start from `seeds`. Undefined for an ordinary slice. */
-  next(seeds: Seed[], withDocuments: boolean): Series | undefined {
+  next(
+    seeds: Seed[],
+    { count, milliseconds }: Pick<Slice, 'count' | 'milliseconds'>,
+    allows: { documents: boolean; bursts: boolean },
+  ): Series | undefined {
     const mayRepeat = seeds.some(canLeadSeries);
-    const mayParse = withDocuments && seeds.some(canLeadDocuments);
+    const mayParse = allows.documents && seeds.some(canLeadDocuments);
+    const hasObjects = seeds.some(({ steps }) => steps.length > 0);
     let best = this.ordinary;
     for (const account of this.accounts) {
+      const { ofDocuments, keepsObjects } = account.sort!;
       // A time without the choice earns no claim to later turns.
-      if (!(account.sort?.ofDocuments ? mayParse : mayRepeat))
+      if (!(ofDocuments ? mayParse && (hasObjects || !keepsObjects) : mayRepeat))
         account.pass = Math.max(account.pass, this.ordinary.pass);
       if (account.pass < best.pass) best = account;
     }
-    return best.sort && { ...best.sort, boldness: 1 / this.care };
+    if (!best.sort) return undefined;
+    const counted = count > COUNTED.longSlice ? BURST.counted : 0;
+    const burst = !allows.bursts ? 0 : milliseconds === undefined ? counted : best.burst;
+    const length = Math.min(SERIES.programs, Math.floor(SERIES.calls / (1 + burst)));
+    const { keepsObjects, ofDocuments } = best.sort;
+    return { length: keepsObjects ? length : 1, ofDocuments, burst, boldness: 1 / this.care };
   }
 
-  charge(
-    { series, milliseconds }: Pick<Slice, 'series' | 'milliseconds'>,
-    cost: number,
-    isNews: boolean,
-    hasCrashed: boolean,
-  ): void {
-    const account = this.accounts.find(
-      ({ sort }) => sort?.length === series?.length && sort?.ofDocuments === series?.ofDocuments,
-    );
-    if (!account) return this.ordinary.charge(cost, isNews);
-    const isIdleRepetition = milliseconds === undefined && !series?.ofDocuments;
-    account.charge(isIdleRepetition ? cost / COUNTED_SERIES_WEIGHT : cost, isNews);
+  charge({ series, milliseconds }: Pick<Slice, 'series' | 'milliseconds'>, result: SliceYield): void {
+    const { calls, isNews, hasCrashed } = result;
+    const cost = result.cost + (hasCrashed && !isNews && milliseconds !== undefined ? KNOWN_CRASH_MS : 0);
+    const account = this.accountOf(series);
+    if (!series) return account.charge(cost, result);
+    const countedWeight =
+      series.burst > 0 ? COUNTED.burstWeight : series.ofDocuments ? 1 : COUNTED.seriesWeight;
+    account.charge(milliseconds === undefined ? cost / countedWeight : cost, result);
+    if (milliseconds !== undefined && !hasCrashed) account.fitBurst(cost / Math.max(1, calls));
     const care = hasCrashed ? this.care * CARE.afterCrash : this.care / CARE.afterSurvival;
     this.care = Math.min(CARE.most, Math.max(1, care));
+  }
+
+  /** Slices of this sort have crashed lately. */
+  isLikelyToCrash(series: Series | undefined): boolean {
+    return this.accountOf(series).sinceCrash < SLICES_AFTER_CRASH;
+  }
+
+  private accountOf(series: Series | undefined): Account {
+    const isOfSeries = ({ sort }: Account) =>
+      series && sort?.keepsObjects === series.length > 1 && sort.ofDocuments === series.ofDocuments;
+    return this.accounts.find(isOfSeries) ?? this.ordinary;
   }
 }

@@ -3,7 +3,6 @@ import type { ExecutorConfig } from '../executor/executor-config.js';
 import { fits, slotAt } from '../generate/arguments.js';
 import { fillPool } from '../generate/pool.js';
 import type { Random } from '../generate/random.js';
-import { takesScalars } from '../generate/scalars.js';
 import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
 import { isCloser } from '../learn/entry-roles.js';
 import { constantsNear } from '../learn/vocabulary.js';
@@ -62,7 +61,7 @@ export class Slicer {
   ): { slice: Slice; names: string[] } {
     const { random } = this;
     const { entry, signature, seeds: store } = state;
-    const { techniques, checks, probe } = this.executorConfig;
+    const { techniques, checks, probe, cuda } = this.executorConfig;
     const learns = !probe || techniques.includes('signatures');
     const params = learns ? signature.params : [];
     const receivers = surface.receiversOf(state);
@@ -72,14 +71,12 @@ export class Slicer {
       .weighted(isWellTyped)
       .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
-    // A function of scalars has no objects to keep, and its bursts are faster than any series.
-    const isPlain =
-      entry.owner === undefined &&
-      params.length > 0 &&
-      params.every(({ shapes }) => shapes.length > 0) &&
-      takesScalars(params);
-    const mayRepeat = !isThorough && !isPlain && state.queued.length === 0 && !isCloser(entry.name);
-    const series = state.mix.next(mayRepeat ? seeds : [], techniques.includes('formats'));
+    const mayRepeat = !isThorough && state.queued.length === 0 && !isCloser(entry.name);
+    const series = state.mix.next(mayRepeat ? seeds : [], extent, {
+      documents: techniques.includes('formats'),
+      // A device is checked after each call, and without the probe each call is noted in a file.
+      bursts: probe !== undefined && !cuda,
+    });
     const wanted = [
       ...new Set([
         ...receivers,

@@ -5,12 +5,14 @@ const LONGEST_NAME = 160;
 /** Longer template arguments hide the name that they belong to. */
 const LONGEST_ARGUMENTS = 24;
 
-/** Gives the name back as it is where it is not mangled, or the tool is missing or fails. */
-export function demangle(name: string, tool: string | undefined, timeoutMs: number): Promise<string> {
-  if (!tool || !/^_[ZR]/.test(name)) return Promise.resolve(name);
+/** Gives the names back as they are where the tool is missing or fails. Starting it is dear, so it takes many. */
+export function demangle(names: string[], tool: string | undefined, timeoutMs: number): Promise<string[]> {
+  const mangled = names.filter((name) => /^_[ZR]\S*$/.test(name));
+  if (!tool || mangled.length === 0) return Promise.resolve(names);
   return new Promise((resolve) => {
-    execFile(tool, [name], { env: TOOL_ENVIRONMENT, timeout: timeoutMs }, (error, output) => {
-      resolve(error ? name : output.trim());
+    execFile(tool, mangled, { env: TOOL_ENVIRONMENT, timeout: timeoutMs }, (error, output) => {
+      const lines = error ? [] : output.trimEnd().split('\n');
+      resolve(names.map((name) => lines[mangled.indexOf(name)] ?? name));
     });
   });
 }

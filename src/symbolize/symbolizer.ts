@@ -34,6 +34,7 @@ function relevantFrames(raw: RawFrame[]): RawFrame[] {
 export function createSymbolizer(tools: Tools = findTools(), timeoutMs = 10_000): Symbolizer {
   const modules = new Map<string, { symbols: SymbolTable; lines?: LineReader }>();
   const known = new Map<string, Promise<Frame[]>>();
+  const names = new Map<string, string>();
   let closed = false;
 
   function open(frame: RawFrame) {
@@ -54,15 +55,13 @@ export function createSymbolizer(tools: Tools = findTools(), timeoutMs = 10_000)
     const { symbols, lines } = modules.get(frame.module) ?? open(frame);
     const places = (await lines?.places(offset)) ?? [];
     const found = places.length > 0 ? places : [{ function: symbols(offset), file: null, line: null }];
-    return Promise.all(
-      found.map(async ({ function: name, file, line }) => ({
-        module: basename(frame.module),
-        offset,
-        function: name ? shortenName(await demangle(name, tools.demangler, timeoutMs)) : null,
-        file,
-        line,
-      })),
-    );
+    return found.map(({ function: name = null, file, line }) => ({
+      module: basename(frame.module),
+      offset,
+      function: name,
+      file,
+      line,
+    }));
   }
 
   function remembered(frame: RawFrame): Promise<Frame[]> {
@@ -74,8 +73,13 @@ export function createSymbolizer(tools: Tools = findTools(), timeoutMs = 10_000)
 
   return {
     async frames(raw) {
-      const frames = await Promise.all(relevantFrames(raw).slice(0, MOST_FRAMES).map(remembered));
-      return frames.flat().map((frame) => ({ ...frame }));
+      const frames = (await Promise.all(relevantFrames(raw).slice(0, MOST_FRAMES).map(remembered))).flat();
+      const unseen = [
+        ...new Set(frames.flatMap(({ function: name }) => (name && !names.has(name) ? name : []))),
+      ];
+      const demangled = await demangle(unseen, tools.demangler, timeoutMs);
+      unseen.forEach((name, at) => names.set(name, shortenName(demangled[at]!)));
+      return frames.map((frame) => ({ ...frame, function: names.get(frame.function ?? '') ?? null }));
     },
     close() {
       closed = true;

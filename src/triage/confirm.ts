@@ -5,7 +5,7 @@ import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
-import { asScript, inFreshNode } from './attempt.js';
+import { asScript, inFork, inFreshNode } from './attempt.js';
 import { blamedEntry, type Fault } from './verdict.js';
 import type { TriageView } from './view.js';
 
@@ -16,6 +16,20 @@ export function recurs(first: CrashOutcome, again: CrashOutcome | undefined): ag
   const [one, other] = [first.diagnosis, again.diagnosis];
   // Where a wild pointer faults depends on the heap's layout, which differs in a fresh process.
   return one.site === other.site || (isSameKind(one.kind, other.kind) && MEMORY_KINDS.includes(one.kind));
+}
+
+/** A fault of the call itself that recurs in a fork, and owes nothing to where memory lies, needs only one fresh Node. */
+export async function isSteady(
+  { program, outcome }: FailingProgram,
+  reproducer: Reproducer,
+): Promise<boolean> {
+  const { phase, record } = outcome.exit;
+  const isChancy =
+    MEMORY_KINDS.includes(outcome.diagnosis.kind) && !record?.facts?.detector && !outcome.diagnosis.nearNull;
+  if (phase !== 'call' || program.ending || program.repeat || isChancy) return false;
+  for (let run = 1; run < TRIES; run++)
+    if (!recurs(outcome, await inFork(reproducer, [program]))) return false;
+  return true;
 }
 
 async function count(

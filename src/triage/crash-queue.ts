@@ -16,8 +16,6 @@ export interface QueuedCrash {
   key: string;
 }
 
-export type TakenCrash = QueuedCrash & { isFirstOfCause: boolean };
-
 type View = Pick<TriageView, 'isFuzzed' | 'foreignCallsIn'>;
 
 /** A crash that came to nothing may be understood from another instance. After so many, ever fewer are tried. */
@@ -60,7 +58,7 @@ export class CrashQueue {
   }
 
   /** Hangs are dear to examine, so they come last, or not yet. */
-  take(withHangs: boolean): TakenCrash | undefined {
+  take(withHangs: boolean): QueuedCrash | undefined {
     const isFirst = ({ crash }: QueuedCrash) => !this.causes.has(crash.outcome.diagnosis.cause);
     // An entry that crashes in many ways must not keep the others waiting.
     const rank = (one: QueuedCrash) =>
@@ -76,21 +74,24 @@ export class CrashQueue {
       if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
     if (!best) return undefined;
     this.waiting.splice(this.waiting.indexOf(best), 1);
-    const taken = { ...best, isFirstOfCause: isFirst(best) };
     this.takenOfEntry.set(entryKey(best), (this.takenOfEntry.get(entryKey(best)) ?? 0) + 1);
     this.causes.add(best.crash.outcome.diagnosis.cause);
-    return taken;
+    return best;
   }
 
   /** The verdict decides whether another crash of this sort is worth a look. */
   close({ key, sort }: QueuedCrash, verdict: Verdict): void {
     const attempts = this.attempts.get(key)!;
     const isOther = verdict.type === 'fault' && verdict.outcome.diagnosis.site !== sort;
-    const isVague = verdict.type === 'note' && ['unconfirmed', 'slow', 'sandbox'].includes(verdict.kind);
+    const isVague = verdict.type === 'note' && ['unconfirmed', 'sandbox'].includes(verdict.kind);
     const wasQuick = verdict.type === 'dismissed' && verdict.reason === 'finishes in time';
-    attempts.isOpen = isOther || isVague || wasQuick;
+    const wasSlow =
+      verdict.type === 'note'
+        ? verdict.kind === 'slow'
+        : verdict.type === 'dismissed' && verdict.reason === 'asked for too much';
+    attempts.isOpen = isOther || isVague || wasQuick || wasSlow;
     // These did explain one instance, and a slow call is dear to examine.
-    if (isOther || (isVague && verdict.kind === 'slow')) attempts.count += ATTEMPTS;
+    if (isOther || wasSlow) attempts.count += ATTEMPTS;
   }
 
   /** Undefined for the crash of an entry that this run does not answer for. */

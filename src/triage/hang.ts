@@ -10,10 +10,12 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { asScript, attempt, inFork, inFreshNode } from './attempt.js';
 import { blamedEntry, draftNote, type Dismissal, type Verdict } from './verdict.js';
-import type { TriageView } from './view.js';
+import type { Effort, TriageView } from './view.js';
 
 /** Long enough to tell from a quick call, and short enough to try many. */
 const BRIEF_MS = 100;
+const LIGHTER_MS = 6 * BRIEF_MS;
+const LARGE = 1024;
 const LONGER = 3;
 const MOST_SHRINKING_RUNS = 30;
 const FINISHES: Dismissal = { type: 'dismissed', reason: 'finishes in time' };
@@ -45,12 +47,16 @@ function withValue(program: Program, position: number, size: number): Program {
 }
 
 /** Lowers each size to about the least at which the program is still not quick. Work that grows with it is then small. */
-async function lowerSizes(start: Program, isStuck: (program: Program) => Promise<boolean>): Promise<Program> {
+async function lowerSizes(
+  start: Program,
+  isStuck: (program: Program) => Promise<boolean>,
+  above = 1,
+): Promise<Program> {
   // Equal values may be one object, and they must change apart.
   let program = JSON.parse(JSON.stringify(start)) as Program;
   const sizes = contentsOf(program.steps).values.flatMap((value) => sizeOf(value) ?? []);
   for (const [position, size] of sizes.entries()) {
-    if (size >= 0 && size <= 1) continue;
+    if (size >= 0 && size <= above) continue;
     const stuckAt = (other: number) => isStuck(withValue(program, position, other));
     let high = size;
     // C takes a negative or endless number for a huge one.
@@ -98,16 +104,23 @@ export async function examineHang(
   crash: FailingProgram,
   reproducer: Reproducer,
   view: TriageView,
-  mayContinue: () => boolean,
+  { mayContinue, waitsForSlow }: Effort,
 ): Promise<Verdict> {
   const brief = reproducer.withTimeout(Math.min(BRIEF_MS, reproducer.timeoutMs));
   const mayRun = (program: Program) => view.mayRun(program);
   const isStuck = async (program: Program) =>
     mayRun(program) && (await attempt(brief, program))?.exit.limit !== undefined;
   const original: Program = { steps: crash.program.steps };
-  // Most calls that the search gave up on only need a little longer, and shrinking them is dear.
-  const stopped = mayRun(original) ? await attempt(reproducer, original) : undefined;
+  if (!(await isStuck(original))) return FINISHES;
+  // Most calls that the search gave up on were asked for too much, or only need a little longer. Shrinking is dear.
+  const lighter = await lowerSizes(original, isStuck, LARGE);
+  const patient = reproducer.withTimeout(Math.min(LIGHTER_MS, reproducer.timeoutMs));
+  const isOnlySlow =
+    JSON.stringify(lighter) !== JSON.stringify(original) && !(await attempt(patient, lighter));
+  if (isOnlySlow && !waitsForSlow) return { type: 'dismissed', reason: 'asked for too much' };
+  const stopped = await attempt(reproducer, original);
   if (!stopped?.exit.limit) return FINISHES;
+  if (isOnlySlow) return slowNote({ program: original, outcome: stopped }, reproducer);
 
   let runs = 0;
   const firstStuck = async (all: Program[]) => {
@@ -117,7 +130,7 @@ export async function examineHang(
     return outcome?.exit.limit ? candidates[outcome.run.index] : undefined;
   };
   const small = await shrink(
-    await spellOutSizes(original, isStuck),
+    await spellOutSizes(lighter, isStuck),
     firstStuck,
     () => runs < MOST_SHRINKING_RUNS && mayContinue(),
   );
@@ -161,13 +174,12 @@ export async function judgeHang(
       callMs: patient.timeoutMs,
     };
   }
-  if (!original) return FINISHES;
-  const { note, message } = original.outcome.diagnosis;
-  if (note) return draftNote(note, message, original.program, original.outcome);
-  return draftNote(
-    'slow',
-    `took more than ${reproducer.timeoutMs / 1000} s, but finishes when it is given longer or asked for less`,
-    original.program,
-    original.outcome,
-  );
+  return original ? slowNote(original, reproducer) : FINISHES;
+}
+
+function slowNote({ program, outcome }: FailingProgram, { timeoutMs }: Reproducer): Verdict {
+  const { note, message } = outcome.diagnosis;
+  if (note) return draftNote(note, message, program, outcome);
+  const took = `took more than ${timeoutMs / 1000} s, but finishes when it is given longer or asked for less`;
+  return draftNote('slow', took, program, outcome);
 }

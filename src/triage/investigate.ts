@@ -2,7 +2,7 @@
 import type { Misuse } from '../program/program.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
-import { confirm } from './confirm.js';
+import { confirm, isSteady } from './confirm.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
@@ -15,6 +15,8 @@ import type { Effort, TriageView } from './view.js';
 
 /** While shrinking, a candidate that hangs is just one that does not fail in the same way. */
 const SHRINKING_MS = 300;
+/** Enough for the candidates that drop most at once. */
+const HURRIED_RUNS = 4;
 
 function excused({ program, outcome }: FailingProgram): Verdict {
   const { note = 'sandbox', message, excuse } = outcome.diagnosis;
@@ -27,11 +29,12 @@ async function smallest(
   reproducer: Reproducer,
   view: TriageView,
   mayContinue: () => boolean,
+  mostRuns: number,
 ): Promise<FailingProgram> {
-  const small = await minimise(start, reproducer, view, mayContinue);
+  const small = await minimise(start, reproducer, view, mayContinue, mostRuns);
   const caught =
     start.misuse || small.program === start.program ? small : await underGuards(small, reproducer, view);
-  return caught === small ? small : minimise(caught, reproducer, view, mayContinue);
+  return caught === small ? small : minimise(caught, reproducer, view, mayContinue, mostRuns);
 }
 
 function unconfirmed({ outcome: { diagnosis } }: Crash, { program, outcome }: FailingProgram): Verdict {
@@ -43,10 +46,11 @@ export async function investigate(
   crash: Crash,
   reproducer: Reproducer,
   view: TriageView,
-  { runs, mayContinue }: Effort,
+  effort: Effort,
 ): Promise<Verdict> {
   const { diagnosis, exit } = crash.outcome;
-  if (exit.limit === 'time') return examineHang(crash, reproducer, view, mayContinue);
+  const { mayContinue } = effort;
+  if (exit.limit === 'time') return examineHang(crash, reproducer, view, effort);
   if (diagnosis.excuse && diagnosis.note !== 'sandbox') return excused(crash);
 
   const alone = await isolate(crash, reproducer, mayContinue);
@@ -65,7 +69,9 @@ export async function investigate(
   const knownByHint = hinted && duplicate(isolated, hinted);
   if (knownByHint) return knownByHint;
 
-  const small = await sharpen(await smallest(isolated, quick, view, mayContinue), reproducer);
+  const isKnown = view.isKnownCause(knownBy(isolated.misuse ?? hinted, isolated.outcome, view));
+  const mostRuns = isKnown && effort.isHurried ? HURRIED_RUNS : Infinity;
+  const small = await sharpen(await smallest(isolated, quick, view, mayContinue, mostRuns), reproducer);
   const misuse =
     isolated.misuse ??
     (small.program === isolated.program ? hinted : await misuseByTrial(small, quick, view));
@@ -73,6 +79,8 @@ export async function investigate(
   if (knownWhenSmall) return knownWhenSmall;
   if (small.outcome.diagnosis.excuse) return excused(small);
 
+  const isNew = !view.isKnownCause(knownBy(misuse, small.outcome, view));
+  const runs = isNew && effort.runs > 1 && !(await isSteady(small, quick)) ? effort.runs : 1;
   // The least that goes wrong in a forked child may be too little in a fresh one.
   let fault = await confirm(small, reproducer, view, runs);
   if (!fault && JSON.stringify(small.program) !== JSON.stringify(isolated.program))

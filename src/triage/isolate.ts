@@ -50,11 +50,12 @@ export async function isolate(
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
   const { series } = slice;
-  const inSeries =
-    series &&
-    series.length > 1 &&
-    (await firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index)]));
-  if (inSeries) return inSeries;
+  for (const withMutants of series && series.length > 1 ? new Set([false, series.burst > 0]) : []) {
+    const joined = await firstOf([
+      wholeSeries(programsOf(slice), series!, crash.outcome.run.index, withMutants),
+    ]);
+    if (joined) return joined;
+  }
 
   const end = Math.min(crash.outcome.run.index + 1, slice.count);
   const fails = async (from: number, count: number) =>

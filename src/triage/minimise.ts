@@ -14,8 +14,11 @@ export async function minimise(
   start: FailingProgram & { misuse?: Misuse },
   reproducer: Reproducer,
   view: TriageView,
-  mayContinue: () => boolean,
+  hasTime: () => boolean,
+  mostRuns = Infinity,
 ): Promise<FailingProgram> {
+  let runs = 0;
+  const mayContinue = () => runs < mostRuns && hasTime();
   const misuse = misuseIn(start, view);
   const runningIn = ({ exit }: CrashOutcome) => exit.record?.facts?.native;
   const isUnset = ({ exit }: CrashOutcome) => !start.misuse && isThroughUnsetPointer(exit.record);
@@ -36,6 +39,7 @@ export async function minimise(
         let rest = candidates.filter((program) => view.mayRun(program));
         rest.length > 0 && mayContinue();
       ) {
+        runs++;
         const scripted = rest.findIndex(({ ending }) => ending);
         const batch = rest.slice(0, scripted < 0 ? undefined : Math.max(scripted, 1));
         const found = await (batch.length === 1 ? attempt(reproducer, batch[0]!) : inFork(reproducer, batch));
@@ -62,6 +66,7 @@ export async function minimise(
   if (hasFailedAlone) return small;
   const alone = await attempt(reproducer, small.program);
   if (isSame(small.program, alone)) return { program: small.program, outcome: alone };
+  runs = 0;
   const { program, outcome } = await shrunk(true);
   return { program, outcome };
 }

@@ -25,7 +25,7 @@ export interface Duplicate {
 /** Nothing to report. */
 export interface Dismissal {
   type: 'dismissed';
-  reason: 'finishes in time' | 'written by JavaScript';
+  reason: 'finishes in time' | 'asked for too much' | 'written by JavaScript';
 }
 
 export type Verdict = Fault | NoteDraft | Duplicate | Dismissal;

@@ -15,14 +15,20 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
   mayRun(program: Program): boolean;
   /** The calls that seem to pass a handle of the wrong type. That is a guess, made partly from names. */
   foreignCallsIn(program: Program): Call[];
+  /** Whether a finding has this cause already. */
+  isKnownCause(outcome: CrashOutcome): boolean;
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(outcome: CrashOutcome, entry: string): string | undefined;
 }
 
 /** How much work one crash is worth. */
 export interface Effort {
-  /** How often to run a script that fails the first time. */
+  /** How often to run the script of a new cause that may not fail every time. */
   runs: number;
+  /** Many crashes wait, so one whose cause is known gets little shrinking. */
+  isHurried: boolean;
+  /** There is time to learn whether a call that was asked for too much would have ended within its limit. */
+  waitsForSlow: boolean;
   /** False when shrinking should stop where it is. */
   mayContinue: () => boolean;
 }

@@ -18,7 +18,7 @@ import type { Search } from '../../search/search.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { WiringTest } from '../../search/wiring.js';
 import type { Log } from '../../support/log.js';
-import type { CrashQueue, TakenCrash } from '../../triage/crash-queue.js';
+import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
 import { recheck } from '../../triage/recheck.js';
 import { triage } from '../../triage/triage.js';
@@ -26,7 +26,8 @@ import { checkWiring } from '../../triage/unwired.js';
 import { LOADING, type Verdict } from '../../triage/verdict.js';
 import type { TriageView } from '../../triage/view.js';
 
-const RUNS = { firstOfCause: 3, later: 1 };
+const RUNS = 3;
+const LONG_QUEUE = 6;
 /** One fault's shrinking may not keep the others waiting for longer. */
 const MOST_SHRINKING_MS = 4000;
 
@@ -45,14 +46,16 @@ export interface TriageParts {
 export class TriageRunner {
   constructor(private readonly parts: TriageParts) {}
 
-  async triage(executor: Executor, taken: TakenCrash): Promise<void> {
+  async triage(executor: Executor, taken: QueuedCrash): Promise<void> {
     const { target, queue, search, budget, log, viewOf } = this.parts;
     const { crash, entry } = taken;
     const surface = surfaceNamed(target, crash.surface)!;
     const view = viewOf(surface.name);
     const began = performance.now();
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
-      runs: taken.isFirstOfCause && view.processDetector !== 'cuda' ? RUNS.firstOfCause : RUNS.later,
+      runs: view.processDetector === 'cuda' ? 1 : RUNS,
+      isHurried: queue.waiting.length >= LONG_QUEUE,
+      waitsForSlow: budget.mayWaitForSlow,
       mayContinue: () => budget.triageFraction < 1 && performance.now() - began < MOST_SHRINKING_MS,
     });
     for (const other of others) queue.add(other);
@@ -80,13 +83,7 @@ export class TriageRunner {
       const { moduleSet } = spec;
       const reproducer = this.reproducerFor(executor, spec);
       const outcome = crashOf(outcomeOf(run, target.context));
-      const fault = await confirmLoadCrash(
-        moduleSet,
-        outcome,
-        reproducer,
-        viewOf(moduleSet.surface),
-        RUNS.firstOfCause,
-      );
+      const fault = await confirmLoadCrash(moduleSet, outcome, reproducer, viewOf(moduleSet.surface), RUNS);
       await this.file(fault, moduleSet);
     }
   }

@@ -38,6 +38,7 @@ export function triageView(
     isUnsafe: (entry) => surface?.entries.get(entry)?.selection.settings.unsafe ?? false,
     mayRun: (program) => surface?.mayRun(program) ?? true,
     foreignCallsIn: (program) => surface?.foreignCallsIn(program) ?? [],
+    isKnownCause: ({ diagnosis }) => findings.hasCause(diagnosis.cause),
     findingOf: (outcome, entry) => findings.findingOf(name, outcome, entry),
   };
 }

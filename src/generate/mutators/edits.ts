@@ -1,46 +1,45 @@
 // The edits that mutators are made of.
+import type { Mutant } from './mutant.js';
 import type { Dice } from './mutator.js';
+
+const REACHES = [4, 8, 32, 256, Infinity];
+const ENCODINGS = [1, 2, 4, 8].map((width) => new Uint8Array(width));
 
 export const pickOne = <T>(items: readonly T[], random: Dice) =>
   items.length > 0 ? items[random.below(items.length)] : undefined;
 
 /** Below `limit`, and mostly small: formats keep what matters in their first bytes. */
 export const early = (limit: number, random: Dice) =>
-  random.below(Math.max(1, Math.min(limit, pickOne([4, 8, 32, 256, limit], random) ?? limit)));
+  random.below(Math.max(1, Math.min(limit, REACHES[random.below(REACHES.length)]!)));
 
-export function replaced(bytes: Uint8Array, at: number, length: number, by: ArrayLike<number>): Uint8Array {
-  const tail = bytes.subarray(at + length);
-  const result = new Uint8Array(at + by.length + tail.length);
-  result.set(bytes.subarray(0, at));
-  result.set(by, at);
-  result.set(tail, at + by.length);
-  return result;
-}
+export const somePlace = ({ length }: Mutant, random: Dice): number =>
+  random.below(4) === 0 ? 0 : early(length + 1, random);
 
 /** Writes over the input or into it, and so may lengthen it. */
-export function placed(
-  bytes: Uint8Array,
-  piece: ArrayLike<number> | undefined,
-  random: Dice,
-): Uint8Array | undefined {
-  if (!piece) return undefined;
-  const at = random.below(4) === 0 ? 0 : early(bytes.length + 1, random);
-  return replaced(bytes, at, random.below(4) === 0 ? 0 : piece.length, piece);
+export function place(mutant: Mutant, piece: Uint8Array | undefined, random: Dice): boolean {
+  if (piece) mutant.replace(somePlace(mutant, random), random.below(4) === 0 ? 0 : piece.length, piece);
+  return piece !== undefined;
 }
 
-export function changedByte(bytes: Uint8Array, random: Dice, change: (byte: number) => number): Uint8Array {
-  const at = early(bytes.length + 1, random);
-  return replaced(bytes, at, 1, [change(bytes[at] ?? 0)]);
+/** The index of a byte to change. That may be a zero that has just been appended. */
+export function someByte(mutant: Mutant, random: Dice): number {
+  const at = early(mutant.length + 1, random);
+  if (at === mutant.length) mutant.fill(at, 0, 1, 0);
+  return Math.min(at, mutant.length - 1);
 }
 
+/** The bytes hold only until the next call. */
 export function encoded(value: number, random: Dice): Uint8Array {
-  const whole = BigInt.asIntN(64, BigInt(Number.isFinite(value) ? Math.trunc(value) : 0));
-  const widths = [1, 2, 4, 8].filter((width) => width === 8 || Math.abs(value) < 256 ** width);
-  const width = (random.below(2) ? widths[0] : pickOne(widths, random)) ?? 8;
-  const bytes = Uint8Array.from({ length: width }, (_, index) =>
-    Number((whole >> BigInt(8 * index)) & 0xffn),
-  );
-  return random.below(2) ? bytes : bytes.reverse();
+  const whole = Number.isFinite(value) ? Math.trunc(value) : 0;
+  const size = Math.abs(value);
+  const least = size < 2 ** 8 ? 0 : size < 2 ** 16 ? 1 : size < 2 ** 32 ? 2 : 3;
+  const bytes = ENCODINGS[random.below(2) ? least : least + random.below(4 - least)]!;
+  const isLittleEndian = random.below(2) === 1;
+  for (let at = 0; at < bytes.length; at++) {
+    const word = at < 4 ? whole : Math.floor(whole / 2 ** 32);
+    bytes[isLittleEndian ? at : bytes.length - 1 - at] = word >> (8 * (at & 3));
+  }
+  return bytes;
 }
 
 export function piece(bytes: Uint8Array, random: Dice): Uint8Array {

@@ -1,6 +1,7 @@
 // Changes a buffer, or the UTF-8 bytes of a string.
 import { flipBit, nudgeByte, setByte, setCharacter } from './change-byte.js';
 import { pickOne } from './edits.js';
+import { Mutant } from './mutant.js';
 import type { ByteHelp, Dice, Mutator } from './mutator.js';
 import { onlyToken, putEdge, putNumber, putToken, satisfyComparison } from './put-value.js';
 import { appendZeros, insertByte, putRun, removePiece, truncate } from './resize.js';
@@ -31,12 +32,17 @@ export const MUTATORS: [mutator: Mutator, weight: number][] = [
 
 const WEIGHTED = MUTATORS.flatMap(([mutator, weight]) => Array<Mutator>(weight).fill(mutator));
 
-/** Never changes `bytes`. Mostly one change, so that what made the input worth keeping survives. */
+/** Mostly one change, so that what made the input worth keeping survives. */
+export function mutateInPlace(mutant: Mutant, random: Dice, help: ByteHelp): void {
+  for (let left = random.below(4) === 0 ? 2 + random.below(3) : 1; left > 0; left--)
+    if (pickOne(WEIGHTED, random)!(mutant, random, help) === false) setByte(mutant, random, help);
+}
+
+const workspace = new Mutant(LONGEST_MUTANT);
+
+/** Never changes `bytes`. */
 export function mutateBytes(bytes: Uint8Array, random: Dice, help: ByteHelp): Uint8Array {
-  let mutant = bytes;
-  for (let left = random.below(4) === 0 ? 2 + random.below(3) : 1; left > 0; left--) {
-    const next = pickOne(WEIGHTED, random)?.(mutant, random, help) ?? setByte(mutant, random, help) ?? mutant;
-    mutant = next.length > LONGEST_MUTANT ? next.slice(0, LONGEST_MUTANT) : next;
-  }
-  return mutant;
+  workspace.load(bytes);
+  mutateInPlace(workspace, random, help);
+  return Buffer.from(workspace.content);
 }

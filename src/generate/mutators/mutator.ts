@@ -1,3 +1,5 @@
+import type { Mutant } from './mutant.js';
+
 export interface Dice {
   /** A whole number from 0 to `limit - 1`. */
   below(limit: number): number;
@@ -13,7 +15,7 @@ export interface ByteHelp {
 }
 
 /**
- * Gives new bytes, or undefined where it has nothing to work with. It runs in the child, and the supervisor runs it
- * again to rebuild a crash. So it never changes `bytes`, and depends on nothing but its arguments.
+ * Edits the mutant in place, or gives false where it has nothing to work with. It runs in the child, and the
+ * supervisor runs it again to rebuild a crash. So it depends on nothing but its arguments.
  */
-export type Mutator = (bytes: Uint8Array, random: Dice, help: ByteHelp) => Uint8Array | undefined;
+export type Mutator = (mutant: Mutant, random: Dice, help: ByteHelp) => boolean | void;

@@ -1,18 +1,22 @@
 // Mutators that add or remove bytes.
-import { early, placed, replaced } from './edits.js';
+import { early, somePlace } from './edits.js';
 import type { Mutator } from './mutator.js';
 
-export const putRun: Mutator = (bytes, random) =>
-  placed(bytes, new Uint8Array(1 + early(1024, random)).fill(random.below(256)), random);
+export const putRun: Mutator = (mutant, random) => {
+  const [count, byte] = [1 + early(1024, random), random.below(256)];
+  mutant.fill(somePlace(mutant, random), random.below(4) === 0 ? 0 : count, count, byte);
+};
 
-export const insertByte: Mutator = (bytes, random) =>
-  replaced(bytes, early(bytes.length + 1, random), 0, [random.below(256)]);
+export const insertByte: Mutator = (mutant, random) =>
+  mutant.fill(early(mutant.length + 1, random), 0, 1, random.below(256));
 
-export const appendZeros: Mutator = (bytes, random) =>
-  replaced(bytes, bytes.length, 0, new Uint8Array(1 + early(256, random)));
+export const appendZeros: Mutator = (mutant, random) =>
+  mutant.fill(mutant.length, 0, 1 + early(256, random), 0);
 
-export const removePiece: Mutator = (bytes, random) =>
-  replaced(bytes, early(bytes.length, random), 1 + early(bytes.length, random), []);
+export const removePiece: Mutator = (mutant, random) => {
+  mutant.open(early(mutant.length, random), 1 + early(mutant.length, random), 0);
+};
 
-export const truncate: Mutator = (bytes, random) =>
-  replaced(bytes, random.below(bytes.length + 1), bytes.length, []);
+export const truncate: Mutator = (mutant, random) => {
+  mutant.length = random.below(mutant.length + 1);
+};

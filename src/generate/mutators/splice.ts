@@ -1,14 +1,18 @@
 // Mutators that copy from the input itself, or from another.
-import { pickOne, piece, placed, replaced } from './edits.js';
+import { pickOne, piece, place } from './edits.js';
 import type { Mutator } from './mutator.js';
 
-export const copyPiece: Mutator = (bytes, random) => placed(bytes, piece(bytes, random), random);
+export const copyPiece: Mutator = (mutant, random) =>
+  place(mutant, Buffer.from(piece(mutant.content, random)), random);
 
-export const borrowPiece: Mutator = (bytes, random, { others }) =>
-  placed(bytes, piece(pickOne(others, random) ?? bytes, random), random);
+export const borrowPiece: Mutator = (mutant, random, help) => {
+  const other = pickOne(help.others, random);
+  return other ? place(mutant, piece(other, random), random) : copyPiece(mutant, random, help);
+};
 
-export const crossOver: Mutator = (bytes, random, { others }) => {
-  const at = random.below(bytes.length + 1);
+export const crossOver: Mutator = (mutant, random, { others }) => {
+  const at = random.below(mutant.length + 1);
   const other = pickOne(others, random);
-  return other && replaced(bytes, at, bytes.length, other.subarray(random.below(2) * at));
+  if (other) mutant.replace(at, mutant.length, other.subarray(random.below(2) * at));
+  return other !== undefined;
 };

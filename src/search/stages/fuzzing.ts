@@ -108,7 +108,7 @@ export class FuzzingStage implements Stage {
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.slices++;
     budget.spend(extent, calls);
-    state.mix.charge(slice, result.cost, result.gain > 0, crashed !== undefined);
+    state.mix.charge(slice, { cost: result.cost, calls, isNews: result.gain > 0, hasCrashed: !!crashed });
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
     this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
     log.debug(
@@ -142,7 +142,7 @@ export class FuzzingStage implements Stage {
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const callMs = Math.max(budget.callLimitFor(state), ...othersMs);
     // A likely crash would cost the warm child, with all that it has compiled.
-    const reuse = !state.needsFreshChild && state.crashesInRow === 0;
+    const reuse = !state.needsFreshChild && !state.mix.isLikelyToCrash(slice.series);
     return { task: { surface: surface.name, slice, names, callMs, reuse, tool }, extent };
   }
 

@@ -1,0 +1,159 @@
+// A burst follows a program of a series with many mutants of it, each with another content in one leaf.
+// The child makes them in a tight loop, and the supervisor makes the same ones as programs.
+import type { Call, Program } from '../program/program.js';
+import { withContent } from '../program/text.js';
+import { numberValue, stringValue, type Value, type View } from '../program/value.js';
+import { EDGES } from './constants.js';
+import { byteHelpFrom, contentOf } from './data.js';
+import { documentMutator, type DocumentMutator } from './documents.js';
+import { leavesOf, LONGEST_LEAF, withLeaf, type Leaf } from './leaves.js';
+import { Mutant } from './mutators/mutant.js';
+import { mutateInPlace } from './mutators/mutate-bytes.js';
+import type { ByteHelp } from './mutators/mutator.js';
+import { Random } from './random.js';
+import type { Generated, Series, Slice } from './slice.js';
+
+/** A buffer's mutant is at most this long. */
+export const BURST_CAPACITY = 2 * LONGEST_LEAF;
+const RESIZABLE: View[] = ['Buffer', 'Uint8Array', 'Uint8ClampedArray'];
+/** The others of a document's mutants change bytes, which costs far less and reaches the lexer's errors. */
+const STRUCTURED_SHARE = 0.6;
+const ANY_NUMBER_SHARE = 0.25;
+
+const mutant = new Mutant(BURST_CAPACITY);
+
+export interface Varied extends Leaf {
+  /** What it holds in the program itself. Empty for a number. */
+  original: Uint8Array;
+  /** Its mutants may have any length, or for a number any value. */
+  isFree: boolean;
+  mutateDocument: DocumentMutator | undefined;
+}
+
+/** Whether one value can serve many calls. A result can be looked up anew only where it is an argument by itself. */
+function isReusable(value: Value, isNested: boolean): boolean {
+  switch (value.kind) {
+    case 'array':
+      return value.items.every((item) => isReusable(item, true));
+    case 'object':
+      return value.fields.every(
+        (field) => !field.getter && field.key !== '__proto__' && isReusable(field.value, true),
+      );
+    case 'ref':
+      return !isNested;
+    case 'bytes':
+      return value.backing === undefined;
+    default:
+      return !['callback', 'done', 'proxy', 'path'].includes(value.kind);
+  }
+}
+
+const isRepeatable = (step: Program['steps'][number]): step is Call =>
+  step.op === 'call' && !step.wait && !step.self && step.args.every((arg) => isReusable(arg, false));
+
+/** No larger than the original by much, so that a size that was quick and sound stays so. */
+function nearNumber(old: number, random: Random): number {
+  if (!Number.isInteger(old)) return (old * random.next()) / 2 ** 29;
+  if (old < 0) return -nearNumber(-old, random);
+  return old === 0 ? random.below(2) : 1 + random.below(Math.max(4, old));
+}
+
+export class Burst {
+  /** After `draw`, the new content of a buffer or a string. */
+  readonly mutant = mutant;
+  /** After `draw`, the new value of a number or a string. */
+  scalar: number | string = 0;
+  private readonly random = new Random();
+  private readonly help: ByteHelp;
+
+  private constructor(
+    private readonly slice: Slice,
+    readonly program: Program,
+    /** The program's last steps, which are run again for each mutant. */
+    readonly calls: Call[],
+    readonly leaves: Varied[],
+  ) {
+    this.help = byteHelpFrom(slice.dictionary);
+  }
+
+  /** Of the program at `index`, whose steps from `from` on are to be repeated. Undefined where they cannot be. */
+  static of(slice: Slice, series: Series, program: Program, from: number, index: number): Burst | undefined {
+    const calls = program.steps.slice(from);
+    if (!calls.every(isRepeatable)) return undefined;
+    const random = new Random();
+    random.restart(~slice.seed, index);
+    const isBold = slice.avoid.length === 0 && random.chance(series.boldness / 2);
+    const all = leavesOf(calls);
+    const isOfNumbers = program.steps.length === 1 && all.every(({ value }) => value.kind === 'number');
+    const leaves = all.flatMap((leaf): Varied[] => {
+      const { value } = leaf;
+      if (value.kind === 'number')
+        return series.ofDocuments
+          ? []
+          : [
+              {
+                ...leaf,
+                original: Buffer.alloc(0),
+                isFree: isBold && isOfNumbers,
+                mutateDocument: undefined,
+              },
+            ];
+      const mayResize = value.kind === 'string' || (RESIZABLE.includes(value.view) && !value.offset);
+      const isParsed = series.ofDocuments && mayResize && leaf.call === calls.length - 1;
+      const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;
+      if (series.ofDocuments && !mutateDocument) return [];
+      const original = value.kind === 'string' ? Buffer.from(value.value) : contentOf(value);
+      return [{ ...leaf, original, isFree: isParsed || (mayResize && isBold), mutateDocument }];
+    });
+    return leaves.length > 0 ? new Burst(slice, program, calls, leaves) : undefined;
+  }
+
+  /** Makes the mutant of this index, and gives the place of its leaf among `leaves`. */
+  draw(index: number): number {
+    const { random, leaves } = this;
+    random.restart(this.slice.seed, index);
+    const at = random.below(leaves.length);
+    const { value, original, isFree, mutateDocument } = leaves[at]!;
+    if (value.kind === 'number') {
+      this.scalar =
+        isFree && random.chance(ANY_NUMBER_SHARE) ? this.anyNumber() : nearNumber(value.value, random);
+      return at;
+    }
+    if (mutateDocument && random.chance(STRUCTURED_SHARE)) mutant.load(mutateDocument(random));
+    else {
+      mutant.load(original);
+      mutateInPlace(mutant, random, this.help);
+    }
+    if (!isFree) {
+      for (let end = mutant.length; end < original.length; end++) mutant.bytes[end] = original[end]!;
+      mutant.length = Math.min(original.length, BURST_CAPACITY);
+    }
+    if (value.kind === 'string') this.scalar = mutant.bytes.toString('utf8', 0, mutant.length);
+    return at;
+  }
+
+  programAt(index: number): Generated {
+    const leaf = this.leaves[this.draw(index)]!;
+    const { program, calls, scalar } = this;
+    const old = leaf.value;
+    const bytes = (old: Value & { kind: 'bytes' }): Value =>
+      leaf.isFree ? withContent(old, mutant.content) : { ...old, fill: mutant.content.toString('hex') };
+    const value =
+      old.kind === 'bytes'
+        ? bytes(old)
+        : typeof scalar === 'number'
+          ? numberValue(scalar)
+          : stringValue(scalar);
+    const changed = calls.with(leaf.call, withLeaf(calls[leaf.call]!, leaf, value));
+    const shared = program.steps.length - calls.length;
+    const steps = [...program.steps.slice(0, shared), ...changed];
+    return { program: { steps, watch: program.watch }, focus: changed.at(-1), shared };
+  }
+
+  private anyNumber(): number {
+    const { random } = this;
+    const { numbers, pool } = this.slice.dictionary;
+    const list = random.chance(0.5) ? numbers : random.chance(0.5) ? EDGES : pool.numbers;
+    return list.length > 0 ? random.pick(list) : random.next();
+  }
+}
