@@ -22,7 +22,7 @@ const EXTRA = {
   realTechniques: 'faults',
   memory: 'growth',
   packages: 'packages',
-  cpu: 'cpu',
+  parser: 'parser',
 };
 const PARTS = { ...USUAL, ...EXTRA };
 

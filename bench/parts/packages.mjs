@@ -1,9 +1,10 @@
 // This version beside an earlier one, on real packages and on every core.
 import { availableParallelism } from 'node:os';
 import { fuzz } from '../support/binding-fuzz.mjs';
+import { SHARES, withShares } from '../support/cpu-shares.mjs';
 import { faultClock } from '../support/known-faults.mjs';
 import { chosenPackages, versions } from '../support/packages.mjs';
-import { figure, median, overSeeds } from '../support/table.mjs';
+import { figure, median, overSeeds, quantile } from '../support/table.mjs';
 
 const LARGE = 50;
 
@@ -12,10 +13,13 @@ const keyOf = ({ surface, name }) => `${surface} ${name}`;
 async function measure({ path, faults }, root, seed, time) {
   const clock = faultClock(faults);
   const args = ['--time', `${time}s`, '--jobs', availableParallelism()];
-  const { report, seconds } = await fuzz(path, seed, args, (run) => void clock.look(run), { root });
+  const { report, seconds, shares } = await withShares((under) =>
+    fuzz(path, seed, args, (run) => void clock.look(run), { root, under }),
+  );
   const entries = report.functions.filter(({ status }) => status !== 'skipped');
   return {
     seconds,
+    shares,
     calls: report.totals.calls,
     accepted: Object.fromEntries(entries.map((entry) => [keyOf(entry), entry.accepted])),
     withBlocks: entries.filter(({ blocks }) => blocks > 0).map(keyOf),
@@ -44,6 +48,7 @@ function summarise({ before, now }, time) {
     blocks,
     catchUp: median(now.map(({ timeline }) => timeline.find((point) => point.blocks >= blocks[0])?.seconds)),
     length: both(({ seconds }) => seconds / time),
+    shares: SHARES.map((_, at) => both(({ shares }) => shares && 100 * shares[at])),
     causes: both((run) => run.causes),
     unexamined: both((run) => run.unexamined),
     faults: now[0].faults.map((_, index) => both((run) => run.faults[index])),
@@ -52,6 +57,12 @@ function summarise({ before, now }, time) {
 
 const change = ([before, now]) => `${figure(before)} → ${figure(now)}`;
 const ratio = ([before, now]) => now / Math.max(1, before);
+
+/** With an even number of packages it lies between two, and neither is favoured. */
+function middleOf(packages, read) {
+  const values = packages.map(read);
+  return (median(values) + quantile(values, 0.5 - 1e-9)) / 2;
+}
 
 export async function packages(options) {
   const { seeds, givenTime: time = 60 } = options;
@@ -66,7 +77,7 @@ export async function packages(options) {
     console.error(`Measured ${target.name}.`);
   }
   const large = results.filter(({ entries }) => entries >= LARGE);
-  const middle = (some, read) => figure(median(some.map(read)));
+  const middle = (some, read) => figure(middleOf(some, read));
   return {
     title: `Real packages with ${time} s of search: before → now`,
     head: [
@@ -79,6 +90,7 @@ export async function packages(options) {
       'Causes',
       'Notes of unexamined crashes',
       'Seconds to each known fault',
+      `Percent of the processor: ${SHARES.join('; ')}`,
     ],
     rows: [
       ...results.map((one) => [
@@ -91,6 +103,7 @@ export async function packages(options) {
         change(one.causes),
         change(one.unexamined),
         one.faults.map(change).join('; '),
+        one.shares.map(change).join('; '),
       ]),
       [
         '**Median package**',
@@ -98,10 +111,13 @@ export async function packages(options) {
         `${middle(large, (one) => ratio(one.accepted))} times, of those with ${LARGE} entries or more`,
         `${middle(results, (one) => ratio(one.blocks))} times`,
         middle(results, (one) => one.catchUp),
-        change([0, 1].map((side) => median(results.map(({ length }) => length[side])))),
+        change([0, 1].map((side) => middleOf(results, ({ length }) => length[side]))),
         '',
         '',
         '',
+        SHARES.map((_, at) =>
+          change([0, 1].map((side) => middleOf(results, ({ shares }) => shares[at][side]))),
+        ).join('; '),
       ],
     ],
     data: results,

@@ -31,7 +31,6 @@ export function rate(options) {
     'Jazzer.js, bug detectors off': (seed) => rivalRate('jazzer', addon, seed, time),
     'fast-check': (seed) => rivalRate('fast-check', addon, seed, time),
     'bare loop': (seed) => rivalRate('bare-loop', addon, seed, time),
-    'bare loop, well-typed': (seed) => rivalRate('bare-loop', addon, seed, time, { wellTyped: true }),
   };
   return compare('A function of two numbers', contenders, 'Jazzer.js, bug detectors off', options);
 }

@@ -7,6 +7,8 @@ const LOOK_MS = 20;
 
 const readIfThere = (file) => (existsSync(file) ? readFileSync(file, 'utf8') : undefined);
 
+const childOf = (pid) => Number.parseInt(readIfThere(`/proc/${pid}/task/${pid}/children`)) || undefined;
+
 /**
  * Runs the command line on one core, unless `args` says otherwise. `watch` is called as it runs and once after
  * it; when it gives true the run is interrupted. `root` names another build, and `under` a command to run it under.
@@ -25,7 +27,9 @@ export function fuzz(target, seed, args, watch, { root = ROOT, under = [] } = {}
       reportVersion: () => statSync(join(out, 'report.json'), { throwIfNoEntry: false })?.mtimeMs,
     });
     let interrupted = false;
+    let supervisor = run.child.pid;
     const look = () => {
+      if (under.length > 0 && supervisor === run.child.pid) supervisor = childOf(supervisor) ?? supervisor;
       if (!interrupted && watch(view)) interrupted = run.child.kill('SIGINT');
     };
     const timer = watch && setInterval(look, LOOK_MS);
@@ -36,7 +40,7 @@ export function fuzz(target, seed, args, watch, { root = ROOT, under = [] } = {}
       throw new Error(`binding-fuzz ended with status ${status}:\n${run.output}`);
     const log = (read('log.ndjson') ?? '').split('\n').filter(Boolean);
     const slices = log.map((line) => JSON.parse(line)).filter(({ msg }) => msg === 'slice');
-    return { report, seconds, slices, startedAt: run.startedAt };
+    return { report, seconds, slices, startedAt: run.startedAt, supervisor };
   });
 }
 

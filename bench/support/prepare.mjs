@@ -10,8 +10,10 @@ const FIRST_RELEASE = 'de45a88';
 /** These ship no binary that loads on every Linux. */
 const COMPILED = ['bigint-buffer', 'node-expat', 'opus-0.7.0', 'opus-0.9.0', 'tree-sitter'];
 
-function run(cwd, file, ...args) {
-  const env = { ...process.env, JOBS: 'max', npm_config_build_from_source: 'true' };
+const run = (cwd, file, ...args) => runWith(cwd, file, args);
+
+export function runWith(cwd, file, args, variables = {}) {
+  const env = { ...process.env, JOBS: 'max', npm_config_build_from_source: 'true', ...variables };
   const { status, error, stdout, stderr } = spawnSync(file, args, {
     cwd,
     env,

@@ -87,3 +87,14 @@ export function rivalFinds(tool, { set, name, path }, fault, seed, seconds) {
     return undefined;
   });
 }
+
+/** Runs a native program to its end, and gives what it printed. */
+export async function runConfined(file, args, cwd) {
+  const env = childEnvironment([], cwd);
+  const policy = buildPolicy({ targets: [file], scratch: [cwd], read: [file], write: [], env });
+  const command = confinedCommand(probe, policy, args);
+  command.args[command.args.indexOf('--') + 1] = file;
+  const run = start(command.file, command.args, { cwd, env });
+  await run.ended;
+  return run.output;
+}

@@ -76,7 +76,7 @@ export class SliceRunner {
           await this.runBurst(
             burst,
             index + 1,
-            Math.min(index + stride, slice.count),
+            Math.min(index + Math.min(stride, 1 + burst.variety), slice.count),
             slice,
             observer,
             deadline,

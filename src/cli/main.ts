@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { plainLines } from '../report/text.js';
 import { UsageError } from '../support/usage-error.js';
@@ -87,6 +88,8 @@ export async function main(
   args: string[],
   library: () => Promise<Library> = () => import('../index.js'),
 ): Promise<never> {
+  // Little of the supervisor's code is hot for long, and inlining is most of what optimising it takes from the children.
+  setFlagsFromString('--no-turbo-inlining');
   guardStatus();
   const interrupts = watchInterrupts();
   const context: Context = { library, interruption: () => interrupts.graceful(), status: STATUS.clean };

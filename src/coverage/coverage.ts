@@ -27,8 +27,11 @@ export interface Coverage {
   add(paths: string[]): Unmeasured[];
   /** For addons that a child says it has loaded. It may name any file, so only those of packages are taken. */
   addLate(paths: string[]): void;
-  /** After a slice, however it ended: takes the hits of the executor's child, and publishes what follows from them. */
-  takeGain(slot: number, entries?: Visitor[]): Gain;
+  /**
+   * After a slice, however it ended: takes the hits of the executor's child, and publishes what follows from them.
+   * It starts on no function once it has been decoding for `mostMs`.
+   */
+  takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain;
   /** How many blocks have been reached. */
   total(): number;
   /** How many blocks have been given a breakpoint so far. */
@@ -84,9 +87,12 @@ export function openCoverage(path: string): Coverage {
     return refused;
   }
 
-  function enterWaiting(): Hit[] {
+  function enterWaiting(mostMs: number): Hit[] {
+    const deadline = performance.now() + mostMs;
     let budget = DECODING_BUDGET;
-    const last = waiting.findIndex(({ binary, address }) => (budget -= binary.enter(address)) <= 0);
+    const last = waiting.findIndex(
+      ({ binary, address }) => (budget -= binary.enter(address)) <= 0 || performance.now() > deadline,
+    );
     return waiting.splice(0, last < 0 ? waiting.length : last + 1);
   }
 
@@ -104,14 +110,14 @@ export function openCoverage(path: string): Coverage {
         paths.flatMap(realPaths).filter((real) => !added.has(real) && isPackageFile(real, addons)),
       );
     },
-    takeGain(slot, entries = []) {
+    takeGain(slot, entries = [], mostMs = Infinity) {
       const reached = file.takeHits(slot).flatMap(({ binary: index, address, entry }) => {
         const binary = binaries[index];
         return binary?.reach(address, entries[entry]) ? [{ binary, address }] : [];
       });
       total += reached.length;
       for (const hit of reached) if (!hit.binary.isEntered(hit.address)) waiting.push(hit);
-      const telling = [...reached, ...enterWaiting()];
+      const telling = [...reached, ...enterWaiting(mostMs)];
       file.publish();
       return gain(
         reached.length,

@@ -70,13 +70,14 @@ export class Executor implements SliceExecutor {
     return interpret(await this.perform(spec, job, callMs), job.names);
   }
 
-  async runSlice(spec: LaunchSpec, { slice, names, callMs, reuse, tool }: SliceTask): Promise<SliceResult> {
+  async runSlice(spec: LaunchSpec, task: SliceTask): Promise<SliceResult> {
+    const { slice, names, callMs, reuse, tool } = task;
     const job = { type: 'slice' as const, slice, names };
     const raw =
       (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
       (await this.perform(spec, job, callMs, reuse));
     const { coverage } = this.config;
-    return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, names) };
+    return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, task) };
   }
 
   /** With `reuse`, in a child that has run such jobs before, if there is one. */

@@ -16,9 +16,10 @@ import type { Generated, Series, Slice } from './slice.js';
 /** A buffer's mutant is at most this long. */
 export const BURST_CAPACITY = 2 * LONGEST_LEAF;
 const RESIZABLE: View[] = ['Buffer', 'Uint8Array', 'Uint8ClampedArray'];
-/** The others of a document's mutants change bytes, which costs far less and reaches the lexer's errors. */
-const STRUCTURED_SHARE = 0.6;
-const ANY_NUMBER_SHARE = 0.25;
+/** In a hundred of a document's mutants. The others change only bytes, which costs far less and reaches the lexer's errors. */
+const SHARES = { structured: 45, both: 20 };
+const ANY_NUMBER_SHARE = 0.5;
+const SMALL = 16;
 
 const mutant = new Mutant(BURST_CAPACITY);
 
@@ -51,11 +52,14 @@ function isReusable(value: Value, isNested: boolean): boolean {
 const isRepeatable = (step: Program['steps'][number]): step is Call =>
   step.op === 'call' && !step.wait && !step.self && step.args.every((arg) => isReusable(arg, false));
 
+const nearCount = (old: number) =>
+  !Number.isInteger(old) ? Infinity : old === 0 ? 2 : Math.max(SMALL, Math.abs(old));
+
 /** No larger than the original by much, so that a size that was quick and sound stays so. */
 function nearNumber(old: number, random: Random): number {
   if (!Number.isInteger(old)) return (old * random.next()) / 2 ** 29;
   if (old < 0) return -nearNumber(-old, random);
-  return old === 0 ? random.below(2) : 1 + random.below(Math.max(4, old));
+  return Number(old > 0) + random.below(nearCount(old));
 }
 
 export class Burst {
@@ -63,6 +67,8 @@ export class Burst {
   readonly mutant = mutant;
   /** After `draw`, the new value of a number or a string. */
   scalar: number | string = 0;
+  /** About how many different mutants there are. More calls would only repeat them. */
+  readonly variety: number;
   private readonly random = new Random();
   private readonly help: ByteHelp;
 
@@ -74,6 +80,11 @@ export class Burst {
     readonly leaves: Varied[],
   ) {
     this.help = byteHelpFrom(slice.dictionary);
+    this.variety = leaves.reduce(
+      (sum, { value, isFree }) =>
+        sum + (value.kind === 'number' && !isFree ? nearCount(value.value) : Infinity),
+      0,
+    );
   }
 
   /** Of the program at `index`, whose steps from `from` on are to be repeated. Undefined where they cannot be. */
@@ -82,7 +93,8 @@ export class Burst {
     if (!calls.every(isRepeatable)) return undefined;
     const random = new Random();
     random.restart(~slice.seed, index);
-    const isBold = slice.avoid.length === 0 && random.chance(series.boldness / 2);
+    const isBold = slice.avoid.length === 0 && random.chance(series.boldness);
+    const resizes = isBold && random.chance(0.5);
     const all = leavesOf(calls);
     const isOfNumbers = program.steps.length === 1 && all.every(({ value }) => value.kind === 'number');
     const leaves = all.flatMap((leaf): Varied[] => {
@@ -103,7 +115,7 @@ export class Burst {
       const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;
       if (series.ofDocuments && !mutateDocument) return [];
       const original = value.kind === 'string' ? Buffer.from(value.value) : contentOf(value);
-      return [{ ...leaf, original, isFree: isParsed || (mayResize && isBold), mutateDocument }];
+      return [{ ...leaf, original, isFree: isParsed || (mayResize && resizes), mutateDocument }];
     });
     return leaves.length > 0 ? new Burst(slice, program, calls, leaves) : undefined;
   }
@@ -119,11 +131,10 @@ export class Burst {
         isFree && random.chance(ANY_NUMBER_SHARE) ? this.anyNumber() : nearNumber(value.value, random);
       return at;
     }
-    if (mutateDocument && random.chance(STRUCTURED_SHARE)) mutant.load(mutateDocument(random));
-    else {
-      mutant.load(original);
-      mutateInPlace(mutant, random, this.help);
-    }
+    const roll = mutateDocument ? random.below(100) : 100;
+    mutant.load(roll < SHARES.structured + SHARES.both ? mutateDocument!(random) : original);
+    mutant.favoursStart = !mutateDocument || random.chance(0.2);
+    if (roll >= SHARES.structured) mutateInPlace(mutant, random, this.help);
     if (!isFree) {
       for (let end = mutant.length; end < original.length; end++) mutant.bytes[end] = original[end]!;
       mutant.length = Math.min(original.length, BURST_CAPACITY);
@@ -154,6 +165,8 @@ export class Burst {
     const { random } = this;
     const { numbers, pool } = this.slice.dictionary;
     const list = random.chance(0.5) ? numbers : random.chance(0.5) ? EDGES : pool.numbers;
-    return list.length > 0 ? random.pick(list) : random.next();
+    return list.length > 0 && random.chance(0.5)
+      ? random.pick(list)
+      : (random.next() - 2 ** 29) >> random.below(30);
   }
 }

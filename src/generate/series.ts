@@ -1,6 +1,7 @@
 // A series makes its receiver and handles once, and then calls the entry on them many times.
 import type { Call, Program, Step, Watch } from '../program/program.js';
 import { changePlace, placesOf } from '../program/places.js';
+import { withContent } from '../program/text.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { nextId, renumber, usedIds } from '../program/walk.js';
 import { changeOne } from './arguments.js';
@@ -17,9 +18,21 @@ import { strideOf, type Generated, type Seed, type Series } from './slice.js';
 const LATE = 100_000;
 /** How often another entry changes the objects first. Without arguments, nothing else can vary. */
 const MOVE_SHARE = { withArguments: 0.1, without: 1 };
-const HEAP_GUARDED_SHARE = 0.04;
+const HEAP_GUARDED_SHARE = 0.025;
+const AS_BUFFER_SHARE = 0.6;
 /** A longer program would take too long to shrink. */
 const MOST_JOINED_MUTANTS = 256;
+
+/** With a buffer for each text, where the entry has accepted one. Only bytes can be in another encoding, or in none. */
+function withBuffers(call: Call, seeds: Seed[]): Call {
+  const args = call.args.map((arg, position) => {
+    if (arg.kind !== 'string' || arg.repeat !== undefined) return arg;
+    const other = seeds.find(({ accepted, call }) => accepted && call.args[position]?.kind === 'bytes');
+    return other ? withContent({ kind: 'bytes', view: 'Buffer', length: 0, fill: '' }, arg.value) : arg;
+  });
+  const changed = { ...call, args };
+  return args.some((arg, position) => arg !== call.args[position]) && hasDocument(changed) ? changed : call;
+}
 
 /** A program, and the burst that follows it if it can have one. */
 export type Leading = Generated & { burst?: Burst };
@@ -55,7 +68,11 @@ export function seriesOf(draft: Draft, sort: Series): (index: number) => Leading
   const { entry, params, givesPromise } = slice.focus;
   const leaders = slice.seeds
     .filter(ofDocuments ? canLeadDocuments : canLeadSeries)
-    .map((seed) => (ofDocuments ? { ...seed, weight: seed.weight / expenseOf(seed.call) ** 2 } : seed));
+    .map((seed) =>
+      ofDocuments
+        ? { ...seed, weight: seed.weight / (expenseOf(seed.call) + 2 * seed.steps.length) ** 2 }
+        : seed,
+    );
   const own = new Random();
   const portable = leaders.flatMap(({ call }) =>
     usedIds([{ ...call, holder: UNDEFINED }]).size > 0 ? [] : call,
@@ -108,7 +125,8 @@ export function seriesOf(draft: Draft, sort: Series): (index: number) => Leading
     draft.restart(seed);
     const moveShare = MOVE_SHARE[seed.call.args.length > 0 ? 'withArguments' : 'without'];
     if (series.moves.length > 0 && random.chance(moveShare * Math.sqrt(boldness))) move();
-    const start = others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call;
+    const chosen = others.length > 0 && random.chance(0.8) ? random.pick(others) : seed.call;
+    const start = ofDocuments && random.chance(AS_BUFFER_SHARE) ? withBuffers(chosen, slice.seeds) : chosen;
     const shared = index % (stride * length) === 0 ? 0 : seed.steps.length;
     function withArguments(args: Value[]): Leading {
       const focus = makeCall(draft.nextId, entry, access, holder, undefined, args, givesPromise);

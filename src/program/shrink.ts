@@ -9,6 +9,7 @@ import { contentsOf, neededFor, renumber, rewriteCall, rewriteSteps, usedIds, wi
 export type FirstFailing = (candidates: Program[]) => Promise<Program | undefined>;
 
 const BATCH = 48;
+const AHEAD = [8, 4, 2];
 const ZERO = numberValue(0);
 
 /** Its fault shows to that check alone. */
@@ -111,6 +112,27 @@ function tidy(program: Program): Program {
   return { ...program, steps: renumber(program.steps, (id) => ids.indexOf(id)) };
 }
 
+function candidateAt(program: Program, place: number): Program | undefined {
+  let at = 0;
+  for (const candidate of candidatesOf(program)) if (at++ === place) return candidate;
+  return undefined;
+}
+
+/**
+ * Each with its place among the candidates. Each failure costs a process, so where the last steps all took the
+ * candidate at one place, the results of several more such steps go first.
+ */
+function* placedCandidates(program: Program, habit: number | undefined): Generator<[Program, number]> {
+  if (habit !== undefined) {
+    const chain: Program[] = [];
+    for (let next = candidateAt(program, habit); next && chain.push(next) < AHEAD[0]!;)
+      next = candidateAt(next, habit);
+    for (const steps of AHEAD) if (chain[steps - 1]) yield [chain[steps - 1]!, habit];
+  }
+  let place = 0;
+  for (const candidate of candidatesOf(program)) yield [candidate, place++];
+}
+
 /** Gives `start` itself if nothing changes. */
 export async function shrink(
   start: Program,
@@ -118,22 +140,26 @@ export async function shrink(
   mayContinue: () => boolean,
 ): Promise<Program> {
   let program = start;
+  let lastPlace: number | undefined;
+  let habit: number | undefined;
   const tried = new Set([JSON.stringify(start)]);
   search: while (mayContinue()) {
-    const candidates = candidatesOf(program);
+    const candidates = placedCandidates(program, habit);
     for (let isLast = false; !isLast && mayContinue();) {
-      const batch = new Map<string, Program>();
+      const batch = new Map<string, [Program, number]>();
       while (batch.size < BATCH && !isLast) {
         const next = candidates.next();
-        const key = JSON.stringify(next.value);
+        const key = next.done ? '' : JSON.stringify(next.value[0]);
         if (next.done) isLast = true;
         else if (!tried.has(key)) batch.set(key, next.value);
       }
-      const failing = batch.size > 0 ? await firstFailing([...batch.values()]) : undefined;
-      for (const [key, candidate] of batch) {
+      const programs = Array.from(batch.values(), ([candidate]) => candidate);
+      const failing = batch.size > 0 ? await firstFailing(programs) : undefined;
+      for (const [key, [candidate, place]] of batch) {
         tried.add(key);
         if (candidate !== failing) continue;
-        program = candidate;
+        habit = place === lastPlace ? place : undefined;
+        [program, lastPlace] = [candidate, place];
         continue search;
       }
     }

@@ -9,12 +9,19 @@ export interface Turn {
   /** What it has had so far, over its weight at the time. The least goes next. */
   pass: number;
   running: number;
+  /** How many turns it has had out of order. */
+  followUps: number;
+  /** It was last chosen for its yield alone. */
+  isForYield: boolean;
   /** The blocks that its slices have gained, and their cost. Both fade with each slice. */
   lately: { blocks: number; cost: number };
 }
 
 /** A helper that has shown nothing new for so many slices has given what it has. */
 const HELPER_PATIENCE = 4;
+const MOST_FOLLOW_UPS = 3;
+const FEW_PROGRAMS = 20;
+const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
 const MOST_YIELD_FACTOR = 8;
@@ -24,6 +31,8 @@ const yieldOf = ({ lately }: Turn) => lately.blocks / Math.max(1, lately.cost);
 export class Scheduler {
   private readonly turns: Turn[] = [];
   private readonly unswept: Turn[] = [];
+  /** These have just had a call accepted for the first time, and its plainest variations are the likeliest to fail. */
+  private readonly unfollowed: Turn[] = [];
   private readonly typeCounts = new Map<SurfaceState, number>();
   private readonly showingNativeCalls = new Set<SurfaceState>();
   /** The pass of the turn that was last given. */
@@ -31,13 +40,25 @@ export class Scheduler {
   private totalYield = 0;
   private readonly fuzzedCounts = { public: 0, native: 0 };
   private readonly spent = { public: 0, native: 0 };
+  private yieldCredit = 0;
   private hasHelpers = false;
+
+  /** `yieldShare` of the cost goes to whichever entry has lately gained most blocks for it. */
+  constructor(private readonly yieldShare = 0) {}
 
   /** Makers come before members, so that these have receivers by then. */
   add(surface: SurfaceState, entries: EntryState[]): void {
     const turns = entries
       .filter(({ selection }) => selection.role !== 'never')
-      .map((state) => ({ surface, state, pass: this.now, running: 0, lately: { blocks: 0, cost: 0 } }));
+      .map((state) => ({
+        surface,
+        state,
+        pass: this.now,
+        running: 0,
+        followUps: 0,
+        isForYield: false,
+        lately: { blocks: 0, cost: 0 },
+      }));
     const isMember = ({ state }: Turn) => Number(state.entry.owner !== undefined);
     this.turns.push(...turns);
     this.fuzzedCounts[surface.name] += turns.filter(({ state }) => state.isFuzzed).length;
@@ -56,8 +77,10 @@ export class Scheduler {
   }
 
   next(): Turn | undefined {
-    const turn = this.unswept.shift() ?? this.leastServed();
-    if (turn) turn.running++;
+    const owed = this.unswept.shift() ?? this.unfollowed.shift();
+    const best = owed ? undefined : this.mostYielding();
+    const turn = owed ?? best ?? this.leastServed();
+    if (turn) Object.assign(turn, { running: turn.running + 1, isForYield: turn === best });
     return turn;
   }
 
@@ -65,12 +88,21 @@ export class Scheduler {
     const { surface, state } = turn;
     turn.running--;
     this.spent[surface.name] += cost;
+    // What the first turns take is not made up for afterwards.
+    this.yieldCredit = Math.min(
+      MOST_CREDIT,
+      this.yieldCredit + cost * (this.yieldShare - Number(turn.isForYield)),
+    );
     state.slices++;
+    if (isOwedFollowUp(turn)) {
+      turn.followUps++;
+      this.unfollowed.push(turn);
+    }
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
     const weight =
       weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
-    turn.pass = Math.max(turn.pass, this.now) + cost / weight;
+    if (!turn.isForYield) turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);
     // A new kind of object may be just what a stuck entry needs.
@@ -96,6 +128,16 @@ export class Scheduler {
     this.totalYield += yieldOf(turn) - before;
     const relative = this.totalYield > 0 ? (yieldOf(turn) * this.size) / this.totalYield : 0;
     return Math.min(MOST_YIELD_FACTOR, 1 + relative);
+  }
+
+  private mostYielding(): Turn | undefined {
+    let best: Turn | undefined;
+    let most = 0;
+    for (const turn of this.yieldCredit > 0 ? this.turns : []) {
+      const own = turn.state.isFuzzed && turn.running === 0 ? turn.state.mix.bestYield : 0;
+      if (own > most) [best, most] = [turn, own];
+    }
+    return best;
   }
 
   private leastServed(): Turn | undefined {
@@ -125,6 +167,12 @@ export class Scheduler {
 
 /** Two executors on one entry find the same things, so that is for when there is nothing else. */
 const RUNNING_PENALTY = 1e9;
+
+/** A read-only property has no arguments to vary. A slow first call may have left no time for the others. */
+function isOwedFollowUp({ state, followUps }: Turn): boolean {
+  if (!state.isFuzzed || state.entry.accessor?.set === false || followUps >= MOST_FOLLOW_UPS) return false;
+  return followUps === 0 ? state.seeds.accepted.length > 0 : state.programs < FEW_PROGRAMS;
+}
 
 function needsHelp({ entry, accepted, slices, signature }: EntryState): boolean {
   const takesHandle = signature.params.some(({ shapes }) =>

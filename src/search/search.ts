@@ -54,7 +54,7 @@ export class Search {
     const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
     this.sources = [
       new ConfigSamples(),
-      queued([...inputs.sources, this.usageSeeds, new FollowUps(), this.publicRetries]),
+      queued([...inputs.sources, new FollowUps(), this.usageSeeds, this.publicRetries]),
       new AfterClosers(),
       ...(session.executorConfig.techniques.includes('formats') ? [new FormatSamples()] : []),
       paced([

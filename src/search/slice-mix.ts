@@ -5,7 +5,7 @@ import type { Seed, Series, Slice } from '../generate/slice.js';
 /** The objects of a series serve at most so many programs, and so many calls with those of their bursts. */
 const SERIES = { programs: 128, calls: 1024 };
 /** A burst should take about `milliseconds`, so that slow calls leave time for other programs. */
-const BURST = { first: 31, most: 511, milliseconds: 1.5, counted: 63 };
+const BURST = { first: 31, most: 511, milliseconds: { calls: 1.5, documents: 6 }, counted: 63 };
 /** Each crash makes later series so many times more careful, and each slice without one a little less. */
 const CARE = { afterCrash: 4, afterSurvival: 1.1, most: 1024 };
 /** Under `--calls` a cheap call costs as much as a dear one, so only a long slice has bursts. */
@@ -14,10 +14,12 @@ const COUNTED = { seriesWeight: 0.2, burstWeight: 16, longSlice: 2048 };
 /** What a crash costs beyond its slice: a new child, and the code that the old one had compiled. */
 const KNOWN_CRASH_MS = 30;
 const SLICES_AFTER_CRASH = 3;
+const FADING = 0.8;
 
 export interface SliceYield {
   cost: number;
   calls: number;
+  blocks: number;
   isNews: boolean;
   hasCrashed: boolean;
 }
@@ -29,6 +31,9 @@ class Account {
   sinceCrash = Infinity;
   private withoutGain = 0;
   private hasGained = false;
+  private slices = 0;
+  /** The blocks that its slices have gained, and their cost. Both fade with each slice. */
+  private readonly lately = { blocks: 0, cost: 0 };
 
   constructor(
     readonly sort: { keepsObjects: boolean; ofDocuments: boolean } | undefined,
@@ -36,7 +41,16 @@ class Account {
     private readonly weight: { most: number; least: number; barren: number },
   ) {}
 
-  charge(cost: number, { isNews, hasCrashed }: SliceYield): void {
+  get yield(): number {
+    return this.lately.blocks / Math.max(1, this.lately.cost);
+  }
+
+  charge(cost: number, { blocks, isNews, hasCrashed }: SliceYield): void {
+    const { lately } = this;
+    // Any call reaches new code at first, which says nothing of what more calls would.
+    if (this.slices++ >= (this.sort?.ofDocuments ? 0 : this.sort ? 1 : 2))
+      lately.blocks = FADING * lately.blocks + blocks;
+    lately.cost = FADING * lately.cost + cost;
     const { most, least, barren } = this.weight;
     this.sinceCrash = hasCrashed ? 0 : this.sinceCrash + 1;
     this.withoutGain = isNews ? 0 : this.withoutGain + 1;
@@ -45,7 +59,8 @@ class Account {
   }
 
   fitBurst(callMs: number): void {
-    this.burst = Math.floor(Math.min(BURST.most, 8 * (this.burst + 1), BURST.milliseconds / callMs));
+    const wanted = BURST.milliseconds[this.sort?.ofDocuments ? 'documents' : 'calls'] / callMs;
+    this.burst = Math.floor(Math.min(BURST.most, 8 * (this.burst + 1), wanted));
   }
 }
 
@@ -60,11 +75,20 @@ export class SliceMix {
   ];
   private care = 1;
 
-  /** The next slice's `series`, which would start from `seeds`. Undefined for an ordinary slice. */
+  /** Blocks for each unit of cost, in the sort of slice that has lately gained most. */
+  get bestYield(): number {
+    return this.accounts.reduce((best, account) => Math.max(best, account.yield), this.ordinary.yield);
+  }
+
+  /**
+   * The next slice's `series`, which would start from `seeds`. Undefined for an ordinary slice.
+   * With `forYield` it is of the sort that has lately gained most, whichever is due.
+   */
   next(
     seeds: Seed[],
     { count, milliseconds }: Pick<Slice, 'count' | 'milliseconds'>,
     allows: { documents: boolean; bursts: boolean },
+    forYield = false,
   ): Series | undefined {
     const mayRepeat = seeds.some(canLeadSeries);
     const mayParse = allows.documents && seeds.some(canLeadDocuments);
@@ -72,10 +96,10 @@ export class SliceMix {
     let best = this.ordinary;
     for (const account of this.accounts) {
       const { ofDocuments, keepsObjects } = account.sort!;
-      // A time without the choice earns no claim to later turns.
-      if (!(ofDocuments ? mayParse && (hasObjects || !keepsObjects) : mayRepeat))
-        account.pass = Math.max(account.pass, this.ordinary.pass);
-      if (account.pass < best.pass) best = account;
+      const isOpen = ofDocuments ? mayParse && (hasObjects || !keepsObjects) : mayRepeat;
+      if (isOpen && (forYield ? account.yield > best.yield : account.pass < best.pass)) best = account;
+      // A time without the choice earns a claim to one turn, and no more.
+      if (!isOpen) account.pass = Math.max(account.pass, this.ordinary.pass - 1);
     }
     if (!best.sort) return undefined;
     const counted = count > COUNTED.longSlice ? BURST.counted : 0;

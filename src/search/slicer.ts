@@ -30,6 +30,8 @@ const THOROUGH_EVERY = 5;
 const MOST_HEAD_START = 1500;
 /** Planning a slice takes milliseconds, which a series has little to learn in return for. */
 const LEAST_SERIES_MS = { calls: 30, documents: 100 };
+/** A proposed program that does not fit into the slice must wait for the entry's next turn. */
+const MS_PER_FIXED = 1;
 const NO_OBJECTS = { recipes: {}, moves: [] };
 
 const handleNames = (slots: Slot[]): string[] =>
@@ -52,13 +54,14 @@ export class Slicer {
     private readonly random: Random,
   ) {}
 
-  /** A slice that `isThorough` is no series, and varies as much as an entry's first. */
+  /** A `thorough` slice is no series, and varies as much as an entry's first. One for `yield` is of the best sort. */
   cut(
     surface: SurfaceState,
     state: EntryState,
     extent: Extent,
-    isThorough: boolean,
+    aim: 'any' | 'thorough' | 'yield',
   ): { slice: Slice; names: string[] } {
+    const isThorough = aim === 'thorough';
     const { random } = this;
     const { entry, signature, seeds: store } = state;
     const { techniques, checks, probe, cuda } = this.executorConfig;
@@ -71,12 +74,21 @@ export class Slicer {
       .weighted(isWellTyped)
       .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
-    const mayRepeat = !isThorough && state.queued.length === 0 && !isCloser(entry.name);
-    const series = state.mix.next(mayRepeat ? seeds : [], extent, {
-      documents: techniques.includes('formats'),
-      // A device is checked after each call, and without the probe each call is noted in a file.
-      bursts: probe !== undefined && !cuda,
-    });
+    // Proposed programs go first, but not for so long that an entry which they keep crashing has nothing else.
+    const awaitsPrograms =
+      state.slices < 2 ||
+      (state.queued.length > 0 && (state.slices < 3 || extent.milliseconds === undefined));
+    const mayRepeat = !isThorough && !awaitsPrograms && !isCloser(entry.name);
+    const series = state.mix.next(
+      mayRepeat ? seeds : [],
+      extent,
+      {
+        documents: techniques.includes('formats'),
+        // A device is checked after each call, and without the probe each call is noted in a file.
+        bursts: probe !== undefined && !cuda,
+      },
+      aim === 'yield',
+    );
     const wanted = [
       ...new Set([
         ...receivers,
@@ -140,7 +152,13 @@ export class Slicer {
       return overloads ? [[name, overloads] as const] : [];
     });
     return {
-      slice: { ...bare, fixed, count: fixed.length + bare.count, overloads: Object.fromEntries(overloads) },
+      slice: {
+        ...bare,
+        ...(bare.milliseconds && { milliseconds: bare.milliseconds + MS_PER_FIXED * fixed.length }),
+        fixed,
+        count: fixed.length + bare.count,
+        overloads: Object.fromEntries(overloads),
+      },
       names,
     };
   }

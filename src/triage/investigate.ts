@@ -80,7 +80,8 @@ export async function investigate(
   if (small.outcome.diagnosis.excuse) return excused(small);
 
   const isNew = !view.isKnownCause(knownBy(misuse, small.outcome, view));
-  const runs = isNew && effort.runs > 1 && !(await isSteady(small, quick)) ? effort.runs : 1;
+  const runs =
+    isNew && !effort.isHurried && effort.runs > 1 && !(await isSteady(small, quick)) ? effort.runs : 1;
   // The least that goes wrong in a forked child may be too little in a fresh one.
   let fault = await confirm(small, reproducer, view, runs);
   if (!fault && JSON.stringify(small.program) !== JSON.stringify(isolated.program))

@@ -25,7 +25,7 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
 export interface Effort {
   /** How often to run the script of a new cause that may not fail every time. */
   runs: number;
-  /** Many crashes wait, so one whose cause is known gets little shrinking. */
+  /** Many crashes wait, so each is confirmed once, and one whose cause is known gets little shrinking. */
   isHurried: boolean;
   /** There is time to learn whether a call that was asked for too much would have ended within its limit. */
   waitsForSlow: boolean;

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { retuneBytes } from '../../src/generate/data.js';
 import { mutateDocument } from '../../src/generate/documents.js';
 import { Draft } from '../../src/generate/draft.js';
+import { decodeWide, encodeWide, WIDE_ENCODINGS } from '../../src/generate/mutators/encodings.js';
 import { LONGEST_MUTANT } from '../../src/generate/mutators/mutate-bytes.js';
 import { mutateText } from '../../src/generate/mutators/mutate-text.js';
 import { Random } from '../../src/generate/random.js';
@@ -91,4 +92,18 @@ test('words are kin if they have followed the same name', () => {
   const offered = new Set(Array.from({ length: 50 }, () => kin.pick('dark', random)));
   expect(offered).toEqual(new Set(['dark', 'light']));
   expect(kin.pick('unknown', random)).toBeUndefined();
+});
+
+test('a text in a buffer is also tried in UTF-16, and such a document keeps its encoding and its structure', () => {
+  const draft = draftWith([]);
+  const mutantsOf = (document: Content) =>
+    Array.from({ length: 1000 }, () => decodeWide(bytesIn(mutateDocument(draft, document) as Content)));
+  const encodings = mutantsOf(holding('<a b="c"><d/></a>')).flatMap((wide) => wide?.encoding ?? []);
+  expect(encodings).toEqual(expect.arrayContaining(WIDE_ENCODINGS));
+  expect(encodings.length).toBeLessThan(100);
+  for (const encoding of WIDE_ENCODINGS)
+    expect(mutantsOf(holding(encodeWide('[1,[2]]', encoding)))).toContainEqual({
+      text: '[1,1,[2]]',
+      encoding,
+    });
 });

@@ -6,7 +6,7 @@ import { callsOf } from '../../src/program/program.js';
 import { usedIds } from '../../src/program/walk.js';
 import { SLICES, throughJson } from './slices.js';
 
-const BOLD: Series = { length: 16, boldness: 1, ofDocuments: false };
+const BOLD: Series = { length: 16, boldness: 1, ofDocuments: false, burst: 0 };
 const indices = Array.from({ length: 320 }, (_, index) => index);
 const sliceWith = (series: Series): Slice => ({ ...SLICES['a method that calls back'], series });
 

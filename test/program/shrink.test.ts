@@ -171,3 +171,19 @@ test.each<[string, Program, (program: Program) => unknown, string[]]>([
 ])('it finds the least program for %s', async (_, start, fails, expected) => {
   expect(printStatements(await shrinkWhile(start, fails))).toEqual(expected);
 });
+
+test('where every simpler value still fails, it takes several steps at once', async () => {
+  const args = Array.from({ length: 40 }, () => numberValue(4096));
+  const steps = [call(0, 'f', ...args), { op: 'gc' as const }];
+  let failures = 0;
+  const small = await shrink(
+    { steps },
+    async (candidates) => {
+      failures++;
+      return candidates.find((one) => one.steps.length === 2 && callsOf(one)[0].args.length === 40);
+    },
+    () => true,
+  );
+  expect(callsOf(small)[0].args).toEqual(args.map(() => numberValue(0)));
+  expect(failures).toBeLessThan(30);
+});

@@ -3,7 +3,7 @@ import type { SurfaceState } from '../../src/search/surface-state.js';
 import { Scheduler } from '../../src/search/scheduler.js';
 import { EntryState } from '../../src/search/entry-state.js';
 import type { Selection } from '../../src/target/select.js';
-import { exported } from '../generate/slices.js';
+import { call, exported } from '../generate/slices.js';
 
 function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
   const entry = exported(name, name.includes('#') ? { kind: 'method', owner: name.split('#')[0] } : {});
@@ -124,4 +124,31 @@ test('a small public surface gets half of the time, even while new types keep fr
     return run(20);
   }).flat();
   expect(countOf(names, 'parse')).toBeGreaterThanOrEqual(names.length / 2 - 1);
+});
+
+test('an entry whose first call was accepted goes again after the sweep, however long that call took', () => {
+  const dear = state('dear');
+  const { run } = schedule(dear, state('cheap'));
+  dear.seeds.add({ steps: [], handles: [], call: call(0, 'dear'), accepted: true, weight: 1 }, 8, [1], false);
+  dear.programs = 100;
+  expect(run(5, (name) => (name === 'dear' ? 1000 : 1))).toEqual(['dear', 'cheap', 'dear', 'cheap', 'cheap']);
+});
+
+test('a share of the time goes to the entry whose slices gain most blocks, among many that do not', () => {
+  const entries = Array.from({ length: 50 }, (_, at) => state(`f${at}`));
+  const { surface } = schedule();
+  const scheduler = new Scheduler(0.4);
+  scheduler.add(surface, entries);
+  const series = { length: 1, ofDocuments: true, boldness: 1, burst: 0 };
+  entries[7].mix.charge(
+    { series, milliseconds: 1 },
+    { cost: 1, calls: 1, blocks: 1, isNews: true, hasCrashed: false },
+  );
+  const names = Array.from({ length: 2000 }, () => {
+    const turn = scheduler.next();
+    scheduler.charge(turn, 1, false);
+    return turn.state.entry.name;
+  });
+  expect(countOf(names, 'f7') / names.length).toBeCloseTo(0.41, 1);
+  expect(new Set(names.slice(-200)).size).toBe(entries.length);
 });

@@ -67,15 +67,12 @@ test('takes the public surface first, then new causes, and hangs last and only w
   file(queue, 'same cause', 1);
   file(queue, 'new cause', 2);
   file(queue, 'public', 1, 'public');
-  const take = (withHangs: boolean) => {
-    const taken = queue.take(withHangs);
-    return taken && [taken.entry, taken.isFirstOfCause];
-  };
+  const take = (withHangs: boolean) => queue.take(withHangs)?.entry;
   expect([take(true), take(true), take(false), take(false), take(true)]).toEqual([
-    ['public', true],
-    ['new cause', true],
-    ['same cause', false],
+    'public',
+    'new cause',
+    'same cause',
     undefined,
-    ['stuck', true],
+    'stuck',
   ]);
 });

@@ -3,14 +3,14 @@ import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, type Value } from '../../src/program/value.js';
 import { examineHang } from '../../src/triage/hang.js';
 import { call } from '../generate/slices.js';
-import { always, crashIn, imagined, viewWith, type Failing } from './imagined.js';
+import { crashIn, EFFORT, imagined, viewWith, type Failing } from './imagined.js';
 
 /** What any call gives. */
 const RETURNED = 1.8e12;
 const STOPPED: Failing = { at: 0x110, limit: 'time' };
 
 /** The addon here is a formula for how long a call takes, so that no test has to wait. */
-function examine(program: Program, milliseconds: (size: number) => number) {
+function examine(program: Program, milliseconds: (size: number) => number, effort = EFFORT) {
   const sizeOf = (arg?: Value) =>
     arg?.kind === 'ref' ? RETURNED : arg?.kind === 'number' ? Number(arg.value) : undefined;
   const addon = imagined(
@@ -19,7 +19,7 @@ function examine(program: Program, milliseconds: (size: number) => number) {
         .flatMap(({ args }) => sizeOf(args[0]) ?? [])
         .some((size) => milliseconds(size) > timeoutMs) && STOPPED,
   );
-  return examineHang(crashIn(program, STOPPED), addon, viewWith(), always);
+  return examineHang(crashIn(program, STOPPED), addon, viewWith(), effort);
 }
 
 const verdictOn = (size: number, milliseconds: (size: number) => number) =>
@@ -52,4 +52,16 @@ test('work that grows with the result of another call is slow too', async () => 
 
 test('a call that only needs a little longer is dismissed', async () => {
   expect(await verdictOn(5, () => 300)).toMatchObject({ type: 'dismissed' });
+});
+
+test('without time to wait for it, a slow call is dismissed, and a hang is still a fault', async () => {
+  const program = { steps: [call(0, 'work', numberValue(2 ** 31 - 1))] };
+  const hurried = { ...EFFORT, waitsForSlow: false };
+  expect(await examine(program, (size) => size / 1000, hurried)).toEqual({
+    type: 'dismissed',
+    reason: 'asked for too much',
+  });
+  expect(await examine(program, (size) => (size > 65535 ? Infinity : 0), hurried)).toMatchObject({
+    type: 'fault',
+  });
 });

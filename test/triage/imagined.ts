@@ -109,12 +109,13 @@ export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
     isUnsafe: () => false,
     mayRun: () => true,
     foreignCallsIn: () => [],
+    isKnownCause: () => false,
     findingOf: () => undefined,
     ...more,
   });
 
 export const always = () => true;
-export const EFFORT: Effort = { runs: 3, mayContinue: always };
+export const EFFORT: Effort = { runs: 3, isHurried: false, waitsForSlow: true, mayContinue: always };
 
 export function crashIn(program: Program, failing: Failing, more: Partial<Crash> = {}): Crash {
   return { program, outcome: crashOutcome(program, failing), surface: 'native', ...more };

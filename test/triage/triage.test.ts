@@ -30,8 +30,44 @@ test('a fault is shrunk, confirmed and blamed', async () => {
     type: 'fault',
     entry: 'read',
     program: { steps: [{ entry: 'read' }] },
-    confirmed: { hits: 3, plainNode: true },
+    confirmed: { hits: 1, plainNode: true },
   });
+});
+
+test.each<[string, Failing, Partial<TriageView>, number]>([
+  ['a null read that recurs in forks', AT, {}, 1],
+  ['a wild read', { ...AT, address: 0x12345678n }, {}, 3],
+  ['a fault of async work', { ...AT, phase: 'async' }, {}, 3],
+  ['a wild read whose cause is known', { ...AT, address: 0x12345678n }, { isKnownCause: () => true }, 1],
+])('%s is run in as many fresh processes as it may need', async (_, failing, view, runs) => {
+  const crash = crashIn(programCalling('read'), failing, { focus: 'read' });
+  expect(await verdictOn(crash, () => failing, viewWith(view))).toMatchObject({
+    confirmed: { runs, hits: runs },
+  });
+});
+
+test('a fault that comes and goes in forks is counted over several fresh processes', async () => {
+  let runs = 0;
+  const verdict = await verdictOn(
+    crashIn(programCalling('read'), AT),
+    (program) => runs++ % 2 === 0 && calls(program, 'read') && AT,
+  );
+  expect(verdict).toMatchObject({ type: 'fault', confirmed: { runs: 3 } });
+});
+
+test('while many crashes wait, one of a known cause gets fewer runs than one of a new cause', async () => {
+  const args = Array.from({ length: 12 }, () => numberValue(4096));
+  const program = { steps: [call(0, 'read', ...args)] };
+  const rule: Rule = (other) =>
+    callsOf(other)[0]?.args.filter((arg) => arg.kind === 'number' && arg.value !== 0).length === 12 && AT;
+  async function runsWith(isKnown: boolean) {
+    const addon = imagined(rule);
+    const view = viewWith({ isKnownCause: () => isKnown });
+    const { verdict } = await triage(crashIn(program, AT), addon, view, { ...EFFORT, isHurried: true });
+    expect(verdict.type).toBe('fault');
+    return addon.runs.length;
+  }
+  expect(await runsWith(true)).toBeLessThan((await runsWith(false)) / 2);
 });
 
 test('a crash of a known finding is its duplicate, and costs no run', async () => {

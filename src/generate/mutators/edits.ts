@@ -12,8 +12,12 @@ export const pickOne = <T>(items: readonly T[], random: Dice) =>
 export const early = (limit: number, random: Dice) =>
   random.below(Math.max(1, Math.min(limit, REACHES[random.below(REACHES.length)]!)));
 
-export const somePlace = ({ length }: Mutant, random: Dice): number =>
-  random.below(4) === 0 ? 0 : early(length + 1, random);
+/** From 0 to the mutant's length. */
+export const someIndex = ({ length, favoursStart }: Mutant, random: Dice): number =>
+  favoursStart ? early(length + 1, random) : random.below(length + 1);
+
+export const somePlace = (mutant: Mutant, random: Dice): number =>
+  mutant.favoursStart && random.below(4) === 0 ? 0 : someIndex(mutant, random);
 
 /** Writes over the input or into it, and so may lengthen it. */
 export function place(mutant: Mutant, piece: Uint8Array | undefined, random: Dice): boolean {
@@ -23,7 +27,7 @@ export function place(mutant: Mutant, piece: Uint8Array | undefined, random: Dic
 
 /** The index of a byte to change. That may be a zero that has just been appended. */
 export function someByte(mutant: Mutant, random: Dice): number {
-  const at = early(mutant.length + 1, random);
+  const at = someIndex(mutant, random);
   if (at === mutant.length) mutant.fill(at, 0, 1, 0);
   return Math.min(at, mutant.length - 1);
 }

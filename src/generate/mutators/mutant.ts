@@ -2,6 +2,8 @@
 export class Mutant {
   readonly bytes: Buffer;
   length = 0;
+  /** A binary format keeps what matters in its first bytes, and a text does not. */
+  favoursStart = true;
 
   constructor(capacity: number) {
     this.bytes = Buffer.alloc(capacity);

@@ -1,5 +1,5 @@
 // Mutators that add or remove bytes.
-import { early, somePlace } from './edits.js';
+import { early, someIndex, somePlace } from './edits.js';
 import type { Mutator } from './mutator.js';
 
 export const putRun: Mutator = (mutant, random) => {
@@ -8,13 +8,13 @@ export const putRun: Mutator = (mutant, random) => {
 };
 
 export const insertByte: Mutator = (mutant, random) =>
-  mutant.fill(early(mutant.length + 1, random), 0, 1, random.below(256));
+  mutant.fill(someIndex(mutant, random), 0, 1, random.below(256));
 
 export const appendZeros: Mutator = (mutant, random) =>
   mutant.fill(mutant.length, 0, 1 + early(256, random), 0);
 
 export const removePiece: Mutator = (mutant, random) => {
-  mutant.open(early(mutant.length, random), 1 + early(mutant.length, random), 0);
+  mutant.open(someIndex(mutant, random), 1 + early(mutant.length, random), 0);
 };
 
 export const truncate: Mutator = (mutant, random) => {

@@ -17,6 +17,8 @@ import type { SurfaceState } from '../surface-state.js';
 import type { WiringTests } from '../wiring.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
+/** Under `--calls` a call has no price by which to compare yields. */
+const YIELD_SHARE = 0.35;
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
 /** So many slices in a row without a call mean that none can be made. */
@@ -42,7 +44,7 @@ export class FuzzingStage implements Stage {
   readonly name = 'fuzzing';
   readonly timeline = new BlockTimeline();
   slices = 0;
-  private readonly scheduler = new Scheduler();
+  private readonly scheduler: Scheduler;
   private readonly slicer: Slicer;
   /** An entry's first slice under the tool is the one after its first accepted call. */
   private readonly nextSanitized = new Map<EntryState, number>();
@@ -55,7 +57,8 @@ export class FuzzingStage implements Stage {
     private readonly wiring: WiringTests,
     samples: Value[],
   ) {
-    const { session, target, random } = context;
+    const { session, target, random, budget } = context;
+    this.scheduler = new Scheduler(budget.isCounted ? 0 : YIELD_SHARE);
     this.slicer = new Slicer(session.executorConfig, target.binaries, samples, sources, random);
     for (const surface of target.surfaces) {
       this.scheduler.add(surface, [...surface.entries.values()]);
@@ -108,7 +111,13 @@ export class FuzzingStage implements Stage {
     this.idleSlices = calls > 0 ? 0 : this.idleSlices + 1;
     this.slices++;
     budget.spend(extent, calls);
-    state.mix.charge(slice, { cost: result.cost, calls, isNews: result.gain > 0, hasCrashed: !!crashed });
+    state.mix.charge(slice, {
+      cost: result.cost,
+      calls,
+      blocks: gain?.blocks ?? 0,
+      isNews: result.gain > 0,
+      hasCrashed: !!crashed,
+    });
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
     this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
     log.debug(
@@ -128,7 +137,7 @@ export class FuzzingStage implements Stage {
     return result;
   }
 
-  private plan({ surface, state }: Turn): { task: SliceTask; extent: Extent } {
+  private plan({ surface, state, isForYield }: Turn): { task: SliceTask; extent: Extent } {
     const { session, budget } = this.context;
     const isDue = state.slices >= (this.nextSanitized.get(state) ?? 0);
     const tool = isDue && state.isFuzzed && state.accepted > 0 ? session.options.cudaSanitizer : undefined;
@@ -136,7 +145,12 @@ export class FuzzingStage implements Stage {
     const planned = budget.extentFor(state, this.scheduler.size);
     // Starting the tool takes about a second.
     const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
-    const { slice, names } = this.slicer.cut(surface, state, extent, tool !== undefined);
+    const { slice, names } = this.slicer.cut(
+      surface,
+      state,
+      extent,
+      tool ? 'thorough' : isForYield ? 'yield' : 'any',
+    );
     const othersMs = names
       .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
