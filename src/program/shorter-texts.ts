@@ -25,12 +25,26 @@ function cutsOf(text: string, span: Span): Cut[] {
   return cuts;
 }
 
+/** A group gives way to the first one inside it, without the key or the other members beside that. */
+function hoistsOf(text: string, groups: Span[]): Cut[] {
+  const sorted = groups.toSorted((one, other) => one.start - other.start);
+  return sorted.flatMap((outer, at) => {
+    const inner = sorted[at + 1];
+    if (!inner || inner.end >= outer.end) return [];
+    const make = () =>
+      text.slice(0, outer.start) + text.slice(inner.start, inner.end) + text.slice(outer.end);
+    return { saved: outer.end - outer.start - (inner.end - inner.start), make };
+  });
+}
+
 /** Each is shorter than `text`, and the shortest come first. A single token has none. */
 export function* shorterTexts(text: string): Generator<string> {
-  const spans = Object.values(outlineOf(text).spans).flat();
+  const byKind = outlineOf(text).spans;
+  const spans = Object.values(byKind).flat();
   if (spans.length < 2) return;
   const cuts = spans
     .flatMap((span) => cutsOf(text, span))
+    .concat(hoistsOf(text, byKind.group))
     .filter(({ saved }) => saved > 0)
     .sort((one, other) => other.saved - one.saved);
   const given = new Set(['', text]);

@@ -21,6 +21,8 @@ export interface Turn {
 const HELPER_PATIENCE = 4;
 const MOST_FOLLOW_UPS = 3;
 const FEW_PROGRAMS = 20;
+/** This share of the time goes to whichever entry has lately gained most blocks for it. */
+const YIELD_SHARE = 0.35;
 const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
@@ -43,8 +45,11 @@ export class Scheduler {
   private yieldCredit = 0;
   private hasHelpers = false;
 
-  /** `yieldShare` of the cost goes to whichever entry has lately gained most blocks for it. */
-  constructor(private readonly yieldShare = 0) {}
+  /**
+   * Turns go out of order only if `isTimed`. Under `--calls` a slow first call costs no more than any other, and a
+   * call has no price by which to compare yields.
+   */
+  constructor(private readonly isTimed = false) {}
 
   /** Makers come before members, so that these have receivers by then. */
   add(surface: SurfaceState, entries: EntryState[]): void {
@@ -91,10 +96,10 @@ export class Scheduler {
     // What the first turns take is not made up for afterwards.
     this.yieldCredit = Math.min(
       MOST_CREDIT,
-      this.yieldCredit + cost * (this.yieldShare - Number(turn.isForYield)),
+      this.yieldCredit + cost * (YIELD_SHARE - Number(turn.isForYield)),
     );
     state.slices++;
-    if (isOwedFollowUp(turn)) {
+    if (this.isTimed && isOwedFollowUp(turn)) {
       turn.followUps++;
       this.unfollowed.push(turn);
     }
@@ -133,7 +138,7 @@ export class Scheduler {
   private mostYielding(): Turn | undefined {
     let best: Turn | undefined;
     let most = 0;
-    for (const turn of this.yieldCredit > 0 ? this.turns : []) {
+    for (const turn of this.isTimed && this.yieldCredit > 0 ? this.turns : []) {
       const own = turn.state.isFuzzed && turn.running === 0 ? turn.state.mix.bestYield : 0;
       if (own > most) [best, most] = [turn, own];
     }

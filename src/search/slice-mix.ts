@@ -9,7 +9,7 @@ const BURST = { first: 31, most: 511, milliseconds: { calls: 1.5, documents: 6 }
 /** Each crash makes later series so many times more careful, and each slice without one a little less. */
 const CARE = { afterCrash: 4, afterSurvival: 1.1, most: 1024 };
 /** Under `--calls` a cheap call costs as much as a dear one, so only a long slice has bursts. */
-const COUNTED = { seriesWeight: 0.2, burstWeight: 16, longSlice: 2048 };
+const COUNTED = { seriesWeight: 0.1, burstWeight: 16, longSlice: 2048 };
 
 /** What a crash costs beyond its slice: a new child, and the code that the old one had compiled. */
 const KNOWN_CRASH_MS = 30;

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { outlineOf, type SpanKind } from '../../src/program/outline.js';
 import { printStatements } from '../../src/program/print.js';
 import { callsOf, type Program } from '../../src/program/program.js';
+import { shorterTexts } from '../../src/program/shorter-texts.js';
 import { shrink } from '../../src/program/shrink.js';
 import { bytesIn, withContent, type Content } from '../../src/program/text.js';
 import { stringValue } from '../../src/program/value.js';
@@ -39,6 +40,10 @@ test.each(CARRIERS)('text in a $kind is shrunk by its subtrees', async (carrier)
     () => true,
   );
   expect(textOf(small)).toBe('[-7]');
+});
+
+test('a group takes the place of one around it', () => {
+  expect([...shorterTexts('[{a:[1]},2]')]).toContain('[[1],2]');
 });
 
 test('text is printed as text, and other bytes in hex', () => {

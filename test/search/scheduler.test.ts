@@ -19,7 +19,7 @@ function schedule(...entries: EntryState[]) {
     objects: { typeCount: 0 },
     receiversOf: () => ['Db'],
   } as unknown as SurfaceState;
-  const scheduler = new Scheduler();
+  const scheduler = new Scheduler(true);
   scheduler.add(surface, entries);
   const run = (count: number, costOf?: (name: string) => number, isNews?: (name: string) => boolean) =>
     Array.from({ length: count }, () => {
@@ -137,7 +137,7 @@ test('an entry whose first call was accepted goes again after the sweep, however
 test('a share of the time goes to the entry whose slices gain most blocks, among many that do not', () => {
   const entries = Array.from({ length: 50 }, (_, at) => state(`f${at}`));
   const { surface } = schedule();
-  const scheduler = new Scheduler(0.4);
+  const scheduler = new Scheduler(true);
   scheduler.add(surface, entries);
   const series = { length: 1, ofDocuments: true, boldness: 1, burst: 0 };
   entries[7].mix.charge(
@@ -149,6 +149,6 @@ test('a share of the time goes to the entry whose slices gain most blocks, among
     scheduler.charge(turn, 1, false);
     return turn.state.entry.name;
   });
-  expect(countOf(names, 'f7') / names.length).toBeCloseTo(0.41, 1);
+  expect(countOf(names, 'f7') / names.length).toBeCloseTo(0.36, 1);
   expect(new Set(names.slice(-200)).size).toBe(entries.length);
 });

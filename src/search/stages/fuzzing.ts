@@ -17,8 +17,6 @@ import type { SurfaceState } from '../surface-state.js';
 import type { WiringTests } from '../wiring.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
-/** Under `--calls` a call has no price by which to compare yields. */
-const YIELD_SHARE = 0.35;
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
 /** So many slices in a row without a call mean that none can be made. */
@@ -58,7 +56,7 @@ export class FuzzingStage implements Stage {
     samples: Value[],
   ) {
     const { session, target, random, budget } = context;
-    this.scheduler = new Scheduler(budget.isCounted ? 0 : YIELD_SHARE);
+    this.scheduler = new Scheduler(!budget.isCounted);
     this.slicer = new Slicer(session.executorConfig, target.binaries, samples, sources, random);
     for (const surface of target.surfaces) {
       this.scheduler.add(surface, [...surface.entries.values()]);
