@@ -136,13 +136,22 @@ export class SliceRunner {
   }
 }
 
+/** Reading it takes a descriptor, and the addon may have used them all. */
+function residentBytes(): number {
+  try {
+    return process.memoryUsage.rss();
+  } catch {
+    return Infinity;
+  }
+}
+
 /** Gives a function that tells whether the process has grown by much since now. */
 function watchGrowth(): (now: number) => boolean {
-  const most = process.memoryUsage.rss() + GROWTH.mostBytes;
+  const most = residentBytes() + GROWTH.mostBytes;
   let next = 0;
   return (now) => {
     if (now < next) return false;
     next = now + GROWTH.everyMs;
-    return process.memoryUsage.rss() > most;
+    return residentBytes() >= most;
   };
 }

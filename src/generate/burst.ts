@@ -16,11 +16,12 @@ import type { Generated, Series, Slice } from './slice.js';
 /** A buffer's mutant is at most this long. */
 export const BURST_CAPACITY = 2 * LONGEST_LEAF;
 const RESIZABLE: View[] = ['Buffer', 'Uint8Array', 'Uint8ClampedArray'];
-/** In a hundred of a document's mutants. The others change only bytes, which costs far less and reaches the lexer's errors. */
+/** Of a hundred mutants of a document. The rest change only bytes, which is cheap and reaches the lexer's errors. */
 const SHARES = { structured: 45, both: 20 };
 const ANY_NUMBER_SHARE = 0.5;
 const SMALL = 16;
 
+const NO_BYTES = Buffer.alloc(0);
 const mutant = new Mutant(BURST_CAPACITY);
 
 export interface Varied extends Leaf {
@@ -81,8 +82,8 @@ export class Burst {
   ) {
     this.help = byteHelpFrom(slice.dictionary);
     this.variety = leaves.reduce(
-      (sum, { value, isFree }) =>
-        sum + (value.kind === 'number' && !isFree ? nearCount(value.value) : Infinity),
+      (sum, { value, isFree, original }) =>
+        sum + (isFree ? Infinity : value.kind === 'number' ? nearCount(value.value) : 256 ** original.length),
       0,
     );
   }
@@ -90,7 +91,9 @@ export class Burst {
   /** Of the program at `index`, whose steps from `from` on are to be repeated. Undefined where they cannot be. */
   static of(slice: Slice, series: Series, program: Program, from: number, index: number): Burst | undefined {
     const calls = program.steps.slice(from);
-    if (!calls.every(isRepeatable)) return undefined;
+    // A value alone may choose a deprecated overload.
+    if (!calls.every(isRepeatable) || calls.some(({ entry }) => Object.hasOwn(slice.overloads, entry)))
+      return undefined;
     const random = new Random();
     random.restart(~slice.seed, index);
     const isBold = slice.avoid.length === 0 && random.chance(series.boldness);
@@ -99,23 +102,16 @@ export class Burst {
     const isOfNumbers = program.steps.length === 1 && all.every(({ value }) => value.kind === 'number');
     const leaves = all.flatMap((leaf): Varied[] => {
       const { value } = leaf;
+      const plain = { ...leaf, original: NO_BYTES, mutateDocument: undefined };
       if (value.kind === 'number')
-        return series.ofDocuments
-          ? []
-          : [
-              {
-                ...leaf,
-                original: Buffer.alloc(0),
-                isFree: isBold && isOfNumbers,
-                mutateDocument: undefined,
-              },
-            ];
+        return series.ofDocuments ? [] : [{ ...plain, isFree: isBold && isOfNumbers }];
       const mayResize = value.kind === 'string' || (RESIZABLE.includes(value.view) && !value.offset);
       const isParsed = series.ofDocuments && mayResize && leaf.call === calls.length - 1;
       const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;
       if (series.ofDocuments && !mutateDocument) return [];
       const original = value.kind === 'string' ? Buffer.from(value.value) : contentOf(value);
-      return [{ ...leaf, original, isFree: isParsed || (mayResize && resizes), mutateDocument }];
+      const isFree = isParsed || (mayResize && resizes);
+      return isFree || original.length > 0 ? [{ ...leaf, original, isFree, mutateDocument }] : [];
     });
     return leaves.length > 0 ? new Burst(slice, program, calls, leaves) : undefined;
   }

@@ -23,7 +23,7 @@ const AS_BUFFER_SHARE = 0.6;
 /** A longer program would take too long to shrink. */
 const MOST_JOINED_MUTANTS = 256;
 
-/** With a buffer for each text, where the entry has accepted one. Only bytes can be in another encoding, or in none. */
+/** With a buffer for each text, where the entry has accepted one. Only bytes can be in another encoding. */
 function withBuffers(call: Call, seeds: Seed[]): Call {
   const args = call.args.map((arg, position) => {
     if (arg.kind !== 'string' || arg.repeat !== undefined) return arg;

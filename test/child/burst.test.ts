@@ -7,7 +7,7 @@ import type { Seed, Series } from '../../src/generate/slice.js';
 import { withContent } from '../../src/program/text.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { WORD } from '../../src/protocol/journal-layout.js';
-import { buffer, call, exported, ref, sliceFor, throughJson } from '../generate/slices.js';
+import { buffer, call, exported, ref, sliceFor, slot, throughJson } from '../generate/slices.js';
 import { bareChild, runnerIn } from './bare-child.js';
 
 const SERIES: Series = { length: 4, boldness: 1, ofDocuments: false, burst: 31 };
@@ -134,4 +134,20 @@ test.each<[string, Value]>([
 ])('a call with %s has no burst', (_, value) => {
   const slice = { ...sliceFor({ entry: exported('take') }, [plain(numberValue(1), value)]), series: CAREFUL };
   expect(programsOf({ ...slice, moves: [] })(0).burst).toBeUndefined();
+});
+
+test('an entry with a deprecated overload has no burst, since a value may choose that', () => {
+  const slice = {
+    ...sliceFor({ entry: exported('take') }, [plain(numberValue(1))]),
+    series: CAREFUL,
+    moves: [],
+  };
+  const overloads = {
+    take: { live: [{ params: [slot({ type: 'number' })] }], deprecated: [{ params: [] }] },
+  };
+  expect(programsOf(slice)(0).burst).toBeDefined();
+  expect(programsOf({ ...slice, overloads })(0)).toMatchObject({
+    focus: { entry: 'take' },
+    burst: undefined,
+  });
 });
