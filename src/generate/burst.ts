@@ -1,6 +1,6 @@
 // A burst follows a program of a series with many mutants of it, each with another content in one leaf.
 // The child makes them in a tight loop, and the supervisor makes the same ones as programs.
-import type { Call, Program } from '../program/program.js';
+import type { Call, Program, Step } from '../program/program.js';
 import { withContent } from '../program/text.js';
 import { numberValue, stringValue, type Value, type View } from '../program/value.js';
 import { EDGES } from './constants.js';
@@ -50,7 +50,7 @@ function isReusable(value: Value, isNested: boolean): boolean {
   }
 }
 
-const isRepeatable = (step: Program['steps'][number]): step is Call =>
+const isRepeatable = (step: Step): step is Call =>
   step.op === 'call' && !step.wait && !step.self && step.args.every((arg) => isReusable(arg, false));
 
 const nearCount = (old: number) =>
@@ -102,9 +102,10 @@ export class Burst {
     const isOfNumbers = program.steps.length === 1 && all.every(({ value }) => value.kind === 'number');
     const leaves = all.flatMap((leaf): Varied[] => {
       const { value } = leaf;
-      const plain = { ...leaf, original: NO_BYTES, mutateDocument: undefined };
       if (value.kind === 'number')
-        return series.ofDocuments ? [] : [{ ...plain, isFree: isBold && isOfNumbers }];
+        return series.ofDocuments
+          ? []
+          : [{ ...leaf, original: NO_BYTES, isFree: isBold && isOfNumbers, mutateDocument: undefined }];
       const mayResize = value.kind === 'string' || (RESIZABLE.includes(value.view) && !value.offset);
       const isParsed = series.ofDocuments && mayResize && leaf.call === calls.length - 1;
       const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;

@@ -82,7 +82,7 @@ function given(draft: Draft, kind: 'bytes' | 'string', sizes?: number[]): Value 
   return fitting.length > 0 ? draft.random.pick(fitting) : undefined;
 }
 
-const textBytes = (text: string): BytesValue => {
+export const textBytes = (text: string): BytesValue => {
   const bytes = Buffer.from(text);
   return { kind: 'bytes', view: 'Buffer', length: bytes.length, fill: bytes.toString('hex') };
 };

@@ -1,13 +1,12 @@
 // A series makes its receiver and handles once, and then calls the entry on them many times.
 import type { Call, Program, Step, Watch } from '../program/program.js';
 import { changePlace, placesOf } from '../program/places.js';
-import { withContent } from '../program/text.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { nextId, renumber, usedIds } from '../program/walk.js';
 import { changeOne } from './arguments.js';
 import { Burst } from './burst.js';
 import { makeCall } from './calls.js';
-import { refilled } from './data.js';
+import { refilled, textBytes } from './data.js';
 import { changeDocument, hasDocument } from './documents.js';
 import { Draft } from './draft.js';
 import { Random } from './random.js';
@@ -28,7 +27,7 @@ function withBuffers(call: Call, seeds: Seed[]): Call {
   const args = call.args.map((arg, position) => {
     if (arg.kind !== 'string' || arg.repeat !== undefined) return arg;
     const other = seeds.find(({ accepted, call }) => accepted && call.args[position]?.kind === 'bytes');
-    return other ? withContent({ kind: 'bytes', view: 'Buffer', length: 0, fill: '' }, arg.value) : arg;
+    return other ? textBytes(arg.value) : arg;
   });
   const changed = { ...call, args };
   return args.some((arg, position) => arg !== call.args[position]) && hasDocument(changed) ? changed : call;

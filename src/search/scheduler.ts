@@ -1,5 +1,6 @@
 // Gives time to the entries that still make progress. Each gets a first, short turn before any gets a second.
 import { isPrivate } from '../target/entry-names.js';
+import { RecentYield } from './recent-yield.js';
 import type { SurfaceState } from './surface-state.js';
 import type { EntryState } from './entry-state.js';
 
@@ -13,8 +14,7 @@ export interface Turn {
   followUps: number;
   /** It was last chosen for its yield alone. */
   isForYield: boolean;
-  /** The blocks that its slices have gained, and their cost. Both fade with each slice. */
-  lately: { blocks: number; cost: number };
+  lately: RecentYield;
 }
 
 /** A helper that has shown nothing new for so many slices has given what it has. */
@@ -27,8 +27,6 @@ const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
 const MOST_YIELD_FACTOR = 8;
-
-const yieldOf = ({ lately }: Turn) => lately.blocks / Math.max(1, lately.cost);
 
 export class Scheduler {
   private readonly turns: Turn[] = [];
@@ -62,7 +60,7 @@ export class Scheduler {
         running: 0,
         followUps: 0,
         isForYield: false,
-        lately: { blocks: 0, cost: 0 },
+        lately: new RecentYield(FADING),
       }));
     const isMember = ({ state }: Turn) => Number(state.entry.owner !== undefined);
     this.turns.push(...turns);
@@ -127,11 +125,11 @@ export class Scheduler {
   }
 
   /** Takes in a slice's gain, and compares the entry's with the mean of all. */
-  private yieldFactor(turn: Turn, cost: number, blocks: number): number {
-    const before = yieldOf(turn);
-    turn.lately = { blocks: FADING * turn.lately.blocks + blocks, cost: FADING * turn.lately.cost + cost };
-    this.totalYield += yieldOf(turn) - before;
-    const relative = this.totalYield > 0 ? (yieldOf(turn) * this.size) / this.totalYield : 0;
+  private yieldFactor({ lately }: Turn, cost: number, blocks: number): number {
+    const before = lately.rate;
+    lately.add(blocks, cost);
+    this.totalYield += lately.rate - before;
+    const relative = this.totalYield > 0 ? (lately.rate * this.size) / this.totalYield : 0;
     return Math.min(MOST_YIELD_FACTOR, 1 + relative);
   }
 

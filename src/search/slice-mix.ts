@@ -1,6 +1,7 @@
 // Shares an entry's time between the sorts of slice, by what each has lately gained.
 import { canLeadDocuments, canLeadSeries } from '../generate/series.js';
 import type { Seed, Series, Slice } from '../generate/slice.js';
+import { RecentYield } from './recent-yield.js';
 
 /** The objects of a series serve at most so many programs, and so many calls with those of their bursts. */
 const SERIES = { programs: 128, calls: 1024 };
@@ -32,8 +33,7 @@ class Account {
   private withoutGain = 0;
   private hasGained = false;
   private slices = 0;
-  /** The blocks that its slices have gained, and their cost. Both fade with each slice. */
-  private readonly lately = { blocks: 0, cost: 0 };
+  private readonly lately = new RecentYield(FADING);
 
   constructor(
     readonly sort: { keepsObjects: boolean; ofDocuments: boolean } | undefined,
@@ -42,15 +42,13 @@ class Account {
   ) {}
 
   get yield(): number {
-    return this.lately.blocks / Math.max(1, this.lately.cost);
+    return this.lately.rate;
   }
 
   charge(cost: number, { blocks, isNews, hasCrashed }: SliceYield): void {
-    const { lately } = this;
     // Any call reaches new code at first, which says nothing of what more calls would.
-    if (this.slices++ >= (this.sort?.ofDocuments ? 0 : this.sort ? 1 : 2))
-      lately.blocks = FADING * lately.blocks + blocks;
-    lately.cost = FADING * lately.cost + cost;
+    const firstSlices = this.sort?.ofDocuments ? 0 : this.sort ? 1 : 2;
+    this.lately.add(this.slices++ < firstSlices ? 0 : blocks, cost);
     const { most, least, barren } = this.weight;
     this.sinceCrash = hasCrashed ? 0 : this.sinceCrash + 1;
     this.withoutGain = isNews ? 0 : this.withoutGain + 1;

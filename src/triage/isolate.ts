@@ -50,11 +50,11 @@ export async function isolate(
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
   const { series } = slice;
-  for (const withMutants of series && series.length > 1 ? new Set([false, series.burst > 0]) : []) {
-    const joined = await firstOf([
-      wholeSeries(programsOf(slice), series!, crash.outcome.run.index, withMutants),
-    ]);
-    if (joined) return joined;
+  if (series && series.length > 1) {
+    const joined = (withMutants: boolean) =>
+      firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index, withMutants)]);
+    const inSeries = (await joined(false)) ?? (series.burst > 0 ? await joined(true) : undefined);
+    if (inSeries) return inSeries;
   }
 
   const end = Math.min(crash.outcome.run.index + 1, slice.count);

@@ -1,19 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compile } from '../coverage/addons.js';
-import { AMPLE_TIMEOUT, findingOf, fuzz, readOutput, type Run } from '../support/cli.js';
+import { AMPLE_TIMEOUT, findingOf, fuzz, logged } from '../support/cli.js';
 import { runNode } from '../support/process.js';
-
-const slicesOf = (run: Run) =>
-  readOutput(run, 'log.ndjson')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line))
-    .filter(({ msg }) => msg === 'slice');
 
 test('a crash in a burst is rebuilt from its index, and its script dies in plain Node', async () => {
   const run = await fuzz(await compile('rare.c', '-DFIXED=0'), 800_000, ['--verbose']);
-  expect(slicesOf(run).filter(({ died, series }) => died && series?.burst > 0)).not.toEqual([]);
+  expect(logged(run, 'slice').filter(({ died, series }) => died && series?.burst > 0)).not.toEqual([]);
   expect(run.report.notes).toEqual([]);
   expect((await runNode([join(run.out, findingOf(run.report, 'spread').repro)])).signal).toBe('SIGFPE');
 });
@@ -23,6 +16,6 @@ test('the twin stays clean, and a run with bursts repeats exactly', async () => 
   const run = () => fuzz(twin, 150_000, ['--verbose', '--timeout', AMPLE_TIMEOUT]);
   const [first, second] = [await run(), await run()];
   expect(first.report.findings).toEqual([]);
-  expect(slicesOf(first).filter(({ series }) => series?.burst > 0)).not.toEqual([]);
+  expect(logged(first, 'slice').filter(({ series }) => series?.burst > 0)).not.toEqual([]);
   expect(second.report.functions).toEqual(first.report.functions);
 });

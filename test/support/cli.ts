@@ -110,3 +110,11 @@ export function entryOf({ functions }: Report, name: string): FunctionReport {
 }
 
 export const readOutput = ({ out }: Run, file: string) => readFileSync(join(out, file), 'utf8');
+
+/** The records of the run's log that have this message. */
+export const logged = (run: Run, message: string) =>
+  readOutput(run, 'log.ndjson')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ msg }) => msg === message);

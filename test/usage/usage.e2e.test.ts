@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { blamed, cli, entryOf, findingOf, fuzz, readOutput, type Run } from '../support/cli.js';
+import { blamed, cli, entryOf, findingOf, fuzz, logged, readOutput, type Run } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { expectScriptsToStandAlone, PHRASES, README, UNLOCK_PHRASE, vaultPackage } from './vault.js';
 
@@ -31,12 +31,7 @@ const TESTS = {
     test('a', async () => { assert.equal(1, 2); await new Promise(setImmediate); ${USE} safe.share(4); });`,
 };
 
-const usageLog = (run: Run) =>
-  readOutput(run, 'log.ndjson')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line))
-    .filter(({ msg }) => msg === 'usage');
+const usageLog = (run: Run) => logged(run, 'usage');
 
 describe('with no configuration', () => {
   const files = { 'README.md': README, 'test/vault.js': TESTS.mocha };
