@@ -19,6 +19,7 @@ export type {
   BaselineEntry,
   Evidence,
   Finding,
+  Use,
   Frame,
   FunctionReport,
   Listing,

@@ -7,6 +7,7 @@ import { fuzz, list, replay, type FuzzResult } from './index.js';
 import { groupBy, titleOf } from './report/digest.js';
 import { readFindingRecord } from './report/read-evidence.js';
 import type { Finding } from './report/report.js';
+import { unexaminedText } from './report/verdicts.js';
 import { isFolder } from './support/files.js';
 import { plain, plainLines } from './support/printable.js';
 import { UsageError } from './support/usage-error.js';
@@ -63,6 +64,7 @@ export async function fuzzTests(options: UserOptions & { target?: string } = {})
         failing().filter((finding) => !byName.has(finding.function)),
         results,
       );
+      if (results.report.unexamined && !results.failed) expect.fail(`${unexaminedText(results.report)}.`);
     });
   });
 }

@@ -34,6 +34,14 @@ bool (*resumers[kMostCallbacks])(Fault&);
 void (*describers[kMostCallbacks])(const Fault&);
 bool (*try_wasm_trap)(int, siginfo_t*, void*);
 
+// The handlers from which the probe has taken its signals back. They still get their turn.
+struct sigaction displaced[NSIG];
+// In `si_errno`, which the kernel leaves 0: a displaced handler has been given this fault.
+constexpr int kForwarded = -1;
+// Where the record starts of a fault that such a handler may have survived by a long jump.
+constexpr uint32_t kNone = -1;
+uint32_t tentative = kNone;
+
 std::atomic<long> writer{0};
 // What ends the process if writing the record faults in its turn.
 int first_signal = SIGABRT;
@@ -93,7 +101,40 @@ void WriteStack(uintptr_t first) {
   if (first && walk.written == 0) record::Frame(first, 0);
 }
 
+void OnFatal(int signal, siginfo_t* info, void* raw);
+
+bool IsOurs(const struct sigaction& action) { return action.sa_sigaction == OnFatal; }
+
+void DropTentativeRecord() {
+  if (journal && tentative != kNone) journal->crash_length = tentative;
+  tentative = kNone;
+}
+
+// The fault is recorded first, since the addon's handler may end the process. True if it has dealt with the
+// fault.
+bool IsSurvived(int signal, siginfo_t* info, void* raw, uint32_t record_start) {
+  const struct sigaction theirs = displaced[signal];
+  if (!theirs.sa_sigaction || info->si_code <= 0) return false;
+  tentative = record_start;
+  info->si_errno = kForwarded;
+  writer = 0;
+  if (theirs.sa_flags & SA_SIGINFO) {
+    theirs.sa_sigaction(signal, info, raw);
+  } else {
+    theirs.sa_handler(signal);
+  }
+  Lock();
+  struct sigaction now;
+  sigaction(signal, nullptr, &now);
+  // It has stepped aside, so that the fault strikes again and ends the process.
+  if (!IsOurs(now) || (theirs.sa_flags & SA_RESETHAND)) return false;
+  DropTentativeRecord();
+  writer = 0;
+  return true;
+}
+
 void OnFatal(int signal, siginfo_t* info, void* raw) {
+  if (info->si_errno == kForwarded) Die(signal);
   const int error = errno;
   auto& context = *static_cast<ucontext_t*>(raw);
   Fault fault{signal, info->si_code, reinterpret_cast<uintptr_t>(info->si_addr), InstructionPointer(context)};
@@ -105,6 +146,9 @@ void OnFatal(int signal, siginfo_t* info, void* raw) {
   if (signal == SIGSEGV && try_wasm_trap && try_wasm_trap(signal, info, raw)) return;
   if (!Lock()) Die(first_signal);
   first_signal = signal;
+  if (info->si_code > 0) DropTentativeRecord();
+  const uint32_t record_start = journal ? journal->crash_length : 0;
+  const mcontext_t registers = context.uc_mcontext;
 
   const bool has_address = (signal == SIGSEGV || signal == SIGBUS) && fault.code > 0;
   const bool jumped = has_address && fault.address == fault.instruction;
@@ -115,7 +159,9 @@ void OnFatal(int signal, siginfo_t* info, void* raw) {
   for (auto describe : describers) {
     if (describe) describe(fault);
   }
-  Die(signal);
+  context.uc_mcontext = registers;
+  if (!IsSurvived(signal, info, raw, record_start)) Die(signal);
+  errno = error;
 }
 
 void OnSample(int signal, siginfo_t*, void* raw) {
@@ -136,12 +182,14 @@ void RecordExit() {
   writer = 0;
 }
 
-void Handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
-  struct sigaction action = {};
+// Gives the action that it replaces.
+struct sigaction Handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action = {}, before = {};
   action.sa_sigaction = handler;
   // SA_NODEFER lets a fault in the handler come back here, where it dies of the first signal.
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  sigaction(signal, &action, nullptr);
+  sigaction(signal, &action, &before);
+  return before;
 }
 
 // watchCrashes(): may be called again, to take the signals back from a library that has taken them.
@@ -156,7 +204,13 @@ void Watch(const Napi::CallbackInfo&) {
     return atexit(RecordExit) == 0;
   }();
   (void)once;
-  for (const int signal : kFatalSignals) Handle(signal, OnFatal);
+  static bool has_watched = false;
+  for (const int signal : kFatalSignals) {
+    const struct sigaction before = Handle(signal, OnFatal);
+    const bool is_handler = before.sa_handler != SIG_DFL && before.sa_handler != SIG_IGN;
+    if (has_watched && is_handler && !IsOurs(before)) displaced[signal] = before;
+  }
+  has_watched = true;
   Handle(kSampleSignal, OnSample);
   // Node makes a pipe non-blocking when it opens a stream on it, and last words would be lost in a full one.
   for (const int output : {STDOUT_FILENO, STDERR_FILENO})

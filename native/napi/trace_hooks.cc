@@ -28,6 +28,16 @@ void Collect(Argument argument, int& skip, int& node) {
   }
 }
 
+template <typename Argument>
+void CollectText(Argument argument, const char*& text) {
+  if constexpr (std::is_same_v<Argument, const char*>) text = argument ? argument : "";
+}
+
+long OffsetOf(void* code) {
+  const auto address = reinterpret_cast<uintptr_t>(code);
+  return address - ModuleAt(address).bias;
+}
+
 // A function that asks about, or uses, one value: the `kAsked`th among its parameters.
 template <auto kReal, int kAsked>
 struct Question;
@@ -43,8 +53,11 @@ struct Question<kReal, kAsked> {
     const napi_status status = kReal(env, arguments...);
     long answer = 0;
     if (status == napi_ok) ((answer = AnswerIn(arguments)), ...);
+    if (status != napi_ok) answer = OffsetOf(__builtin_return_address(0));
+    const char* message = "";
+    if constexpr (kAsked < 0) (CollectText(arguments, message), ...);
     // Of other values only the failures matter; calls about no value are events in themselves.
-    if (node != kOther || status != napi_ok || kAsked < 0) Write(name, node, status, answer);
+    if (node != kOther || status != napi_ok || kAsked < 0) Write(name, node, status, answer, message);
     return status;
   }
 };

@@ -17,7 +17,10 @@ export interface AcceptOptions {
   baseline?: string;
   /** Without it, the reasons that are there stay. */
   reason?: string;
-  /** `cause` also accepts whatever else has the same cause, now or later. Default `finding`. */
+  /**
+   * `cause` also accepts whatever else has the same cause, now or later, and `finding` never does.
+   * Without it, a cause is accepted when all of its findings are.
+   */
   by?: 'finding' | 'cause';
   /** Globs of entries, all of whose findings are accepted. */
   entries?: string[];
@@ -58,16 +61,28 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const all = ids.length === 0 && entries.length === 0 && !prune;
   const chosen = all ? report.findings.filter(({ state }) => state === 'new') : findingsNamed(ids, report);
 
+  const isWhole = ({ group, clues }: Finding) =>
+    options.by === undefined &&
+    clues !== undefined &&
+    report.findings.every((one) => one.group !== group || chosen.includes(one) || one.state === 'accepted');
+
   const added: Accepted[] = [];
   const updated = new Set<Accepted>();
   for (const finding of by === 'cause' ? witnesses(chosen, report) : chosen) {
-    const item = itemOf(finding, folder, originOf(report), by, reason);
+    const item = {
+      ...itemOf(finding, folder, originOf(report), by, reason),
+      ...((by === 'cause' || isWhole(finding)) && {
+        group: finding.group,
+        wholeCause: finding.clues && true,
+      }),
+    };
     const known = baseline.accepted.filter((other) => standsFor(other, item, judged));
     if (known.length === 0) added.push(item);
+    const { id, group, wholeCause, build } = item;
     for (const other of known) {
       if (reason !== undefined && other.reason !== reason) updated.add(Object.assign(other, { reason }));
       if (by === 'cause' && other.by !== by)
-        updated.add(Object.assign(other, { by, id: item.id, group: item.group, build: item.build }));
+        updated.add(Object.assign(other, { by, id, group, wholeCause, build }));
     }
   }
   baseline.accepted.push(...added);
@@ -128,7 +143,7 @@ function itemOf(
     by,
     script: clip(excerpt.trim(), SCRIPT_LENGTH),
     id: finding.id,
-    ...(by === 'cause' && { group: finding.group }),
+    metIn: finding.metIn,
     ...origin,
     ...(runs > 1 && { runs }),
     replay: { surface, modules, program },

@@ -20,7 +20,13 @@ export type Replay = (
   stored: PortableProgram & { function: string; kind: string; runs: number },
 ) => Promise<Hit | 'not-run' | undefined>;
 
+type GroupOf = (id: string) => string | undefined;
+
 export interface Judgement {
+  /** Some item accepts a whole cause, so a finding's state may change when its cause is known. */
+  hasCauses: boolean;
+  /** Whether a pattern accepts whatever is found in this entry. */
+  coversEntry(name: string): boolean;
   /** Replays each accepted program, `executors` at a time. Until then only stored ids and patterns accept. */
   replay(run: Replay, jobs: number): Promise<void>;
   stateOf(finding: Hit): Pick<Finding, 'state' | 'acceptedBecause'>;
@@ -31,7 +37,8 @@ export interface Judgement {
 export interface Baseline {
   /** Set when the file was named but does not exist yet. */
   warning?: string;
-  judge(tonight: Origin): Judgement;
+  /** `groupOf` gives the group that a finding has by now, which may change as others come. */
+  judge(tonight: Origin, groupOf?: GroupOf): Judgement;
 }
 
 interface Trial {
@@ -52,7 +59,7 @@ export function openBaseline(named: string | undefined, cwd: string): Baseline {
   return {
     ...(shownAs !== undefined &&
       !exists && { warning: `There is no baseline ${file} yet, so every finding is new.` }),
-    judge: (tonight) => judgement(content, tonight, shownAs),
+    judge: (tonight, groupOf = () => undefined) => judgement(content, tonight, shownAs, groupOf),
   };
 }
 
@@ -60,8 +67,8 @@ async function replayAll(trials: Trial[], target: string, run: Replay, jobs: num
   const waiting = trials.values();
   const job = async () => {
     for (const trial of waiting) {
-      const { replay, function: name, kind, runs = 1 } = trial.item;
-      const outcome = await run({ ...replay, function: name, kind, runs });
+      const { replay, function: name, metIn = name, kind, runs = 1 } = trial.item;
+      const outcome = await run({ ...replay, function: metIn, kind, runs });
       // That another addon survives the program says nothing about the one that it was written for.
       const isForeign = !outcome && (trial.item.target ?? target) !== target;
       if (outcome !== 'not-run' && !isForeign) Object.assign(trial, { tried: true, hit: outcome });
@@ -74,7 +81,7 @@ async function replayAll(trials: Trial[], target: string, run: Replay, jobs: num
 
 /** After a rebuild, a program that dies in another way has met a fault that nobody accepted. */
 function recurs({ item, hit, isSameBuild }: Trial): boolean {
-  if (hit?.function !== item.function) return false;
+  if (hit?.function !== (item.metIn ?? item.function)) return false;
   // What a wild pointer meets differs from run to run, and a misused one from build to build too.
   return isSameBuild || item.replay.program.misuse ? isSameKind(hit.kind, item.kind) : hit.kind === item.kind;
 }
@@ -83,26 +90,39 @@ function recurs({ item, hit, isSameBuild }: Trial): boolean {
 function isSameFault(accepted: Hit, found: Hit): boolean {
   if (accepted.id === found.id) return true;
   const { function: entry, nativeFunction, kind, site, cause } = accepted;
-  if (entry !== found.function && (!nativeFunction || nativeFunction !== found.nativeFunction)) return false;
+  if (
+    entry !== (found.metIn ?? found.function) &&
+    (!nativeFunction || nativeFunction !== found.nativeFunction)
+  )
+    return false;
   // A bare segfault says little of its own: it is how an overrun shows where no guard stands.
   if (found.kind === 'segfault' && cause !== undefined && cause === found.cause) return true;
   return kind === found.kind && site !== undefined && site === found.site;
 }
 
-function accepts(trial: Trial, finding: Hit): boolean {
+/** By what an item's cause is named. The items of release 0.1 keep to the causes that it saw, some of which were wider. */
+function groupFor({ wholeCause, by }: Accepted, hit: Hit, groupOf: GroupOf): string | undefined {
+  if (wholeCause) return groupOf(hit.id) ?? hit.group;
+  return by === 'cause' ? (hit.firstReleaseGroup ?? hit.group) : undefined;
+}
+
+function accepts(trial: Trial, finding: Hit, groupOf: GroupOf): boolean {
   const { item, hit, isSameBuild } = trial;
-  const hasOldName = finding.id === item.id || (item.by === 'cause' && finding.group === item.group);
+  const group = groupFor(item, finding, groupOf);
+  const hasOldName = finding.id === item.id || (group !== undefined && group === item.group);
   // A race need not show on replay, so there is only the old name to go by.
   if (!hit) return hasOldName;
   // A wild pointer may strike elsewhere on replay, though nothing has moved.
   if (isSameBuild && hasOldName) return true;
-  return recurs(trial) && (isSameFault(hit, finding) || (item.by === 'cause' && finding.group === hit.group));
+  const hasSameCause = group !== undefined && group === groupFor(item, hit, groupOf);
+  return recurs(trial) && (isSameFault(hit, finding) || hasSameCause);
 }
 
 function judgement(
   { patterns, accepted }: BaselineFile,
   tonight: Origin,
   file: string | undefined,
+  groupOf: GroupOf,
 ): Judgement {
   const trials = accepted.map((item): Trial => ({
     item,
@@ -120,9 +140,12 @@ function judgement(
     findings: [...trial.findings].sort(),
   });
   return {
+    hasCauses: accepted.some(({ wholeCause }) => wholeCause),
+    coversEntry: (name) => globs.some(({ matches }) => matches(name)),
     replay: (run, jobs) => replayAll(trials, tonight.target, run, jobs),
     stateOf(finding) {
-      const accepting = trials.filter((trial) => accepts(trial, finding));
+      const accepting = trials.filter((trial) => accepts(trial, finding, groupOf));
+      for (const { findings } of trials) findings.delete(finding.id);
       for (const { findings } of accepting) findings.add(finding.id);
       // That a native function is unchecked by design does not excuse a wrapper that lets the fault through.
       const native = finding.reach === 'public' ? null : finding.nativeFunction;

@@ -22,6 +22,10 @@ const acceptedSchema = z.looseObject({
   kind: z.string(),
   reason,
   by: z.enum(['finding', 'cause']).default('finding'),
+  /** It stands for its cause as each run groups findings, with all the symptoms of that. */
+  wholeCause: z.boolean().optional(),
+  /** The entry in which its program fails, if that is not `function`. */
+  metIn: z.string().optional(),
   /** For the reader alone. */
   script: z.string().default(''),
   /** As they were when it was accepted. They count on the same `build`, or while the program hits nothing. */

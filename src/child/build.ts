@@ -19,6 +19,7 @@ export interface Scope {
 
 export interface Workshop {
   modules: unknown[];
+  configEntries?: unknown;
   scratch: string;
   bytes(value: BytesValue): unknown;
   runInner(steps: Step[], scope: Scope): void;
@@ -141,7 +142,7 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
       case 'object':
         return object(value.fields, scope);
       case 'callback':
-        return callback(value, scope);
+        return value.configured ? follow(workshop.configEntries, value.configured) : callback(value, scope);
       case 'done':
         return scope.done;
       case 'proxy':

@@ -5,8 +5,15 @@ type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) =
 export const bufferOf = (bytes: unknown): ArrayBuffer =>
   (bytes as { buffer?: ArrayBuffer }).buffer ?? (bytes as ArrayBuffer);
 
-export function detach(buffer: ArrayBuffer): void {
-  structuredClone(buffer, { transfer: [buffer] });
+/** Does just what the helper of a printed script does. A buffer that is detached already stays so. */
+export function detach(view: unknown): void {
+  const buffer = bufferOf(view);
+  try {
+    new Uint8Array(buffer);
+  } catch {
+    return;
+  }
+  if (buffer.byteLength > 0 || view !== buffer) structuredClone(buffer, { transfer: [buffer] });
 }
 
 export function makeBytes(value: BytesValue): ArrayBufferView | ArrayBufferLike {
@@ -24,6 +31,6 @@ export function makeBytes(value: BytesValue): ArrayBufferView | ArrayBufferLike 
       : view === 'Buffer'
         ? Buffer.from(store, offset, length)
         : new (globalThis[view] as ViewClass)(store, offset, length);
-  if (backing === 'detached' && (total > 0 || made !== store)) detach(store as ArrayBuffer);
+  if (backing === 'detached') detach(made);
   return made;
 }

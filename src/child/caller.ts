@@ -117,7 +117,7 @@ export class Caller {
       const value = call.args[this.position]!;
       const built = build(value, scope);
       args.push(
-        value.kind === 'callback' && !value.generator
+        value.kind === 'callback' && !value.generator && !value.configured
           ? withLength(this.listenTo(built as () => unknown, (outcome.reply ??= { slot })), value.arity)
           : built,
       );

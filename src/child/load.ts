@@ -6,9 +6,8 @@ import type { ConfigCode } from './config-code.js';
 
 const require = createRequire(import.meta.url);
 
-export interface Loaded {
+export interface Loaded extends Omit<ConfigCode, 'setup'> {
   modules: unknown[];
-  factories: ConfigCode['factories'];
 }
 
 /** Boxed, since exports with a `then` would be taken for a promise. */
@@ -23,11 +22,11 @@ export async function loadModules({ root, modules }: ModuleSet): Promise<unknown
   return loaded;
 }
 
-/** Runs the config file's `setup`, and gives its factories. */
-export async function setUp({ config }: ModuleSet, addon: unknown): Promise<Loaded['factories']> {
-  if (!config) return {};
+/** Runs the config file's `setup`, and gives the rest of its code. */
+export async function setUp({ config }: ModuleSet, addon: unknown): Promise<Omit<Loaded, 'modules'>> {
+  if (!config) return { factories: {} };
   const { loadConfigCode } = await import('./config-code.js');
-  const { setup, factories } = await loadConfigCode(config.file);
+  const { setup, ...code } = await loadConfigCode(config.file);
   await setup?.(addon);
-  return factories;
+  return code;
 }

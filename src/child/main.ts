@@ -44,11 +44,11 @@ async function openWorker(child: Child, { modules, instruments }: Prepared): Pro
   during = 'setup';
   journal.words[WORD.phase] = PHASE.setup;
   journal.flush?.();
-  const factories = await setUp(launch.moduleSet, modules[0]);
+  const code = await setUp(launch.moduleSet, modules[0]);
   during = 'work';
   // Capturing a stack is most of what a refused call costs.
   Reflect.set(Error, 'stackTraceLimit', undefined);
-  return new Worker(child, { modules, factories }, instruments);
+  return new Worker(child, { modules, ...code }, instruments);
 }
 
 /** As a user's process does, which runs the addon's clean-up. It returns only if the addon keeps the process alive. */

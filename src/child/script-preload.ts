@@ -18,7 +18,7 @@ if (isMainThread) {
   });
   const { probe, journal, launch } = child;
   limitDeviceMemory(child);
-  probe?.muteNatives(launch.job?.type === 'script' && launch.job.muted === true);
+  probe?.muteNatives(launch.job?.type === 'script' && launch.job.mode === 'muted-script');
 
   let idle = 0;
   let workers = 0;

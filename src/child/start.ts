@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import type { Probe } from '../probe/probe.js';
 import type { Launch } from '../protocol/jobs.js';
+import { WORD } from '../protocol/journal-layout.js';
 import { openJournalWriter, readOrderFromFile, type JournalWriter } from '../protocol/journal-writer.js';
 import { watchBinaries, type LoadedBinary } from './binaries.js';
 
@@ -26,13 +27,17 @@ export function startChild(onBinary?: () => void): Child {
     hasJob: !!launch.job,
   };
   if (launch.confinement === 'launcher') probe!.finishConfinement(!launch.job);
-  probe?.hookNodeApi();
-  probe?.watchCrashes();
-  watchBinaries(probe, (binary) => {
+  const hooks = launch.job?.type === 'script' && launch.job.mode === 'plain-script' ? undefined : probe;
+  hooks?.hookNodeApi();
+  hooks?.watchCrashes();
+  watchBinaries(hooks, (binary) => {
     child.binaries.push(binary);
     if (child.hasJob) child.journal.send({ type: 'binary', path: binary.path });
     onBinary?.();
   });
-  if (launch.job) probe?.ownJournal(true);
+  if (!launch.job) return child;
+  probe?.ownJournal(true);
+  child.journal.words[WORD.started] = 1;
+  child.journal.flush?.();
   return child;
 }

@@ -51,6 +51,7 @@ export class StepRunner {
     this.waiter = new Waiter(child.probe);
     this.build = createBuilder({
       modules: loaded.modules,
+      configEntries: loaded.entries,
       scratch: process.cwd(),
       bytes: (value) => {
         const side = this.program.watch?.bytes;
@@ -183,8 +184,7 @@ export class StepRunner {
       case 'factory':
         return this.factory(step, scope);
       case 'detach':
-        if (!this.instruments.detach?.(bufferOf(results[step.target])))
-          detach(bufferOf(results[step.target]));
+        if (!this.instruments.detach?.(bufferOf(results[step.target]))) detach(results[step.target]);
         return true;
       case 'resize':
         bufferOf(results[step.target]).resize(step.bytes);

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { plainLines } from '../report/text.js';
@@ -54,11 +55,17 @@ function createProgram(context: Context): Command {
   return program;
 }
 
+/** The output folder, the corpus and the baseline name themselves. */
+const isFullDisk = (error: unknown): error is Error =>
+  error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT');
+
 function complain(error: unknown): void {
   const text =
     error instanceof UsageError
       ? error.message
-      : `internal error; please report it with the lines below.\n${(error instanceof Error && error.stack) || String(error)}`;
+      : isFullDisk(error)
+        ? `${tmpdir()} or /dev/shm is full (${error.message}). Make room there, or set TMPDIR to another folder.`
+        : `internal error; please report it with the lines below.\n${(error instanceof Error && error.stack) || String(error)}`;
   process.stderr.write(plainLines(`binding-fuzz: ${text}\n`));
 }
 

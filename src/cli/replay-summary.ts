@@ -10,8 +10,8 @@ function mark(recurred: boolean | undefined): Exclude<Span, string> {
 }
 
 /** What happened this time, without the kind that the row has already named. */
-function happened({ kind, recurred, message }: ReplayResult): string {
-  return clip(recurred ? message.replace(`${kind}: `, '') : message && `now: ${message}`, 200);
+function happened({ kind, recurred, changed, message }: ReplayResult): string {
+  return clip(recurred && !changed ? message.replace(`${kind}: `, '') : message && `now: ${message}`, 200);
 }
 
 export function replayRows(style: Style, results: ReplayResult[]): string[] {
@@ -21,7 +21,9 @@ export function replayRows(style: Style, results: ReplayResult[]): string[] {
       ['dim', ` ${result.id}  `],
       ['bold', result.function],
       `   ${result.kind}`,
-      result.recurred ? `: ${happened(result)}` : ['dim', result.message && `; ${happened(result)}`],
+      result.recurred && !result.changed
+        ? `: ${happened(result)}`
+        : ['dim', result.message && `; ${happened(result)}`],
     ),
   );
 }

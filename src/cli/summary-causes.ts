@@ -1,4 +1,4 @@
-import { causesOf, PHASES, REACH, someOf, titleOf, type Group } from '../report/digest.js';
+import { causesOf, PHASES, REACH, someOf, titleOf, USE, type Group } from '../report/digest.js';
 import { needsOf, replayCommand } from '../report/finding-facts.js';
 import { blamedFrame, describeFrame, isLibraryFrame } from '../report/frames.js';
 import type { Evidence, Finding, Frame, Results } from '../report/report.js';
@@ -23,7 +23,8 @@ export function names(all: string[]): string {
 }
 
 function causeLead(cause: Group<Finding>): Span[] {
-  return [' ', ['red', '✖'], ' ', ['bold', names(cause.map((finding) => finding.function))], '   '];
+  const entries = names(cause.map((finding) => finding.function));
+  return [' ', ['red', '✖'], ' ', ['bold', entries], ['dim', `   cause ${cause[0].causeNumber}`], '   '];
 }
 
 function placeOf(frames: Frame[]): string {
@@ -40,11 +41,16 @@ function causeInFull(
 ): string[] {
   const [first] = cause;
   const { confirmed, explanation, stacks = [] } = first;
+  // The history of a block has its own lines here.
+  const observed = first.observed?.filter((text) => !text.startsWith('The memory'));
+  const advice = explanation ? `${explanation.cause} ${explanation.mend}` : observed?.join(' ');
   const lead = causeLead(cause);
   const title = clip(titleOf(first), 300);
   const facts = [
     placeOf(first.frames),
+    first.use && USE[first.use],
     REACH[first.reach],
+    first.metIn && `met in ${first.metIn}`,
     PHASES[first.phase],
     confirmed.hits < confirmed.runs ? `in ${confirmed.hits} of ${confirmed.runs} runs` : '',
   ].filter(Boolean);
@@ -70,7 +76,7 @@ function causeInFull(
     ...(fits ? [] : indented(title, 2)),
     ...shown.filter(Boolean).map((line) => style.line(['cyan', `     ${line}`])),
     ...places.map((line) => style.line(['dim', `   ${line}`])),
-    ...(explanation ? indented(`${explanation.cause} ${explanation.mend}`, EXPLANATION_LINES) : []),
+    ...(advice ? indented(advice, EXPLANATION_LINES) : []),
     ...(needsOf(first)
       ? [style.whole(['dim', `   ${needsOf(first)}: `], replayCommand(first.id, nearby(out)))]
       : []),

@@ -11,7 +11,7 @@ import {
 } from '../report/digest.js';
 import type { FunctionReport, Report, Results } from '../report/report.js';
 import { clip, counted } from '../report/text.js';
-import { tally } from '../report/verdicts.js';
+import { tally, unexaminedText } from '../report/verdicts.js';
 import type { Span, Style } from './style.js';
 import { causeLines, names, nearby } from './summary-causes.js';
 import { reachLines } from './summary-coverage.js';
@@ -139,7 +139,8 @@ export function summary(
     style.whole(
       ' ',
       ['yellow', complete ? '' : 'interrupted: '],
-      [failed ? 'red' : 'green', tally(report)],
+      [failed ? 'red' : report.unexamined ? 'yellow' : 'green', tally(report)],
+      ['yellow', report.unexamined ? `; ${unexaminedText(report)}` : ''],
       fixed > 0 ? `; ${fixed} fixed` : '',
       `     ${nearby(join(out, 'report.html'))}`,
     ),

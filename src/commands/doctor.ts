@@ -1,7 +1,10 @@
-import fs from 'node:fs';
 import os from 'node:os';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
+import { usableCores } from '../config/cores.js';
+import { decoderFailure } from '../coverage/x64/instructions.js';
 import { findGpu, type Gpu, type NoGpu } from '../cuda/gpu.js';
+import { lackOfRoom } from '../executor/process-limits.js';
+import { openScratchRoot } from '../executor/scratch.js';
 import { locateProbe } from '../probe/locate.js';
 import { sandboxSupport } from '../sandbox/support.js';
 import { hostLibc } from '../target/libc.js';
@@ -75,15 +78,34 @@ const PREREQUISITES: Row[] = [
   {
     name: 'temp folder',
     required: true,
-    async run() {
+    run() {
       try {
-        await fs.promises.rmdir(await fs.promises.mkdtemp(join(os.tmpdir(), 'binding-fuzz-')));
-        return { ok: true, detail: os.tmpdir() };
+        const root = openScratchRoot(usableCores());
+        root.close();
+        return { ok: true, detail: dirname(root.path) };
       } catch (error) {
         return { ok: false, detail: (error as Error).message };
       }
     },
-    fix: 'Set TMPDIR to a folder that this user can write to.',
+    fix: 'Set TMPDIR to a folder that this user can write to, and that has room.',
+  },
+  {
+    name: 'processes',
+    required: true,
+    run() {
+      const lack = lackOfRoom(1);
+      return { ok: !lack, detail: lack ?? 'no limit is in the way' };
+    },
+    fix: 'Raise that limit.',
+  },
+  {
+    name: 'coverage',
+    required: false,
+    run() {
+      const failure = process.arch === 'x64' ? decoderFailure() : 'it needs an x64 processor';
+      return { ok: !failure, detail: failure ?? 'available' };
+    },
+    fix: 'On x64, lift the limit on address space. Without coverage a run finds fewer deep faults.',
   },
   {
     name: 'symbolizer',

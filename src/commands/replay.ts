@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { missingDetector } from '../checks/needs.js';
 import type { Options } from '../config/options.js';
@@ -12,18 +12,21 @@ import { ExecutorReproducer } from '../executor/reproducer.js';
 import { openSession, type Session } from '../executor/session.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { ModuleSet } from '../program/program.js';
+import { needsConfig } from '../program/script.js';
 import { contentsOf } from '../program/walk.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { readFindingRecord } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
 import type { ReplayResult } from '../report/report.js';
+import { hashOfFile } from '../support/file-hash.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
+import { findBinaries, resolveTarget } from '../target/resolve.js';
 import { asScript, inFreshNode } from '../triage/attempt.js';
 import { checkWiring } from '../triage/unwired.js';
 import type { RunControl } from './events.js';
 
-type Result = Pick<ReplayResult, 'recurred' | 'message' | 'runs'>;
+type Result = Pick<ReplayResult, 'recurred' | 'changed' | 'message' | 'runs'>;
 
 function recordsAt(path: string): FindingRecord[] {
   if (isFile(path) && ['repro.cjs', 'finding.json', 'report.json'].includes(basename(path)))
@@ -31,7 +34,10 @@ function recordsAt(path: string): FindingRecord[] {
   if (!isFolder(path))
     throw new UsageError(`There is no folder ${path}. Name an output folder, or one finding's folder in it.`);
   if (existsSync(join(path, 'finding.json'))) return [readFindingRecord(path)];
-  return readReport(path).findings.map(({ id }) => readFindingRecord(join(path, 'findings', id)));
+  const { findings, environment } = readReport(path);
+  // The records of release 0.1 do not name their build.
+  const binaries = environment.binaries.map(({ sha256 }) => sha256);
+  return findings.map(({ id }) => ({ binaries, ...readFindingRecord(join(path, 'findings', id)) }));
 }
 
 /** A record names its config file by the path at which it was found. Without that code its script would only throw. */
@@ -39,14 +45,13 @@ function withConfig(record: FindingRecord, { config }: Options, isNamed: boolean
   const factories = contentsOf(record.program.steps).steps.flatMap((step) =>
     step.op === 'factory' ? step.name : [],
   );
-  if (!record.config || (!record.config.setup && factories.length === 0))
-    return { ...record, config: undefined };
+  if (!record.config || !needsConfig(record.program, record)) return { ...record, config: undefined };
   if (!isNamed && config?.file !== record.config.file && isFile(record.config.file)) return record;
   const lacking = factories.find((name) => !config?.factories.includes(name));
   if (config && !lacking && (config.setup || !record.config.setup))
     return { ...record, config: { file: config.file, setup: config.setup } };
   throw new UsageError(
-    `Finding ${record.id} needs the ${lacking ? `factory '${lacking}'` : 'setup'} of ${record.config.file}. Name a config file that has it with --config.`,
+    `Finding ${record.id} needs the ${lacking ? `factory '${lacking}'` : record.config.setup ? 'setup' : 'samples'} of ${record.config.file}. Name a config file that has it with --config.`,
   );
 }
 
@@ -75,20 +80,33 @@ function moduleSetIn(
   };
 }
 
+/** A call that has become slow is given as long as a hang gets when it is confirmed. */
+const LONGER = 3;
+
 async function replayOne(record: FindingRecord, reproducer: Reproducer): Promise<Result> {
   const { program, kind } = record;
+  const run = program.watch ? inFreshNode : asScript;
   let message = '';
   for (let runs = 1; runs <= record.runs; runs++) {
-    const outcome = await (program.watch ? inFreshNode : asScript)(reproducer, program);
-    const shown =
-      outcome ??
-      (kind === 'unwired' ? (await checkWiring(record.function, program, reproducer))?.outcome : undefined);
-    if (!shown) continue;
-    const { diagnosis } = shown;
+    let outcome = await run(reproducer, program);
+    if (outcome?.exit.limit === 'time' && kind !== 'hang')
+      outcome = await run(reproducer.withTimeout(LONGER * reproducer.timeoutMs), program);
+    if (kind === 'unwired') outcome ??= (await checkWiring(record.function, program, reproducer))?.outcome;
+    if (!outcome) continue;
+    const { diagnosis } = outcome;
     message = `${diagnosis.kind}: ${diagnosis.message}`;
-    if (isSameKind(diagnosis.kind, kind) && !diagnosis.excuse) return { recurred: true, message, runs };
+    if (diagnosis.excuse) continue;
+    return { recurred: true, ...(!isSameKind(diagnosis.kind, kind) && { changed: true }), message, runs };
   }
   return { recurred: false, message, runs: record.runs };
+}
+
+/** Whether the build in which the findings were found is still where it was. */
+function isUnchanged({ target, binaries }: FindingRecord, against: string): boolean {
+  if (!existsSync(target)) return false;
+  if (!binaries) return !existsSync(against) || realpathSync(against) !== realpathSync(target);
+  const present = findBinaries(resolveTarget(target, { cwd: process.cwd(), types: [] })).map(hashOfFile);
+  return binaries.every((hash) => present.includes(hash));
 }
 
 /** A build that does not load would otherwise pass for a fixed one. Gives the libraries that come with it. */
@@ -173,13 +191,14 @@ export async function replay(
   const options = await readOptions({ ...input, target: against ?? original });
   const records = stored.map((record) => withConfig(record, options, input.config !== undefined));
   const results = await replayOn(options.target, records, options, signal);
-  const compares = against !== undefined && existsSync(original) && !signal?.aborted;
-  // The original is only for comparison, so one that no longer loads is left out.
-  const originals = compares
-    ? await replayOn(original, records, options, signal).catch((error) =>
-        error instanceof UsageError ? [] : Promise.reject(error as Error),
-      )
-    : [];
+  // The original is only for comparison, so one that was rebuilt or no longer loads is left out.
+  let originals: Result[] = [];
+  try {
+    if (against !== undefined && !signal?.aborted && isUnchanged(records[0]!, against))
+      originals = await replayOn(original, records, options, signal);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+  }
   return records.flatMap(({ id, function: name, kind }, at) => {
     const [result, before] = [results[at], originals[at]];
     return result

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { contentsOf, isConfigured } from '../program/walk.js';
 import { nearNames } from '../support/near-names.js';
 import { UsageError } from '../support/usage-error.js';
 import type { EntrySettings } from '../target/selection-options.js';
@@ -34,9 +35,22 @@ export async function checkConfig(plain: unknown, file: string): Promise<Partial
     }),
     allow: { read: allowed('read'), write: allowed('write') },
     entries,
-    config: { file, setup: config.setup === true, factories },
+    config: {
+      file,
+      setup: config.setup === true,
+      factories,
+      hasSampleFunctions: entries.some(holdsFunction),
+    },
   };
 }
+
+const holdsFunction = ({ samples }: EntrySettings) =>
+  samples
+    .flat()
+    .some(
+      (value) =>
+        value.kind !== 'factory' && contentsOf([{ op: 'let', id: 0, value }]).values.some(isConfigured),
+    );
 
 function checkDeprecated(value: unknown, place: string, fileName: string): EntrySettings[] {
   if (Array.isArray(value) || typeof value === 'string') {

@@ -1,6 +1,7 @@
 import { inspect, types } from 'node:util';
 import type { Arbitrary } from 'fast-check';
 import { describeValue, IndescribableError } from '../program/describe.js';
+import type { Value } from '../program/value.js';
 import { isRecord } from '../support/unknown.js';
 import type { EntrySettings } from '../target/selection-options.js';
 
@@ -35,7 +36,7 @@ export async function toPlainConfig(config: unknown, seed: number): Promise<Plai
       const described: [string, unknown][] = [];
       for (const [pattern, entry] of Object.entries(entries)) {
         seeded ||= isRecord(entry) && Array.isArray(entry.args) && entry.args.some(isArbitrary);
-        described.push([pattern, await plainEntry(entry, `entries['${pattern}']`, seed)]);
+        described.push([pattern, await plainEntry(entry, pattern, seed)]);
       }
       plain.entries = Object.fromEntries(described);
     }
@@ -53,8 +54,9 @@ function markCode(code: unknown, place: string): true {
   );
 }
 
-async function plainEntry(entry: unknown, place: string, seed: number): Promise<unknown> {
+async function plainEntry(entry: unknown, pattern: string, seed: number): Promise<unknown> {
   if (!isRecord(entry)) return entry;
+  const place = `entries['${pattern}']`;
   const { samples = [], args, ...rest } = entry;
   if (!Array.isArray(samples) || !samples.every(Array.isArray)) {
     throw new Mistake(`${place}.samples: expected a list of argument lists, such as [[1, "a"], [2, "b"]].`);
@@ -63,8 +65,12 @@ async function plainEntry(entry: unknown, place: string, seed: number): Promise<
     throw new Mistake(`${place}.args: expected a list, with an arbitrary or a value for each argument.`);
   }
   const lists = [
-    ...samples.map((list, index) => describeList(list, `${place}.samples[${index}]`)),
-    ...(args ? await draw(args, seed) : []).map((list) => describeList(list, `${place}.args`)),
+    ...samples.map((list, index) =>
+      describeList(list, `${place}.samples[${index}]`, [pattern, 'samples', String(index)]),
+    ),
+    ...(args ? await draw(args, seed) : []).map((list) =>
+      describeList(list, `${place}.args`, [pattern, 'args'], args),
+    ),
   ];
   return { ...rest, samples: [...new Map(lists.map((list) => [JSON.stringify(list), list])).values()] };
 }
@@ -79,11 +85,25 @@ async function draw(args: unknown[], seed: number): Promise<unknown[][]> {
   });
 }
 
-function describeList(list: unknown[], place: string): Sample {
+/** A function cannot be stored as data, so it is named by where the config file has it. */
+function withFunctionsAt(path: string[], value: Value): Value {
+  const inner = (key: string | number, part: Value) => withFunctionsAt([...path, String(key)], part);
+  if (value.kind === 'callback') return { kind: 'callback', configured: path };
+  if (value.kind === 'array') return { ...value, items: value.items.map((item, at) => inner(at, item)) };
+  if (value.kind !== 'object') return value;
+  return { ...value, fields: value.fields.map(({ key, value: part }) => ({ key, value: inner(key, part) })) };
+}
+
+/** `written` is the list as the config file has it, where `list` was drawn from that. */
+function describeList(list: unknown[], place: string, path: string[], written = list): Sample {
+  const describe = (arg: unknown, index: number) => {
+    const value = describeValue(arg, `${place}[${index}]`, misplaced);
+    return isArbitrary(written[index]) ? value : withFunctionsAt([...path, String(index)], value);
+  };
   return Array.from(list, (arg, index) =>
     isRecord(arg) && typeof arg.$factory === 'string'
       ? { kind: 'factory', name: arg.$factory }
-      : describeValue(arg, `${place}[${index}]`, misplaced),
+      : describe(arg, index),
   );
 }
 

@@ -7,7 +7,7 @@ const value: z.ZodType<Value> = z.lazy(() =>
   z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('undefined') }),
     z.object({ kind: z.literal('null') }),
-    z.object({ kind: z.literal('callback') }),
+    z.object({ kind: z.literal('callback'), configured: z.array(z.string()).optional() }),
     z.object({ kind: z.literal('boolean'), value: z.boolean() }),
     z.object({
       kind: z.literal('number'),

@@ -83,6 +83,8 @@ export async function openRemoteExecutors(
       await setTimeout(POLL_MS);
     }
     for (const message of queue.refusals()) run.note(plainNote('worker', message));
+    const loss = closed ? undefined : queue.loss();
+    if (loss) run.note(plainNote('redis', loss));
     if (errors.length > 0) throw errors[0];
   }
 

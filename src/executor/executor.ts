@@ -3,10 +3,11 @@ import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { SanitizerTool } from '../cuda/sanitizer.js';
-import type { Job, Launch } from '../protocol/jobs.js';
+import type { Job, Launch, ScriptMode } from '../protocol/jobs.js';
 import { WORD } from '../protocol/journal-layout.js';
 import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
+import { runningTime } from '../support/running-time.js';
 import { UsageError } from '../support/usage-error.js';
 import { prepareSanitizer, slowedMs, withSanitizerReport } from './device-sanitizer.js';
 import {
@@ -19,6 +20,7 @@ import {
 import { ForkServer, ServerGone } from './fork-server.js';
 import { Journal } from './journal.js';
 import { startProcess, type Command } from './process.js';
+import { failureToStart } from './process-limits.js';
 import { interpret, readRawResult, type RawResult } from './run.js';
 import { emptyFolder } from './scratch.js';
 import { gainOf } from './slice-gain.js';
@@ -117,12 +119,17 @@ export class Executor implements SliceExecutor {
     );
   }
 
-  async runScript(spec: LaunchSpec, script: string, callMs: number, muted = false): Promise<Run> {
+  async runScript(
+    spec: LaunchSpec,
+    script: string,
+    callMs: number,
+    mode: ScriptMode = 'script',
+  ): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
     const nodeArgs = ['--require', SCRIPT_PRELOAD, file];
     return interpret(
-      await this.inFreshNode(spec, { type: 'script', names: [], muted }, callMs, nodeArgs),
+      await this.inFreshNode(spec, { type: 'script', names: [], mode }, callMs, nodeArgs),
       [],
       true,
     );
@@ -222,7 +229,14 @@ export class Executor implements SliceExecutor {
     callMs: number,
     nodeArgs: string[],
   ): Promise<RawResult> {
-    return this.spawn(this.launch(spec, nodeArgs, job), job, callMs, this.config.probe !== undefined);
+    const takesSamples =
+      this.config.probe !== undefined && !(job.type === 'script' && job.mode === 'plain-script');
+    for (let tries = 1; ; tries++) {
+      const raw = await this.spawn(this.launch(spec, nodeArgs, job), job, callMs, takesSamples);
+      if (raw.head[WORD.started] === 1) return raw;
+      // A run that could not be made says nothing about the addon.
+      if (tries === 2) throw failureToStart(raw);
+    }
   }
 
   private async spawn(command: Command, job: Job, callMs: number, samples: boolean): Promise<RawResult> {
@@ -246,7 +260,7 @@ export class Executor implements SliceExecutor {
     start: (onStart: (pid: number) => void, onExit: () => void) => Promise<ProcessEnd>,
   ): Promise<RawResult> {
     const { journal, folders, config } = this;
-    const began = performance.now();
+    const began = runningTime();
     const limits = { callMs, memoryBytes: config.options.memoryBytes };
     let watchdog: ReturnType<typeof watch> | undefined;
     try {
@@ -265,7 +279,7 @@ export class Executor implements SliceExecutor {
         ...readRawResult(journal, job.names, ending),
         limit: ending.signal === 'SIGKILL' ? limit : undefined,
       };
-      return { ...raw, milliseconds: performance.now() - began };
+      return { ...raw, milliseconds: runningTime() - began };
     } finally {
       watchdog?.stop();
     }

@@ -93,7 +93,9 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
       ...(inspection.modules[at]?.awaits && { awaits: true }),
     }));
     // The config file's code is written for the surface that the user named.
-    const hasCode = options.config && (options.config.setup || options.config.factories.length > 0);
+    const hasCode =
+      options.config &&
+      (options.config.setup || options.config.factories.length > 0 || options.config.hasSampleFunctions);
     const isNamed = !configured && (moduleSet.surface === 'native' || options.surface !== 'native');
     const config =
       hasCode && isNamed ? { file: options.config!.file, setup: options.config!.setup } : undefined;

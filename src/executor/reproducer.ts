@@ -5,7 +5,7 @@ import { entryNamesOf, type Slice } from '../generate/slice.js';
 import type { Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import type { Job } from '../protocol/jobs.js';
+import type { Job, ScriptMode } from '../protocol/jobs.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer, RunMode } from '../protocol/reproducer.js';
 import type { LaunchSpec } from './executor-config.js';
@@ -46,8 +46,7 @@ export class ExecutorReproducer implements Reproducer {
   }
 
   async run(programs: Program[], how: RunMode): Promise<Outcome> {
-    if (how === 'script' || how === 'muted-script')
-      return this.runScript(programs[0]!, how === 'muted-script');
+    if (how !== 'fork' && how !== 'fresh') return this.runScript(programs[0]!, how);
     const { executor, timeoutMs } = this;
     const { spec, context } = this.runnable;
     const job = jobOf(programs);
@@ -66,16 +65,18 @@ export class ExecutorReproducer implements Reproducer {
     return outcomeOf(await this.executor.run(spec, job, this.timeoutMs), context);
   }
 
-  private async runScript(program: Program, muted: boolean): Promise<Outcome> {
+  private async runScript(program: Program, mode: ScriptMode): Promise<Outcome> {
     const { spec, context } = this.runnable;
     // The limit is for all of a script, and its rounds, collections and worker take time of their own.
     const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
     const setupMs = needsConfig(program, spec.moduleSet) ? await this.setupAllowance(program) : 0;
     const script = printScript(program, spec.moduleSet);
-    const run = await this.executor.runScript(spec, script, this.timeoutMs + allowanceMs + setupMs, muted);
+    const run = await this.executor.runScript(spec, script, this.timeoutMs + allowanceMs + setupMs, mode);
     const outcome = outcomeOf(run, context);
     const crashed = crashOf(outcome);
-    return crashed && program.ending ? { ...crashed, exit: { ...crashed.exit, phase: 'exit' } } : outcome;
+    if (!crashed || !program.ending) return outcome;
+    const isInCall = program.workers && crashed.exit.record?.facts?.native !== undefined;
+    return { ...crashed, exit: { ...crashed.exit, phase: isInCall ? 'call' : 'exit' } };
   }
 
   /** A script runs the config's code too, whose time is not the call's. So that code is timed alone, once. */

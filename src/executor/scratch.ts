@@ -35,6 +35,8 @@ function removeQuietly(path: Buffer): void {
   }
 }
 
+const LEAST_ROOM = 2 ** 20;
+
 export interface ScratchRoot {
   path: string;
   close(): void;
@@ -64,10 +66,12 @@ export function openScratchRoot(children?: number): ScratchRoot {
   const parent = (children && memoryFolder(2 * children * MOST_SCRATCH_BYTES)) || tmpdir();
   let path: string;
   try {
+    const { bavail, bsize, blocks } = fs.statfsSync(parent);
+    if (blocks > 0 && bavail * bsize < LEAST_ROOM) throw new Error(`${parent} is full`);
     path = fs.realpathSync(fs.mkdtempSync(join(parent, 'binding-fuzz-')));
   } catch (error) {
     throw new UsageError(
-      `Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder.`,
+      `Cannot make a scratch folder (${(error as Error).message}). Set TMPDIR to a writable folder that has room.`,
     );
   }
   // Its input closes when this process ends, even by SIGKILL.

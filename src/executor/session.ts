@@ -8,14 +8,17 @@ import { childEnvironment } from '../sandbox/environment.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
 import { sanitizerOf } from '../target/sanitizer.js';
 import type { Target } from '../target/target.js';
+import { BinaryWatch } from '../target/unchanged.js';
 import { openExecutorConfig, type ExecutorConfig } from './executor-config.js';
 import { Executor } from './executor.js';
+import { requireRoomForChildren } from './process-limits.js';
 
 export interface Session {
   options: Options;
   target: Target;
   /** The binaries that the target could load, as far as the disk tells. */
   candidates: string[];
+  binaryWatch: BinaryWatch;
   executorConfig: ExecutorConfig;
   executors: Executor[];
   /** Ends every child, and makes every job that is under way throw `ExecutorClosed`. */
@@ -41,6 +44,9 @@ export async function openSession(
 ): Promise<Session> {
   const target = resolveTarget(options.target, { cwd: process.cwd(), types: options.types });
   const candidates = findBinaries(target);
+  const binaryWatch = new BinaryWatch();
+  binaryWatch.add(candidates);
+  requireRoomForChildren(executorCount);
   const sanitizer = sanitizerOf(candidates);
   const loads = [target.path, ...candidates, ...(options.config ? [options.config.file] : []), ...alsoLoads];
   const executorConfig = openExecutorConfig(options, loads);
@@ -69,6 +75,7 @@ export async function openSession(
     options,
     target,
     candidates,
+    binaryWatch,
     executorConfig,
     executors,
     halt,

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { ExitInfo } from '../protocol/exit-info.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
+import { runningTime } from '../support/running-time.js';
 import type { Journal } from './journal.js';
 import { diskUse, MOST_SCRATCH_BYTES } from './scratch.js';
 
@@ -71,12 +72,12 @@ export function watch(
 ): { stop(): ExitInfo['limit'] } {
   let exceeded: ExitInfo['limit'];
   let beat = 0;
-  let beatAt = performance.now();
+  let beatAt = runningTime();
   let ticks = 0;
 
   function check(): ExitInfo['limit'] {
     const head = journal.head(WORD.counters);
-    const now = performance.now();
+    const now = runningTime();
     if (head[WORD.beat] !== beat) [beat, beatAt] = [head[WORD.beat]!, now];
     const phase = head[WORD.phase]!;
     const least = phase <= PHASE.setup ? START_MS : phase === PHASE.gc ? COLLECTION_MS : 0;

@@ -4,24 +4,34 @@ import type { ActiveChecks } from '../checks/check.js';
 import { guardsOf, withoutIdleGuards } from '../checks/needs.js';
 import type { CrashContext } from '../crash/crash-context.js';
 import { faultId, nativeOf } from '../crash/fault-id.js';
+import { outcomeOf } from '../crash/outcome-of.js';
 import type { Entry } from '../program/entry.js';
 import { RECORD_VERSION } from '../program/finding-record.js';
 import { callsOf, type ModuleSet, type Surface } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
-import type { CrashOutcome } from '../protocol/outcome.js';
+import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
 import type { Finding, Frame } from '../report/report.js';
-import { shortHash } from '../support/short-hash.js';
 import { createSymbolizer } from '../symbolize/symbolizer.js';
-import { bindingStyleOf } from '../target/binding-style.js';
+import { bindingStyleOf, type BindingStyle } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
+import type { Knowledge } from '../triage/review/knowledge.js';
+import type { Review } from '../triage/review/review.js';
 import type { Fault } from '../triage/verdict.js';
+import { cluesOf } from './clues.js';
 import { explain } from './explain.js';
+import type { Facts } from './facts.js';
 import type { Filed } from './filed.js';
+import { firstReleaseGroup } from './first-release-group.js';
+import { observationsOf } from './observations.js';
+import { useOf } from './use.js';
 
 /** What findings need to know of the target and the run. */
 export interface DescribedTarget {
   path: string;
   binaries: string[];
+  /** The SHA-256 of each. */
+  hashes: string[];
+  knowledgeOf(surface: Surface): Knowledge;
   context: CrashContext;
   active: ActiveChecks;
   hasPublicSurface: boolean;
@@ -36,43 +46,56 @@ export class Describer {
 
   constructor(private readonly target: DescribedTarget) {}
 
-  async describe(fault: Fault, moduleSet: ModuleSet): Promise<Filed> {
-    const { outcome, entry, confirmed } = fault;
+  async describe(first: Fault, moduleSet: ModuleSet, review?: Review): Promise<Filed> {
+    const fault = review?.fault ?? first;
+    const { outcome, confirmed } = fault;
+    const entry = review?.culprit ?? fault.entry;
     const program = withoutIdleGuards(fault.program, this.target.active);
     const { diagnosis, exit } = outcome;
     const { context } = this.target;
-    const id = faultId(outcome, entry, context.isTarget);
-    const explanation = this.explanationOf(fault, context);
-    // A fault's own cause may be no more than its place. A habit that is behind it says more.
-    const cause = explanation?.habit ?? diagnosis.cause;
+    // A review changes how a finding is told, and never what it is known by.
+    const id = faultId(first.outcome, first.entry, context.isTarget);
+    const { site, cause } = first.outcome.diagnosis;
     const guard = guardsOf(program).at(-1)?.name;
     const detector =
       program.watch?.device ?? exit.record?.facts?.detector ?? context.processDetector ?? guard ?? 'probe';
-    const stacks = await Promise.all(
-      Object.entries(exit.record?.stacks ?? {}).map(async ([title, frames]) => ({
-        title,
-        frames: await this.symbolizer.frames(frames),
-      })),
-    );
+    const nativeFunction = this.nativeFunctionOf(fault, moduleSet);
+    const knowledge = this.target.knowledgeOf(moduleSet.surface);
+    const basis = review?.basis ?? { program, outcome: this.asItStruck(fault) };
+    const facts: Facts = {
+      ...basis,
+      ...(await this.stacksOf(basis.outcome)),
+      review,
+      knowledge,
+      native: (review && nativeOf(basis.outcome)) ?? nativeFunction ?? entry,
+    };
+    const { frames, stacks } = await this.stacksOf(outcome);
+    const observed = observationsOf(facts);
+    const clues = cluesOf(facts);
+    const reach = this.reachOf(fault, moduleSet);
     const finding: Finding = {
       id,
       function: entry,
+      ...(entry !== fault.entry && { metIn: fault.entry }),
       surface: moduleSet.surface,
-      nativeFunction: this.nativeFunctionOf(fault, moduleSet),
+      nativeFunction,
       kind: diagnosis.kind,
       phase: exit.phase,
-      group: shortHash(diagnosis.kind === 'hang' ? id : cause),
-      reach: this.reachOf(fault, moduleSet),
+      group: clues.keys[0] ?? clues.places[0]!,
+      reach,
+      use: reach === 'native-only' ? 'internal' : useOf(program, review?.reason, knowledge),
       state: 'new',
       message: diagnosis.message,
-      explanation: explanation ? { cause: explanation.cause, mend: explanation.fix } : null,
+      explanation: explain(facts, this.styleOf(outcome)),
+      ...(observed.length > 0 && { observed }),
       ...(exit.record?.access && { access: exit.record.access }),
       ...(diagnosis.nearNull !== undefined && { nearNull: diagnosis.nearNull }),
       ...(program.watch && !confirmed.plainNode && { detector }),
-      frames: await this.framesOf(outcome, context),
+      frames,
       ...(stacks.length > 0 && { stacks }),
       repro: `findings/${id}/repro.cjs`,
       confirmed,
+      clues,
     };
     const { surface, modules, root, config } = moduleSet;
     const runs = confirmed.hits < confirmed.runs || exit.phase === 'async' ? 10 : 2;
@@ -81,8 +104,9 @@ export class Describer {
       id,
       function: entry,
       kind: finding.kind,
-      site: diagnosis.site,
+      site,
       target: this.target.path,
+      binaries: this.target.hashes,
       root,
       surface,
       modules,
@@ -93,8 +117,12 @@ export class Describer {
     } as const;
     return {
       finding,
-      site: diagnosis.site,
-      cause: diagnosis.cause,
+      site,
+      cause,
+      firstReleaseGroup: firstReleaseGroup(first, id),
+      fault: first,
+      moduleSet,
+      isReviewed: review !== undefined,
       evidence: {
         script: printScript(program, moduleSet),
         excerpt: printExcerpt(program),
@@ -126,11 +154,25 @@ export class Describer {
     return nativeNames.find((other) => other.endsWith(`.${name}`)) ?? name;
   }
 
-  private explanationOf(fault: Fault, { isTarget }: CrashContext) {
-    const binary =
-      fault.outcome.exit.record?.frames.find(({ module }) => isTarget(module))?.module ??
-      this.target.binaries[0];
-    return explain(fault, binary === undefined ? 'c' : bindingStyleOf(binary));
+  /** A fault of a misuse bears the name of that, in place of its site. */
+  private asItStruck({ program, outcome }: Fault): CrashOutcome {
+    return (program.misuse && crashOf(outcomeOf(outcome.run, this.target.context))) ?? outcome;
+  }
+
+  private styleOf({ exit }: CrashOutcome): BindingStyle {
+    const { context, binaries } = this.target;
+    const binary = exit.record?.frames.find(({ module }) => context.isTarget(module))?.module ?? binaries[0];
+    return binary === undefined ? 'c' : bindingStyleOf(binary);
+  }
+
+  private async stacksOf(outcome: CrashOutcome): Promise<Pick<Facts, 'frames' | 'stacks'>> {
+    const stacks = await Promise.all(
+      Object.entries(outcome.exit.record?.stacks ?? {}).map(async ([title, frames]) => ({
+        title,
+        frames: await this.symbolizer.frames(frames),
+      })),
+    );
+    return { frames: await this.framesOf(outcome, this.target.context), stacks };
   }
 
   private async framesOf(

@@ -1,221 +1,202 @@
-// Says why a fault happens, where the trace or the program shows it.
+// Gives a cause and a fix, but only where a trial or the trace has shown them.
 import { isFoundByTrial } from '../checks/registry.js';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { isThroughUnsetPointer, NULL_PAGES } from '../crash/recognisers/signals.js';
-import { isCloser } from '../learn/entry-roles.js';
+import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
+import type { Family } from '../program/family.js';
 import { placeName } from '../program/places.js';
-import { callsOf, type Call, type Misuse } from '../program/program.js';
-import { contentsOf, usedIds } from '../program/walk.js';
-import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
+import type { Step } from '../program/program.js';
+import type { TraceEvent } from '../protocol/trace.js';
+import type { Finding } from '../report/report.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { failedQuestion } from '../triage/misuse.js';
-import type { Fault } from '../triage/verdict.js';
-
-export interface Explanation {
-  cause: string;
-  fix: string;
-  /** Set where one habit, fixed in the same way everywhere, is behind many faults. */
-  habit?: string;
-}
+import type { Reason } from '../triage/review/reason.js';
+import { eventsOf, isThrow, type Facts } from './facts.js';
 
 type Fixes = Partial<Record<BindingStyle, string>> & { c: string };
 
+interface Explanation {
+  cause: string;
+  fix: Fixes | string;
+  evidence: string;
+}
+
+const PENDING_EXCEPTION = 10;
+const STOPS = ['assertion', 'abort', 'panic', 'fatal-error', 'exit'];
+
 const CHECK_STATUS: Fixes = {
-  c: 'Check each `napi_status`; on a failure, throw a TypeError and return NULL.',
-  'node-addon-api':
-    'Test the type (`IsNumber()`, `IsBuffer()`, …) before `As<T>()`, and return after throwing.',
+  c: 'Check the status of that call. On a failure, throw and return.',
   rust: 'Return the error with `?` instead of unwrapping it or ignoring the status.',
 };
 const RETURN_AFTER_THROW: Fixes = {
-  c: 'Return as soon as a call fails or you have thrown.',
+  c: 'Return to JavaScript as soon as a call fails or you have thrown.',
   'node-addon-api':
-    'Without C++ exceptions, `ThrowAsJavaScriptException()` and a failed conversion do not leave the function: return after each, or when `env.IsExceptionPending()`.',
+    'Return after each `ThrowAsJavaScriptException()`, and whenever `env.IsExceptionPending()`. Without C++ exceptions, neither a throw nor a failed call leaves the function.',
   rust: 'Return the error with `?` as soon as a call fails.',
 };
-const CHECK_TYPE: Fixes = {
+const CHECK_CLASS: Fixes = {
   c: 'Tag each object with `napi_type_tag_object`, and check the tag before you use its pointer.',
-  'node-addon-api': 'Check `CheckTypeTag()` or `InstanceOf()` before `Unwrap()`.',
+  'node-addon-api': 'Tag each object with `TypeTag()`, and call `CheckTypeTag()` before you use its pointer.',
   nan: 'Check `HasInstance()` on the class template before `Unwrap()`.',
   rust: 'Take the argument as the class itself, or check `instance_of` before unwrapping it.',
 };
 
-const placeOfQuestion = ({ place }: TraceEvent) =>
-  place === undefined ? 'a value' : place === 'this' ? '`this`' : placeName(place);
-const isThrow = ({ call }: TraceEvent) => call.startsWith('napi_throw');
-
-interface Clues {
-  fault: Fault;
-  last: Call | undefined;
-  /** From the last cleared exception on. */
-  events: TraceEvent[];
-  fix: (fixes: Fixes) => string;
-}
-
-function misuse({ fault, events, fix }: Clues): Explanation | undefined {
-  const failed = failedQuestion(events) ?? events.find(({ status }) => status !== 0);
-  const { kind } = fault.outcome.diagnosis;
-  // These are found after the call has returned, so what it threw on its way out is no cause.
-  const isFoundAfter = isFoundByTrial(kind) || kind.startsWith('cuda-');
-  const isShown = fault.program.misuse === 'unchecked status';
-  if ((fault.outcome.exit.phase !== 'call' && !isShown) || kind === 'hang' || isFoundAfter) return undefined;
-  // For a memory fault, triage has tried whether it goes away with a value of the right type.
-  if (MEMORY_KINDS.includes(kind) && !isShown) return undefined;
-  if (events.some(isThrow) || events.some(({ status }) => status === 10)) {
-    const first =
-      failed && !isThrow(failed) ? `\`${failed.call}\` failed on ${placeOfQuestion(failed)}` : 'It threw';
-    return {
-      cause: `${first}, and it went on with the exception pending.`,
-      fix: fix(RETURN_AFTER_THROW),
-    };
-  }
-  if (!failed) return undefined;
-  const stops = !MEMORY_KINDS.includes(kind) && kind !== 'arithmetic';
-  const sequel = stops
-    ? 'the addon ended the process instead of throwing'
-    : 'the status was ignored, so the result was never set';
-  return {
-    cause: `\`${failed.call}\` failed on ${placeOfQuestion(failed)}, and ${sequel}.`,
-    fix: fix(CHECK_STATUS),
-  };
-}
-
-function foreignObject({ fault, events, fix }: Clues): Explanation | undefined {
-  if (fault.program.misuse !== 'foreign object') return undefined;
-  const taken = events.find(
-    ({ call, status, place }) => /_unwrap$|_external$/.test(call) && status === 0 && place,
-  );
-  const source = taken ? `\`${taken.call}\` gave the pointer of ${placeOfQuestion(taken)},` : 'It was given';
-  return { cause: `${source} an object of another type, and it was used unchecked.`, fix: fix(CHECK_TYPE) };
-}
-
-const UNCHECKED_SIZE = 'unchecked size';
-
-const SHOWN_BY_TRIAL: Partial<Record<Misuse, Explanation>> = {
-  'empty buffer': {
-    cause: 'It fails only with an empty or detached buffer, whose data is a null pointer.',
-    fix: 'Check the length of each buffer before you use its data.',
-    habit: UNCHECKED_SIZE,
-  },
-  'raw address': {
-    cause: 'A number from JavaScript is used as an address.',
-    fix: 'Check the number, or take a handle in its place. If that is by design, mark the entry `unsafe` in the config file.',
-  },
+const FAMILY_NAMES: Partial<Record<Family, string>> = {
+  bytes: 'a buffer',
+  array: 'an array',
+  object: 'an object',
+  handle: 'an object of the right class',
 };
 
-const shownByTrial = ({ fault: { program } }: Clues) => program.misuse && SHOWN_BY_TRIAL[program.misuse];
+const failure = ({ call, place }: TraceEvent) =>
+  `\`${call}\` failed${place === undefined ? '' : ` on ${place === 'this' ? '`this`' : placeName(place)}`}`;
 
-function unsetPointer({ fault }: Clues): Explanation | undefined {
-  if (!isThroughUnsetPointer(fault.outcome.exit.record)) return undefined;
-  const [maker, user] = callsOf(fault.program);
+const deedOf = (step: Step) =>
+  step.op === 'call'
+    ? `calls \`${step.entry}\``
+    : `${step.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
+
+/** `external from open()` */
+const objectName = (type: string) => (type.includes(' ') ? `the ${type}` : `a \`${type}\``);
+
+function wrongType({ path, right }: Reason & { type: 'wrong type' }, facts: Facts): Explanation {
+  const events = eventsOf(facts);
+  const failed = events.find(({ status, place }) => status !== 0 && String(place) === String(path));
+  const [place, wanted] = [placeName(path), FAMILY_NAMES[right] ?? `a ${right}`];
+  const sequel = events.some(isThrow) ? ', and it went on with the exception pending' : '';
+  return {
+    cause: `The call does not refuse ${place} when that is not ${wanted}${failed ? `: \`${failed.call}\` failed on it${sequel}` : ''}.`,
+    fix: `Check that ${place} is ${wanted} before anything else is done. If it is not, throw a TypeError and return.`,
+    evidence: `With ${wanted} there, this fault does not occur.`,
+  };
+}
+
+function ofReason(reason: Reason, facts: Facts): Explanation | undefined {
+  switch (reason.type) {
+    case 'without new':
+      return {
+        cause: 'The constructor does not refuse a call without `new`.',
+        fix: 'Throw and return when there is no `new.target` (`napi_get_new_target`, `IsConstructCall()`).',
+        evidence: 'With `new`, this fault does not occur.',
+      };
+    case 'foreign receiver':
+      return {
+        cause: 'It takes its `this` for an object of its own class, without checking.',
+        fix: CHECK_CLASS,
+        evidence: reason.isTried
+          ? 'On an object of its own class, this fault does not occur.'
+          : 'The trace shows that it unwraps `this` and never asks for its class.',
+      };
+    case 'foreign object':
+      return {
+        cause: `\`${reason.entry}\` takes ${objectName(reason.given)} as argument ${reason.position}, an object of another type, and uses it unchecked.`,
+        fix: CHECK_CLASS,
+        evidence: `With ${objectName(reason.right)} in its place, this fault does not occur.`,
+      };
+    case 'wrong type':
+      return wrongType(reason, facts);
+    case 'half-made':
+      return reason.opener
+        ? {
+            cause: `The object from \`${reason.maker}\` is used before \`${reason.opener}\`, and nothing checks for that.`,
+            fix: 'In each call that needs the object to be ready, throw and return while it is not.',
+            evidence: `After \`${reason.opener}\`, this fault does not occur.`,
+          }
+        : {
+            cause: `\`${reason.maker}\` gives an object that is not fit for this call, and the call goes on with it.`,
+            fix: `Have \`${reason.maker}\` refuse to make such an object, or have each call throw and return when it meets one.`,
+            evidence: 'With an object that was made in another way, this fault does not occur.',
+          };
+    case 'closed':
+      return {
+        cause: `\`${reason.closer}\` leaves a state that this call does not check for.`,
+        fix: `Have each later use check for the state that \`${reason.closer}\` leaves, and stop before it touches what is gone.`,
+        evidence: `Without the call of \`${reason.closer}\`, this fault does not occur.`,
+      };
+    case 'left behind':
+      return reason.isLock
+        ? {
+            cause: `\`${reason.call}\` leaves a lock held, and a later call waits for it for ever.`,
+            fix: `Release the lock on every way out of \`${reason.call}\`.`,
+            evidence: `The stack shows a wait for a lock, and without the call of \`${reason.call}\` the script ends.`,
+          }
+        : undefined;
+    case 'mid-call':
+      return {
+        cause: `JavaScript that runs in the middle of the call ${deedOf(reason.step)}, and the addon goes on as if it had not.`,
+        fix:
+          reason.step.op === 'call'
+            ? `Have \`${reason.step.entry}\` refuse to run during this call, or fetch the object's state again after each callback.`
+            : 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
+        evidence: 'When that JavaScript does nothing, this fault does not occur.',
+      };
+    case 'collected':
+      return {
+        cause: 'An object is collected while its native part is still in use.',
+        fix: 'Hold a reference to it (`napi_create_reference`, `Persistent`) for as long as work or another object uses that part.',
+        evidence: 'Without the garbage collection, this fault does not occur.',
+      };
+    case 'short buffer':
+      return {
+        cause:
+          facts.program.misuse === 'empty buffer'
+            ? 'It takes an empty or detached buffer, whose data is a null pointer.'
+            : 'It takes a buffer that is too short for the call.',
+        fix: 'Check the length of each buffer against what the call will read or write.',
+        evidence: 'With long buffers, this fault does not occur.',
+      };
+  }
+}
+
+function ofMemory({ program, outcome, review }: Facts): Explanation | undefined {
+  if (program.misuse === 'raw address')
+    return {
+      cause: 'A number from JavaScript is used as an address.',
+      fix: 'Refuse the call, or take a handle in place of the number. If it is by design, mark the entry `unsafe` in the config file.',
+      evidence: 'With another number, the fault is at that address.',
+    };
+  if (!isThroughUnsetPointer(outcome.exit.record) || !review) return undefined;
   return {
     cause: 'It uses a pointer in a heap block before anything has set it.',
-    fix: 'Initialise each member where the object is made, and check the pointer before you use it.',
-    habit: maker && user && `unset by ${maker.entry}`,
+    fix: 'Set the pointer to null where the block is made, and throw and return while it is null.',
+    evidence: 'The address is the pattern with which the guarded heap fills a new block.',
   };
 }
 
-function midCall({ last }: Clues): Explanation | undefined {
-  const inner = last && contentsOf([last]).steps[1];
-  if (!inner) return undefined;
-  const deed =
-    inner.op === 'call'
-      ? `calls \`${inner.entry}\``
-      : `${inner.op === 'resize' ? 'resizes' : 'detaches'} a buffer`;
+function ofTrace(facts: Facts): Explanation | undefined {
+  const { diagnosis, exit } = facts.outcome;
+  const { kind } = diagnosis;
+  // These are found after the call has returned, so what it threw on its way out is no cause.
+  if (exit.phase !== 'call' || isFoundByTrial(kind) || kind.startsWith('cuda-')) return undefined;
+  const events = eventsOf(facts);
+  const throwing = events.findIndex(isThrow);
+  // A fault right after a throw may lie in the code that cleans up for it.
+  const goesOn = throwing >= 0 && (throwing < events.length - 1 || kind === 'fatal-error');
+  if (goesOn || events.some(({ status }) => status === PENDING_EXCEPTION))
+    return {
+      cause: 'It went on with an exception pending.',
+      fix: RETURN_AFTER_THROW,
+      evidence: 'The trace shows further calls of Node-API after the exception.',
+    };
+  const last = events.at(-1);
+  const failed = MEMORY_KINDS.includes(kind) ? failedQuestion(events) : last;
+  const isShown = STOPS.includes(kind) || (facts.program.misuse === 'unchecked status' && failed === last);
+  if (!failed?.status || !isShown) return undefined;
+  const sequel = STOPS.includes(kind)
+    ? 'the addon ended the process instead of throwing'
+    : 'its status was ignored';
   return {
-    cause: `JavaScript that runs in the middle of the call ${deed}, and the addon goes on with what it fetched before.`,
-    fix: 'Fetch pointers and lengths only after the last callback, getter or coercion, or fetch them again after each.',
-    habit: inner.op === 'call' ? undefined : 'detached in a call',
+    cause: `${failure(failed)}, and ${sequel}.`,
+    fix: CHECK_STATUS,
+    evidence: 'The trace shows that failure just before the fault.',
   };
 }
 
-function afterClose({ fault, last }: Clues): Explanation | undefined {
-  const taken = last && usedIds([last]);
-  const closer = callsOf(fault.program).find(
-    (call) => call !== last && isCloser(call.entry) && [...usedIds([call])].some((id) => taken?.has(id)),
-  );
-  if (!closer) return undefined;
-  return {
-    cause: `\`${closer.entry}\` leaves the object in a state that this call does not check for.`,
-    fix: 'Mark the object as closed, and throw when it is used after that.',
-    habit: `after ${closer.entry}`,
-  };
-}
-
-function collectedEarly({ fault: { program, outcome } }: Clues): Explanation | undefined {
-  if (outcome.exit.phase !== 'async' || !program.steps.some(({ op }) => op === 'gc')) return undefined;
-  return {
-    cause: 'An object is collected while async work still uses its native part.',
-    fix: 'Hold a reference to it (`napi_create_reference`, `Persistent`) until the work has completed.',
-  };
-}
-
-const isNull = ({ outcome: { diagnosis, exit } }: Fault) =>
-  diagnosis.kind === 'segfault' && (exit.record?.address ?? NULL_PAGES) < NULL_PAGES;
-
-function unready({ fault, last }: Clues): Explanation | undefined {
-  const [maker, ...others] = callsOf(fault.program);
-  const isBare = maker && maker.args.length <= 1 && others.length === 1 && fault.program.steps.length === 2;
-  const stops =
-    fault.outcome.diagnosis.kind === 'assertion' && last?.args.every(({ kind }) => kind !== 'undefined');
-  if (!isBare || !(isNull(fault) || (stops && maker.args.length === 0 && maker.access === 'new')))
-    return undefined;
-  return {
-    cause: `\`${maker.entry}\` gives an object whose native part is not made, or not opened yet, and this call counts on it.`,
-    fix: 'Throw in the constructor, or check in each method that the object is ready.',
-    habit: `unready ${maker.entry}`,
-  };
-}
-
-function noArguments({ fault, last }: Clues): Explanation | undefined {
-  if (
-    !isNull(fault) ||
-    fault.program.steps.length > 1 ||
-    last?.args.length !== 0 ||
-    fault.outcome.exit.phase !== 'call'
-  )
-    return undefined;
-  return {
-    cause: 'Called alone and without arguments, it uses a null pointer.',
-    fix: 'Throw when an argument is missing, or when what must be set up first is not.',
-    habit: 'no arguments',
-  };
-}
-
-/** Shrinking has left a buffer of one byte or none, and the addon took it. */
-function anySize({ fault: { outcome } }: Clues): Explanation | undefined {
-  const { size, offset } = outcome.exit.record?.facts ?? {};
-  if (outcome.diagnosis.kind !== 'buffer-overrun' || Number(size) > 1 || !(Number(offset) >= 0))
-    return undefined;
-  return {
-    cause: 'It takes a buffer however short, and goes past its end.',
-    fix: 'Check the length of each buffer against what the call will read or write.',
-    habit: UNCHECKED_SIZE,
-  };
-}
-
-const EXPLAINERS = [
-  foreignObject,
-  unsetPointer,
-  shownByTrial,
-  midCall,
-  collectedEarly,
-  misuse,
-  afterClose,
-  unready,
-  noArguments,
-  anySize,
-];
-
-export function explain(fault: Fault, style: BindingStyle): Explanation | undefined {
-  const last = callsOf(fault.program).at(-1);
-  const traced = last?.entry === fault.entry ? decodeTrace(fault.outcome.run.trace ?? '') : [];
-  const cleared = traced.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
-  // node-addon-api clears an exception only to throw it again, and dies of the second throw.
-  const events = fault.outcome.diagnosis.kind === 'fatal-error' ? traced : traced.slice(cleared + 1);
-  const clues = { fault, last, events, fix: (fixes: Fixes) => fixes[style] ?? fixes.c };
-  for (const explainer of EXPLAINERS) {
-    const explanation = explainer(clues);
-    if (explanation) return explanation;
-  }
-  return undefined;
+export function explain(facts: Facts, style: BindingStyle): Finding['explanation'] {
+  const reason = facts.review?.reason;
+  // In an object of another type any field may seem unset, and any state may seem to hold.
+  if (facts.review?.mayBeForeign) return null;
+  const found = (reason && ofReason(reason, facts)) ?? ofMemory(facts) ?? ofTrace(facts);
+  if (!found) return null;
+  const { cause, fix, evidence } = found;
+  return { cause, mend: typeof fix === 'string' ? fix : (fix[style] ?? fix.c), evidence };
 }

@@ -3,8 +3,10 @@ import { faultId } from '../crash/fault-id.js';
 import type { ModuleSet, Surface } from '../program/program.js';
 import type { NoteDraft } from '../protocol/note-draft.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
+import { regroup } from '../report/causes.js';
 import type { Finding } from '../report/report.js';
 import { isPrivate } from '../target/entry-names.js';
+import type { Review } from '../triage/review/review.js';
 import type { Duplicate, Fault } from '../triage/verdict.js';
 import { Describer, type DescribedTarget } from './describer.js';
 import { hitOf, type Filed, type Hit } from './filed.js';
@@ -14,6 +16,9 @@ const entryKey = (surface: Surface, name: string) => `${surface} ${name}`;
 
 export class Findings {
   readonly filed = new Map<string, Filed>();
+  /** What a baseline's programs hit in entries that this run does not answer for. They count only in causes. */
+  private readonly unreported = new Map<string, Filed>();
+  private regrouped = -1;
   readonly notes = new Notes();
   /** Grows whenever a finding or a note is added or replaced. */
   changes = 0;
@@ -40,8 +45,9 @@ export class Findings {
       surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry));
     const { phase, record } = outcome.exit;
     // Only Node-API's name for the function shows that two entries have run the same one.
-    const isSure = phase !== 'call' || record?.facts?.native !== undefined || known.function === entry;
-    const isMoreUsual = this.isWrapper(surface, entry) && !this.isWrapper(known.surface, known.function);
+    const isSure =
+      phase !== 'call' || record?.facts?.native !== undefined || (known.metIn ?? known.function) === entry;
+    const isMoreUsual = this.usualness(surface, entry) > this.usualness(known.surface, known.function);
     return isSure && !mayReachFurther && !isMoreUsual ? known.id : undefined;
   }
 
@@ -53,19 +59,53 @@ export class Findings {
     const isBetter = !known || this.rankOf(finding) > this.rankOf(known.finding);
     if (isBetter) this.filed.set(finding.id, filed);
     this.changes++;
-    if (isBetter || !['gc', 'exit'].includes(finding.phase))
+    if (isBetter || !(['gc', 'exit'].includes(finding.phase) || finding.function === known.finding.metIn))
       this.link(finding.surface, finding.function, finding.id);
     return { hit: hitOf(filed), shown: isBetter ? filed : undefined };
   }
 
   /** Notes that one more entry reaches a finding. */
   fileDuplicate({ id, entry }: Duplicate, surface: Surface): void {
-    if (entry !== undefined) this.link(surface, entry, id);
+    if (entry !== undefined && entry !== this.filed.get(id)?.finding.metIn) this.link(surface, entry, id);
   }
 
   /** For a fault that this run does not answer for. */
   async hitOf(fault: Fault, moduleSet: ModuleSet): Promise<Hit> {
-    return hitOf(await this.describer.describe(fault, moduleSet));
+    const filed = await this.describer.describe(fault, moduleSet);
+    this.unreported.set(filed.finding.id, filed);
+    this.changes++;
+    return hitOf(filed);
+  }
+
+  get unreviewed(): Filed[] {
+    return this.all.filter(({ isReviewed }) => !isReviewed);
+  }
+
+  /** Tells a finding anew, with what its trials have shown. Undefined if a better telling has come meanwhile. */
+  async revise(old: Filed, review: Review | undefined): Promise<Filed | undefined> {
+    const filed = { ...(await this.describer.describe(old.fault, old.moduleSet, review)), isReviewed: true };
+    const { id, surface, function: entry } = filed.finding;
+    const holder = [this.filed, this.unreported].find((some) => some.get(id) === old);
+    if (!holder) return undefined;
+    holder.set(id, filed);
+    this.changes++;
+    if (holder === this.unreported) return undefined;
+    if (entry !== old.finding.function) {
+      this.idsByEntry.get(entryKey(surface, old.finding.function))?.delete(id);
+      this.link(surface, entry, id);
+    }
+    return filed;
+  }
+
+  /** Brings each finding's `group` up to date, and gives that of the finding with this id. */
+  groupOf(id: string): string | undefined {
+    if (this.regrouped !== this.changes) regroup(this.all.map(({ finding }) => finding));
+    this.regrouped = this.changes;
+    return (this.filed.get(id) ?? this.unreported.get(id))?.finding.group;
+  }
+
+  private get all(): Filed[] {
+    return [...this.filed.values(), ...this.unreported.values()];
   }
 
   note(draft: NoteDraft, moduleSet?: ModuleSet): void {
@@ -80,14 +120,21 @@ export class Findings {
   }
 
   /** Of two tellings of one fault, the one that a user of the package would sooner meet is kept. */
-  private rankOf({ reach, surface, confirmed, function: entry }: Finding): number {
+  private rankOf({ reach, surface, confirmed, use, function: entry }: Finding): number {
     const merits = [
       reach === 'public',
       surface === 'public',
+      use !== 'internal',
+      use === 'documented',
       confirmed.plainNode,
       this.isWrapper(surface, entry),
     ];
     return merits.reduce((rank, has) => 2 * rank + Number(has), 0);
+  }
+
+  private usualness(surface: Surface, entry: string): number {
+    const isOffered = this.target.knowledgeOf(surface).entry(entry)?.isOffered;
+    return (isOffered ? 2 : 0) + Number(this.isWrapper(surface, entry));
   }
 
   /** A package may export its raw bindings too, but its users call the JavaScript around them. */

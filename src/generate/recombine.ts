@@ -12,7 +12,7 @@ const MOST_SPLICED_STEPS = 24;
 
 /** Whether the value means the same in any program. */
 export const standsAlone = (value: Value): boolean =>
-  !holdsKind([{ op: 'let', id: 0, value }], 'ref', 'done');
+  usedIds([{ op: 'let', id: 0, value }]).size === 0 && !holdsKind([{ op: 'let', id: 0, value }], 'done');
 
 /** Whether chance is unlikely to make the value again. */
 function hasContent(value: Value): boolean {

@@ -6,6 +6,7 @@ const prepares = hasWord(/(re)?(start|load)|begin|prepare|setup|config(ure)?/);
 const closes = hasWord(
   /close|destroy|free|delete|dispose|release|clear|reset|stop|finali[sz]e|abort|shutdown|unref|commit|drop|terminate/,
 );
+const finishes = hasWord(/close|destroy|free|dispose|release|finali[sz]e|shutdown|terminate/);
 /** These close only as the last word: `end` and `cipherFinal` do, `endOffset` does not. */
 const LAST_WORDS = ['end', 'final'];
 
@@ -21,3 +22,7 @@ export const isOpener = (entry: string): boolean =>
 /** It ends the use of what it is given. */
 export const isCloser = (entry: string): boolean =>
   closes(ownName(entry)) || LAST_WORDS.includes(wordsOf(ownName(entry)).at(-1) ?? '');
+
+/** Nothing may be done with the object afterwards, as it may after `clear` or `stop`. */
+export const isFinalCloser = (entry: string): boolean =>
+  finishes(ownName(entry)) || LAST_WORDS.includes(wordsOf(ownName(entry)).at(-1) ?? '');

@@ -189,6 +189,20 @@ export class ObjectStore {
     this.moves.set(call.entry, moves.length > 4 ? moves.toSpliced(1, 1) : moves);
   }
 
+  /** The types that are sure to be handles. */
+  get types(): string[] {
+    return [...this.recipes.keys()].filter((type) => !this.doubtful.has(type));
+  }
+
+  recipesOf(type: string): Recipe[] {
+    return this.recipes.get(type) ?? [];
+  }
+
+  /** The two best. */
+  readyRecipesOf(type: string): Recipe[] {
+    return (this.ready.get(type) ?? []).slice(0, 2).map(({ recipe }) => recipe);
+  }
+
   /** The types whose instances have the members of `owner`. */
   receiversOf(owner: string): string[] {
     if (this.recipes.has(owner)) return [owner];

@@ -22,6 +22,8 @@ export interface FindingRecord extends PortableProgram {
   site: string;
   /** The absolute path of what was fuzzed: a binary, or a package's folder. */
   target: string;
+  /** The SHA-256 of each binary of the build in which it was found. */
+  binaries?: string[];
   /** The absolute path that `modules` are relative to. */
   root: string;
   config?: ModuleSet['config'];

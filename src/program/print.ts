@@ -62,6 +62,7 @@ export function printStatements(program: Program): string[] {
       case 'oddity':
         return ODDITIES[of.name] ?? 'undefined';
       case 'callback': {
+        if (of.configured) return of.configured.reduce(printMember, 'config.entries');
         const last =
           of.result === 'throw'
             ? THROW

@@ -57,12 +57,27 @@ export const MISUSES = ['foreign object', 'unchecked status', 'empty buffer', 'r
 
 export type Misuse = (typeof MISUSES)[number];
 
+/** When a worker thread is terminated. With `return` it ends by itself. */
+export const WORKER_ENDS = ['return', 'idle', 'pending', 'busy', 'loading'] as const;
+
+/** The worker threads that each load the addon and run a program's steps. */
+export interface Workers {
+  /** How many run at once, and how often that is done, one lot after the other. */
+  count: number;
+  rounds: number;
+  end: (typeof WORKER_ENDS)[number];
+  /** The main thread runs the steps too, before the workers and after them. */
+  main?: true;
+}
+
 export interface Program {
   steps: Step[];
   /** Runs the steps this many times, for faults that depend on timing. */
   repeat?: number;
   /** Ends with the results alive: by running out of work, by `process.exit`, or by terminating its worker thread. */
   ending?: 'return' | 'exit' | 'worker';
+  /** For the ending `worker`. Without it there is one, which is terminated when it is idle. */
+  workers?: Workers;
   /** Errors that are thrown later, from a timer or a callback, do not end it. */
   tolerant?: boolean;
   watch?: Watch;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Entry } from './entry.js';
 import { RECORD_VERSION, type FindingRecord, type PortableProgram } from './finding-record.js';
 import { ODDITY_NAMES } from './oddities.js';
-import { MISUSES, type Call, type Program, type Step } from './program.js';
+import { MISUSES, WORKER_ENDS, type Call, type Program, type Step } from './program.js';
 import type { Shape, Slot } from './shape.js';
 import { MOST_ARITY, VIEW_WIDTHS, type Value, type View } from './value.js';
 
@@ -44,6 +44,7 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
     kind('callback').extend({
       arity: count.max(MOST_ARITY).optional(),
       generator: z.literal(true).optional(),
+      configured: z.array(z.string()).optional(),
       steps: steps.optional(),
       result: valueSchema.or(z.literal('throw')).optional(),
     }),
@@ -82,6 +83,14 @@ export const programSchema: z.ZodType<Program> = z.object({
   steps,
   repeat: count.optional(),
   ending: z.enum(['return', 'exit', 'worker']).optional(),
+  workers: z
+    .object({
+      count: count.max(16),
+      rounds: count.max(1000),
+      end: z.enum(WORKER_ENDS),
+      main: z.literal(true).optional(),
+    })
+    .optional(),
   misuse: z.enum(MISUSES).optional(),
   tolerant: z.boolean().optional(),
   watch: z
@@ -108,6 +117,7 @@ export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSche
   kind: z.string(),
   site: z.string(),
   target: z.string(),
+  binaries: z.array(z.string()).optional(),
   root: z.string(),
   config: z.object({ file: z.string(), setup: z.boolean() }).optional(),
   timeoutMs: z.number().positive(),

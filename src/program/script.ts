@@ -1,7 +1,8 @@
 import { quote } from './literals.js';
 import { moduleName, printStatements } from './print.js';
+import { describeWorkers, indent, withWorkers } from './print-workers.js';
 import type { Program, ModuleSet } from './program.js';
-import { contentsOf } from './walk.js';
+import { contentsOf, isConfigured } from './walk.js';
 
 /** What statements may call. A script holds only those that it uses. */
 const HELPERS: Record<string, string> = {
@@ -15,6 +16,7 @@ function stall() {
 }`,
   detach: `function detach(view) {
   const buffer = view.buffer ?? view;
+  try { new Uint8Array(buffer); } catch { return view; }
   if (buffer.byteLength > 0 || view !== buffer) structuredClone(buffer, { transfer: [buffer] });
   return view;
 }`,
@@ -29,7 +31,6 @@ const once = (key, steps) => ran.has(key) || (ran.add(key), steps());`,
 
 const FOLDER = "const folder = require('node:fs').mkdtempSync(`${require('node:os').tmpdir()}/repro-`);";
 
-const indent = (lines: string[]) => lines.map((line) => `  ${line}`);
 const calls = (statements: string[], name: string) =>
   statements.some((statement) => new RegExp(`(?<![.\\w$])${name}\\(`).test(statement));
 
@@ -47,7 +48,10 @@ function body(program: Program, forReading: boolean): string[] {
 
 /** Whether the script runs code of the config file. */
 export const needsConfig = ({ steps }: Program, { config }: ModuleSet): boolean =>
-  config !== undefined && (config.setup || contentsOf(steps).steps.some(({ op }) => op === 'factory'));
+  config !== undefined &&
+  (config.setup ||
+    contentsOf(steps).steps.some(({ op }) => op === 'factory') ||
+    contentsOf(steps).values.some(isConfigured));
 
 function loading(program: Program, moduleSet: ModuleSet): string[] {
   const { modules, config } = moduleSet;
@@ -85,11 +89,12 @@ export function printScript(program: Program, moduleSet: ModuleSet): string {
     ...loading(program, moduleSet),
     '',
     ...statements,
-    ...LAST_LINES[program.ending ?? 'return'],
+    ...(program.workers ? [] : LAST_LINES[program.ending ?? 'return']),
   ];
-  if (main.some((line) => /\bawait /.test(line)))
+  if (program.workers) main = withWorkers(main, program.workers);
+  else if (main.some((line) => /\bawait /.test(line)))
     main = ['async function main() {', ...indent(main), '}', 'main();'];
-  if (program.ending === 'worker') {
+  if (program.ending === 'worker' && !program.workers) {
     main = [
       "const { Worker, isMainThread, parentPort } = require('node:worker_threads');",
       'if (isMainThread) {',
@@ -119,5 +124,8 @@ const ENDINGS = {
 export function printExcerpt(program: Program): string {
   const lines = body(program, true).filter((line) => !line.startsWith('globalThis.alive'));
   if (lines.length === 0) lines.push('require(target);');
-  return [...lines, ...(program.ending ? [ENDINGS[program.ending]] : [])].join('\n');
+  const ending = program.workers
+    ? describeWorkers(program.workers)
+    : program.ending && ENDINGS[program.ending];
+  return [...lines, ...(ending ? [ending] : [])].join('\n');
 }

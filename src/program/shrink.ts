@@ -27,10 +27,22 @@ export function unwaited(call: Call): Call {
   return omit(rewriteCall(call, rewrite), 'wait');
 }
 
+function* fewerWorkers(program: Program): Generator<Program> {
+  const { workers } = program;
+  if (!workers) return;
+  yield omit(omit(program, 'workers'), 'ending');
+  if (workers.main) yield { ...program, workers: omit(workers, 'main') };
+  if (workers.count > 1) yield { ...program, workers: { ...workers, count: 1 } };
+  if (workers.rounds > 1) yield { ...program, workers: { ...workers, rounds: 1 } };
+  if (workers.end !== 'return') yield { ...program, workers: { ...workers, end: 'return' } };
+}
+
 function* smallerSequences(program: Program): Generator<Program> {
   const { steps } = program;
   for (const key of ['watch', 'repeat', 'ending', 'tolerant'] as const)
-    if (program[key] && !(key === 'watch' && isChecked(program))) yield omit(program, key);
+    if (program[key] && !(key === 'watch' && isChecked(program)) && !(key === 'ending' && program.workers))
+      yield omit(program, key);
+  yield* fewerWorkers(program);
   for (const key of ['heap', 'bytes'] as const)
     if (program.watch?.[key]) yield { ...program, watch: omit(program.watch, key) };
   for (let size = steps.length >> 1; size >= 3; size >>= 1) {

@@ -134,7 +134,8 @@ export function* simplerValues(value: Value): Generator<Value> {
       return;
     }
     case 'callback':
-      if (value.steps || value.result || value.arity || value.generator) yield { kind: 'callback' };
+      if (value.steps || value.result || value.arity || value.generator || value.configured)
+        yield { kind: 'callback' };
       if (value.result && (value.steps || value.arity || value.generator)) yield omit(value, 'result');
       if (value.arity && (value.steps || value.result || value.generator)) yield omit(value, 'arity');
       for (const index of value.steps?.keys() ?? []) yield { ...value, steps: without(value.steps!, index) };

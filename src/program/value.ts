@@ -67,8 +67,11 @@ export type Value =
   | { kind: 'proxy'; target: Value }
   /** One of the awkward values in `oddities.ts`. */
   | { kind: 'oddity'; name: string }
-  /** `arity` is its `length`. A `generator` reacts when it is iterated, and yields its result. */
-  | ({ kind: 'callback'; arity?: number; generator?: true } & Reaction)
+  /**
+   * `arity` is its `length`. A `generator` reacts when it is iterated, and yields its result.
+   * With `configured`, it is the function at that path in the config file's `entries`.
+   */
+  | ({ kind: 'callback'; arity?: number; generator?: true; configured?: string[] } & Reaction)
   /** The callback that a step with `wait: 'callback'` waits for. */
   | { kind: 'done' }
   /** An object that inherits from `prototype` but that no constructor made. */

@@ -161,3 +161,5 @@ export function joinPrograms(programs: Program[]): Program {
   }
   return { steps, tolerant: true };
 }
+
+export const isConfigured = (value: Value): boolean => value.kind === 'callback' && !!value.configured;

@@ -6,6 +6,9 @@ import type { CudaSettings } from './cuda-settings.js';
 import type { Policy } from './policy.js';
 import type { UsageJob } from './recording.js';
 
+/** `muted-script`: the addon's functions do nothing. `plain-script`: the probe only confines, and hooks nothing. */
+export type ScriptMode = 'script' | 'muted-script' | 'plain-script';
+
 export type Job = { names: string[] } & (
   | { type: 'config'; file: string; seed: number }
   /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
@@ -16,8 +19,8 @@ export type Job = { names: string[] } & (
   | UsageJob
   /** The last call of each is traced. */
   | { type: 'programs'; programs: Program[] }
-  /** The process runs a printed script, and the child only watches. `muted`: a control run, in which the addon's functions do nothing. */
-  | { type: 'script'; muted?: boolean }
+  /** The process runs a printed script, and the child only watches. */
+  | { type: 'script'; mode: ScriptMode }
 );
 
 /** An exported class, so that its instances are known by the name that its entries have. */

@@ -23,6 +23,8 @@ export const WORD = {
   traced: 7,
   logLength: 8,
   jobLength: 9,
+  /** Set once a fresh Node has got as far as our code. */
+  started: 10,
   /** From here on, calls and accepted calls for each of the job's `names`. */
   counters: 16,
 } as const;

@@ -1,5 +1,6 @@
 import type { Slice } from '../generate/slice.js';
 import type { Program } from '../program/program.js';
+import type { ScriptMode } from './jobs.js';
 import type { Outcome } from './outcome.js';
 
 /**
@@ -7,8 +8,9 @@ import type { Outcome } from './outcome.js';
  * - `fresh`: the same in a new Node, under the checks that each program names.
  * - `script`: the printed script of one program in a new Node, with no checks.
  * - `muted-script`: the same as a control run, in which the addon's functions do nothing.
+ * - `plain-script`: the script with no hook or signal handler of ours, so with no crash record.
  */
-export type RunMode = 'fork' | 'fresh' | 'script' | 'muted-script';
+export type RunMode = 'fork' | 'fresh' | ScriptMode;
 
 /** Runs programs again. It is all that triage knows of processes. */
 export interface Reproducer {

@@ -8,10 +8,12 @@ export interface TraceEvent {
   place?: Path | 'this';
   /** A `napi_status`; 0 is success. */
   status: number;
-  /** The answer to a yes-or-no question, a `napi_valuetype`, or how many arguments were fetched. */
+  /** The answer to a yes-or-no question, a `napi_valuetype`, or how many arguments were fetched. For a failed question, the offset of the code that asked. */
   answer: number;
   /** The property that was read or asked for. */
   key: string;
+  /** The start of the message that it throws, where it is given as text. */
+  thrown?: string;
 }
 
 const FIRST_PART = 64;
@@ -23,6 +25,8 @@ export function decodeTrace(text: string): TraceEvent[] {
   return text.split('\n').flatMap((line) => {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
+    if (call.startsWith('napi_throw'))
+      return { call, status: Number(status), answer: Number(answer), key: '', thrown: key };
     const node = Number(nodeText);
     const place =
       node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);

@@ -1,6 +1,6 @@
 // What the formats and the terminal say alike. Nothing here is escaped yet.
 import { rankFindings } from './rank.js';
-import type { Finding, FunctionReport, Report } from './report.js';
+import type { Finding, FunctionReport, Report, Use } from './report.js';
 import { counted } from './text.js';
 
 export { rankFindings };
@@ -33,6 +33,15 @@ export function someOf(names: string[], most: number, show: (name: string) => st
 export function titleOf({ kind, message }: Pick<Finding, 'kind' | 'message'>): string {
   return message.startsWith(`${kind}:`) ? message : `${kind}: ${message}`;
 }
+
+/** `Cause 3`, the same in every format. */
+export const causeName = ({ causeNumber }: Finding): string => `Cause ${causeNumber ?? '?'}`;
+
+export const USE: Record<Use, string> = {
+  documented: 'documented use',
+  misuse: 'misuse of a public entry',
+  internal: 'internal entry',
+};
 
 export const REACH: Record<Finding['reach'], string> = {
   public: 'reachable from the public API',

@@ -1,7 +1,6 @@
 // What every format says of one finding. Nothing here is escaped yet.
 import { posix } from 'node:path';
-import { PHASES, REACH } from './digest.js';
-import { kindOf } from './kinds.js';
+import { PHASES, REACH, USE } from './digest.js';
 import type { Finding } from './report.js';
 import { counted } from './text.js';
 
@@ -24,21 +23,25 @@ export function needsOf({ detector, confirmed, kind }: Finding): string {
 
 /** Whether users can reach it, when it strikes and how surely. */
 export function circumstances(finding: Finding): string[] {
-  const { reach, phase, state, confirmed, acceptedBecause } = finding;
+  const { use, reach, metIn, phase, state, confirmed, acceptedBecause } = finding;
   return [
     state === 'accepted' ? `accepted in the baseline${acceptedBecause ? `: ${acceptedBecause}` : ''}` : '',
+    use ? USE[use] : '',
     REACH[reach],
+    metIn ? `met in ${metIn}` : '',
     PHASES[phase],
     `recurred in ${confirmed.hits} of ${counted(confirmed.runs, 'run')}`,
     needsOf(finding),
   ].filter(Boolean);
 }
 
-/** Its own cause and fix, or else those of its kind. */
-export function adviceOf({ explanation, kind }: Finding): [label: string, text: string][] {
-  const { cause, fix } = explanation ? { cause: explanation.cause, fix: explanation.mend } : kindOf(kind);
-  return [
-    [explanation ? 'Cause' : 'Usual cause', cause],
-    [explanation ? 'Fix' : 'Usual fix', fix],
+/** A fix comes only with what showed its cause. Otherwise there is what was seen. */
+export function adviceOf({ explanation, observed = [] }: Finding): [label: string, text: string][] {
+  const parts: [string, string | undefined][] = [
+    ['Cause', explanation?.cause],
+    ['Evidence', explanation?.evidence],
+    ['Fix', explanation?.mend],
+    ['Observed', explanation ? undefined : observed.join(' ')],
   ];
+  return parts.filter((part): part is [string, string] => !!part[1]);
 }

@@ -58,6 +58,11 @@ export const NOTE_KINDS: Record<string, KindText> = {
     cause: 'The script detached a buffer that async work was still using.',
     fix: 'Copy the data before the work is queued, or document that callers must leave the buffer alone.',
   },
+  padding: {
+    title: 'Padding handed to JavaScript',
+    cause: 'A result holds a few bytes that were never written, in the places where a struct has padding.',
+    fix: 'Zero the struct before you fill it, if those bytes must not show what the heap held.',
+  },
   'loaded-library': {
     title: 'A damaged library was loaded',
     cause:
@@ -84,6 +89,11 @@ export const NOTE_KINDS: Record<string, KindText> = {
     cause: 'The target uses CUDA, but a GPU, the driver or a tool that a check needs was not available.',
     fix: 'Run `binding-fuzz doctor`. With `--require-gpu`, a missing GPU ends the run with status 2.',
   },
+  coverage: {
+    title: 'Run without coverage',
+    cause: 'Coverage could not be started, so the search went on without its guidance.',
+    fix: 'Lift the limit that its message names.',
+  },
   config: {
     title: 'Setting that had no effect',
     cause: 'Something that the options name, such as a sample file, could not be used.',
@@ -103,6 +113,11 @@ export const NOTE_KINDS: Record<string, KindText> = {
     title: 'Shards that do not add up',
     cause: 'A merged shard is missing or was interrupted, or the shards had different seeds.',
     fix: 'Run the shard that its message names again, and merge once more.',
+  },
+  redis: {
+    title: 'Queue lost',
+    cause: 'The connection to Redis was lost, so the coordinator went on without its workers.',
+    fix: 'Check the server. The report holds less work than the workers would have done.',
   },
   worker: {
     title: 'Worker that took no work',

@@ -5,7 +5,7 @@ import { isFile } from '../support/files.js';
 import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
 import { isReportPath } from './formats.js';
-import { FORMAT_VERSION, type Report } from './report.js';
+import { FORMAT_VERSION, USES, type Report } from './report.js';
 
 const text = z.string();
 const maybeText = text.nullable();
@@ -29,6 +29,11 @@ const finding = z
     kind: text,
     group: text,
     reach: z.enum(['public', 'native-only', 'unknown']),
+    use: z.enum(USES).optional(),
+    observed: z.array(text).optional(),
+    clues: z
+      .object({ keys: z.array(text), habits: z.array(text), places: z.array(text), script: text })
+      .optional(),
     state: z.enum(['new', 'accepted']),
     message: text,
     explanation: z.looseObject({ cause: text, mend: text }).nullable(),
@@ -71,6 +76,7 @@ const schema = z.looseObject({
   ),
   findings: z.array(finding),
   notes: z.array(note),
+  unexamined: z.int().nonnegative().optional(),
   baseline: z.looseObject({ file: text, entries: z.array(baselineEntry) }).optional(),
   shard: z
     .looseObject({ index: z.int().min(1), count: z.int().max(10_000), plan: text })

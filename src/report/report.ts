@@ -68,19 +68,42 @@ export interface Evidence {
   record?: FindingRecord;
 }
 
+export const USES = ['documented', 'misuse', 'internal'] as const;
+
+/** How ordinary a script is: it keeps to the declarations and docs, calls what they offer wrongly, or calls what they do not. */
+export type Use = (typeof USES)[number];
+
+/** Hashes by which findings are joined into causes, also across shards. */
+export interface Clues {
+  /** What a trial or a guard has shown. Findings that share one have one cause. */
+  keys: string[];
+  /** Likenesses that count only where a trial has shown the same, or many functions have them. */
+  habits: string[];
+  /** Where it struck, the most exact first. They count only for a finding that has nothing else. */
+  places: string[];
+  script: string;
+}
+
 export interface Finding {
   id: string;
   function: string;
+  /** The entry in which it struck, where `function` is an earlier one that did the damage. */
+  metIn?: string;
   surface: Surface;
   nativeFunction: string | null;
   kind: string;
   phase: Phase;
   group: string;
+  /** The place of its cause in the report, from 1. This and `use` are absent in a report of release 0.1. */
+  causeNumber?: number;
   reach: 'public' | 'native-only' | 'unknown';
+  use?: Use;
   state: 'new' | 'accepted';
   message: string;
-  /** Why it happens and the usual fix, where the trace or the program shows that. */
-  explanation: { cause: string; mend: string } | null;
+  /** Why it happens and how to fix it, where a trial or the trace has shown that, and what showed it. */
+  explanation: { cause: string; mend: string; evidence?: string } | null;
+  /** What was seen of it, in sentences. */
+  observed?: string[];
   /** For a fault of memory, what the faulting instruction did. */
   access?: 'read' | 'write' | 'execute';
   /** For a `segfault`, whether its address is a null pointer plus an offset. Absent where that is not known. */
@@ -95,6 +118,8 @@ export interface Finding {
   /** `findings/<id>/repro.cjs` */
   repro: string;
   confirmed: { runs: number; hits: number; plainNode: boolean };
+  /** @internal */
+  clues?: Clues;
 }
 
 export interface Note {
@@ -129,6 +154,8 @@ export interface Report {
   /** In the order of `rankFindings`. */
   findings: Finding[];
   notes: Note[];
+  /** How many crashes there was no time to examine, of those that could have failed the run. */
+  unexamined?: number;
   coverage?: CoverageReport;
   /** What became of the baseline's programs on this binary. */
   baseline?: { file: string; entries: BaselineEntry[] };
@@ -163,10 +190,13 @@ export interface ReplayResult {
   id: string;
   function: string;
   kind: string;
+  /** Its script still fails, in the same way or another. */
   recurred: boolean;
+  /** Set when that is another way. */
+  changed?: true;
   /** What happened this time. */
   message: string;
   runs: number;
-  /** With `against`, whether it also recurs in the build in which it was found. Absent if that is gone. */
+  /** With `against`, whether it also recurs in the build in which it was found. Absent if that is gone or was rebuilt. */
   inOriginal?: boolean;
 }

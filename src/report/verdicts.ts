@@ -60,3 +60,8 @@ export function tally(report: Report): string {
     return count > 0 ? `${count} ${verdict}` : [];
   }).join(', ');
 }
+
+/** Empty when every crash that could have failed the run was examined. */
+export function unexaminedText({ unexamined }: Report): string {
+  return unexamined ? `${counted(unexamined, 'crash', 'crashes')} left unexamined for want of time` : '';
+}

@@ -4,6 +4,7 @@ import type { Extent } from './slicer.js';
 import type { EntryState } from './entry-state.js';
 
 const LEAST_TRIAGE_MS = 15_000;
+const REVIEW = { ms: 250, mostShare: 0.3 };
 const SWEEP_PROGRAMS = 40;
 /** Planning a slice and learning from it take milliseconds, so the shortest grows with each of an entry's slices. */
 const SLICE_MS = { first: 12, growth: 2, least: 50, most: 1000 };
@@ -47,15 +48,19 @@ export class Budget {
       : this.calls + this.promised < this.options.calls;
   }
 
+  private get mostTriageMs(): number {
+    const asLongAgain = this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs;
+    return Math.max(asLongAgain, LEAST_TRIAGE_MS * this.jobs);
+  }
+
   get triageFraction(): number {
-    return Math.min(
-      1,
-      this.triageMs /
-        Math.max(
-          this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs,
-          LEAST_TRIAGE_MS * this.jobs,
-        ),
-    );
+    return Math.min(1, this.triageMs / this.mostTriageMs);
+  }
+
+  /** Time is kept for the trials that find the causes of so many findings. */
+  mayTriage(unreviewed: number): boolean {
+    const keptMs = Math.min(unreviewed * REVIEW.ms, REVIEW.mostShare * this.mostTriageMs);
+    return this.triageMs + keptMs < this.mostTriageMs;
   }
 
   /** Hangs may not use up what later crashes need. */

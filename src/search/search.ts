@@ -4,6 +4,7 @@ import { Random } from '../generate/random.js';
 import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Crash } from '../protocol/crash.js';
+import { runningTime } from '../support/running-time.js';
 import { AfterClosers } from './seeds/after-closers.js';
 import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
@@ -82,9 +83,9 @@ export class Search {
 
   /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
-    const began = performance.now();
+    const began = runningTime();
     const result = (await this.usage?.run(executor)) ?? (await this.stages.run(executor));
-    this.inputs.budget.searchMs += performance.now() - began;
+    this.inputs.budget.searchMs += runningTime() - began;
     return result?.crashes;
   }
 

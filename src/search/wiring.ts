@@ -1,4 +1,5 @@
-// The programs that would show an export to be missing, or a wrapper to call itself.
+// The programs that would show an export to be missing, or a wrapper to call itself or what is not there.
+import type { Seed } from '../generate/slice.js';
 import type { Call, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import { holdsKind } from '../program/walk.js';
@@ -12,6 +13,8 @@ import type { TargetState } from './target-state.js';
 
 /** A function that recurses on some arguments accepts others long before this. */
 const CALLS_TO_BE_SURE = 80;
+
+const SUSPECT_ERROR = /^Maximum call stack|^[\w$.]+ is not a (function|constructor)/;
 
 export interface WiringTest {
   surface: SurfaceState;
@@ -60,12 +63,15 @@ function missingTests({ declared, surfaces }: TargetState, target: Target): Wiri
   );
 }
 
-function recursionTest(surface: SurfaceState, state: EntryState): WiringTest | undefined {
+function wrapperTest(surface: SurfaceState, state: EntryState): WiringTest | undefined {
   const { entry, accepted, calls, seeds } = state;
   if (entry.native || accepted > 0 || calls < CALLS_TO_BE_SURE) return undefined;
-  const overflowing = seeds.all.filter(({ refusal }) => refusal?.startsWith('Maximum call stack'));
+  const suspect = seeds.all.filter(({ refusal }) => SUSPECT_ERROR.test(refusal ?? ''));
+  const isOfParameter = ({ refusal = '' }: Seed) => !!entry.parameters?.includes(refusal.split(/[. ]/)[0]!);
   // These may be cyclic or endless, and overflow the stack of a sound function.
-  const seed = overflowing.find(({ call }) => !holdsKind([call], 'oddity', 'proxy'));
+  const seed = suspect
+    .sort((one, other) => Number(isOfParameter(one)) - Number(isOfParameter(other)))
+    .find(({ call }) => !holdsKind([call], 'oddity', 'proxy'));
   return (
     seed && { surface, entry: entry.name, program: { steps: [...seed.steps, omit(seed.call, 'caught')] } }
   );
@@ -83,7 +89,7 @@ export class WiringTests {
   }
 
   noteSlice(surface: SurfaceState, state: EntryState): void {
-    const test = state.isFuzzed && !this.tested.has(state) && recursionTest(surface, state);
+    const test = state.isFuzzed && !this.tested.has(state) && wrapperTest(surface, state);
     if (!test) return;
     this.waiting.push(test);
     this.tested.add(state);

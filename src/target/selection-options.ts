@@ -22,5 +22,5 @@ export interface SelectionOptions {
   timeoutMs: number;
   entries: EntrySettings[];
   /** The config file, and which code it has for children to run. */
-  config?: { file: string; setup: boolean; factories: string[] };
+  config?: { file: string; setup: boolean; factories: string[]; hasSampleFunctions?: boolean };
 }

@@ -49,6 +49,17 @@ async function count(
   return tally;
 }
 
+/** Whether the script also ends a Node in which nothing is hooked. Such a Node leaves no site to compare. */
+async function failsPlainNode(program: Program, first: CrashOutcome, reproducer: Reproducer, tries: number) {
+  for (let run = 0; run < tries; run++) {
+    const outcome = await reproducer.run([program], 'plain-script');
+    const isAlike =
+      outcome.type === 'crash' && (outcome.exit.signal === undefined) === (first.exit.signal === undefined);
+    if (isAlike) return true;
+  }
+  return false;
+}
+
 export async function confirm(
   { program, outcome }: FailingProgram,
   reproducer: Reproducer,
@@ -80,8 +91,9 @@ export async function confirm(
     const plain =
       needsDetector || program.watch?.check
         ? undefined
-        : await count(() => asScript(reproducer, program), outcome, 2, 1);
-    return fault({ ...program, watch: program.watch ?? {} }, watched, plain?.hits === 2);
+        : await count(() => asScript(reproducer, program), outcome, 1, 1);
+    const isPlain = plain?.hits === 1 && (await failsPlainNode(program, outcome, reproducer, 1));
+    return fault({ ...program, watch: program.watch ?? {} }, watched, isPlain);
   }
   const isLate = outcome.exit.phase !== 'call' && !program.ending;
   const variants = [
@@ -91,7 +103,12 @@ export async function confirm(
   ];
   for (const [at, variant] of variants.entries()) {
     const tally = await count(() => asScript(reproducer, variant), outcome, runs, at === 0 ? TRIES - 1 : 1);
-    if (tally.hits > 0) return fault(variant, tally, true);
+    if (tally.hits === 0) continue;
+    return fault(
+      variant,
+      tally,
+      !view.hasProbe || (await failsPlainNode(variant, outcome, reproducer, TRIES)),
+    );
   }
   return undefined;
 }

@@ -14,6 +14,7 @@ export interface QueuedCrash {
   /** Its site, or the misuse that it seems to come from. */
   sort: string;
   key: string;
+  isAccepted: boolean;
 }
 
 type View = Pick<TriageView, 'isFuzzed' | 'foreignCallsIn'>;
@@ -39,7 +40,11 @@ export class CrashQueue {
   private readonly takenOfEntry = new Map<string, number>();
   private readonly causes = new Set<string>();
 
-  constructor(private readonly viewOf: (surface: Surface) => View) {}
+  /** `isAccepted`: whatever is found in this entry, the baseline accepts it. */
+  constructor(
+    private readonly viewOf: (surface: Surface) => View,
+    private readonly isAccepted: (entry: string) => boolean = () => false,
+  ) {}
 
   /** Whether none of its sort has been added yet. */
   isNew(crash: Crash): boolean {
@@ -57,11 +62,12 @@ export class CrashQueue {
     this.waiting.push(item);
   }
 
-  /** Hangs are dear to examine, so they come last, or not yet. */
+  /** Hangs are dear to examine, so they come late, or not yet. What cannot fail the run comes last. */
   take(withHangs: boolean): QueuedCrash | undefined {
     const isFirst = ({ crash }: QueuedCrash) => !this.causes.has(crash.outcome.diagnosis.cause);
     // An entry that crashes in many ways must not keep the others waiting.
     const rank = (one: QueuedCrash) =>
+      (one.isAccepted ? 1000 : 0) +
       (isHang(one) ? 100 : 0) +
       (this.takenOfEntry.get(entryKey(one)) ?? 0) * 2 +
       (this.attempts.get(one.key)!.count - 1) * 4 +
@@ -100,6 +106,7 @@ export class CrashQueue {
     const entry = likelyEntry(crash);
     if (entry !== undefined && !view.isFuzzed(entry)) return undefined;
     const sort = sortOf(crash, view);
-    return { crash, entry, sort, key: JSON.stringify([crash.surface, entry, sort]) };
+    const isAccepted = entry !== undefined && this.isAccepted(entry);
+    return { crash, entry, sort, isAccepted, key: JSON.stringify([crash.surface, entry, sort]) };
   }
 }

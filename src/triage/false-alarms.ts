@@ -71,7 +71,9 @@ export async function ruleOutFalseAlarms(
     return note('detached-during-async', 'Node-API cannot pin a buffer while async work uses it.');
   // With its functions muted the addon is still loaded, which may be all that it takes.
   const loadAlone =
-    program.ending && program.steps.length > 0 ? { steps: [], ending: program.ending } : undefined;
+    program.ending && program.steps.length > 0
+      ? { steps: [], ending: program.ending, workers: program.workers }
+      : undefined;
   if (loadAlone && (await asScript(reproducer, loadAlone))?.diagnosis.site === outcome.diagnosis.site)
     return { ...fault, program: loadAlone, entry: LOADING };
   if (await isNodesOwn(fault, reproducer, view))

@@ -4,11 +4,11 @@ import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import { numberValue, type Value } from '../program/value.js';
-import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { asScript, attempt, inFork, inFreshNode } from './attempt.js';
+import { lowerSizes } from './sizes.js';
 import { blamedEntry, draftNote, type Dismissal, type Verdict } from './verdict.js';
 import type { Effort, TriageView } from './view.js';
 
@@ -20,59 +20,6 @@ const LONGER = 3;
 const MOST_SHRINKING_RUNS = 30;
 const FINISHES: Dismissal = { type: 'dismissed', reason: 'finishes in time' };
 const LARGE_SIZES: Value[] = [numberValue(2 ** 31 - 1), { kind: 'bigint', value: String(2 ** 31 - 1) }];
-
-function sizeOf(value: Value): number | undefined {
-  if (value.kind === 'number' || value.kind === 'bigint') return Number(value.value);
-  if (value.kind === 'string') return value.repeat ?? value.value.length;
-  return value.kind === 'bytes' ? value.length : undefined;
-}
-
-function resized(value: Value, size: number): Value {
-  if (value.kind === 'bytes') return { ...value, length: size };
-  if (value.kind === 'bigint') return { kind: 'bigint', value: String(BigInt(size)) };
-  if (value.kind !== 'string') return numberValue(size);
-  return value.repeat === undefined
-    ? { ...value, value: value.value.slice(0, size) }
-    : { ...value, repeat: size };
-}
-
-function withValue(program: Program, position: number, size: number): Program {
-  const sized = contentsOf(program.steps).values.filter((value) => sizeOf(value) !== undefined);
-  return {
-    ...program,
-    steps: rewriteSteps(program.steps, {
-      value: (value) => (value === sized[position] ? resized(value, size) : value),
-    }),
-  };
-}
-
-/** Lowers each size to about the least at which the program is still not quick. Work that grows with it is then small. */
-async function lowerSizes(
-  start: Program,
-  isStuck: (program: Program) => Promise<boolean>,
-  above = 1,
-): Promise<Program> {
-  // Equal values may be one object, and they must change apart.
-  let program = JSON.parse(JSON.stringify(start)) as Program;
-  const sizes = contentsOf(program.steps).values.flatMap((value) => sizeOf(value) ?? []);
-  for (const [position, size] of sizes.entries()) {
-    if (size >= 0 && size <= above) continue;
-    const stuckAt = (other: number) => isStuck(withValue(program, position, other));
-    let high = size;
-    // C takes a negative or endless number for a huge one.
-    for (const equivalent of [1, size >>> 0, 2 ** 31 - 1]) {
-      const isPlainer = equivalent >= 1 && (equivalent < high || !(high >= 0));
-      if (isPlainer && (await stuckAt(equivalent))) high = equivalent;
-    }
-    for (let low = 1; Number.isFinite(high) && high - low > Math.max(1, high > 64 ? high / 3 : 0);) {
-      const middle = Math.max(low + 1, Math.floor(Math.sqrt(low * high)));
-      if (await stuckAt(middle)) high = middle;
-      else low = middle;
-    }
-    if (!Object.is(high, size)) program = withValue(program, position, high);
-  }
-  return program;
-}
 
 /** A size may be what another call returned, such as a time. It can be lowered only once it is written out. */
 async function spellOutSizes(

@@ -42,7 +42,7 @@ export async function isolate(
   const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
   if (program.ending) {
     // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
-    const plainer = collected(omit(program, 'ending'));
+    const plainer = collected(omit(omit(program, 'workers'), 'ending'));
     const outcome = await attempt(reproducer, plainer);
     return outcome?.diagnosis.site === site ? { program: plainer, outcome } : firstOf([program, program]);
   }

@@ -55,13 +55,15 @@ const PLAINEST: Partial<Record<Shape['type'], Value>> = {
   object: { kind: 'object', fields: [] },
 };
 
+export const shapeWantedBy = (call: string): Shape =>
+  shapeAskedBy(call) ??
+  (call === 'napi_create_reference' ? { type: 'function' } : { type: 'object', fields: [] });
+
 /** The program with a value of the right type where the addon's question failed. */
 function repaired({ program, outcome }: FailingProgram): Program | undefined {
   const failed = failedQuestion(decodeTrace(outcome.run.trace ?? ''));
   if (!Array.isArray(failed?.place)) return undefined;
-  const shape = shapeAskedBy(failed.call) ?? {
-    type: failed.call === 'napi_create_reference' ? 'function' : 'object',
-  };
+  const shape = shapeWantedBy(failed.call);
   const bytes: Value = {
     kind: 'bytes',
     view: ('view' in shape && shape.view) || 'Uint8Array',

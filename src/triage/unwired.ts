@@ -2,6 +2,7 @@
 import type { Program } from '../program/program.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
+import { isFile, readText } from '../support/files.js';
 import type { Fault } from './verdict.js';
 
 const SYMPTOMS = [
@@ -24,6 +25,20 @@ const SYMPTOMS = [
   },
 ];
 
+/** The error of a call in a package's own file, whose first frame names that file. */
+const NOT_A_FUNCTION =
+  /^TypeError: ([\w$.]+) is not a (?:function|constructor)\n\s+at (?:.*\()?(?:file:\/\/)?(\/.*?):\d+:\d+/m;
+
+async function missingBinding(output: string): Promise<{ site: string; message: string } | undefined> {
+  const [, callee, file] = NOT_A_FUNCTION.exec(output) ?? [];
+  if (!callee || !file || !/\.[cm]?js$/.test(file) || !isFile(file) || file.endsWith('repro.cjs'))
+    return undefined;
+  const { isFixedAtLoad } = await import('./missing-binding.js');
+  return isFixedAtLoad(callee, readText(file))
+    ? { site: 'unwired binding', message: `the wrapper calls ${callee}, which its binding does not have` }
+    : undefined;
+}
+
 /** Runs the program's script, and gives a fault if its error shows that `entry` is not wired. */
 export async function checkWiring(
   entry: string,
@@ -31,8 +46,9 @@ export async function checkWiring(
   reproducer: Reproducer,
 ): Promise<Fault | undefined> {
   const { run } = await reproducer.run([program], 'script');
-  const symptom =
-    run.ending.status === 1 ? SYMPTOMS.find(({ shows }) => shows(run.ending.output)) : undefined;
+  const { status, output } = run.ending;
+  if (status !== 1) return undefined;
+  const symptom = SYMPTOMS.find(({ shows }) => shows(output)) ?? (await missingBinding(output));
   if (!symptom) return undefined;
   const { site, message } = symptom;
   const outcome: CrashOutcome = {

@@ -135,3 +135,15 @@ test('on a result that would hide a helper of a script without await', async () 
 test('on a symbol without a description', async () => {
   await expectAgreement({ steps: [{ ...call(0, 'f'), key: { symbol: '' } }] });
 });
+
+test('on two getters that detach one buffer', async () => {
+  const bytes = { kind: 'bytes', view: 'Buffer', length: 4, fill: '' } as const;
+  const fields = ['a', 'b'].map((key) => ({
+    key,
+    value: ref(0),
+    getter: [{ op: 'detach' as const, target: 0 }],
+  }));
+  const steps = [{ op: 'let' as const, id: 0, value: bytes }, call(1, 'use', { kind: 'object', fields })];
+  const records = await expectAgreement({ steps: [...steps, { op: 'detach', target: 0 }, call(2, 'next')] });
+  expect(JSON.stringify(records)).toContain('next');
+});

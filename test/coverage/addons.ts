@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
@@ -11,7 +11,7 @@ const folderOf = (name: string) => dirname(createRequire(import.meta.url).resolv
 
 /** Optimised, and stripped unless `flags` has -g, into a folder of its own, so that test files may build the same source at once. */
 export async function compile(source: string, ...flags: string[]): Promise<string> {
-  const addon = join(scratch(), source.replace(/\.\w+$/, '.node'));
+  const addon = join(scratch(), basename(source).replace(/\.\w+$/, '.node'));
   const includes = [
     join(folderOf('node-api-headers'), 'include'),
     folderOf('node-addon-api'),
@@ -19,7 +19,7 @@ export async function compile(source: string, ...flags: string[]): Promise<strin
   ];
   await promisify(execFile)(source.endsWith('.c') ? 'cc' : 'c++', [
     ...(flags.includes('-g') ? [] : ['-s']),
-    ...['-O2', '-shared', '-fPIC', '-o', addon, join(import.meta.dirname, 'addons', source)],
+    ...['-O2', '-shared', '-fPIC', '-o', addon, resolve(import.meta.dirname, 'addons', source)],
     ...includes.map((folder) => `-I${folder}`),
     ...flags,
   ]);

@@ -20,6 +20,8 @@ function open(entryOf: DescribedTarget['entryOf'] = () => undefined): Findings {
   const findings = new Findings({
     path: '/addon',
     binaries: [BINARY],
+    hashes: [],
+    knowledgeOf: () => ({ entry: () => undefined }) as never,
     context: CONTEXT,
     active: chooseChecks([], { probe: true, glibc: true }),
     hasPublicSurface: true,

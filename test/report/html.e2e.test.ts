@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { joinReports } from '../../src/distributed/shards/join.js';
 import { htmlReport } from '../../src/report/formats/html.js';
 import type { Results } from '../../src/report/report.js';
 import { openSources } from '../../src/report/sources.js';
@@ -12,6 +13,7 @@ import { CHROMIUM, launch } from './browser.js';
 import {
   awkwardText,
   DECODER_SOURCE,
+  entry,
   finding,
   nightlyResults,
   noisyResults,
@@ -54,7 +56,7 @@ const clipboard = (page: Page) => page.evaluate(() => navigator.clipboard.readTe
 test('shows the worst finding with its signature, source lines and fix, even without scripts', async () => {
   const page = await open(nightlyResults(), { javaScriptEnabled: false });
   expect(await page.locator('.finding').first().innerText()).toMatch(
-    /Decoder#row \(row: int32\)[^]*guarded-heap[^]*Usual fix[^]*addon\.Decoder#row[^]*replay findings\/c1/,
+    /Decoder#row \(row: int32\)[^]*guarded-heap[^]*addon\.Decoder#row[^]*replay findings\/c1/,
   );
   expect(await page.locator('.source mark').allInnerTexts()).toEqual([
     expect.stringMatching(/^6\s+::Store16/),
@@ -88,9 +90,9 @@ test('filters narrow the map, the findings and the table', async () => {
   expect(await page.locator('#entries tbody tr:visible').count()).toBe(2);
   expect(await page.getByRole('status').innerText()).toBe('2 of 8 entries, 2 of 4 findings');
   await search.clear();
-  await page.getByLabel('Severity').selectOption('null');
+  await page.getByLabel('severity').selectOption('null');
   expect(await tiles(page)).toEqual(['≈ peek']);
-  await page.getByLabel('Severity').selectOption('');
+  await page.getByLabel('severity').selectOption('');
   await page.getByLabel('public API only').check();
   expect(await tiles(page)).toEqual(['✖ Decoder#row']);
   await page.getByRole('checkbox', { name: 'failed' }).uncheck();
@@ -105,14 +107,11 @@ test('the keyboard alone leads from the search to a copied script', async () => 
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
+  await press('/', ...'peek');
   // The search is followed by the severity, the public box and six verdicts.
-  await press('/', ...Array(9).fill('Tab'));
-  expect(await focused(page)).toBe('✖ resize');
-  await press('End', 'Home', 'ArrowRight', 'Tab');
-  expect(await focused(page)).toContain('heap-overrun');
-  await press('Shift+Tab', 'ArrowRight', 'ArrowRight', 'Enter');
-  await expect.poll(() => focused(page)).toMatch(/^peek/);
-  await press('Tab', 'Enter');
+  await press(...Array(9).fill('Tab'));
+  expect(await focused(page)).toMatch(/^peek/);
+  await press('Enter', 'Tab', 'Tab', 'Tab', 'Tab', 'Enter');
   await expect.poll(() => focused(page)).toBe('Copied');
   expect(await clipboard(page)).toBe(script);
 });
@@ -132,6 +131,138 @@ test('a large map moves by rows, and fits a phone', async () => {
   expect([below.x - above.x, below.y > above.y]).toEqual([0, true]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(380);
 });
+
+const visibleTexts = (page: Page, selector: string) => page.locator(`${selector}:visible`).allInnerTexts();
+
+/** `load` reaches the finding of `read`, and no call gave a Cursor. */
+function packageResults(): Results {
+  const lacking = (name: string, owner: string) =>
+    entry(`${owner}#${name}`, 'untested', {
+      reason: 'no receiver',
+      configHint: `factories: { ${owner}: () => 0 },\nentries: { '${owner}#${name}': { receiver: '${owner}' } },`,
+    });
+  return results(
+    [
+      finding('aa11', 'poke', { use: 'internal', kind: 'heap-overrun' }),
+      finding('bb22', 'read', { use: 'documented' }),
+      finding('cc33', 'read', {
+        use: 'misuse',
+        frames: [{ module: 'a.node', offset: 1, function: 'Seek', file: null, line: null }],
+      }),
+    ],
+    [
+      entry('load', 'failed', { findings: ['bb22'] }),
+      entry('add', 'passed'),
+      ...['next', 'seek', 'end'].map((name) => lacking(name, 'Cursor')),
+      lacking('run', 'Job'),
+    ],
+  );
+}
+
+test('opens with the ranked causes, how much was tested and the largest obstacle', async () => {
+  const page = await open(packageResults(), { viewport: { width: 1200, height: 800 } });
+  const headlines = await visibleTexts(page, '.ranked a');
+  expect(headlines).toEqual(
+    [/^read.*Decoder::Row/, /^read.*Seek/, /^poke/].map((one) => expect.stringMatching(one)),
+  );
+  expect((await page.locator('.ranked li').last().boundingBox())!.y).toBeLessThan(800);
+  expect(await page.locator('#cause-1 .finding').getAttribute('open')).toBe('');
+  expect(await page.locator('#tested').innerText()).toMatch(/4 of 8 entries tested[^]*3 entries.*Cursor/);
+  await page.getByRole('button', { name: 'Copy lines' }).click();
+  const config = new Function(`return {${await clipboard(page)}}`)();
+  expect(Object.keys(config.entries)).toHaveLength(4);
+});
+
+test.each([
+  ['load', ['bb22']],
+  ['seek', ['cc33']],
+  ['aa11', ['aa11']],
+  ['heap-overrun', ['aa11']],
+])('a search for %s finds its finding, and every count follows', async (text, ids) => {
+  const page = await open(packageResults());
+  await page.getByRole('searchbox').fill(text);
+  const shown = await page.locator('.finding:not([hidden])').evaluateAll((all) => all.map(({ id }) => id));
+  expect(shown).toEqual(ids.map((id) => `finding-${id}`));
+  const entries = `${(await tiles(page)).length} of 8`;
+  expect(await visibleTexts(page, 'h2 .count:not(:empty)')).toEqual(['1 of 3', '1 of 3', entries, entries]);
+});
+
+test('each failed entry leads to its cause', async () => {
+  const page = await open(packageResults());
+  for (const [name, id] of [
+    ['load', 'bb22'],
+    ['poke', 'aa11'],
+  ]) {
+    await page.locator('.map a', { hasText: name }).click();
+    expect(await page.locator(`#finding-${id} .stack`).isVisible()).toBe(true);
+    expect(page.url()).toMatch(`#finding-${id}`);
+  }
+});
+
+test('the address holds the filters, through a click, Back and a reload', async () => {
+  const page = await open(packageResults());
+  const state = async () => [await page.getByLabel('use', { exact: true }).inputValue(), await tiles(page)];
+  const all = await state();
+  await page.getByLabel('use', { exact: true }).selectOption('misuse');
+  await page.locator('.map a:visible').click();
+  expect([page.url().split('#')[1], await state()]).toEqual([
+    'finding-cc33?use=misuse',
+    ['misuse', ['✖ read']],
+  ]);
+  await page.reload();
+  expect(await state()).toEqual(['misuse', ['✖ read']]);
+  await page.goBack();
+  await page.goBack();
+  await expect.poll(state).toEqual(all);
+});
+
+test('an empty search does not look like a clean run, and a copied link opens its finding', async () => {
+  const page = await open(packageResults());
+  await page.locator('#finding-aa11').getByRole('button', { name: 'Copy link' }).click();
+  const link = await clipboard(page);
+  await page.getByRole('searchbox').fill('nothing like this');
+  expect(await page.locator('#nothing').innerText()).toContain('but the run has 3');
+  await page.goto(link);
+  await expect.poll(() => focused(page)).toMatch(/^poke/);
+  expect(await page.locator('#nothing').isVisible()).toBe(false);
+});
+
+test("on a phone the table shows each verdict, and a large map each entry's name", async () => {
+  const page = await open(noisyResults(60, 3), { viewport: { width: 380, height: 700 } });
+  const { x, width } = (await page.locator('#entries .badge').last().boundingBox())!;
+  expect(x + width).toBeLessThanOrEqual(380);
+  expect((await tiles(page)).filter((text) => /[a-z]+\d+$/.test(text))).toHaveLength(300);
+});
+
+test.each<[string, () => Results, string, RegExp]>([
+  ['clean', () => results([], [entry('add', 'passed')]), 'passed', /^No new finding 0 failed, 1 passed/],
+  [
+    'baseline',
+    () => results([finding('a', 'f', { state: 'accepted' })]),
+    'passed',
+    /^No new finding.*1 accepted/,
+  ],
+  ['interrupted', () => changed({ complete: false }), 'untested', /so far[^]*did not finish/],
+  ['overrun', () => changed({ unexamined: 2 }), 'untested', /so far[^]*2 crashes left unexamined/],
+  ['merged', mergedResults, 'failed', /^1 cause behind 2 new findings/],
+])('a %s report says what it is', async (_, make, look, text) => {
+  const page = await open(make());
+  expect(await page.locator(`.outcome.${look}:visible`).innerText()).toMatch(text);
+  expect(await page.locator('#nothing').isVisible()).toBe(false);
+});
+
+function changed(fields: Partial<Results['report']>): Results {
+  const all = results([], [entry('add', 'passed')]);
+  return { ...all, report: { ...all.report, ...fields } };
+}
+
+function mergedResults(): Results {
+  const [one, other] = ['read', 'write'].map((name) =>
+    results([finding(name, name, { clues: { keys: ['closed'], habits: [], places: [name], script: name } })]),
+  );
+  const report = joinReports([one, other].map(({ report }) => ({ dir: '', report })) as never, []);
+  return { report, evidence: new Map([...one.evidence, ...other.evidence]) };
+}
 
 /** The page's luminance, and the least WCAG contrast of any text with what lies behind it. */
 function measureColours() {

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { numberCauses } from '../../src/report/rank.js';
 import type { Evidence, Finding, FunctionReport, Note, Results } from '../../src/report/report.js';
 
 export function finding(id: string, name: string, rest: Partial<Finding> = {}): Finding {
@@ -71,7 +72,7 @@ export function results(findings: Finding[], others: FunctionReport[] = [], note
       },
       totals: { calls: 5_100_000, accepted: 4_000_000, searchSeconds: 30 },
       functions: [...failed, ...others],
-      findings,
+      findings: numberCauses(findings),
       notes,
     },
     evidence: new Map(

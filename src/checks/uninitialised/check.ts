@@ -5,13 +5,20 @@ import { allocatorUnavailable } from '../memory/allocator.js';
 import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
 const recognise: Recogniser = (log) => {
-  const { detector, output, bytes, size, offset } = log.record?.facts ?? {};
+  const { detector, output, bytes, size, offset, padding } = log.record?.facts ?? {};
   if (detector !== 'uninitialised') return undefined;
   const message =
     bytes === undefined
       ? `${output} depends on uninitialised memory`
       : `${output} holds uninitialised memory: ${bytes} of ${bytesText(Number(size))}, from byte ${offset}`;
-  return faultOfBlock('uninitialised', message, log);
+  const fault = faultOfBlock('uninitialised', message, log);
+  if (!padding) return fault;
+  return {
+    ...fault,
+    site: `padding ${fault.site}`,
+    excuse: 'they lie where a struct has padding',
+    note: 'padding',
+  };
 };
 
 /** Fills new heap blocks with one pattern and then with another, and looks for results that follow the pattern. */

@@ -51,6 +51,15 @@ function narrow(candidate: Candidate, outputs: Output[], pattern: number): Candi
   return places.length > 0 ? { ...candidate, places } : undefined;
 }
 
+/** A compiler leaves a gap only after a member, and only up to the next multiple of 4 or 8 bytes. */
+function mayBePadding({ places, values: [bytes] }: Candidate): boolean {
+  const size = (bytes as Uint8Array | undefined)?.length ?? 0;
+  if (!places || size % 4 !== 0 || places.length * 2 > size) return false;
+  const unset = new Set(places);
+  const word = size % 8 === 0 ? 8 : 4;
+  return places.every((at) => at % word !== 0 && ((at + 1) % 4 === 0 || unset.has(at + 1)));
+}
+
 /** Gives a verdict if an output of the program changes with the heap's fill pattern, and with nothing else. */
 export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Promise<void> {
   async function run(pattern: number, oddSite = NO_SITE): Promise<Output[]> {
@@ -75,13 +84,14 @@ export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Prom
       const outputs = await run(pattern);
       candidates = candidates.flatMap((candidate) => narrow(candidate, outputs, pattern) ?? []);
     }
-    const [candidate] = candidates;
+    const candidate = candidates.find((one) => !mayBePadding(one)) ?? candidates[0];
     if (!candidate) return;
     const { call, path, places, values } = candidate;
     const extent = places && {
       bytes: places.length,
       offset: places[0]!,
       size: (values[0] as Uint8Array).length,
+      ...(mayBePadding(candidate) && { padding: 1 }),
     };
     const facts = { entry: first[call]!.entry, output: path, ...extent };
     probe.siteVerdict('uninitialised', facts, await siteOf(candidate));

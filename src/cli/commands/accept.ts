@@ -51,7 +51,7 @@ export const acceptCommand: Register = (program) => {
     .option('--prune', 'drop what the run reported as fixed')
     .action(async (out: string, ids: string[], { cause, entry, ...flags }: Flags) => {
       const { accept } = await import('../../baseline/accept.js');
-      const result = accept(out, ids, { ...flags, by: cause ? 'cause' : 'finding', entries: entry });
+      const result = accept(out, ids, { ...flags, by: cause ? 'cause' : undefined, entries: entry });
       print(describe(styleFor(process.stdout), result));
     });
 };

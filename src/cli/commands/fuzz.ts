@@ -39,6 +39,7 @@ export const fuzzCommand: Register = (program, context) => {
     print(summary(styleFor(process.stdout), results, results.out, { quiet: results.quiet }));
     writeStepSummary(results, { quiet: results.quiet });
     if (results.failed) context.status = STATUS.findings;
+    else if (results.report.unexamined) context.status = STATUS.unusable;
   }
 
   addOptions(program, 'fuzz')

@@ -18,5 +18,6 @@ export const mergeCommand: Register = (program, context) => {
       // Entries that nobody fuzzed must not pass for a green night.
       if (merged.gaps.length > 0) throw new UsageError(`The report is incomplete: ${merged.gaps.join(' ')}`);
       if (merged.failed) context.status = STATUS.findings;
+      else if (merged.report.unexamined) context.status = STATUS.unusable;
     });
 };

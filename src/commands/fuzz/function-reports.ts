@@ -6,20 +6,27 @@ import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
 import { succeededCalls } from './succeeded-calls.js';
 
+/** Fewer do not even try the plainest value of each type. */
+const FEWEST_CALLS = 30;
+
 function configHint(surface: SurfaceState, state: EntryState): string {
   const { entry, signature } = state;
   const lacksReceiver = entry.owner !== undefined && surface.receiversOf(state).length === 0;
-  const takesHandle = signature.params.map(({ shapes }) => shapes.some(({ type }) => type === 'handle'));
+  const handles = signature.params.map(({ shapes }) => shapes.find((shape) => shape.type === 'handle'));
+  // Each is named for what it makes, so that the hints of many entries fit into one file.
+  const factoryFor = (at: number) => quote(handles[at]?.name ?? `argument ${at} of ${entry.name}`);
   const args = signature.params.map((slot, at) =>
-    takesHandle[at]
-      ? "factory('handle')"
-      : `/* ${slot.name ?? signatureText([slot]).slice(1, -1).replaceAll('*/', '')} */`,
+    handles[at]
+      ? `factory(${factoryFor(at)})`
+      : `undefined /* ${slot.name ?? signatureText([slot]).slice(1, -1).replaceAll('*/', '')} */`,
   );
-  const factory = lacksReceiver ? 'receiver' : takesHandle.includes(true) ? 'handle' : undefined;
-  const settings = lacksReceiver ? "receiver: 'receiver'" : `samples: [[${args.join(', ')}]]`;
+  const factories = lacksReceiver
+    ? [quote(entry.owner!)]
+    : [...new Set(handles.flatMap((handle, at) => (handle ? factoryFor(at) : [])))];
+  const settings = lacksReceiver ? `receiver: ${factories[0]}` : `samples: [[${args.join(', ')}]]`;
   return [
-    ...(factory ? [`factories: { ${factory}: async (addon) => /* make one */ },`] : []),
-    ...(args.length === 0 && !factory
+    ...factories.map((name) => `factories: { ${name}: async (addon) => undefined /* make one */ },`),
+    ...(args.length === 0 && factories.length === 0
       ? ['async setup(addon) { /* what must be done before it works */ },']
       : []),
     `entries: { ${quote(entry.name)}: { ${settings} } },`,
@@ -30,23 +37,33 @@ function statusOf(
   surface: SurfaceState,
   state: EntryState,
   failed: boolean,
+  isTimed: boolean,
 ): Pick<FunctionReport, 'status' | 'reason'> {
-  const { selection, calls, entry } = state;
+  const { selection, calls, entry, signature } = state;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
   if (state.needsGpu) return { status: 'untested', reason: 'no GPU' };
   const lacksReceiver = entry.owner !== undefined && surface.receiversOf(state).length === 0;
   if (lacksReceiver && state.slices > 0) return { status: 'untested', reason: 'no receiver' };
-  if (calls === 0 || state.hasUntriagedCrash) return { status: 'untested', reason: 'no time' };
+  const isBarelyTried =
+    isTimed && calls < FEWEST_CALLS && entry.accessor?.set !== false && signature.arity !== 0;
+  if (calls === 0 || isBarelyTried || state.hasUntriagedCrash)
+    return { status: 'untested', reason: 'no time' };
   return succeededCalls(state) > 0
     ? { status: 'passed', reason: null }
     : { status: 'unexercised', reason: 'every call was refused' };
 }
 
-export function functionReport(surface: SurfaceState, state: EntryState, findings: string[]): FunctionReport {
+/** `isTimed`: the clock ended the search, and not a number of calls that the user chose. */
+export function functionReport(
+  surface: SurfaceState,
+  state: EntryState,
+  findings: string[],
+  isTimed: boolean,
+): FunctionReport {
   const { entry, selection, calls, blocks } = state;
   const accepted = succeededCalls(state);
-  const status = statusOf(surface, state, findings.length > 0);
+  const status = statusOf(surface, state, findings.length > 0, isTimed);
   const isStuck = status.status === 'unexercised' || status.reason === 'no receiver';
   return {
     name: entry.name,

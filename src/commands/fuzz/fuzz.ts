@@ -7,6 +7,7 @@ import { openSession } from '../../executor/session.js';
 import { startCovering } from '../../executor/start-coverage.js';
 import { plainNote } from '../../protocol/note-draft.js';
 import { openOutputFolder } from '../../report/folder.js';
+import { lockFolder } from '../../report/folder-lock.js';
 import { OTHER_SHARD } from '../../search/partition.js';
 import { sampleValues } from '../../search/seeds/sample-files.js';
 import { allEntries, openTargetState, surfaceNamed } from '../../search/target-state.js';
@@ -37,6 +38,7 @@ export async function fuzz(
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
     signal?.throwIfAborted();
+    cleanUps.push(lockFolder(options.out));
     // What takes this thread long is done while children start.
     const [targetState, log, { FuzzLoop }] = await Promise.all([
       openTargetState(session),
@@ -44,13 +46,17 @@ export async function fuzz(
       import('./loop.js'),
     ]);
     cleanUps.push(() => log.close());
+    session.binaryWatch.add([
+      ...targetState.binaries,
+      ...targetState.inspected.flatMap(({ inspection }) => inspection.libraries),
+    ]);
     const hasPublic = targetState.crashes.length > 0 || surfaceNamed(targetState, 'public') !== undefined;
     if (options.failOn.includes('public') && !hasPublic)
       throw new UsageError(
         "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
       );
     const folder = openOutputFolder(options.out);
-    const coverage = startCovering(session);
+    const coverage = startCovering(session, (message) => warnings.push(plainNote('coverage', message)));
     cleanUps.push(() => coverage?.close());
     const spec = targetState.surfaces[0]?.spec;
     const warming = Promise.allSettled(spec ? session.executors.map((executor) => executor.warm(spec)) : []);
@@ -98,6 +104,7 @@ export async function fuzz(
       // A package may load its binary only when it is first used.
       const loadsAll = surfaceNamed(targetState, 'native')?.spec ?? spec;
       if (coverage && loadsAll) await coverLoading(session.executors[0]!, loadsAll, coverage);
+      session.binaryWatch.check();
     } catch (error) {
       fail(error);
     }
@@ -133,6 +140,8 @@ export async function fuzz(
     };
   } catch (error) {
     if (error instanceof ExecutorClosed) signal?.throwIfAborted();
+    // Whatever else went wrong may only be its echo.
+    session.binaryWatch.check();
     throw error;
   } finally {
     await runAll(cleanUps);

@@ -6,7 +6,7 @@ import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import type { Session } from '../../executor/session.js';
 import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
-import { hitOf, type Filed } from '../../findings/filed.js';
+import type { Filed } from '../../findings/filed.js';
 import { Findings } from '../../findings/findings.js';
 import type { Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
@@ -17,12 +17,14 @@ import { Search } from '../../search/search.js';
 import { CorpusSource } from '../../search/seeds/corpus.js';
 import { allEntries, type TargetState } from '../../search/target-state.js';
 import type { Log } from '../../support/log.js';
+import { runningTime } from '../../support/running-time.js';
 import { CrashQueue, isHang } from '../../triage/crash-queue.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent } from '../events.js';
-import { addClosingNotes } from './closing-notes.js';
+import { addClosingNotes, couldFailRun } from './closing-notes.js';
 import { environmentOf } from './environment.js';
-import { resultsOf } from './results.js';
+import { judged, resultsOf } from './results.js';
+import { ReviewQueue } from './review-queue.js';
 import { TriageRunner } from './triage-runner.js';
 import { describedTarget, triageView } from './views.js';
 
@@ -47,6 +49,10 @@ export class FuzzLoop implements Coordinator {
   /** Findings from before the search, whose state is known only once the baseline has been replayed. */
   private unjudged: Filed[] | undefined = [];
   private readonly handedBack: ((executor: Executor) => Promise<void>)[] = [];
+  private readonly reviews: ReviewQueue;
+  /** The ids of new findings that may yet turn out to be symptoms of an accepted cause. */
+  private readonly heldBack = new Set<string>();
+  private unexamined = 0;
   private isExhausted = false;
   private isStopped = false;
   private busy = 0;
@@ -59,10 +65,17 @@ export class FuzzLoop implements Coordinator {
   ) {
     const { options, executors, target } = session;
     const { log, baseline, samples } = inputs;
-    const findings = (this.findings = new Findings(describedTarget(session, targetState)));
+    this.environment = environmentOf(session.executorConfig, targetState.binaries);
+    const hashes = this.environment.binaries.map(({ sha256 }) => sha256);
+    const described = describedTarget(session, targetState, hashes);
+    const findings = (this.findings = new Findings(described));
+    const judgement = (this.judgement = baseline.judge(
+      originOf({ target: describeTarget(target), environment: this.environment }),
+      (id) => findings.groupOf(id),
+    ));
     const budget = (this.budget = new Budget(options, executors.length));
     const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
-    const queue = (this.queue = new CrashQueue(viewOf));
+    const queue = (this.queue = new CrashQueue(viewOf, (entry) => judgement.coversEntry(entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
     const sources = options.corpus ? [new CorpusSource(options.corpus, target.name, warn)] : [];
     const shared = { session, target: targetState, budget, log };
@@ -74,12 +87,10 @@ export class FuzzLoop implements Coordinator {
       findings,
       search: this.search,
       viewOf,
+      knowledgeOf: (surface) => described.knowledgeOf(surface),
       onFinding,
     });
-    this.environment = environmentOf(session.executorConfig, targetState.binaries);
-    this.judgement = baseline.judge(
-      originOf({ target: describeTarget(target), environment: this.environment }),
-    );
+    this.reviews = new ReviewQueue(findings, budget);
     for (const draft of targetState.notes) this.note(draft);
   }
 
@@ -102,8 +113,18 @@ export class FuzzLoop implements Coordinator {
 
   private announce(filed: Filed): void {
     if (this.unjudged) return void this.unjudged.push(filed);
-    const finding = Object.assign(filed.finding, this.judgement.stateOf(hitOf(filed)));
-    this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
+    const finding = judged(filed, this.findings, this.judgement);
+    if (this.judgement.hasCauses && finding.state === 'new') this.heldBack.add(finding.id);
+    else this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
+  }
+
+  private announceHeldBack(): void {
+    for (const id of this.heldBack) {
+      const filed = this.findings.filed.get(id)!;
+      const finding = judged(filed, this.findings, this.judgement);
+      this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
+    }
+    this.heldBack.clear();
   }
 
   async work(executor: Executor): Promise<void> {
@@ -112,8 +133,10 @@ export class FuzzLoop implements Coordinator {
       const hasWorked =
         (await this.takeBack(executor)) ||
         (await this.triage(executor, false)) ||
+        (await this.review(executor, false)) ||
         (await this.explore(executor)) ||
-        (await this.triage(executor, true));
+        (await this.triage(executor, true)) ||
+        (await this.review(executor, true));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
       if (hasWorked) continue;
@@ -169,7 +192,10 @@ export class FuzzLoop implements Coordinator {
 
   /** After the last executor has stopped. */
   conclude(): void {
-    addClosingNotes(this.session, this.targetState, this.findings, this.queue.waiting);
+    const { session, targetState, findings, queue } = this;
+    this.announceHeldBack();
+    const left = addClosingNotes(session, targetState, findings, queue.waiting);
+    this.unexamined = left.filter((one) => couldFailRun(one, targetState, session.options.failOn)).length;
   }
 
   results(complete: boolean): Results {
@@ -183,10 +209,12 @@ export class FuzzLoop implements Coordinator {
       judgement,
       searchSeconds: this.budget.searchSeconds,
       complete,
+      unexamined: this.unexamined,
     });
   }
 
   progress(seconds: number): FuzzEvent {
+    this.session.binaryWatch.check();
     const { budget } = this;
     const entries = allEntries(this.targetState).filter(({ isFuzzed }) => isFuzzed);
     const isSearching = budget.searchFraction < 1;
@@ -212,12 +240,23 @@ export class FuzzLoop implements Coordinator {
     return crashes !== undefined;
   }
 
+  private async review(executor: Executor, isSearchOver: boolean): Promise<boolean> {
+    const { budget, triageRunner, findings } = this;
+    const filed = this.reviews.take(isSearchOver);
+    if (!filed) return false;
+    const began = runningTime();
+    await triageRunner.review(executor, filed, () => budget.triageFraction < 1);
+    budget.triageMs += runningTime() - began;
+    if (!isSearchOver && findings.unreviewed.length === 0) this.announceHeldBack();
+    return true;
+  }
+
   /** Unless the executor is `idle`, only while triage has not had more time than the search. */
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, search, triageRunner } = this;
     const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
-    if (!isDue || budget.triageFraction >= 1) return false;
-    const began = performance.now();
+    if (!isDue || !budget.mayTriage(this.findings.unreviewed.length)) return false;
+    const began = runningTime();
     const test = search.wiring.take();
     const taken = test
       ? undefined
@@ -225,8 +264,8 @@ export class FuzzLoop implements Coordinator {
     if (test) await triageRunner.testWiring(executor, test);
     else if (taken) await triageRunner.triage(executor, taken);
     else return false;
-    budget.triageMs += performance.now() - began;
-    if (taken && isHang(taken)) budget.hangMs += performance.now() - began;
+    budget.triageMs += runningTime() - began;
+    if (taken && isHang(taken)) budget.hangMs += runningTime() - began;
     return true;
   }
 }

@@ -1,13 +1,14 @@
 // The report as it stands.
 import type { Judgement } from '../../baseline/baseline.js';
 import type { Session } from '../../executor/session.js';
-import { hitOf } from '../../findings/filed.js';
+import { hitOf, type Filed } from '../../findings/filed.js';
 import type { Findings } from '../../findings/findings.js';
-import { rankFindings } from '../../report/rank.js';
+import { numberCauses } from '../../report/rank.js';
 import {
   FORMAT_VERSION,
   type Environment,
   type Evidence,
+  type Finding,
   type FunctionReport,
   type Report,
   type Results,
@@ -27,6 +28,15 @@ export interface RunState {
   judgement: Judgement;
   searchSeconds: number;
   complete: boolean;
+  unexamined: number;
+}
+
+/** Brings the finding's cause and state up to date. */
+export function judged(filed: Filed, findings: Findings, judgement: Judgement): Finding {
+  const { finding } = filed;
+  finding.group = findings.groupOf(finding.id) ?? finding.group;
+  delete finding.acceptedBecause;
+  return Object.assign(finding, judgement.stateOf(hitOf(filed)));
 }
 
 function coverageOf(timeline: BlockTimeline, seconds: number): Report['coverage'] {
@@ -48,6 +58,7 @@ export function resultsOf({
   judgement,
   searchSeconds,
   complete,
+  unexamined,
 }: RunState): Results {
   const { options, target } = session;
   const filed = [...findings.filed.values()];
@@ -56,7 +67,14 @@ export function resultsOf({
       .filter(
         ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.name, entry.name).length > 0,
       )
-      .map((state) => functionReport(surface, state, findings.idsOf(surface.name, state.entry.name))),
+      .map((state) =>
+        functionReport(
+          surface,
+          state,
+          findings.idsOf(surface.name, state.entry.name),
+          options.calls === undefined,
+        ),
+      ),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.
   for (const { function: name, surface } of filed.map(({ finding }) => finding)) {
@@ -87,8 +105,9 @@ export function resultsOf({
       searchSeconds: seconds,
     },
     functions,
-    findings: rankFindings(filed.map((one) => Object.assign(one.finding, judgement.stateOf(hitOf(one))))),
+    findings: numberCauses(filed.map((one) => judged(one, findings, judgement))),
     notes: findings.notes.all.map(({ note }) => note),
+    ...(unexamined > 0 && { unexamined }),
     coverage: coverageOf(timeline, seconds),
     baseline: judgement.section(),
     shard: targetState.shard,

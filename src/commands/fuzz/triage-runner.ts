@@ -18,15 +18,19 @@ import type { Search } from '../../search/search.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { WiringTest } from '../../search/wiring.js';
 import type { Log } from '../../support/log.js';
+import { runningTime } from '../../support/running-time.js';
 import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
 import { recheck } from '../../triage/recheck.js';
+import type { Knowledge } from '../../triage/review/knowledge.js';
+import { review } from '../../triage/review/review.js';
 import { triage } from '../../triage/triage.js';
 import { checkWiring } from '../../triage/unwired.js';
 import { LOADING, type Verdict } from '../../triage/verdict.js';
 import type { TriageView } from '../../triage/view.js';
 
 const RUNS = 3;
+const LOCK_WAIT = /mutex_lock|rwlock|lock_wait|spin_lock|sem_wait|Mutex::lock|mutex::lock/;
 const LONG_QUEUE = 6;
 /** One fault's shrinking may not keep the others waiting for longer. */
 const MOST_SHRINKING_MS = 4000;
@@ -40,6 +44,7 @@ export interface TriageParts {
   budget: Budget;
   log: Log;
   viewOf: (surface: Surface) => TriageView;
+  knowledgeOf: (surface: Surface) => Knowledge;
   onFinding: (filed: Filed) => void;
 }
 
@@ -51,25 +56,46 @@ export class TriageRunner {
     const { crash, entry } = taken;
     const surface = surfaceNamed(target, crash.surface)!;
     const view = viewOf(surface.name);
-    const began = performance.now();
+    const began = runningTime();
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: view.processDetector === 'cuda' ? 1 : RUNS,
       isHurried: queue.waiting.length >= LONG_QUEUE,
       waitsForSlow: budget.mayWaitForSlow,
-      mayContinue: () => budget.triageFraction < 1 && performance.now() - began < MOST_SHRINKING_MS,
+      mayContinue: () => budget.triageFraction < 1 && runningTime() - began < MOST_SHRINKING_MS,
     });
     for (const other of others) queue.add(other);
     queue.close(taken, verdict);
     const outcome =
       verdict.type === 'note' ? verdict.kind : verdict.type === 'dismissed' ? verdict.reason : verdict.type;
     log.info(
-      { entry, site: crash.outcome.diagnosis.site, outcome, ms: Math.round(performance.now() - began) },
+      { entry, site: crash.outcome.diagnosis.site, outcome, ms: Math.round(runningTime() - began) },
       'triage',
     );
     if (outcome === 'unconfirmed') search.retryInNewChildren(crash);
     const isOthers =
       (verdict.type === 'fault' || verdict.type === 'note') && !view.isFuzzed(verdict.entry ?? '');
     if (!isOthers) await this.file(verdict, surface.spec.moduleSet);
+  }
+
+  /** Has trials show why the fault occurs. Gives the finding as it is now told. */
+  async review(executor: Executor, filed: Filed, mayContinue: () => boolean): Promise<Filed | undefined> {
+    const { target, findings, viewOf, knowledgeOf, log } = this.parts;
+    const { fault, moduleSet, finding } = filed;
+    const surface = surfaceNamed(target, moduleSet.surface);
+    const began = runningTime();
+    const isLockWait = finding.frames.some((frame) => LOCK_WAIT.test(frame.function ?? ''));
+    const found =
+      surface && mayContinue()
+        ? await review(fault, isLockWait, {
+            reproducer: this.reproducerFor(executor, surface.spec, fault.entry),
+            view: viewOf(surface.name),
+            knowledge: knowledgeOf(surface.name),
+            mayContinue,
+          })
+        : undefined;
+    const ms = Math.round(runningTime() - began);
+    log.info({ entry: fault.entry, id: finding.id, reason: found?.reason?.type, ms }, 'review');
+    return findings.revise(filed, found);
   }
 
   async testWiring(executor: Executor, { surface, entry, program }: WiringTest): Promise<void> {
@@ -110,7 +136,8 @@ export class TriageRunner {
   }
 
   private async file(verdict: Verdict, moduleSet: ModuleSet): Promise<Hit | undefined> {
-    const { findings, search, onFinding } = this.parts;
+    const { session, findings, search, onFinding } = this.parts;
+    session.binaryWatch.check();
     if (verdict.type === 'note') findings.note(verdict, moduleSet);
     if (verdict.type === 'duplicate') findings.fileDuplicate(verdict, moduleSet.surface);
     if (verdict.type !== 'fault') return undefined;

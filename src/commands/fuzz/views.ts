@@ -5,12 +5,19 @@ import type { Findings } from '../../findings/findings.js';
 import type { Surface } from '../../program/program.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { TriageView } from '../../triage/view.js';
+import { knowledgeFinder } from './knowledge.js';
 
-export function describedTarget({ target, executorConfig }: Session, state: TargetState): DescribedTarget {
+export function describedTarget(
+  { target, executorConfig }: Session,
+  state: TargetState,
+  hashes: string[],
+): DescribedTarget {
   const native = state.inspected.find(({ spec }) => spec.moduleSet.surface === 'native');
   return {
     path: target.path,
     binaries: state.binaries,
+    hashes,
+    knowledgeOf: knowledgeFinder(target, state),
     context: state.context,
     active: executorConfig,
     hasPublicSurface: surfaceNamed(state, 'public') !== undefined,

@@ -29,10 +29,22 @@ const FLOWS: Record<string, Instruction['flow']> = {
   IndirectBranch: 'computed',
 };
 
+declare const WebAssembly: { Memory: new (limits: { initial: number }) => unknown };
+
 let iced: typeof Iced | undefined;
 const registers = new Map<number, Operand & { kind: 'register' }>();
 
 const loadDecoder = (): typeof Iced => (iced ??= createRequire(import.meta.url)('iced-x86') as typeof Iced);
+
+/** Why nothing can be decoded here. The decoder is WebAssembly, for whose memory V8 reserves 10 GB of addresses. */
+export function decoderFailure(): string | undefined {
+  try {
+    new WebAssembly.Memory({ initial: 1 });
+    return undefined;
+  } catch {
+    return 'its decoder needs WebAssembly, which has too little address space (see ulimit -v)';
+  }
+}
 
 /** Decodes from the first byte to the last. Undefined unless all of them are valid instructions. */
 export function decode(code: Uint8Array, address: number): Instruction[] | undefined {

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { UsageError } from '../../support/usage-error.js';
@@ -60,7 +61,10 @@ export async function connect(text: string): Promise<Connection> {
   const url = parseUrl(text);
   const place = `${url.protocol}//${url.host}${url.pathname}`;
   const [bullmq, { Redis }] = await loadLibraries();
-  const redis = new Redis(text, {
+  // ioredis looks for TLS in the text as it is spelt, and names no server, which a proxy needs.
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const redis = new Redis(url.href, {
+    ...(url.protocol === 'rediss:' && { tls: isIP(host) ? {} : { servername: host } }),
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,

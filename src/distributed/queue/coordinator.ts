@@ -23,6 +23,8 @@ export interface TaskQueue<Task, Result> {
   workers(): Promise<number>;
   /** Why workers have turned the campaign down. */
   refusals(): string[];
+  /** Says so while the connection is lost. */
+  loss(): string | undefined;
   /** Leaves nothing in Redis. */
   close(): Promise<void>;
 }
@@ -132,6 +134,10 @@ export async function openQueue<Task, Result>(
     },
     workers: () => Promise.resolve(closed ? 0 : roster.jobs),
     refusals: () => [...roster.refusals],
+    loss: () =>
+      redis.status === 'ready'
+        ? undefined
+        : `The connection to ${place} was lost, and had not come back when the search ended.`,
     async close() {
       if (closed) return;
       closed = true;

@@ -1,4 +1,6 @@
-import { groupBy, rankFindings, type Group } from '../../report/digest.js';
+import { regroup } from '../../report/causes.js';
+import { groupBy, type Group } from '../../report/digest.js';
+import { numberCauses } from '../../report/rank.js';
 import type { Finding, FunctionReport, Note, Report } from '../../report/report.js';
 import { labelOf, type Part } from './check.js';
 import { OTHER_SHARD } from '../../search/partition.js';
@@ -20,7 +22,8 @@ function joinBy<Item>(
 
 /** What one shard proved holds for all: that a stored program hits it, or that the public API reaches it. */
 function joinFinding(same: Group<Finding>): Finding {
-  const shown = same.find(({ reach }) => reach === 'public') ?? same[0];
+  const shown =
+    same.find(({ use }) => use === 'documented') ?? same.find(({ reach }) => reach === 'public') ?? same[0];
   const accepted = same.find(({ state }) => state === 'accepted');
   if (!accepted || shown.state === 'accepted') return shown;
   return Object.assign(shown, { state: accepted.state, acceptedBecause: accepted.acceptedBecause });
@@ -80,6 +83,8 @@ export function joinReports(parts: Group<Part>, missing: number[]): Report {
     ({ id }) => id,
     joinFinding,
   );
+  regroup(findings);
+  const unexamined = sum(reports, (report) => report.unexamined ?? 0);
   const notes = [...notesOn(parts, gaps), ...all((report) => report.notes)];
   return {
     ...first,
@@ -102,7 +107,8 @@ export function joinReports(parts: Group<Part>, missing: number[]): Report {
       ({ surface, name }) => `${surface} ${name}`,
       (same) => joinEntry(same, whyLeftOut),
     ),
-    findings: rankFindings(findings),
+    findings: numberCauses(findings),
+    unexamined: unexamined > 0 ? unexamined : undefined,
     notes: joinBy(
       notes,
       ({ id }) => id,

@@ -6,6 +6,7 @@ import { failure } from '../../config/fail-on.js';
 import { listOf } from '../../config/forms.js';
 import type { UserOptions } from '../../config/user-options.js';
 import { openOutputFolder } from '../../report/folder.js';
+import { lockFolder } from '../../report/folder-lock.js';
 import { readEvidence, readShown } from '../../report/read-evidence.js';
 import { readReport } from '../../report/read-report.js';
 import type { Evidence, Report, Results } from '../../report/report.js';
@@ -54,7 +55,12 @@ export function merge(outs: string[], out: string, options: MergeOptions = {}): 
   }
   const report = joinReports([first, ...rest], missing);
   const results = { report, evidence: evidenceOf([first, ...rest], report) };
-  openOutputFolder(out).write(results, { final: true });
+  const unlock = lockFolder(out);
+  try {
+    openOutputFolder(out).write(results, { final: true });
+  } finally {
+    unlock();
+  }
   return {
     ...results,
     out: resolve(out),

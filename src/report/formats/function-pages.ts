@@ -1,4 +1,4 @@
-import { groupBy, rankFindings } from '../digest.js';
+import { causeName, groupBy, rankFindings } from '../digest.js';
 import { replayCommand } from '../finding-facts.js';
 import type { Format } from '../output-file.js';
 import { pagePaths } from '../page-names.js';
@@ -13,6 +13,7 @@ function section(finding: Finding, evidence: Evidence | undefined): string[] {
   const output = evidence?.output.trimEnd().slice(-OUTPUT_CHARACTERS);
   return [
     `## ${prose(kind)} ${code(id)}`,
+    `${causeName(finding)} of the report.`,
     fenced(message),
     nativeFunction && nativeFunction !== finding.function
       ? `In the native export ${code(nativeFunction)}.`

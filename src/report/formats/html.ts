@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { duration, environmentFacts, groupBy, fixedEntries, roughly, targetName } from '../digest.js';
 import { coverageSection } from '../html/coverage.js';
 import { byVerdict, entryMap, entryTable, filters } from '../html/entries.js';
-import { causes } from '../html/finding.js';
+import { causeList, causes } from '../html/finding.js';
+import { howMuchTested, obstacles, outcome } from '../html/overview.js';
 import { section, sentence, table } from '../html/parts.js';
 import { SCRIPT } from '../html/script.js';
 import { STYLE } from '../html/style.js';
@@ -11,18 +12,10 @@ import { noteKindOf } from '../note-kinds.js';
 import type { Format } from '../output-file.js';
 import type { Report, Results } from '../report.js';
 import type { Sources } from '../sources.js';
-import { clip, counted } from '../text.js';
-import { judgeEntries, tally } from '../verdicts.js';
+import { clip } from '../text.js';
+import { judgeEntries } from '../verdicts.js';
 
 const allowed = (content: string) => `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
-
-function outcome(report: Report): Markup {
-  const fresh = report.findings.filter(({ state }) => state === 'new').length;
-  const look = fresh > 0 ? 'failed' : report.complete ? 'passed' : 'untested';
-  return markup`<p class="outcome ${look}"><strong>${fresh > 0 ? counted(fresh, 'new finding') : 'No new finding'}</strong>
-${tally(report)}.
-${!report.complete && 'This run did not finish; these are its results so far.'}</p>`;
-}
 
 function fixed(report: Report): Content {
   const rows = fixedEntries(report).map(
@@ -62,9 +55,11 @@ function render(results: Results, sources: Sources): string {
   const { target, seed, totals, coverage, shard } = report;
   const entries = byVerdict(judgeEntries(report));
   const parts: [id: string, title: string, content: Content][] = [
-    ['map', 'Map', entryMap(entries)],
+    ['causes', 'Causes', causeList(results)],
     ['findings', 'Findings', report.findings.length > 0 && causes(results, entries, sources)],
     ['fixed', 'Fixed', fixed(report)],
+    ['map', 'Map', entryMap(entries)],
+    ['obstacles', 'Obstacles', obstacles(report)],
     ['coverage', 'Coverage', coverageSection(report)],
     ['notes', 'Notes', notes(results)],
     ['entries', 'Entries', entryTable(entries, !!coverage)],
@@ -87,7 +82,7 @@ function render(results: Results, sources: Sources): string {
 <body><header><div><h1>${targetName(target)}</h1><span class="dim">${facts.join(' · ')}</span></div>
 <nav aria-label="Sections">${shown.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}
 <button type="button" id="theme" class="scripted" hidden>Light or dark</button></nav></header>
-<main>${outcome(report)}
+<main>${outcome(report)}${howMuchTested(report)}
 ${filters(entries)}${shown.map((part) => section(...part))}</main>
 <script>${new Markup(SCRIPT)}</script></body></html>\n`.source;
 }

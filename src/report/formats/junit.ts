@@ -1,4 +1,4 @@
-import { groupBy, titleOf } from '../digest.js';
+import { causeName, groupBy, titleOf } from '../digest.js';
 import { adviceOf, circumstances, replayCommand } from '../finding-facts.js';
 import { stackLines } from '../frames.js';
 import { lines, markup, type Markup } from '../markup.js';
@@ -12,7 +12,7 @@ const MESSAGE = 300;
 function describe(finding: Finding, { evidence }: Results): string {
   const stacks = (finding.stacks ?? []).map(({ title, frames }) => [`${title}:`, ...stackLines(frames)]);
   return [
-    [titleOf(finding), circumstances(finding).join(', ')],
+    [`${causeName(finding)}: ${titleOf(finding)}`, circumstances(finding).join(', ')],
     [evidence.get(finding.id)?.excerpt.trimEnd() ?? ''],
     stackLines(finding.frames),
     ...stacks,
@@ -58,7 +58,8 @@ function counts(entries: JudgedEntry[]): Markup {
 
 function render(results: Results): string {
   const { target, seed, complete, totals } = results.report;
-  const entries = judgeEntries(results.report);
+  const causeOf = ({ findings: [first] }: JudgedEntry) => first?.causeNumber ?? Number.MAX_SAFE_INTEGER;
+  const entries = judgeEntries(results.report).sort((one, other) => causeOf(one) - causeOf(other));
   const nameOf = uniqueNames();
   const suites = [...groupBy(entries, ({ entry }) => entry.surface)].map(([surface, members]) => {
     const suite = `${target.name}.${surface}`;

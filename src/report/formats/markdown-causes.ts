@@ -14,7 +14,7 @@ import {
 import { rankFindings } from '../rank.js';
 import type { Finding, Report, Results } from '../report.js';
 import { clip, code, counted, prose, table } from '../text.js';
-import { tally } from '../verdicts.js';
+import { tally, unexaminedText } from '../verdicts.js';
 import { findingBlocks, folded } from './markdown-finding.js';
 
 /** Further causes get a row each; their functions' pages have the rest. */
@@ -44,6 +44,7 @@ export function overview(report: Report): string[] {
   return [
     `# binding-fuzz: ${code(targetName(target))}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}`,
     complete ? '' : '**This run did not finish.** These are its results so far.',
+    unexaminedText(report) && `**${unexaminedText(report)}.**`,
     `**${tally(report)}.** ${counted(findings.length, 'finding')} from ${counted(totals.calls, 'call')} ` +
       `(${totals.accepted} accepted) in ${duration(totals.searchSeconds)}, with seed ${seed}.`,
     report.baseline || accepted > 0
@@ -55,18 +56,13 @@ export function overview(report: Report): string[] {
 
 const functionsOf = (findings: Finding[]) => [...new Set(findings.map((finding) => finding.function))];
 
-function causeInFull(
-  cause: Group<Finding>,
-  index: number,
-  { evidence }: Results,
-  { name, root }: Links,
-): string[] {
+function causeInFull(cause: Group<Finding>, { evidence }: Results, { name, root }: Links): string[] {
   const [first] = cause;
   const names = functionsOf(cause);
   const reachable = new Set(functionsOf(cause.filter(({ reach }) => reach === 'public')));
   const list = names.map((entry) => name(entry) + (reachable.has(entry) ? ' (public)' : '')).join(', ');
   return [
-    `### ${index + 1}. ${code(clip(titleOf(first), TITLE))}`,
+    `### ${first.causeNumber}. ${code(clip(titleOf(first), TITLE))}`,
     `In ${someOf(names, 3, name)}.`,
     ...findingBlocks(first, evidence.get(first.id), { root, depth: FRAMES }),
     names.length > 3 ? folded(`All ${names.length} functions`, list) : '',
@@ -76,19 +72,19 @@ function causeInFull(
 export function findingsSection(results: Results, links: Links): string[] {
   const causes = causesOf(results.report.findings.filter(({ state }) => state === 'new'));
   if (causes.length === 0) return [];
-  const inFull = causes
-    .slice(0, CAUSES_IN_FULL)
-    .flatMap((cause, index) => causeInFull(cause, index, results, links));
+  const inFull = causes.slice(0, CAUSES_IN_FULL).flatMap((cause) => causeInFull(cause, results, links));
   const rows = causes
     .slice(CAUSES_IN_FULL)
     .map((cause) => [
+      String(cause[0].causeNumber),
       code(clip(titleOf(cause[0]), TITLE)),
       someOf(functionsOf(cause), 5, links.name),
+      cause[0].use ?? '',
       REACH[cause[0].reach],
     ]);
   const rest = [
     `### ${counted(rows.length, 'more cause')}`,
-    longTable(['Fault', 'Functions', 'Reach'], rows),
+    longTable(['Cause', 'Fault', 'Functions', 'Use', 'Reach'], rows),
   ];
   return ['## Findings', ...inFull, ...(rows.length > 0 ? rest : [])];
 }
@@ -100,6 +96,7 @@ export function acceptedSection({ findings }: Report, { name }: Links): string[]
   if (accepted.length === 0) return [];
   const rows = [...groupBy(accepted, (one) => `${one.group} ${one.acceptedBecause}`).values()].map(
     (group) => [
+      String(group[0].causeNumber),
       code(clip(titleOf(group[0]), TITLE)),
       someOf(functionsOf(group), 5, name),
       reasonCell(group[0].acceptedBecause),
@@ -108,7 +105,7 @@ export function acceptedSection({ findings }: Report, { name }: Links): string[]
   return [
     '## Accepted findings',
     'Still there, and in the baseline.',
-    longTable(['Fault', 'Functions', 'Reason'], rows),
+    longTable(['Cause', 'Fault', 'Functions', 'Reason'], rows),
   ];
 }
 

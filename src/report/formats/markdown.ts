@@ -1,3 +1,4 @@
+import { joinHints } from '../config-hints.js';
 import { coverageTables } from '../coverage-text.js';
 import { environmentFacts, groupBy, reasonOf, someOf } from '../digest.js';
 import { noteKindOf } from '../note-kinds.js';
@@ -39,13 +40,9 @@ function unexercisedSection({ functions }: Report): string[] {
   const entries = functions.filter(({ status }) => status === 'unexercised');
   if (entries.length === 0) return [];
   const groups = groupBy(entries, (entry) => entry.obstacle ?? entry.refusal ?? '');
-  const refusals = [...groups].flatMap(([refusal, refused]) => {
+  const refusals = [...groups].map(([refusal, refused]) => {
     const names = refused.map(({ name }) => name);
-    const hints = [...new Set(refused.flatMap(({ configHint }) => configHint ?? []))];
-    return [
-      `${someOf(names, 8, code)}: ${refusal ? code(clip(refusal, 300)) : 'no error recorded'}`,
-      hints.length > 0 ? folded('Lines for the config file', fenced(hints.join('\n'), 'js')) : '',
-    ];
+    return `${someOf(names, 8, code)}: ${refusal ? code(clip(refusal, 300)) : 'no error recorded'}`;
   });
   return [
     '## Unexercised entries',
@@ -54,6 +51,11 @@ function unexercisedSection({ functions }: Report): string[] {
       ? [folded(`${groups.size} errors`, page(refusals).trimEnd())]
       : refusals),
   ];
+}
+
+function configSection({ functions }: Report): string[] {
+  const hints = joinHints(functions);
+  return hints ? [folded('Lines for the config file', fenced(hints, 'js'))] : [];
 }
 
 function coverageSection({ coverage }: Report): string[] {
@@ -115,6 +117,7 @@ function render(results: Results): string {
     ...fixedSection(report),
     ...notesSection(results),
     ...unexercisedSection(report),
+    ...configSection(report),
     ...coverageSection(report),
     ...entriesSection(report, links),
     ...environmentSection(report),

@@ -1,6 +1,6 @@
 import type { Severity } from '../../crash/kinds.js';
-import { groupBy, titleOf } from '../digest.js';
-import { circumstances, replayCommand } from '../finding-facts.js';
+import { causeName, groupBy, titleOf } from '../digest.js';
+import { adviceOf, circumstances, replayCommand } from '../finding-facts.js';
 import { blamedFrame } from '../frames.js';
 import { hashOf } from '../hash.js';
 import { kindOf } from '../kinds.js';
@@ -57,10 +57,10 @@ function fingerprints(findings: Finding[]): Map<Finding, string> {
 }
 
 function describe(finding: Finding): string {
-  const { explanation } = finding;
   return [
     `${finding.function}: ${clip(titleOf(finding), 500)} (${circumstances(finding).join(', ')}).`,
-    ...(explanation ? [explanation.cause, explanation.mend] : []),
+    `${causeName(finding)} of the report.`,
+    ...adviceOf(finding).map(([, text]) => text),
     `From the output folder: ${replayCommand(finding.id)}`,
   ].join(' ');
 }
@@ -79,7 +79,7 @@ function run(report: Report, sources: Sources): object {
     ),
   );
   const results = findings.map((finding) => {
-    const { id, kind, group, reach } = finding;
+    const { id, kind, group, causeNumber, reach, use } = finding;
     const primary = primaryPlace(finding, declarations.get(finding), sources);
     const flows = codeFlows(finding, primary, sources);
     return {
@@ -90,7 +90,7 @@ function run(report: Report, sources: Sources): object {
       locations: [{ physicalLocation: primary }],
       partialFingerprints: { primaryLocationLineHash: prints.get(finding) },
       ...(flows.length > 0 && { codeFlows: flows }),
-      properties: { id, group, reach, severity: severityOf(finding) },
+      properties: { id, group, causeNumber, reach, use, severity: severityOf(finding) },
     };
   });
   return {

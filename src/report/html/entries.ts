@@ -1,77 +1,82 @@
 import { SEVERITIES } from '../../crash/kinds.js';
-import { groupBy, roughly } from '../digest.js';
+import { groupBy, roughly, USE } from '../digest.js';
 import { SEVERITY_NAMES } from '../kinds.js';
-import { lines, markup, type Markup } from '../markup.js';
+import { markup, type Markup } from '../markup.js';
 import { severityOf } from '../rank.js';
+import { USES } from '../report.js';
 import { clip } from '../text.js';
 import { excuseOf, type JudgedEntry } from '../verdicts.js';
-import { filterFacts, MARKS, table, verdictBadge } from './parts.js';
+import { MARKS, table, verdictBadge } from './parts.js';
 
-/** With more entries the map shows marks alone. */
-const NAMES_ON_MAP = 150;
-
+/** By verdict, and the failed ones by their causes. */
 export function byVerdict(entries: JudgedEntry[]): JudgedEntry[] {
-  return Object.keys(MARKS).flatMap((wanted) => entries.filter(({ verdict }) => verdict === wanted));
+  const causeOf = ({ findings }: JudgedEntry) => findings[0]?.causeNumber ?? 0;
+  return Object.keys(MARKS).flatMap((wanted) =>
+    entries.filter(({ verdict }) => verdict === wanted).sort((one, other) => causeOf(one) - causeOf(other)),
+  );
 }
 
-function factsOf({ entry, verdict, findings }: JudgedEntry): Markup {
-  const isPublic = entry.surface === 'public' || findings.some(({ reach }) => reach === 'public');
-  return filterFacts(verdict, entry.name, isPublic, findings);
+/** An entry with findings is shown just when one of them is, so that the parts of the page never disagree. */
+function filterFacts({ entry, verdict, findings }: JudgedEntry): Markup {
+  const words = `${entry.name} ${entry.reason ?? ''} ${entry.obstacle ?? entry.refusal ?? ''}`;
+  return markup`data-findings="${findings.map(({ id }) => `finding-${id}`).join(' ')}" data-verdict="${verdict}"
+data-public="${String(entry.surface === 'public')}" data-words="${clip(words, 500).toLowerCase()}"`;
 }
 
 export function filters(entries: JudgedEntry[]): Markup {
-  const present = new Set(entries.flatMap(({ findings }) => findings.map(severityOf)));
-  const severities = SEVERITIES.filter((severity) => present.has(severity)).map(
-    (severity) => markup`<option value="${severity}">${SEVERITY_NAMES[severity]}</option>`,
-  );
-  const groups = groupBy(entries, ({ verdict }) => verdict);
+  const findings = entries.flatMap((judged) => judged.findings);
+  const choice = <Value extends string>(name: string, values: Value[], names: Record<Value, string>) =>
+    values.length > 0 &&
+    markup`<select name="${name}" aria-label="${name}"><option value="">any ${name}</option>
+${values.map((value) => markup`<option value="${value}">${names[value]}</option>`)}</select>`;
+  const uses = USES.filter((use) => findings.some((finding) => finding.use === use));
+  const severities = SEVERITIES.filter((severity) => findings.some((one) => severityOf(one) === severity));
   // An entry that failed may also have accepted findings, which need their box.
   const verdicts = new Set([
     ...entries.map(({ verdict }) => verdict),
-    ...entries.flatMap(({ findings }) =>
-      findings.flatMap(({ state }) => (state === 'accepted' ? state : [])),
-    ),
+    ...findings.flatMap(({ state }) => (state === 'accepted' ? state : [])),
   ]);
   const boxes = [...verdicts].map(
     (verdict) =>
-      markup`<label><input type="checkbox" name="verdict" value="${verdict}" checked> ${verdictBadge(verdict)} ${groups.get(verdict)?.length}</label>`,
+      markup`<label><input type="checkbox" name="verdict" value="${verdict}" checked> ${verdictBadge(verdict)} <span class="count"></span></label>`,
   );
-  return markup`<form id="filters" class="card scripted" role="search" hidden>
-<input type="search" name="text" aria-label="Filter by name or message" placeholder="Filter by name or message (press /)">
-<select name="severity" aria-label="Severity"><option value="">any severity</option>${severities}</select>
-<label><input type="checkbox" name="public"> public API only</label>
+  const hasPublic =
+    entries.some(({ entry }) => entry.surface === 'public') ||
+    findings.some(({ reach }) => reach === 'public');
+  return markup`<form id="filters" class="card scripted" role="search" autocomplete="off" hidden>
+<input type="search" name="text" aria-label="Search" placeholder="Search names, messages, frames, kinds and ids (press /)">
+${choice('use', uses, USE)}${choice('severity', severities, SEVERITY_NAMES)}
+${hasPublic && markup`<label><input type="checkbox" name="public" value="1"> public API only</label>`}
 <fieldset aria-label="Verdicts">${boxes}<span id="shown" class="dim" role="status"></span></fieldset>
-</form>\n`;
+</form>
+<p id="nothing" class="outcome untested" hidden><strong></strong><a href="#" id="unfilter">Show everything</a></p>\n`;
 }
 
 export function entryMap(entries: JudgedEntry[]): Markup {
-  const dense = entries.length > NAMES_ON_MAP;
   const spellings = groupBy(entries, ({ entry }) => entry.name);
   const tiles = entries.map((judged, index) => {
     const { entry, verdict, findings } = judged;
     const target = findings[0] ? `finding-${findings[0].id}` : `entry-${index}`;
     const label = `${entry.name} (${entry.surface}): ${verdict}`;
     const twin = entry.surface === 'native' && spellings.get(entry.name)?.length !== 1;
-    const name = !dense && ` ${clip(entry.name, 48)}${twin ? ' (native)' : ''}`;
-    return markup`<a class="${verdict}" href="#${target}" title="${label}" aria-label="${label}" ${factsOf(judged)}>${MARKS[verdict]}${name}</a>\n`;
+    return markup`<a class="${verdict}" href="#${target}" title="${label}" aria-label="${label}" ${filterFacts(judged)}>${MARKS[verdict]} ${clip(entry.name, 48)}${twin && ' (native)'}</a>\n`;
   });
-  return markup`<div class="card map ${dense && 'dense'}" role="group" aria-label="Entries; the arrow keys move between them">${tiles}</div>`;
+  return markup`<div class="card map" role="group" aria-label="Entries; the arrow keys move between them">${tiles}</div>`;
 }
 
 export function entryTable(entries: JudgedEntry[], withBlocks: boolean): Markup {
   const rows = entries.map((judged, index) => {
     const { entry, verdict, findings } = judged;
-    const links = findings.map(({ id, kind }) => markup` <a href="#finding-${id}">${kind}</a>`);
+    const links = findings.map(
+      ({ id, kind, causeNumber }) => markup` <a href="#finding-${id}">cause ${causeNumber}: ${kind}</a>`,
+    );
     const numbers = [entry.calls, entry.accepted, ...(withBlocks ? [entry.blocks] : [])];
-    const hint =
-      entry.configHint &&
-      markup`<details><summary>For the config file</summary><pre>${lines(entry.configHint)}</pre></details>`;
-    return markup`<tr id="entry-${index}" tabindex="-1" ${factsOf(judged)}><th scope="row"><code><strong>${entry.name}</strong>
-<span class="dim">${clip(entry.signature ?? '', 300)}</span></code></th><td>${entry.surface}</td>
-<td>${verdictBadge(verdict)}${links} <span class="dim">${clip(excuseOf(judged), 300)}</span>${hint}</td>
-${numbers.map((count) => markup`<td class="number">${count !== undefined && roughly(count)}</td>`)}</tr>\n`;
+    return markup`<tr id="entry-${index}" tabindex="-1" ${filterFacts(judged)}><th scope="row"><code><strong>${entry.name}</strong>
+<span class="dim">${clip(entry.signature ?? '', 300)}</span></code></th>
+<td>${verdictBadge(verdict)}${links} <span class="dim">${clip(excuseOf(judged), 300)}</span></td><td class="wide">${entry.surface}</td>
+${numbers.map((count) => markup`<td class="number wide">${count !== undefined && roughly(count)}</td>`)}</tr>\n`;
   });
   const numbers = ['Calls', 'Accepted', ...(withBlocks ? ['Blocks'] : [])];
-  const head = markup`<th>Entry</th><th>Surface</th><th>Verdict</th>${numbers.map((name) => markup`<th class="number">${name}</th>`)}`;
+  const head = markup`<th>Entry</th><th>Verdict</th><th class="wide">Surface</th>${numbers.map((name) => markup`<th class="number wide">${name}</th>`)}`;
   return table(head, rows);
 }

@@ -1,8 +1,5 @@
-import { titleOf } from '../digest.js';
-import { markup, type Content, type Markup } from '../markup.js';
-import { severityOf } from '../rank.js';
-import type { Finding } from '../report.js';
-import { clip, CODE_SPAN } from '../text.js';
+import { lines, markup, type Content, type Markup } from '../markup.js';
+import { CODE_SPAN, json } from '../text.js';
 import type { Verdict } from '../verdicts.js';
 
 /** In the order of the map. The marks tell verdicts apart where colour does not. */
@@ -29,16 +26,15 @@ export function sentence(text: string): Content {
 }
 
 export function section(id: string, title: string, content: Content): Markup {
-  return markup`<section id="${id}"><h2>${title}</h2>\n${content}</section>\n`;
+  return markup`<section id="${id}"><h2>${title} <span class="dim count"></span></h2>\n${content}</section>\n`;
 }
 
 export function table(head: Content, rows: Content): Markup {
   return markup`<div class="card scroll"><table><thead><tr>${head}</tr></thead><tbody>\n${rows}</tbody></table></div>`;
 }
 
-/** The attributes that the page's filters read. */
-export function filterFacts(verdict: Verdict, name: string, isPublic: boolean, findings: Finding[]): Markup {
-  const words = [name, ...findings.map((finding) => clip(titleOf(finding), 200))].join(' ').toLowerCase();
-  const severities = findings.map(severityOf).join(' ');
-  return markup`data-verdict="${verdict}" data-public="${String(isPublic)}" data-severities="${severities}" data-words="${words}"`;
+/** What is shown has its control characters spelt out, so the button holds the exact text, as JSON. */
+export function copyable(title: string, label: string, shown: string, copied: string): Markup {
+  const button = markup`<button type="button" class="scripted" hidden aria-live="polite" data-copy="${json(copied).trimEnd()}">${label}</button>`;
+  return markup`<div class="row"><h3>${title}</h3>${button}</div><pre>${lines(shown.trimEnd())}</pre>`;
 }

@@ -1,8 +1,9 @@
+import { FILTER_SCRIPT } from './filter-script.js';
+
 /** Runs in the page, which can be read without it. It is a constant: no data of a report reaches it as code. */
 export const SCRIPT = `
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
-const form = byId('filters');
 for (const control of all('.scripted')) control.hidden = false;
 
 const tiles = () => all('.map a:not([hidden])');
@@ -10,44 +11,10 @@ function makeTabStop(tile) {
   for (const other of all('.map a')) other.tabIndex = other === tile ? 0 : -1;
 }
 
-function filter() {
-  const chosen = new FormData(form);
-  const words = chosen.get('text').toLowerCase().split(' ').filter(Boolean);
-  const severity = chosen.get('severity');
-  for (const item of all('[data-verdict]')) {
-    const facts = item.dataset;
-    item.hidden = !(
-      chosen.getAll('verdict').includes(facts.verdict) &&
-      (!severity || facts.severities.split(' ').includes(severity)) &&
-      (!chosen.has('public') || facts.public === 'true') &&
-      words.every((word) => facts.words.includes(word))
-    );
-  }
-  for (const cause of all('.cause')) cause.hidden = !cause.querySelector('.finding:not([hidden])');
-  const share = (selector) => all(selector + ':not([hidden])').length + ' of ' + all(selector).length;
-  byId('shown').textContent = share('.map a') + ' entries, ' + share('.finding') + ' findings';
-  makeTabStop(tiles()[0]);
-}
-form.addEventListener('input', filter);
-form.addEventListener('submit', (event) => event.preventDefault());
-filter();
-
-function reveal(id) {
-  const target = byId(id);
-  if (!target) return;
-  if (target.closest('[hidden]')) {
-    form.reset();
-    filter();
-  }
-  for (let part = target; part; part = part.parentElement) if (part.matches('details')) part.open = true;
-  target.scrollIntoView();
-  (target.matches('details') ? target.firstElementChild : target).focus({ preventScroll: true });
-}
-reveal(location.hash.slice(1));
-addEventListener('hashchange', () => reveal(location.hash.slice(1)));
-
+${FILTER_SCRIPT}
 async function copy(button) {
-  const text = JSON.parse(button.dataset.copy);
+  const { link, copy } = button.dataset;
+  const text = link ? location.href.split('#')[0] + '#' + link : JSON.parse(copy);
   let copied = true;
   try {
     await navigator.clipboard.writeText(text);
@@ -66,15 +33,7 @@ async function copy(button) {
   setTimeout(() => (button.textContent = button.dataset.label), 1500);
 }
 
-document.addEventListener('click', (event) => {
-  const { target } = event;
-  if (target.matches('[data-copy]')) copy(target);
-  // No hashchange comes for the link that was followed last.
-  if (target.closest('a')?.getAttribute('href') === location.hash) {
-    event.preventDefault();
-    reveal(location.hash.slice(1));
-  }
-});
+document.addEventListener('click', ({ target }) => target.matches('[data-copy], [data-link]') && copy(target));
 
 byId('theme').addEventListener('click', () => {
   const root = document.documentElement;

@@ -37,26 +37,26 @@ button, summary, label { cursor: pointer }
 .card, .cause { margin: .5rem 0; padding: .7rem 1rem; border: 1px solid var(--line); border-radius: 8px; background: var(--card) }
 .outcome { margin: 1rem 0 .5rem; padding: .7rem 1rem; border-radius: 8px; background: var(--back); color: var(--fore) }
 .outcome strong { margin-right: .6rem; font-size: 1.1rem }
-.skipped { --fore: var(--dim); --back: var(--code) }
-.failed, .write, .read { --fore: var(--red); --back: var(--red-back) }
+.skipped, .internal { --fore: var(--dim); --back: var(--code) }
+.failed, .write, .read, .documented { --fore: var(--red); --back: var(--red-back) }
 .unexercised, .untested, .null, .abort, .hang, .leak { --fore: var(--amber); --back: var(--amber-back) }
 .passed { --fore: var(--green); --back: var(--green-back) }
-.accepted, .public { --fore: var(--violet); --back: var(--violet-back) }
+.accepted, .misuse { --fore: var(--violet); --back: var(--violet-back) }
 .badge { padding: .1rem .55rem; border-radius: 1rem; background: var(--back); color: var(--fore); font-size: .8rem;
   font-weight: 600; white-space: nowrap }
 form.card { margin-top: 1rem }
 fieldset { flex-basis: 100%; margin: 0; padding: 0; border: 0 }
 input[type=search] { flex: 1 1 14rem }
 #shown { margin-left: auto }
-.map { display: flex; flex-wrap: wrap; gap: 4px }
+.map { display: flex; flex-wrap: wrap; gap: 4px; max-height: 24rem; overflow-y: auto }
+.ranked { padding-left: 3rem } .ranked li { margin: .4rem 0 } .ranked a { font-weight: 600 }
+.why { display: block }
+h2 .count { font-size: .9rem; font-weight: 400 }
 .map a { max-width: 100%; padding: .15rem .5rem; border-radius: 4px; background: var(--back); color: var(--fore);
   font: .8rem/1.5 var(--mono); text-decoration: none }
 .map a:hover { outline: 1px solid var(--fore) }
-.map.dense { gap: 2px; max-height: 20rem; overflow-y: auto }
-.map.dense a { width: 16px; padding: 0; border-radius: 3px; font-size: 11px; line-height: 16px; text-align: center }
-.map.dense a.failed { background: var(--fore); color: var(--card) }
 .cause > summary code { font-weight: 600 }
-.cause > summary .dim { display: block; margin-left: 1rem; font-size: .9rem }
+.cause > summary .dim { font-size: .9rem; white-space: nowrap }
 .finding { margin-top: .5rem; padding: .5rem 0 0 1rem; border-top: 1px solid var(--line) }
 .finding[open] { padding-bottom: .5rem }
 .finding details { margin-top: .5rem } .finding details summary { color: var(--dim); font-size: .9rem }
@@ -72,6 +72,11 @@ th, td { padding: .35rem .8rem; text-align: left; vertical-align: baseline; over
 tbody th { font-weight: 400 } tbody tr { border-top: 1px solid var(--line) }
 td code { overflow-wrap: anywhere }
 tr:target { background: var(--amber-back) }
+#entries table { min-width: 0 }
+@media (max-width: 46rem) {
+  .wide { display: none }
+  #entries table { table-layout: fixed } #entries th, #entries td { padding: .35rem .5rem }
+}
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 svg { display: block; width: 100%; height: auto }
 svg text { fill: var(--dim); font-size: 13px } svg line { stroke: var(--line) }

@@ -3,6 +3,7 @@ import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf, sizeOf, type Seed } from '../../generate/slice.js';
 import { callsOf, type Program } from '../../program/program.js';
 import { crashOf } from '../../protocol/outcome.js';
+import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { leastServed, sideResult } from './side-stage.js';
@@ -39,7 +40,7 @@ export class ChecksStage implements SideStage {
   async run(executor: Executor): Promise<StageResult | undefined> {
     const batch = this.undone.shift() ?? this.nextBatch();
     if (!batch) return undefined;
-    const began = performance.now();
+    const began = runningTime();
     const { surface, programs, isRepeat } = batch;
     const { session, budget } = this.context;
     const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);

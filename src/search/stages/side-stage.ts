@@ -2,6 +2,7 @@
 import type { Program } from '../../program/program.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { Outcome } from '../../protocol/outcome.js';
+import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
@@ -36,5 +37,5 @@ export function sideResult(
 ): StageResult {
   const counts = outcome.type === 'crash' && outcome.exit.phase !== 'load' && program;
   const crashes = counts ? [{ ...origin, program, outcome }] : [];
-  return { cost: performance.now() - began, gain: crashes.filter(isNewCrash).length, crashes };
+  return { cost: runningTime() - began, gain: crashes.filter(isNewCrash).length, crashes };
 }

@@ -3,12 +3,18 @@ import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
 import { joinPrograms } from '../../program/walk.js';
+import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { SideStage, StageContext, StageResult } from './stage.js';
 
 const SEEDS_PER_ENDING = 12;
-const ENDINGS = ['worker', 'exit', 'return'] as const;
+const ENDINGS: Pick<Program, 'ending' | 'workers'>[] = [
+  { ending: 'worker' },
+  { ending: 'worker', workers: { count: 1, rounds: 1, end: 'return', main: true } },
+  { ending: 'exit' },
+  { ending: 'return' },
+];
 
 const isReady = ({ seeds, stalls, writesOutOfBounds }: EntryState) =>
   seeds.accepted.length > 0 && stalls === 0 && !writesOutOfBounds;
@@ -32,7 +38,7 @@ export class TeardownStage implements SideStage {
     const [first] = ready;
     // Once each entry has had each ending, more are seldom worth a process.
     if (!first || (first.count >= ENDINGS.length && !random.chance(1 / first.count))) return undefined;
-    const began = performance.now();
+    const began = runningTime();
     const { surface, count } = first;
     const chosen = ready
       .filter((one) => one.surface === surface && one.count === count)
@@ -42,7 +48,7 @@ export class TeardownStage implements SideStage {
       const { accepted } = state.seeds;
       return programOf(count < ENDINGS.length ? accepted[0]! : random.pick(accepted));
     });
-    const program: Program = { ...joinPrograms(parts), ending: ENDINGS[count % ENDINGS.length] };
+    const program: Program = { ...joinPrograms(parts), ...ENDINGS[count % ENDINGS.length] };
     const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
     return {

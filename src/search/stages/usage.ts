@@ -4,6 +4,7 @@ import { callsOf } from '../../program/program.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { Job } from '../../protocol/jobs.js';
 import type { RecordedSurface, UsageJob } from '../../protocol/recording.js';
+import { runningTime } from '../../support/running-time.js';
 import { VERSION } from '../../support/version.js';
 import type { Target } from '../../target/target.js';
 import { namedBatches, packageBatches, type Batch } from '../../usage/batches.js';
@@ -62,7 +63,7 @@ export class UsageStage implements Stage {
   async run(executor: Executor): Promise<StageResult | undefined> {
     const batch = this.isDue ? this.waiting.shift() : undefined;
     if (!batch) return undefined;
-    const began = performance.now();
+    const began = runningTime();
     const cached = batch.origin === 'named' ? undefined : this.cache?.get(batch);
     if (!cached) this.started++;
     const { programs, crashes } = cached
@@ -74,7 +75,7 @@ export class UsageStage implements Stage {
       const { writtenCalls } = await import('../../usage/written-calls.js');
       this.seeds.addWritten(batch.sources.flatMap(({ text }) => writtenCalls(text)));
     }
-    const cost = performance.now() - began;
+    const cost = runningTime() - began;
     this.spentMs += cost;
     const file = batch.sources.at(-1)?.file;
     this.context.log.info(

@@ -1,0 +1,147 @@
+// What a finding may have in common with the other symptoms of its mistake. src/report/causes.ts joins by it.
+import { frameName, PAST_HELPERS } from '../crash/crash-log.js';
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
+import { callsOf } from '../program/program.js';
+import { rewriteSteps } from '../program/walk.js';
+import { blamedFrame, isLibraryFile, isLibraryFrame } from '../report/frames.js';
+import type { Clues } from '../report/report.js';
+import { omit } from '../support/omit.js';
+import { shortHash } from '../support/short-hash.js';
+import { failedQuestion } from '../triage/misuse.js';
+import { isWild } from '../triage/review/trials.js';
+import { eventsOf, isThrow, type Facts } from './facts.js';
+
+const FOREIGN = 'foreign object';
+/** Their `cause` holds only what they print, which many mistakes print alike. */
+const KNOWN_BY_SITE = ['assertion', 'panic', 'fatal-error', 'uncaught-exception', 'exit'];
+
+const nativeBehind = (entry: string, { knowledge }: Facts) => knowledge.entry(entry)?.native ?? entry;
+const halfMade = (maker: string, facts: Facts) => `unready ${nativeBehind(maker, facts)}`;
+
+/** The first line that the addon's maintainer wrote, where names tell it from the lines of a library. */
+function ownLine({ frames }: Facts): string | undefined {
+  const frame = blamedFrame(frames);
+  if (!frame?.function || isLibraryFrame(frame)) return undefined;
+  return frame.file ? `${frame.file}:${frame.line}` : frameName(frame);
+}
+
+function placesOf(facts: Facts): string[] {
+  const { outcome, native } = facts;
+  const { kind, site, cause, message } = outcome.diagnosis;
+  if (kind === 'hang' || kind === 'unwired') return [`${site} ${native}`];
+  const isPlaced = !['segfault', 'heap-corruption'].includes(site);
+  if (isWild(outcome) || !isPlaced || kind === 'stack-smashing') {
+    // A smashed stack or heap leaves no place, and all that is known is which call it was.
+    return [...(isPlaced ? [cause] : []), `damage in ${native}`];
+  }
+  if (!KNOWN_BY_SITE.includes(kind)) return [cause];
+  const file = /\(([^()]+):\d+\)$/.exec(message)?.[1];
+  const hasOwnLine = file !== undefined && !isLibraryFile(file) && site !== cause;
+  const line = hasOwnLine ? undefined : ownLine(facts);
+  return [line ? `${kind} ${line}` : site];
+}
+
+function stackKey(title: string, { outcome }: Facts): string[] {
+  const frames = outcome.exit.record?.stacks?.[title]?.slice(0, PAST_HELPERS) ?? [];
+  return frames.length > 0 ? [`${title} ${frames.map(frameName).join(' ')}`] : [];
+}
+
+/** What a guard knows of the memory that was touched. */
+function blockKeys(facts: Facts, place: string): string[] {
+  const { outcome, review } = facts;
+  const { record } = outcome.exit;
+  if (isThroughUnsetPointer(record)) return [`unset ${place}`];
+  const allocated = stackKey('allocated', facts);
+  switch (outcome.diagnosis.kind) {
+    case 'use-after-free':
+    case 'double-free':
+      return [...stackKey('freed', facts), ...allocated];
+    case 'heap-overrun': {
+      // Where an argument decides, each function lacks a check of its own.
+      const isOfBlock = review?.telling.length === 0 && callsOf(facts.program).at(-1)?.args.length === 0;
+      return [`overrun ${place} ${allocated.join()}`, ...(isOfBlock ? allocated : [])];
+    }
+    case 'buffer-overrun':
+      return [`overrun ${place} ${record?.facts?.argument}`];
+    default:
+      return [];
+  }
+}
+
+function keysOf(facts: Facts, place: string): string[] {
+  const { review, native, program, outcome } = facts;
+  const reason = review?.reason;
+  switch (reason?.type) {
+    case 'without new':
+      return [`without new ${native}`];
+    case 'foreign receiver':
+    case 'foreign object':
+      return [reason.type];
+    case 'wrong type':
+      return [`type at ${place}`, `type ${native} ${reason.path.join('.')}`];
+    case 'half-made':
+      return [halfMade(reason.maker, facts)];
+    case 'closed':
+      return [`after ${nativeBehind(reason.closer, facts)}`, ...blockKeys(facts, place)];
+    case 'left behind':
+      return [`left by ${nativeBehind(reason.call, facts)}`];
+    case 'mid-call':
+      return [`mid-call ${native}`, ...stackKey('freed', facts)];
+    case 'collected':
+      return [...stackKey('freed', facts), ...stackKey('allocated', facts), `collected ${native}`];
+    case 'short buffer': {
+      const argument = outcome.exit.record?.facts?.argument;
+      return argument === undefined ? [] : [`overrun ${place} ${argument}`, `short ${native} ${argument}`];
+    }
+    case undefined:
+      if (program.misuse === 'raw address') return [`address ${native}`];
+      return program.misuse === FOREIGN && !review ? [FOREIGN] : blockKeys(facts, place);
+  }
+}
+
+/** A check that fails in the same way in many functions lies in code that they share. */
+function sharedCheck(facts: Facts): string[] {
+  const { diagnosis, exit } = facts.outcome;
+  if (!MEMORY_KINDS.includes(diagnosis.kind) || exit.phase !== 'call') return [];
+  const events = eventsOf(facts);
+  const throwing = events.findIndex(isThrow);
+  const failed = events[throwing - 1] ?? failedQuestion(events);
+  const thrown = events[throwing]?.thrown;
+  // A binding layer throws an object, from a place that all of an addon's functions share.
+  if (failed?.status) return thrown === '' ? [] : [`${failed.call} ${thrown ?? failed.answer}`];
+  const last = events.at(-1);
+  const offset = diagnosis.nearNull && exit.record?.address;
+  return offset && Array.isArray(last?.place) ? [`null ${offset} after ${last.call}`] : [];
+}
+
+function habitsOf(facts: Facts): string[] {
+  const { review, program, outcome } = facts;
+  if (review?.reason) return review.reason.type === 'wrong type' ? sharedCheck(facts) : [];
+  const [maker, ...users] = callsOf(program);
+  const { kind, nearNull } = outcome.diagnosis;
+  const isFresh =
+    maker &&
+    users.length > 0 &&
+    (review ? review.needs.length + review.telling.length === 0 : users.length === 1) &&
+    (nearNull === true ||
+      ['assertion', 'panic'].includes(kind) ||
+      isThroughUnsetPointer(outcome.exit.record));
+  const foreign = review?.mayBeForeign ? [FOREIGN] : [];
+  const made = isFresh ? [halfMade(maker.entry, facts)] : [];
+  return [...sharedCheck(facts), ...foreign, ...made];
+}
+
+export function cluesOf(facts: Facts): Clues {
+  const places = placesOf(facts);
+  const steps = rewriteSteps(facts.program.steps, {
+    step: (step) => (step.op === 'call' ? omit(step, 'caught') : step),
+  });
+  const hashed = (texts: string[]) => texts.map((text) => shortHash(text));
+  return {
+    keys: hashed(keysOf(facts, places[0]!)),
+    habits: hashed(habitsOf(facts)),
+    places: hashed(places),
+    script: shortHash(steps, facts.program.ending, facts.program.workers, facts.program.watch?.check),
+  };
+}

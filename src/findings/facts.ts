@@ -1,0 +1,28 @@
+// All that is known of one fault, for those who explain, group and rank it.
+import type { FailingProgram } from '../protocol/crash.js';
+import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
+import { callsOf } from '../program/program.js';
+import type { Frame } from '../report/report.js';
+import type { Knowledge } from '../triage/review/knowledge.js';
+import type { Review } from '../triage/review/review.js';
+
+export interface Facts extends FailingProgram {
+  /** Absent until the trials have been made, and where they cannot be. */
+  review?: Review;
+  /** The binary's function that was called, or else the entry. */
+  native: string;
+  frames: Frame[];
+  stacks: { title: string; frames: Frame[] }[];
+  knowledge: Knowledge;
+}
+
+export const isThrow = ({ call }: TraceEvent): boolean => call.startsWith('napi_throw');
+
+/** What the last call asked of Node-API since it last cleared an exception. Empty if another call failed. */
+export function eventsOf({ program, outcome }: FailingProgram): TraceEvent[] {
+  const isLast = callsOf(program).at(-1)?.entry === outcome.run.entry;
+  const events = isLast ? decodeTrace(outcome.run.trace ?? '') : [];
+  const cleared = events.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
+  // node-addon-api clears an exception only to throw it again, and dies of the second throw.
+  return outcome.diagnosis.kind === 'fatal-error' ? events : events.slice(cleared + 1);
+}

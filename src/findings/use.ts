@@ -1,0 +1,46 @@
+// How ordinary the use is that a script makes of the target.
+import { isFinalCloser } from '../learn/entry-roles.js';
+import { callsOf, type Call, type Program } from '../program/program.js';
+import { allCalls, contentsOf, usedIds } from '../program/walk.js';
+import type { Use } from '../report/report.js';
+import { misfitsOf } from '../triage/review/conformity.js';
+import type { Knowledge } from '../triage/review/knowledge.js';
+import type { Reason } from '../triage/review/reason.js';
+
+const MISUSES: Reason['type'][] = ['without new', 'foreign receiver', 'foreign object', 'wrong type'];
+
+function isMiscalled(call: Call, knowledge: Knowledge): boolean {
+  const known = knowledge.entry(call.entry);
+  const lacksReceiver = call.entry.includes('#') && call.holder.kind !== 'ref';
+  return !!known && (call.self !== undefined || lacksReceiver || misfitsOf(call, known).length > 0);
+}
+
+/** An object, or one that it made, is used after a call that ends its use. */
+function usesClosed(program: Program): boolean {
+  const closed = new Set<number>();
+  const madeFrom = new Map<number, number[]>();
+  return callsOf(program).some((call) => {
+    const taken = [...usedIds([call])].flatMap((id) => [id, ...(madeFrom.get(id) ?? [])]);
+    madeFrom.set(call.id, taken);
+    const isLate = taken.some((id) => closed.has(id));
+    if (isFinalCloser(call.entry)) for (const id of usedIds([call])) closed.add(id);
+    return isLate;
+  });
+}
+
+export function useOf(program: Program, reason: Reason | undefined, knowledge: Knowledge): Use {
+  const calls = allCalls(program.steps);
+  const { values, steps } = contentsOf(program.steps);
+  const readsPrivate = values.some(
+    (value) => value.kind === 'ref' && value.path?.some((key) => key[0] === '_'),
+  );
+  if (readsPrivate || calls.some(({ entry }) => knowledge.entry(entry)?.isOffered === false))
+    return 'internal';
+  const isMisuse =
+    (reason ? MISUSES.includes(reason.type) || (reason.type === 'half-made' && !!reason.opener) : false) ||
+    (!reason && (program.misuse === 'foreign object' || program.misuse === 'unchecked status')) ||
+    steps.some(({ op }) => op === 'detach' || op === 'resize') ||
+    calls.some((call) => isMiscalled(call, knowledge)) ||
+    usesClosed(program);
+  return isMisuse ? 'misuse' : 'documented';
+}

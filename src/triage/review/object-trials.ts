@@ -1,0 +1,157 @@
+// Whether the fault comes from an object: one of another type, or one that is not fit for use.
+import type { Handle, Recipe } from '../../generate/slice.js';
+import { callsOf, type Call, type Step } from '../../program/program.js';
+import { onItsReceiver } from '../../program/shrink.js';
+import { neededFor } from '../../program/walk.js';
+import { decodeTrace } from '../../protocol/trace.js';
+import { omit } from '../../support/omit.js';
+import { misfitsOf } from './conformity.js';
+import type { Knowledge } from './knowledge.js';
+import type { Cure, Reason } from './reason.js';
+import { handleIn, recipeFor, withCall, withMade, withObject, workingRecipes } from './swaps.js';
+import { isClean, isCured, type Result, type Trials } from './trials.js';
+
+const MOST = { recipes: 3, types: 4, makers: 3 };
+
+const cureBy = (reason: Reason, result: Result): Cure | undefined =>
+  isCured(result) ? { reason, isClean: isClean(result) } : undefined;
+
+export async function tryWithNew(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
+  const { steps, last } = trials;
+  if (last.access !== 'call' || !knowledge.entry(last.entry)?.isClass) return undefined;
+  const constructed = withCall(steps, last, { ...omit(last, 'self'), access: 'new' });
+  return cureBy({ type: 'without new' }, await trials.adopt(constructed));
+}
+
+export async function tryRightReceiver(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
+  const { steps, last } = trials;
+  const known = knowledge.entry(last.entry);
+  if (!known || known.isClass || !last.entry.includes('#') || (!last.self && last.holder.kind === 'ref'))
+    return undefined;
+  const given = handleIn(last.self, knowledge.handlesOf(steps));
+  if (given && known.receivers.includes(given.type)) {
+    await trials.adopt(withCall(steps, last, onItsReceiver(last)));
+    return undefined;
+  }
+  const [recipe] = known.receivers.flatMap((type) => recipeFor(last.entry, type, knowledge) ?? []);
+  if (recipe) {
+    const proper = withMade(steps, recipe, (holder) =>
+      withCall(steps, last, { ...omit(last, 'self'), holder }),
+    );
+    const result = await trials.adopt(proper);
+    if (result !== 'void') return cureBy({ type: 'foreign receiver', isTried: true }, result);
+  }
+  return isUnwrapped(trials, 'this') && last.self
+    ? { reason: { type: 'foreign receiver', isTried: false }, isClean: false }
+    : undefined;
+}
+
+/** The last call got a pointer out of the value, and never asked for its type. */
+export function isUnwrapped({ current }: Trials, where: 'this' | number): boolean {
+  const asked = decodeTrace(current.outcome.run.trace ?? '').filter(
+    ({ place }) => String(place) === String(where),
+  );
+  return (
+    asked.some(({ call, status }) => status === 0 && /_unwrap$|_external$/.test(call)) &&
+    !asked.some(({ call }) => /_instanceof$|_type_tag$/.test(call))
+  );
+}
+
+interface Passed {
+  call: Call;
+  position: number;
+  handle: Handle;
+}
+
+export function handlesPassed({ steps }: Trials, knowledge: Knowledge): Passed[] {
+  const handles = knowledge.handlesOf(steps);
+  return callsOf({ steps }).flatMap((call) =>
+    call.args.flatMap((arg, position) => {
+      const handle = handleIn(arg, handles);
+      return handle ? { call, position, handle } : [];
+    }),
+  );
+}
+
+function withType(steps: Step[], { call, position }: Passed, type: string, knowledge: Knowledge) {
+  const recipe = recipeFor(call.entry, type, knowledge);
+  const use = (made: Call['holder']) =>
+    withCall(steps, call, { ...call, args: call.args.with(position, made) });
+  return recipe && withMade(steps, recipe, use);
+}
+
+const foreign = ({ call, position, handle }: Passed, right: string): Reason => ({
+  type: 'foreign object',
+  entry: call.entry,
+  position,
+  given: handle.type,
+  right,
+});
+
+/** For an argument that the search takes to be of the wrong type. */
+export async function tryWantedType(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
+  for (const passed of handlesPassed(trials, knowledge)) {
+    const wanted = knowledge.entry(passed.call.entry)?.typeInPlaceOf(passed.position, passed.handle.type);
+    const swapped = wanted && withType(trials.steps, passed, wanted, knowledge);
+    if (swapped) return cureBy(foreign(passed, wanted), await trials.adopt(swapped));
+  }
+  return undefined;
+}
+
+/** Where the search has not learned the right type. A refusal would only show that the addon does check. */
+export async function tryOtherTypes(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
+  const { steps, last, current } = trials;
+  const isTraced = decodeTrace(current.outcome.run.trace ?? '').length > 0;
+  for (const passed of handlesPassed(trials, knowledge)) {
+    if (isTraced && passed.call === last && !isUnwrapped(trials, passed.position)) continue;
+    const others = knowledge.handleTypes().filter((type) => type !== passed.handle.type);
+    for (const type of others.slice(0, MOST.types)) {
+      const swapped = withType(steps, passed, type, knowledge);
+      if (swapped && (await trials.try(swapped)) === 'accepted')
+        return { reason: foreign(passed, type), isClean: true };
+    }
+  }
+  return undefined;
+}
+
+/** The recipe as far as it makes the object, and the first later call that readies it. */
+function splitRecipe(recipe: Recipe): { bare: Recipe; opener: Call | undefined } {
+  const end = recipe.steps.findIndex((step) => 'id' in step && step.id === recipe.handles[0]!.id) + 1;
+  const bare = { ...recipe, steps: neededFor(recipe.steps.slice(0, end)) };
+  return { bare, opener: callsOf({ steps: recipe.steps.slice(end) })[0] };
+}
+
+/** Swaps each object, the oldest first, for one of its type that is known to work. */
+export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
+  const { steps, last } = trials;
+  const handles = knowledge.handlesOf(steps).filter(({ id }) => id !== last.id);
+  let best: Cure | undefined;
+  for (const handle of handles.slice(0, MOST.makers)) {
+    const maker = callsOf({ steps }).find(({ id }) => id === handle.id)?.entry;
+    const recipes = maker === undefined ? [] : workingRecipes(last.entry, handle.type, knowledge);
+    for (const recipe of recipes.slice(0, MOST.recipes)) {
+      const result = await trials.try(withObject(steps, handle, recipe));
+      if (!isCured(result) || (best && !isClean(result))) continue;
+      const { bare, opener } = splitRecipe(recipe);
+      const needsOpener = opener && !isCured(await trials.try(withObject(steps, handle, bare)));
+      best = cureBy(
+        { type: 'half-made', maker: maker!, ...(needsOpener && { opener: opener.entry }) },
+        result,
+      );
+      if (best?.isClean) return best;
+    }
+  }
+  return best;
+}
+
+/** Where the fault is another's, the script should not also hold an object that is unfit for use. */
+export async function preferWorkingObjects(trials: Trials, knowledge: Knowledge): Promise<void> {
+  const { steps, last } = trials;
+  const [handle] = knowledge.handlesOf(steps).filter(({ id }) => id !== last.id);
+  const [recipe] = handle ? workingRecipes(last.entry, handle.type, knowledge) : [];
+  const maker = callsOf({ steps }).find(({ id }) => id === handle?.id);
+  const known = maker && knowledge.entry(maker.entry);
+  const isOffered = recipe && callsOf(recipe).every(({ entry }) => knowledge.entry(entry)?.isOffered);
+  if (handle && isOffered && known && misfitsOf(maker, known).length > 0)
+    await trials.adopt(withObject(steps, handle, recipe));
+}
