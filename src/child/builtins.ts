@@ -91,6 +91,8 @@ export function isBuiltin(value: object): boolean {
     typeof constructor === 'function' && !isProxy(constructor) && held(constructor, 'prototype');
   if (!prototype || (value !== constructor && value !== prototype)) return false;
   judged.add(value);
+  // What `util.deprecate` gives has Node's source, and the prototype of the target's function.
+  if (held(prototype, 'constructor') !== constructor) return false;
   if (isClassOfNode(constructor)) add(constructor, 2);
   return known.has(value);
 }

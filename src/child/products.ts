@@ -112,9 +112,12 @@ export class ProductFinder {
     const unlisted = [value, ...(own < 0 ? chain : chain.slice(0, own))];
     const type =
       (own === 0 ? exported[0] : chain.map(constructorName).find(Boolean)) ?? origin.slice('from '.length);
-    const members = this.described.has(type)
-      ? []
-      : membersOf(unlisted, type, { module: 0 }).map(({ entry }) => entry);
+    // Node keeps the functions of its own objects under symbols.
+    const isNodes =
+      chain.length === 0 && Reflect.getPrototypeOf(Reflect.getPrototypeOf(value) ?? Object.prototype);
+    const members = (this.described.has(type) ? [] : membersOf(unlisted, type, { module: 0 }))
+      .map(({ entry }) => entry)
+      .filter(({ key }) => !isNodes || typeof key === 'string');
     // An empty object may wrap a native one.
     const isData =
       chain.length === 0 &&

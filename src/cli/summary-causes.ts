@@ -12,6 +12,7 @@ const CAUSES_IN_BRIEF = 6;
 const EXCERPT_LINES = 8;
 const EXPLANATION_LINES = 4;
 const FURTHER_STACKS = 3;
+const NUMBER_WIDTH = '   cause 100'.length;
 
 /** Relative where that is shorter to read. */
 export function nearby(path: string): string {
@@ -24,8 +25,13 @@ export function names(all: string[]): string {
 
 function causeLead(cause: Group<Finding>): Span[] {
   const entries = names(cause.map((finding) => finding.function));
-  return [' ', ['red', '✖'], ' ', ['bold', entries], ['dim', `   cause ${cause[0].causeNumber}`], '   '];
+  return [' ', ['red', '✖'], ' ', ['bold', entries], '   '];
 }
+
+const numberOf = ([first]: Group<Finding>): Span => ['dim', `cause ${first.causeNumber}`];
+
+const widthOf = (spans: Span[]) =>
+  spans.reduce((sum, span) => sum + (typeof span === 'string' ? span : span[1]).length, 0);
 
 function placeOf(frames: Frame[]): string {
   const frame = blamedFrame(frames);
@@ -58,8 +64,7 @@ function causeInFull(
     wrap(text, style.width - 3)
       .slice(0, most)
       .map((line) => style.line(`   ${line}`));
-  const leadLength = lead.reduce((sum, span) => sum + (typeof span === 'string' ? span : span[1]).length, 0);
-  const fits = leadLength + title.length <= style.width;
+  const fits = widthOf(lead) + title.length + NUMBER_WIDTH <= style.width;
 
   const excerpt = evidence?.excerpt.trimEnd().split('\n') ?? [];
   // The last calls are the ones that fail.
@@ -72,7 +77,7 @@ function causeInFull(
       .map((stack) => `${stack.title} ${placeOf(stack.frames)}`),
   ];
   return [
-    style.line(...lead, fits ? title : ''),
+    style.line(...lead, fits ? `${title}   ` : '', numberOf(cause)),
     ...(fits ? [] : indented(title, 2)),
     ...shown.filter(Boolean).map((line) => style.line(['cyan', `     ${line}`])),
     ...places.map((line) => style.line(['dim', `   ${line}`])),
@@ -96,7 +101,11 @@ export function causeLines(style: Style, { report, evidence }: Results, out: str
     shown++;
   }
   const brief = causes.slice(shown, shown + CAUSES_IN_BRIEF);
-  lines.push(...brief.map((cause) => style.line(...causeLead(cause), clip(titleOf(cause[0]), 300))));
+  for (const cause of brief) {
+    const lead = causeLead(cause);
+    const title = clip(titleOf(cause[0]), Math.max(20, style.width - widthOf(lead) - NUMBER_WIDTH));
+    lines.push(style.line(...lead, `${title}   `, numberOf(cause)));
+  }
   const rest = causes.length - shown - brief.length;
   if (rest > 0) lines.push(style.line(`   and ${counted(rest, 'more cause')}`));
   return brief.length > 0 ? [...lines, ''] : lines;

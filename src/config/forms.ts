@@ -138,7 +138,7 @@ export const shard: Form<{ index: number; count: number }> = {
 export const redisUrl: Form<string> = {
   accepts: 'a URL such as redis://localhost:6379, or rediss://… for TLS',
   parse: (value) =>
-    isText(value) && /^rediss?:\/\/[^/]/.test(value) && URL.canParse(value) ? value : undefined,
+    isText(value) && /^rediss?:\/\/[^/]/i.test(value) && URL.canParse(value) ? value : undefined,
 };
 
 /** A single value stands for a list of one. */

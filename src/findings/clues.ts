@@ -10,7 +10,7 @@ import { omit } from '../support/omit.js';
 import { shortHash } from '../support/short-hash.js';
 import { failedQuestion } from '../triage/misuse.js';
 import { isWild } from '../triage/review/trials.js';
-import { eventsOf, isThrow, type Facts } from './facts.js';
+import { eventsOf, isThrow, mayBeForeign, type Facts } from './facts.js';
 
 const FOREIGN = 'foreign object';
 /** Their `cause` holds only what they print, which many mistakes print alike. */
@@ -76,14 +76,16 @@ function keysOf(facts: Facts, place: string): string[] {
     case 'without new':
       return [`without new ${native}`];
     case 'foreign receiver':
+      // A wrapper hands a handle out of its `this` to the binary, as an argument.
+      return [facts.knowledge.entry(outcome.run.entry ?? '')?.isNative === false ? FOREIGN : reason.type];
     case 'foreign object':
-      return [reason.type];
+      return [FOREIGN];
     case 'wrong type':
       return [`type at ${place}`, `type ${native} ${reason.path.join('.')}`];
     case 'half-made':
       return [halfMade(reason.maker, facts)];
-    case 'closed':
-      return [`after ${nativeBehind(reason.closer, facts)}`, ...blockKeys(facts, place)];
+    case 'after call':
+      return [`after ${nativeBehind(reason.entry, facts)}`, ...blockKeys(facts, place)];
     case 'left behind':
       return [`left by ${nativeBehind(reason.call, facts)}`];
     case 'mid-call':
@@ -127,7 +129,7 @@ function habitsOf(facts: Facts): string[] {
     (nearNull === true ||
       ['assertion', 'panic'].includes(kind) ||
       isThroughUnsetPointer(outcome.exit.record));
-  const foreign = review?.mayBeForeign ? [FOREIGN] : [];
+  const foreign = mayBeForeign(facts) ? [FOREIGN] : [];
   const made = isFresh ? [halfMade(maker.entry, facts)] : [];
   return [...sharedCheck(facts), ...foreign, ...made];
 }

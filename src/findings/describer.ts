@@ -83,7 +83,7 @@ export class Describer {
       phase: exit.phase,
       group: clues.keys[0] ?? clues.places[0]!,
       reach,
-      use: reach === 'native-only' ? 'internal' : useOf(program, review?.reason, knowledge),
+      use: reach === 'native-only' ? 'internal' : useOf({ program, outcome }, review?.reason, knowledge),
       state: 'new',
       message: diagnosis.message,
       explanation: explain(facts, this.styleOf(outcome)),

@@ -10,7 +10,7 @@ import type { Finding } from '../report/report.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { failedQuestion } from '../triage/misuse.js';
 import type { Reason } from '../triage/review/reason.js';
-import { eventsOf, isThrow, type Facts } from './facts.js';
+import { eventsOf, isThrow, mayBeForeign, type Facts } from './facts.js';
 
 type Fixes = Partial<Record<BindingStyle, string>> & { c: string };
 
@@ -37,7 +37,7 @@ const CHECK_CLASS: Fixes = {
   c: 'Tag each object with `napi_type_tag_object`, and check the tag before you use its pointer.',
   'node-addon-api': 'Tag each object with `TypeTag()`, and call `CheckTypeTag()` before you use its pointer.',
   nan: 'Check `HasInstance()` on the class template before `Unwrap()`.',
-  rust: 'Take the argument as the class itself, or check `instance_of` before unwrapping it.',
+  rust: 'Check `instance_of` on the object before you unwrap it.',
 };
 
 const FAMILY_NAMES: Partial<Record<Family, string>> = {
@@ -106,11 +106,11 @@ function ofReason(reason: Reason, facts: Facts): Explanation | undefined {
             fix: `Have \`${reason.maker}\` refuse to make such an object, or have each call throw and return when it meets one.`,
             evidence: 'With an object that was made in another way, this fault does not occur.',
           };
-    case 'closed':
+    case 'after call':
       return {
-        cause: `\`${reason.closer}\` leaves a state that this call does not check for.`,
-        fix: `Have each later use check for the state that \`${reason.closer}\` leaves, and stop before it touches what is gone.`,
-        evidence: `Without the call of \`${reason.closer}\`, this fault does not occur.`,
+        cause: `\`${reason.entry}\` leaves a state that this call does not check for.`,
+        fix: `Have each later use check for the state that \`${reason.entry}\` leaves, and stop before it touches what is gone.`,
+        evidence: `Without the call of \`${reason.entry}\`, this fault does not occur.`,
       };
     case 'left behind':
       return reason.isLock
@@ -194,7 +194,7 @@ function ofTrace(facts: Facts): Explanation | undefined {
 export function explain(facts: Facts, style: BindingStyle): Finding['explanation'] {
   const reason = facts.review?.reason;
   // In an object of another type any field may seem unset, and any state may seem to hold.
-  if (facts.review?.mayBeForeign) return null;
+  if (mayBeForeign(facts)) return null;
   const found = (reason && ofReason(reason, facts)) ?? ofMemory(facts) ?? ofTrace(facts);
   if (!found) return null;
   const { cause, fix, evidence } = found;

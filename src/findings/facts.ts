@@ -1,9 +1,11 @@
 // All that is known of one fault, for those who explain, group and rank it.
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { callsOf } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import { decodeTrace, type TraceEvent } from '../protocol/trace.js';
-import { callsOf } from '../program/program.js';
 import type { Frame } from '../report/report.js';
 import type { Knowledge } from '../triage/review/knowledge.js';
+import { passesSuspect } from '../triage/review/object-trials.js';
 import type { Review } from '../triage/review/review.js';
 
 export interface Facts extends FailingProgram {
@@ -17,6 +19,12 @@ export interface Facts extends FailingProgram {
 }
 
 export const isThrow = ({ call }: TraceEvent): boolean => call.startsWith('napi_throw');
+
+/** No trial has shown a cause, and the likeliest is an object of another type. */
+export const mayBeForeign = (facts: Facts): boolean =>
+  !facts.review?.reason &&
+  MEMORY_KINDS.includes(facts.outcome.diagnosis.kind) &&
+  passesSuspect(facts, facts.knowledge);
 
 /** What the last call asked of Node-API since it last cleared an exception. Empty if another call failed. */
 export function eventsOf({ program, outcome }: FailingProgram): TraceEvent[] {

@@ -1,10 +1,12 @@
 // The run's findings. One fault is one finding, whichever entries reach it.
 import { faultId } from '../crash/fault-id.js';
 import type { ModuleSet, Surface } from '../program/program.js';
+import type { Diagnosis } from '../protocol/diagnosis.js';
 import type { NoteDraft } from '../protocol/note-draft.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import { regroup } from '../report/causes.js';
 import type { Finding } from '../report/report.js';
+import { shortHash } from '../support/short-hash.js';
 import { isPrivate } from '../target/entry-names.js';
 import type { Review } from '../triage/review/review.js';
 import type { Duplicate, Fault } from '../triage/verdict.js';
@@ -35,6 +37,15 @@ export class Findings {
 
   hasCause(cause: string): boolean {
     return [...this.filed.values()].some((filed) => filed.cause === cause);
+  }
+
+  /** Whether an accepted finding has struck in this place. */
+  hasAcceptedAt({ site, cause }: Diagnosis): boolean {
+    const places = [shortHash(site), shortHash(cause)];
+    return [...this.filed.values()].some(
+      ({ finding, site: other }) =>
+        finding.state === 'accepted' && (other === site || places.includes(finding.clues?.places[0] ?? '')),
+    );
   }
 
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */

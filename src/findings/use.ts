@@ -1,7 +1,8 @@
 // How ordinary the use is that a script makes of the target.
-import { isFinalCloser } from '../learn/entry-roles.js';
+import { isConnector, isFinalCloser } from '../learn/entry-roles.js';
 import { callsOf, type Call, type Program } from '../program/program.js';
 import { allCalls, contentsOf, usedIds } from '../program/walk.js';
+import type { FailingProgram } from '../protocol/crash.js';
 import type { Use } from '../report/report.js';
 import { misfitsOf } from '../triage/review/conformity.js';
 import type { Knowledge } from '../triage/review/knowledge.js';
@@ -28,7 +29,21 @@ function usesClosed(program: Program): boolean {
   });
 }
 
-export function useOf(program: Program, reason: Reason | undefined, knowledge: Knowledge): Use {
+/** It uses an object that others open first, without opening it. */
+function skipsOpening(program: Program, knowledge: Knowledge): boolean {
+  const opens = (some: Program) =>
+    callsOf(some)
+      .slice(1)
+      .some(({ entry }) => isConnector(entry));
+  const [handle] = knowledge.handlesOf(program.steps.slice(0, -1));
+  return !!handle && knowledge.readyRecipesOf(handle.type).some(opens) && !opens(program);
+}
+
+export function useOf(
+  { program, outcome }: FailingProgram,
+  reason: Reason | undefined,
+  knowledge: Knowledge,
+): Use {
   const calls = allCalls(program.steps);
   const { values, steps } = contentsOf(program.steps);
   const readsPrivate = values.some(
@@ -36,9 +51,12 @@ export function useOf(program: Program, reason: Reason | undefined, knowledge: K
   );
   if (readsPrivate || calls.some(({ entry }) => knowledge.entry(entry)?.isOffered === false))
     return 'internal';
+  // It throws whatever it is given.
+  if (outcome.diagnosis.kind === 'unwired') return 'documented';
   const isMisuse =
     (reason ? MISUSES.includes(reason.type) || (reason.type === 'half-made' && !!reason.opener) : false) ||
     (!reason && (program.misuse === 'foreign object' || program.misuse === 'unchecked status')) ||
+    (!reason && outcome.diagnosis.nearNull && skipsOpening(program, knowledge)) ||
     steps.some(({ op }) => op === 'detach' || op === 'resize') ||
     calls.some((call) => isMiscalled(call, knowledge)) ||
     usesClosed(program);

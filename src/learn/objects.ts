@@ -4,7 +4,7 @@ import type { Random } from '../generate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../generate/slice.js';
 import type { Call, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { contentsOf } from '../program/walk.js';
+import { contentsOf, neededFor } from '../program/walk.js';
 import type { Observation, Product } from '../protocol/messages.js';
 import { isPrivate } from '../target/entry-names.js';
 import { isCloser, isConnector, isOpener } from './entry-roles.js';
@@ -30,9 +30,17 @@ function withOutputsBound({ steps, call }: Seed, products: Product[]): { steps: 
   return { steps: [...steps, ...lets, bound], call: bound };
 }
 
+interface Ready {
+  recipe: Recipe;
+  /** The entries that it calls. Only the best of each such sequence is kept. */
+  key: string;
+  score: number;
+}
+
 export class ObjectStore {
   private readonly recipes = new Map<string, Recipe[]>();
-  private readonly ready = new Map<string, { recipe: Recipe; key: string; score: number }[]>();
+  private readonly ready = new Map<string, Ready[]>();
+  private readonly examples = new Map<string, Step[]>();
   private readonly harm = new Map<string, number>();
   private readonly bases = new Map<string, string[]>();
   /** For a name in the declarations, the types of the results that were declared by it. */
@@ -90,6 +98,25 @@ export class ObjectStore {
       this.declaredAs.set(name, (this.declaredAs.get(name) ?? new Set<string>()).add(type));
   }
 
+  /** A constructor may accept any nonsense, and then only the package's own examples tell what makes a usable object. */
+  noteExample(steps: Step[]): void {
+    for (const [at, step] of steps.entries()) {
+      if (step.op !== 'call' || step.args.length === 0 || this.examples.has(step.entry)) continue;
+      this.examples.set(step.entry, neededFor(steps.slice(0, at + 1)));
+      this.offerExample(step.entry);
+    }
+  }
+
+  /** What an entry gives may be learned before its example comes, or after. */
+  private offerExample(entry: string): void {
+    const steps = this.examples.get(entry) ?? [];
+    const handles = this.handlesOf(steps).reverse();
+    const [made] = this.handlesOf(steps.slice(-1));
+    if (!made || this.doubtful.has(made.type) || steps.length > MOST.stepsOfRecipe) return;
+    const recipe = { steps, handles: [made, ...handles.filter(({ id }) => id !== made.id)] };
+    this.keepReady(made.type, { recipe, key: entry, score: -steps.length });
+  }
+
   addFactory(name: string): void {
     const steps: Step[] = [{ op: 'factory', id: 0, name }];
     this.recipes.set(factoryType(name), [{ steps, handles: this.handlesOf(steps) }]);
@@ -133,6 +160,7 @@ export class ObjectStore {
       this.bases.set(type, bases);
       if (doubtful) this.doubtful.add(type);
     }
+    this.offerExample(call.entry);
   }
 
   /** The steps before a call that was accepted at last hold objects in a state that other calls may need too. */
@@ -161,15 +189,15 @@ export class ObjectStore {
         steps.length -
         (isPrivate(call.entry) ? 2 : 0);
       const recipe = { steps, handles: [handle, ...handles.filter((other) => other !== handle)] };
-      const others = (this.ready.get(handle.type) ?? []).filter(
-        (other) => other.key !== key || other.score >= score,
-      );
-      const all = others.some((other) => other.key === key) ? others : [...others, { recipe, key, score }];
-      this.ready.set(
-        handle.type,
-        all.sort((one, other) => other.score - one.score).slice(0, MOST.recipesOfType),
-      );
+      this.keepReady(handle.type, { recipe, key, score });
     }
+  }
+
+  private keepReady(type: string, ready: Ready): void {
+    const { key, score } = ready;
+    const others = (this.ready.get(type) ?? []).filter((other) => other.key !== key || other.score >= score);
+    const all = others.some((other) => other.key === key) ? others : [...others, ready];
+    this.ready.set(type, all.sort((one, other) => other.score - one.score).slice(0, MOST.recipesOfType));
   }
 
   private addMove({ call, handles }: Seed): void {

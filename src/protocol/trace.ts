@@ -26,7 +26,7 @@ export function decodeTrace(text: string): TraceEvent[] {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
     if (call.startsWith('napi_throw'))
-      return { call, status: Number(status), answer: Number(answer), key: '', thrown: key };
+      return { call, place: undefined, status: Number(status), answer: Number(answer), key: '', thrown: key };
     const node = Number(nodeText);
     const place =
       node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);

@@ -16,7 +16,9 @@ const UNLIMITED = 2 ** 30;
 export class Budget {
   searchMs = 0;
   triageMs = 0;
+  /** These two are part of `triageMs`. */
   hangMs = 0;
+  reviewMs = 0;
   calls = 0;
   /** Calls that running slices may still make. */
   private promised = 0;
@@ -61,6 +63,11 @@ export class Budget {
   mayTriage(unreviewed: number): boolean {
     const keptMs = Math.min(unreviewed * REVIEW.ms, REVIEW.mostShare * this.mostTriageMs);
     return this.triageMs + keptMs < this.mostTriageMs;
+  }
+
+  /** Reviews keep their share even where the last hang has overrun the time for triage. */
+  get mayReview(): boolean {
+    return this.triageFraction < 1 || this.reviewMs < REVIEW.mostShare * this.mostTriageMs;
   }
 
   /** Hangs may not use up what later crashes need. */

@@ -11,6 +11,7 @@ import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
 import { FollowUps } from './seeds/follow-ups.js';
+import { ForeignReceivers } from './seeds/foreign-receivers.js';
 import { FormatSamples } from './seeds/format-samples.js';
 import { OmittedOptions } from './seeds/omitted-options.js';
 import { paced } from './seeds/paced.js';
@@ -68,6 +69,7 @@ export class Search {
         new SwappedWords(),
         new RegisteredNames(),
         new CallbackResults(),
+        new ForeignReceivers(),
       ]),
     ];
     this.wiring = new WiringTests(target, session.target);

@@ -40,10 +40,10 @@ export class CrashQueue {
   private readonly takenOfEntry = new Map<string, number>();
   private readonly causes = new Set<string>();
 
-  /** `isAccepted`: whatever is found in this entry, the baseline accepts it. */
+  /** `isAccepted`: the baseline can accept whatever this crash turns out to be. */
   constructor(
     private readonly viewOf: (surface: Surface) => View,
-    private readonly isAccepted: (entry: string) => boolean = () => false,
+    private readonly isAccepted: (crash: Crash, entry: string | undefined) => boolean = () => false,
   ) {}
 
   /** Whether none of its sort has been added yet. */
@@ -106,7 +106,7 @@ export class CrashQueue {
     const entry = likelyEntry(crash);
     if (entry !== undefined && !view.isFuzzed(entry)) return undefined;
     const sort = sortOf(crash, view);
-    const isAccepted = entry !== undefined && this.isAccepted(entry);
+    const isAccepted = this.isAccepted(crash, entry);
     return { crash, entry, sort, isAccepted, key: JSON.stringify([crash.surface, entry, sort]) };
   }
 }

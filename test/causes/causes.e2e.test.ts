@@ -29,7 +29,7 @@ describe.each([
   },
   {
     name: 'lock',
-    calls: 600,
+    calls: 2500,
     entries: ['Meter#configure', 'Meter#level'],
     cause: /`Meter#configure` leaves a lock/,
   },

@@ -35,12 +35,12 @@ test('shows the script, the place, the fix and what was not tested', () => {
   expect(summary(inLog, all, 'out').join('\n')).toBe(`
 binding-fuzz  imgcodec 2.1.0  7 entries  seed 81723  30 s  5.1 M calls
 
- ✖ row   segfault: read at 0x0
+ ✖ row   segfault: read at 0x0   cause 1
      addon.row();
    at Decoder::Row (src/decoder.cc:88), reachable from the public API
    \`close()\` leaves a null pointer. Throw when the object is closed.
 
- ✖ crop, flip and 1 more   abort: SIGABRT
+ ✖ crop, flip and 1 more   abort: SIGABRT   cause 2
      addon.crop();
 
  ? loadProfile   never got past "expected a Profile"
@@ -53,13 +53,13 @@ test('shows further stacks, the detector, the baseline and the coverage', () => 
   expect(summary(inLog, nightlyResults(), "Jo's out").join('\n')).toBe(`
 binding-fuzz  imgcodec 2.1.0  8 entries  seed 81723  30 s  5.1 M calls
 
- ✖ Decoder#row   heap-overrun: wrote 1 byte past a block of 363 bytes
+ ✖ Decoder#row   heap-overrun: wrote 1 byte past a block of 363 bytes   cause 1
      addon.Decoder#row();
    at Decoder::Row (src/decoder.cc:6), reachable from the public API
    allocated at Decoder::Open (src/decoder.cc:12)
    needs the guarded-heap detector: binding-fuzz replay 'Jo'\\''s out/findings/c1'
 
- ✖ crop, resize   abort: SIGABRT
+ ✖ crop, resize   abort: SIGABRT   cause 2
      addon.crop();
 
  ≈ peek   accepted: unchecked by design

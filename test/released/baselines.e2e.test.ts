@@ -62,12 +62,11 @@ describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
     }
   });
 
-  test('its faults keep their ids, sites and groups', async () => {
+  test('its faults keep their ids and sites', async () => {
     const { report, out } = await faultyRun();
     const isPinned = (portable: Record<string, string[]>, { id }: Finding) =>
       hasStoredBinary(name) || portable[name]?.includes(id);
     for (const [stored, today] of pairsOf(name, report)) {
-      if (isPinned(PORTABLE_GROUPS, stored)) expect.soft(today.group, stored.id).toBe(stored.group);
       if (!isPinned(PORTABLE_IDS, stored)) continue;
       const { id, site } = readJson(STORED, 'projects', name, 'report/findings', stored.id, 'finding.json');
       expect.soft(readJson(out, 'findings', today.id, 'finding.json')).toMatchObject({ id, site });
@@ -91,3 +90,22 @@ test('an accepted crash at load stays accepted when a rebuild has moved it', asy
   const { report } = await runProject(project, 1);
   expect(report.findings).toMatchObject([{ phase: 'load', state: 'accepted' }]);
 });
+
+test.each(['layers', 'pointers', 'handles', 'unmade'])(
+  'the groups of %s accept what they did',
+  async (name) => {
+    const project = openProject(name);
+    const baseline = readJson(project.cwd, 'binding-fuzz.baseline.json');
+    const pinned = storedReport(name).findings.filter(({ id }) => PORTABLE_GROUPS[name].includes(id));
+    // These hit nothing and name no finding, so only their groups can accept.
+    const replay = { ...baseline.accepted[0].replay, program: { steps: [] } };
+    const byGroup = [...new Set(pinned.map(({ group }) => group))].map((group) => ({
+      ...{ function: '', kind: '', id: '', by: 'cause', group, reason: group, replay },
+    }));
+    const accepted = [...baseline.accepted.map((item: object) => ({ ...item, reason: null })), ...byGroup];
+    writeFileSync(join(project.cwd, 'binding-fuzz.baseline.json'), JSON.stringify({ ...baseline, accepted }));
+    const pairs = pairsOf(name, (await runProject(project, 1)).report);
+    for (const [stored, today] of pairs.filter(([{ id }]) => PORTABLE_GROUPS[name].includes(id)))
+      expect.soft(today.acceptedBecause, stored.id).toBe(stored.group);
+  },
+);

@@ -245,7 +245,7 @@ test.each<[string, () => Results, string, RegExp]>([
   ['interrupted', () => changed({ complete: false }), 'untested', /so far[^]*did not finish/],
   ['overrun', () => changed({ unexamined: 2 }), 'untested', /so far[^]*2 crashes left unexamined/],
   ['merged', mergedResults, 'failed', /^1 cause behind 2 new findings/],
-])('a %s report says what it is', async (_, make, look, text) => {
+])('the %s report says what it is', async (_, make, look, text) => {
   const page = await open(make());
   expect(await page.locator(`.outcome.${look}:visible`).innerText()).toMatch(text);
   expect(await page.locator('#nothing').isVisible()).toBe(false);

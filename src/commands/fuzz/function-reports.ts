@@ -6,8 +6,13 @@ import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
 import { succeededCalls } from './succeeded-calls.js';
 
-/** Fewer do not even try the plainest value of each type. */
-const FEWEST_CALLS = 30;
+/** Any one of these is enough to have tried the plainest values. A slow entry gets only the last. */
+const ENOUGH = { accepted: 30, calls: 150, slices: 6 };
+
+function isBarelyTried({ entry, signature, accepted, calls, slices }: EntryState): boolean {
+  if (entry.accessor?.set === false || signature.arity === 0) return false;
+  return accepted < ENOUGH.accepted && calls < ENOUGH.calls && slices < ENOUGH.slices;
+}
 
 function configHint(surface: SurfaceState, state: EntryState): string {
   const { entry, signature } = state;
@@ -39,15 +44,13 @@ function statusOf(
   failed: boolean,
   isTimed: boolean,
 ): Pick<FunctionReport, 'status' | 'reason'> {
-  const { selection, calls, entry, signature } = state;
+  const { selection, calls, entry } = state;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
   if (state.needsGpu) return { status: 'untested', reason: 'no GPU' };
   const lacksReceiver = entry.owner !== undefined && surface.receiversOf(state).length === 0;
   if (lacksReceiver && state.slices > 0) return { status: 'untested', reason: 'no receiver' };
-  const isBarelyTried =
-    isTimed && calls < FEWEST_CALLS && entry.accessor?.set !== false && signature.arity !== 0;
-  if (calls === 0 || isBarelyTried || state.hasUntriagedCrash)
+  if (calls === 0 || (isTimed && isBarelyTried(state)) || state.hasUntriagedCrash)
     return { status: 'untested', reason: 'no time' };
   return succeededCalls(state) > 0
     ? { status: 'passed', reason: null }

@@ -16,11 +16,19 @@ function knownEntry(surface: SurfaceState, state: EntryState, isOffered: boolean
   return {
     name: entry.name,
     isClass: entry.kind === 'class',
+    isNative: entry.native,
     isOffered,
     native: another === undefined ? only : entry.name,
     declared: selection.declared?.overloads ?? [],
     get learned() {
       return signature.params;
+    },
+    get asked() {
+      // A wrapper may move its arguments about, so that a position means nothing.
+      return (entry.native ? signature.traced : []).map((slot, at) => ({
+        ...slot,
+        optional: signature.params[at]?.optional,
+      }));
     },
     get seeds() {
       return state.properSeeds;

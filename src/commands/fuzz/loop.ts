@@ -10,6 +10,7 @@ import type { Filed } from '../../findings/filed.js';
 import { Findings } from '../../findings/findings.js';
 import type { Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
+import type { Crash } from '../../protocol/crash.js';
 import { plainNote, type NoteDraft } from '../../protocol/note-draft.js';
 import type { Environment, Results } from '../../report/report.js';
 import { Budget } from '../../search/budget.js';
@@ -69,13 +70,13 @@ export class FuzzLoop implements Coordinator {
     const hashes = this.environment.binaries.map(({ sha256 }) => sha256);
     const described = describedTarget(session, targetState, hashes);
     const findings = (this.findings = new Findings(described));
-    const judgement = (this.judgement = baseline.judge(
+    this.judgement = baseline.judge(
       originOf({ target: describeTarget(target), environment: this.environment }),
       (id) => findings.groupOf(id),
-    ));
+    );
     const budget = (this.budget = new Budget(options, executors.length));
     const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
-    const queue = (this.queue = new CrashQueue(viewOf, (entry) => judgement.coversEntry(entry)));
+    const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
     const sources = options.corpus ? [new CorpusSource(options.corpus, target.name, warn)] : [];
     const shared = { session, target: targetState, budget, log };
@@ -104,7 +105,9 @@ export class FuzzLoop implements Coordinator {
     await this.triageRunner.triageLoadCrashes(free[0]!);
     await this.judgement.replay(async (stored) => {
       const executor = free.pop()!;
-      return this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
+      const hit = await this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
+      if (typeof hit === 'object') this.reviews.noteStored(hit.id);
+      return hit;
     }, free.length);
     const early = this.unjudged ?? [];
     this.unjudged = undefined;
@@ -116,6 +119,14 @@ export class FuzzLoop implements Coordinator {
     const finding = judged(filed, this.findings, this.judgement);
     if (this.judgement.hasCauses && finding.state === 'new') this.heldBack.add(finding.id);
     else this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
+  }
+
+  private isAcceptable({ outcome: { diagnosis } }: Crash, entry: string | undefined): boolean {
+    const { judgement, findings } = this;
+    return (
+      (entry !== undefined && judgement.coversEntry(entry)) ||
+      (judgement.hasCauses && findings.hasAcceptedAt(diagnosis))
+    );
   }
 
   private announceHeldBack(): void {
@@ -245,8 +256,11 @@ export class FuzzLoop implements Coordinator {
     const filed = this.reviews.take(isSearchOver);
     if (!filed) return false;
     const began = runningTime();
-    await triageRunner.review(executor, filed, () => budget.triageFraction < 1);
-    budget.triageMs += runningTime() - began;
+    const isFree = this.reviews.isFree(filed);
+    await triageRunner.review(executor, filed, () => isFree || budget.mayReview);
+    const cost = isFree ? 0 : runningTime() - began;
+    budget.reviewMs += cost;
+    budget.triageMs += cost;
     if (!isSearchOver && findings.unreviewed.length === 0) this.announceHeldBack();
     return true;
   }
@@ -255,7 +269,7 @@ export class FuzzLoop implements Coordinator {
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, search, triageRunner } = this;
     const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
-    if (!isDue || !budget.mayTriage(this.findings.unreviewed.length)) return false;
+    if (!isDue || !budget.mayTriage(this.reviews.owed)) return false;
     const began = runningTime();
     const test = search.wiring.take();
     const taken = test

@@ -8,12 +8,27 @@ const PAUSE_SECONDS = 60;
 
 export class ReviewQueue {
   private readonly taken = new WeakSet<Filed>();
+  /** What the baseline's programs hit. Like their replay, their review takes nothing from the budget. */
+  private readonly stored = new Set<string>();
   private lastSeconds = 0;
 
   constructor(
     private readonly findings: Findings,
     private readonly budget: Budget,
   ) {}
+
+  noteStored(id: string): void {
+    this.stored.add(id);
+  }
+
+  isFree({ finding }: Filed): boolean {
+    return this.stored.has(finding.id);
+  }
+
+  /** How many reviews the budget must still pay for. */
+  get owed(): number {
+    return this.findings.unreviewed.filter((filed) => !this.isFree(filed)).length;
+  }
 
   /** Those that users can meet go first, in case the time does not suffice for all. */
   take(isSearchOver: boolean): Filed | undefined {

@@ -21,7 +21,7 @@ export const NIGHTLY_ROWS: OptionRow[] = [
   },
   {
     key: 'failOn',
-    flag: '--fail-on <public|kind>',
+    flag: '--fail-on <public|documented|kind>',
     help: 'which new findings give status 1',
     default: 'all',
     repeatable: true,

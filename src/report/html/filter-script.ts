@@ -106,7 +106,8 @@ form.addEventListener('input', ({ target }) => {
   filter();
 });
 form.addEventListener('submit', (event) => event.preventDefault());
-addEventListener('popstate', () => ((isTyping = false), draw()));
+// The browser drops the focus between the two.
+for (const change of ['popstate', 'hashchange']) addEventListener(change, () => ((isTyping = false), draw()));
 document.addEventListener('click', (event) => {
   const link = event.target.closest('a[href^="#"]');
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

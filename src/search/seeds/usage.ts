@@ -62,6 +62,7 @@ export class UsageSeeds implements SeedSource {
   take(state: EntryState, surface: SurfaceState, slice: Slice): Program[] {
     const recorded = this.programs.get(corpusKey(surface.name, state.entry.name)).splice(0);
     const programs = [...recorded, ...this.takeWritten(state, slice)];
+    for (const program of programs) surface.objects.noteExample(program.steps);
     const texts = programs
       .flatMap(({ steps }) => contentsOf(steps.slice(-1)).values)
       .filter((value) => value.kind === 'string');

@@ -10,8 +10,8 @@ import type { SideStage, StageContext, StageResult } from './stage.js';
 
 const SEEDS_PER_ENDING = 12;
 const ENDINGS: Pick<Program, 'ending' | 'workers'>[] = [
+  { ending: 'worker', workers: { count: 1, rounds: 1, end: 'idle', main: true } },
   { ending: 'worker' },
-  { ending: 'worker', workers: { count: 1, rounds: 1, end: 'return', main: true } },
   { ending: 'exit' },
   { ending: 'return' },
 ];

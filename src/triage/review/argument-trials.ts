@@ -61,6 +61,8 @@ const acceptedAt = (known: KnownEntry, position: number): Value[] =>
 interface Suspect {
   path: Path;
   slot: Slot;
+  /** Its type is only a guess, so that a refusal may mean that the guess is wrong. */
+  isGuess?: boolean;
 }
 
 /** Where the trace shows a failed question, and what is missing of the arguments that nothing declares. */
@@ -74,7 +76,7 @@ function suspectsInLast(trials: Trials, known: KnownEntry): Suspect[] {
     const given = familyOf(trials.last.args[position] ?? UNDEFINED);
     if (CALLBACK_NAME.test(slot.name ?? '') && given !== 'function')
       return [{ path: [position], slot: { shapes: [{ type: 'function' }] } }];
-    return given === 'undefined' ? [{ path: [position], slot: omit(slot, 'optional') }] : [];
+    return given === 'undefined' ? [{ path: [position], slot: omit(slot, 'optional'), isGuess: true }] : [];
   });
   return [...(asked ? [asked] : []), ...missing];
 }
@@ -128,12 +130,13 @@ export async function tryRightTypes(trials: Trials, knowledge: Knowledge): Promi
     const misfits = misfitsOf(trials.last, known).map(({ position, slot }): Suspect => ({
       path: [position],
       slot,
+      isGuess: known.declared.length === 0,
     }));
     const suspect = [...suspectsInLast(trials, known), ...misfits]
       .sort((one, other) => one.path[0] - other.path[0])
       .find(({ path }) => !tried.has(String(path)));
     if (!suspect) return undefined;
-    const { path, slot } = suspect;
+    const { path, slot, isGuess } = suspect;
     tried.add(String(path));
     const given = trials.last.args[path[0]] ?? UNDEFINED;
     // A question can fail over something else than the value that it is about.
@@ -143,7 +146,8 @@ export async function tryRightTypes(trials: Trials, knowledge: Knowledge): Promi
     // A hang has no site, so another mistake that an empty value meets would pass for the same.
     const results = await adoptFirst(trials, trials.current.outcome.exit.limit ? repairs.slice(-1) : repairs);
     const [shape] = slot.shapes;
-    if (shape && !results.includes('same') && results.some(isCured))
+    const shows = (result: Result) => isCured(result) && !(isGuess && result === 'refused');
+    if (shape && !results.includes('same') && results.some(shows))
       return {
         reason: { type: 'wrong type', path, right: familyOfShape(shape) },
         isClean: results.some(isClean),

@@ -49,13 +49,13 @@ export interface Misfit {
 }
 
 /** The arguments that keep the call from its nearest overload. */
-export function misfitsOf({ args, access }: Call, { declared, learned }: KnownEntry): Misfit[] {
+export function misfitsOf({ args, access }: Call, { declared, asked }: KnownEntry): Misfit[] {
   if (access === 'get') return [];
   const against = ({ params, rest }: Signature) =>
     Array.from({ length: Math.max(args.length, params.length - Number(!!rest)) }, (_, position) => ({
       position,
       slot: params[position] ?? (rest ? params.at(-1) : undefined) ?? { shapes: [] },
     })).filter(({ position, slot }) => !conforms(args[position] ?? UNDEFINED, slot, declared.length > 0));
-  const overloads = declared.length > 0 ? declared : [{ params: learned }];
+  const overloads = declared.length > 0 ? declared : [{ params: asked }];
   return overloads.map(against).sort((one, other) => one.length - other.length)[0]!;
 }

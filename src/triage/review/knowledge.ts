@@ -5,13 +5,16 @@ import type { Signature, Slot } from '../../program/shape.js';
 export interface KnownEntry {
   name: string;
   isClass: boolean;
+  isNative: boolean;
   /** The package's declarations or docs offer it to its users. */
   isOffered: boolean;
   /** The binary's function behind it, where there is just one. Otherwise its own name. */
   native: string;
   declared: Signature[];
-  /** What it was seen to take. */
+  /** What it was seen to take, which may be nonsense that it failed to refuse. */
   learned: Slot[];
+  /** What the binary asked Node-API for. */
+  asked: Slot[];
   /** Its accepted calls, the smallest first. */
   seeds: Seed[];
   /** The types of the objects that it is a member of. */

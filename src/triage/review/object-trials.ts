@@ -1,9 +1,11 @@
 // Whether the fault comes from an object: one of another type, or one that is not fit for use.
 import type { Handle, Recipe } from '../../generate/slice.js';
-import { callsOf, type Call, type Step } from '../../program/program.js';
+import { callsOf, type Call, type Program, type Step } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
-import { neededFor } from '../../program/walk.js';
+import { neededFor, usedIds } from '../../program/walk.js';
+import type { FailingProgram } from '../../protocol/crash.js';
 import { decodeTrace } from '../../protocol/trace.js';
+import { wordsOf } from '../../support/name-words.js';
 import { omit } from '../../support/omit.js';
 import { misfitsOf } from './conformity.js';
 import type { Knowledge } from './knowledge.js';
@@ -41,16 +43,14 @@ export async function tryRightReceiver(trials: Trials, knowledge: Knowledge): Pr
     const result = await trials.adopt(proper);
     if (result !== 'void') return cureBy({ type: 'foreign receiver', isTried: true }, result);
   }
-  return isUnwrapped(trials, 'this') && last.self
+  return isUnwrapped(trials.current, 'this') && last.self
     ? { reason: { type: 'foreign receiver', isTried: false }, isClean: false }
     : undefined;
 }
 
 /** The last call got a pointer out of the value, and never asked for its type. */
-export function isUnwrapped({ current }: Trials, where: 'this' | number): boolean {
-  const asked = decodeTrace(current.outcome.run.trace ?? '').filter(
-    ({ place }) => String(place) === String(where),
-  );
+function isUnwrapped({ outcome }: FailingProgram, where: 'this' | number): boolean {
+  const asked = decodeTrace(outcome.run.trace ?? '').filter(({ place }) => String(place) === String(where));
   return (
     asked.some(({ call, status }) => status === 0 && /_unwrap$|_external$/.test(call)) &&
     !asked.some(({ call }) => /_instanceof$|_type_tag$/.test(call))
@@ -63,7 +63,7 @@ interface Passed {
   handle: Handle;
 }
 
-export function handlesPassed({ steps }: Trials, knowledge: Knowledge): Passed[] {
+function handlesPassed({ steps }: Program, knowledge: Knowledge): Passed[] {
   const handles = knowledge.handlesOf(steps);
   return callsOf({ steps }).flatMap((call) =>
     call.args.flatMap((arg, position) => {
@@ -71,6 +71,16 @@ export function handlesPassed({ steps }: Trials, knowledge: Knowledge): Passed[]
       return handle ? { call, position, handle } : [];
     }),
   );
+}
+
+/** It passes an object that seems to be of another type than the entry takes, going by names and by the trace. */
+export function passesSuspect(failing: FailingProgram, knowledge: Knowledge): boolean {
+  return handlesPassed(failing.program, knowledge).some(({ call, position, handle }) => {
+    const sharesWord = wordsOf(handle.type).some((word) => wordsOf(call.entry).includes(word));
+    const isUnchecked = call === callsOf(failing.program).at(-1) && isUnwrapped(failing, position);
+    const wanted = knowledge.entry(call.entry)?.typeInPlaceOf(position, handle.type);
+    return !sharesWord && knowledge.handleTypes().length > 1 && (isUnchecked || wanted !== undefined);
+  });
 }
 
 function withType(steps: Step[], { call, position }: Passed, type: string, knowledge: Knowledge) {
@@ -90,7 +100,7 @@ const foreign = ({ call, position, handle }: Passed, right: string): Reason => (
 
 /** For an argument that the search takes to be of the wrong type. */
 export async function tryWantedType(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
-  for (const passed of handlesPassed(trials, knowledge)) {
+  for (const passed of handlesPassed(trials.current.program, knowledge)) {
     const wanted = knowledge.entry(passed.call.entry)?.typeInPlaceOf(passed.position, passed.handle.type);
     const swapped = wanted && withType(trials.steps, passed, wanted, knowledge);
     if (swapped) return cureBy(foreign(passed, wanted), await trials.adopt(swapped));
@@ -102,8 +112,8 @@ export async function tryWantedType(trials: Trials, knowledge: Knowledge): Promi
 export async function tryOtherTypes(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
   const { steps, last, current } = trials;
   const isTraced = decodeTrace(current.outcome.run.trace ?? '').length > 0;
-  for (const passed of handlesPassed(trials, knowledge)) {
-    if (isTraced && passed.call === last && !isUnwrapped(trials, passed.position)) continue;
+  for (const passed of handlesPassed(trials.current.program, knowledge)) {
+    if (isTraced && passed.call === last && !isUnwrapped(current, passed.position)) continue;
     const others = knowledge.handleTypes().filter((type) => type !== passed.handle.type);
     for (const type of others.slice(0, MOST.types)) {
       const swapped = withType(steps, passed, type, knowledge);
@@ -118,7 +128,10 @@ export async function tryOtherTypes(trials: Trials, knowledge: Knowledge): Promi
 function splitRecipe(recipe: Recipe): { bare: Recipe; opener: Call | undefined } {
   const end = recipe.steps.findIndex((step) => 'id' in step && step.id === recipe.handles[0]!.id) + 1;
   const bare = { ...recipe, steps: neededFor(recipe.steps.slice(0, end)) };
-  return { bare, opener: callsOf({ steps: recipe.steps.slice(end) })[0] };
+  const opener = callsOf({ steps: recipe.steps.slice(end) }).find((call) =>
+    usedIds([call]).has(recipe.handles[0]!.id),
+  );
+  return { bare, opener };
 }
 
 /** Swaps each object, the oldest first, for one of its type that is known to work. */
@@ -127,15 +140,20 @@ export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): P
   const handles = knowledge.handlesOf(steps).filter(({ id }) => id !== last.id);
   let best: Cure | undefined;
   for (const handle of handles.slice(0, MOST.makers)) {
-    const maker = callsOf({ steps }).find(({ id }) => id === handle.id)?.entry;
-    const recipes = maker === undefined ? [] : workingRecipes(last.entry, handle.type, knowledge);
+    const maker = callsOf({ steps }).find(({ id }) => id === handle.id);
+    // Its stand-in would come with an owner of its own, and so escape whatever else is done to this one's.
+    const elsewhere = usedIds(steps.filter((step) => step !== maker));
+    if (!maker || [...usedIds([maker])].some((id) => elsewhere.has(id))) continue;
+    const recipes = workingRecipes(last.entry, handle.type, knowledge);
     for (const recipe of recipes.slice(0, MOST.recipes)) {
       const result = await trials.try(withObject(steps, handle, recipe));
       if (!isCured(result) || (best && !isClean(result))) continue;
+      // In an object of another type, any change moves the fault.
+      if (result !== 'accepted' && passesSuspect(trials.current, knowledge)) continue;
       const { bare, opener } = splitRecipe(recipe);
       const needsOpener = opener && !isCured(await trials.try(withObject(steps, handle, bare)));
       best = cureBy(
-        { type: 'half-made', maker: maker!, ...(needsOpener && { opener: opener.entry }) },
+        { type: 'half-made', maker: maker.entry, ...(needsOpener && { opener: opener.entry }) },
         result,
       );
       if (best?.isClean) return best;

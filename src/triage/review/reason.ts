@@ -9,7 +9,7 @@ export type Reason =
   | { type: 'foreign object'; entry: string; position: number; given: string; right: string }
   | { type: 'wrong type'; path: Path; right: Family }
   | { type: 'half-made'; maker: string; opener?: string }
-  | { type: 'closed'; closer: string }
+  | { type: 'after call'; entry: string }
   | { type: 'left behind'; call: string; isLock: boolean }
   | { type: 'mid-call'; step: Step }
   | { type: 'collected' }

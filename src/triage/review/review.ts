@@ -7,7 +7,7 @@ import { renumber } from '../../program/walk.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import type { CrashOutcome } from '../../protocol/outcome.js';
 import type { Reproducer } from '../../protocol/reproducer.js';
-import { wordsOf } from '../../support/name-words.js';
+import { decodeTrace } from '../../protocol/trace.js';
 import { inFork } from '../attempt.js';
 import { confirm } from '../confirm.js';
 import { blamedEntry, type Fault } from '../verdict.js';
@@ -20,8 +20,7 @@ import {
 } from './argument-trials.js';
 import type { Knowledge } from './knowledge.js';
 import {
-  handlesPassed,
-  isUnwrapped,
+  passesSuspect,
   preferWorkingObjects,
   tryOtherTypes,
   tryRightReceiver,
@@ -34,10 +33,11 @@ import {
   cureAmong,
   dropIdleCalls,
   preferOfferedEntries,
+  spoilerAmong,
   tryWithoutCollection,
   tryWithoutReentry,
 } from './step-trials.js';
-import { isSameFault, Trials } from './trials.js';
+import { isSameFault, isWild, Trials } from './trials.js';
 
 export interface Review {
   /** With the most ordinary script that was confirmed to have the fault. */
@@ -51,8 +51,6 @@ export interface Review {
   telling: number[];
   /** The earlier calls without which it does not occur. */
   needs: string[];
-  /** It passes an object whose type the addon does not ask, and whose name does not go with the entry's. */
-  mayBeForeign: boolean;
 }
 
 export interface ReviewParts {
@@ -63,8 +61,7 @@ export interface ReviewParts {
 }
 
 /** A trial that runs longer is taken to hang. */
-const TRIAL_MS = { hang: 150, other: 400 };
-const OVERRUNS = ['buffer-overrun', 'heap-overrun'];
+const TRIAL_MS = { hang: 150, other: 250 };
 
 const isCaught = ({ exit }: CrashOutcome) =>
   exit.record?.facts?.detector !== undefined || isThroughUnsetPointer(exit.record);
@@ -100,40 +97,48 @@ async function upToRunning(start: FailingProgram, reproducer: Reproducer): Promi
   return outcome ? { program, outcome } : start;
 }
 
+/** The trace shows that an argument was amiss before anything else was. */
+function failsOnArgumentFirst({ outcome }: FailingProgram): boolean {
+  const first = decodeTrace(outcome.run.trace ?? '').find(
+    ({ status, thrown }) => status !== 0 || thrown !== undefined,
+  );
+  return first !== undefined && first.thrown === undefined;
+}
+
+/** The first change after which the script runs clean, or else the first after which it fails in another way. */
 async function findReason(trials: Trials, knowledge: Knowledge, isLockWait: boolean) {
   await trials.simplify();
-  const needed = await dropIdleCalls(trials);
+  let needed = await dropIdleCalls(trials);
+  if (await preferOfferedEntries(trials, knowledge)) needed = await dropIdleCalls(trials);
   const cures: (Cure | undefined)[] = [];
   const isSettled = () => cures.some((cure) => cure?.isClean);
   const attempt = async (trial: (trials: Trials, knowledge: Knowledge) => Promise<Cure | undefined>) =>
     void cures.push(isSettled() ? undefined : await trial(trials, knowledge));
 
-  for (const trial of [tryWithNew, tryRightReceiver, tryWantedType, tryWithoutReentry, tryWithoutCollection])
-    await attempt(trial);
+  for (const trial of [tryWithNew, tryRightReceiver, tryWantedType]) await attempt(trial);
+  const isMemory = MEMORY_KINDS.includes(trials.current.outcome.diagnosis.kind);
+  // In an object of another type any step may seem to matter.
+  const isSuspect = isMemory && passesSuspect(trials.current, knowledge);
+  if (!isSuspect) for (const trial of [tryWithoutReentry, tryWithoutCollection]) await attempt(trial);
   const types = isSettled() ? undefined : await tryRightTypes(trials, knowledge);
-  if (types?.isClean) cures.push(types);
-  cures.push(cureAmong(needed, trials, isLockWait));
+  if (types?.isClean || failsOnArgumentFirst(trials.current)) cures.push(types);
+  if (!isSuspect) cures.push(cureAmong(needed, trials, isLockWait));
   await attempt(tryLongBuffers);
   const telling = isSettled() ? [] : await findTellingArguments(trials, knowledge);
-  // A larger object only hides that an index or a length goes unchecked.
-  if (telling.length === 0 && !OVERRUNS.includes(trials.current.outcome.diagnosis.kind))
+  const { outcome, program } = trials.current;
+  // Another object only hides an unchecked index, or moves what a wild pointer meets.
+  if (
+    telling.length === 0 &&
+    !program.repeat &&
+    (!isWild(outcome) || isThroughUnsetPointer(outcome.exit.record))
+  ) {
+    if (!isSuspect) cures.push(spoilerAmong(needed, trials));
     await attempt(tryWorkingObjects);
+  }
   cures.push(types);
-  if (MEMORY_KINDS.includes(trials.current.outcome.diagnosis.kind)) await attempt(tryOtherTypes);
+  if (isMemory) await attempt(tryOtherTypes);
   const { reason } = cures.find((cure) => cure?.isClean) ?? cures.find(Boolean) ?? {};
-  return { reason, telling, needs: needed.map(({ entry }) => entry) };
-}
-
-function mayBeForeign(trials: Trials, knowledge: Knowledge): boolean {
-  return handlesPassed(trials, knowledge).some(({ call, position, handle }) => {
-    const sharesWord = wordsOf(handle.type).some((word) => wordsOf(call.entry).includes(word));
-    return (
-      call === trials.last &&
-      isUnwrapped(trials, position) &&
-      !sharesWord &&
-      knowledge.handleTypes().length > 1
-    );
-  });
+  return { reason, telling, needs: needed.map(({ call }) => call.entry) };
 }
 
 /** The fault with the script that the trials have left, if that fails in a fresh process too. */
@@ -181,7 +186,6 @@ export async function review(
   if (!isEarlier) {
     if (found.reason?.type === 'wrong type') await preferWorkingObjects(trials, knowledge);
     await straightenEarlierCalls(trials, knowledge);
-    await preferOfferedEntries(trials, knowledge);
   }
   const { reason } = found;
   const damaging = isEarlier ? blamedEntry(basis.program, basis.outcome) : undefined;
@@ -191,6 +195,5 @@ export async function review(
     fault: isEarlier ? fault : await withOrdinaryScript(fault, trials, parts),
     basis: trials.current,
     culprit: culprit !== undefined && view.isFuzzed(culprit) ? culprit : undefined,
-    mayBeForeign: !reason && mayBeForeign(trials, knowledge),
   };
 }

@@ -76,7 +76,10 @@ export class Trials {
       return { result: 'same', failing: { program, outcome } };
     const tally = ended.run.counts.find(({ name }) => name === last.entry);
     const isReached = tally && tally.calls >= calls.filter(({ entry }) => entry === last.entry).length;
-    if (!isReached || ended.type === 'error' || outcome?.diagnosis.excuse) return { result: 'void' };
+    // Work that is merely slow must not pass for a cure.
+    const isUnfinished = outcome?.exit.limit && outcome.exit.phase !== 'call';
+    if (!isReached || ended.type === 'error' || isUnfinished || outcome?.diagnosis.excuse)
+      return { result: 'void' };
     return { result: outcome ? 'other' : tally.accepted === tally.calls ? 'accepted' : 'refused' };
   }
 }

@@ -1,4 +1,4 @@
-// One mistake: an error path leaves a lock held, for which every later call waits.
+// One mistake: an early return leaves a lock held, for which every later call waits.
 #include <pthread.h>
 
 #include "objects.h"
@@ -18,14 +18,15 @@ FUNCTION(new_meter) {
 FUNCTION(configure) {
   ARGUMENTS(1);
   Meter* meter = unwrap(env, self, &meter_type);
-  if (!meter) return NULL;
+  uint32_t level;
+  if (!meter || !get_uint(env, argv[0], &level)) return NULL;
   pthread_mutex_lock(&meter->lock);
-  const bool is_set = get_uint(env, argv[0], &meter->level);
 #if !FIXED
-  if (!is_set) return NULL;
+  if (level == meter->level) return NULL;
 #endif
+  meter->level = level;
   pthread_mutex_unlock(&meter->lock);
-  return is_set ? number(env, 0) : NULL;
+  return NULL;
 }
 
 FUNCTION(level) {
