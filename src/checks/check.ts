@@ -2,6 +2,7 @@ import type { CrashReader } from '../crash/crash-context.js';
 import type { Seed } from '../generate/slice.js';
 import type { Program } from '../program/program.js';
 import type { CudaUse } from '../protocol/cuda-settings.js';
+import type { SanitizerName } from '../target/sanitizer.js';
 
 /** What this machine and this target allow. */
 export interface Capabilities {
@@ -9,7 +10,7 @@ export interface Capabilities {
   /** Only glibc's allocator can be hooked. */
   glibc: boolean;
   /** The sanitizer that the target was built with. */
-  sanitizer?: 'asan' | 'ubsan';
+  sanitizer?: SanitizerName;
   /** Set when the target uses CUDA. `tool` is the one of compute-sanitizer that the user asked for. */
   cuda?: { use: CudaUse; gpu: boolean; cupti: boolean; tool?: string };
 }
@@ -24,7 +25,7 @@ export interface Check extends CrashReader {
   /** Why it cannot run, if it cannot. */
   unavailable(host: Capabilities): string | undefined;
   /** The key of a program's `watch` that asks for it. */
-  guard?: 'bytes' | 'heap';
+  guard?: 'bytes' | 'heap' | 'schedule';
   /** The value of a program's `watch.check` that asks for it. */
   trial?: string;
   /** The programs with which the stage of checks examines a kept seed. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
 import { ODDITIES } from '../program/oddities.js';
 import type { Step } from '../program/program.js';
-import type { BytesValue, Field, Key, Value } from '../program/value.js';
+import type { BytesValue, Field, GrownValue, Key, Value } from '../program/value.js';
 
 /** One run of a program. Callbacks hold on to it, and may outlive it. */
 export interface Scope {
@@ -117,6 +117,20 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
     return file;
   }
 
+  function grown(value: GrownValue, scope: Scope): unknown {
+    const { count } = value;
+    if (value.form === 'array') return Array(count).fill(build(value.item, scope));
+    if (value.form === 'nested') {
+      const { key } = value;
+      let made = build(value.item, scope);
+      for (let level = 0; level < count; level++)
+        made = key === undefined ? [made] : { ...(made as object), [key]: made };
+      return made;
+    }
+    const text = value.parts.map((part, at) => (at % 2 ? part.repeat(count) : part)).join('');
+    return value.form === 'Buffer' ? Buffer.from(text) : text;
+  }
+
   function build(value: Value, scope: Scope): unknown {
     switch (value.kind) {
       case 'number':
@@ -145,6 +159,8 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
         return value.configured ? follow(workshop.configEntries, value.configured) : callback(value, scope);
       case 'done':
         return scope.done;
+      case 'grown':
+        return grown(value, scope);
       case 'proxy':
         return proxy(value, scope);
       case 'path':

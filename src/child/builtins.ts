@@ -91,8 +91,8 @@ export function isBuiltin(value: object): boolean {
     typeof constructor === 'function' && !isProxy(constructor) && held(constructor, 'prototype');
   if (!prototype || (value !== constructor && value !== prototype)) return false;
   judged.add(value);
-  // What `util.deprecate` gives has Node's source, and the prototype of the target's function.
-  if (held(prototype, 'constructor') !== constructor) return false;
+  // A wrapper such as `util.deprecate` makes has Node's source too, but an empty prototype or that of the target's function.
+  if (held(prototype, 'constructor') !== constructor || Reflect.ownKeys(prototype).length === 1) return false;
   if (isClassOfNode(constructor)) add(constructor, 2);
   return known.has(value);
 }

@@ -20,5 +20,5 @@ export interface CrashContext {
   sandboxed: boolean;
   checks: readonly CrashReader[];
   /** Set when every child has a detector that no plain Node has, whatever a program asks for. */
-  processDetector?: 'asan' | 'ubsan' | 'cuda';
+  processDetector?: 'asan' | 'tsan' | 'ubsan' | 'cuda';
 }

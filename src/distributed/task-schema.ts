@@ -64,6 +64,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
     slowMs: z.number(),
     yields: z.boolean(),
     collect: z.boolean(),
+    keepsAll: z.literal(true).optional(),
     series: z
       .object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean(), burst: count })
       .optional(),

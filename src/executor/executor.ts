@@ -67,7 +67,12 @@ export class Executor implements SliceExecutor {
     this.journal = new Journal(root);
   }
 
-  /** In a forked child, where there is a probe. */
+  /** ThreadSanitizer stops watching in the fork of a process that has threads. */
+  private get mayFork(): boolean {
+    return this.config.probe !== undefined && this.config.host.sanitizer !== 'tsan';
+  }
+
+  /** In a forked child, where there can be one. */
   async run(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {
     return interpret(await this.perform(spec, job, callMs), job.names);
   }
@@ -84,7 +89,7 @@ export class Executor implements SliceExecutor {
 
   /** With `reuse`, in a child that has run such jobs before, if there is one. */
   private async perform(spec: LaunchSpec, job: Job, callMs: number, reuse = false): Promise<RawResult> {
-    if (!this.config.probe) return this.inFreshNode(spec, job, callMs, [CHILD]);
+    if (!this.mayFork) return this.inFreshNode(spec, job, callMs, [CHILD]);
     return this.withServer(spec, async (server) => {
       const raw = await this.inFork(server, job, callMs, reuse);
       // The files may be those of its setup, which only a new child makes again.
@@ -95,7 +100,7 @@ export class Executor implements SliceExecutor {
 
   /** Starts the launch spec's fork server ahead of its first job. Like a job, it needs the executor to itself. */
   async warm(spec: LaunchSpec): Promise<void> {
-    if (this.config.probe) await this.withServer(spec, () => Promise.resolve());
+    if (this.mayFork) await this.withServer(spec, () => Promise.resolve());
   }
 
   async runFresh(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {

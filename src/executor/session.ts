@@ -2,7 +2,7 @@
 import { isCudaRun, type Capabilities } from '../checks/check.js';
 import { chooseChecks } from '../checks/registry.js';
 import type { Options } from '../config/options.js';
-import { SEARCH_TECHNIQUES, type SearchTechnique, type Technique } from '../config/techniques.js';
+import { CONDITIONS, SEARCH_TECHNIQUES, type SearchTechnique, type Technique } from '../config/techniques.js';
 import { usesCuda } from '../cuda/uses-cuda.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
@@ -30,11 +30,16 @@ function chooseTechniques(without: Technique[], host: Capabilities): SearchTechn
   // A static CUDA runtime would be taken for the addon's own code.
   const canRun = {
     signatures: host.probe,
-    coverage: host.probe && process.arch === 'x64' && !isCudaRun(host),
+    coverage: host.probe && process.arch === 'x64' && !isCudaRun(host) && host.sanitizer !== 'tsan',
     usage: host.probe,
     formats: true,
+    workers: true,
+    collection: true,
+    // A card may be shared, and these would multiply what is asked of it.
+    overlap: !isCudaRun(host),
+    size: !isCudaRun(host),
   };
-  return SEARCH_TECHNIQUES.filter((name) => canRun[name] && !without.includes(name));
+  return [...SEARCH_TECHNIQUES, ...CONDITIONS].filter((name) => canRun[name] && !without.includes(name));
 }
 
 export async function openSession(

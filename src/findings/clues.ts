@@ -10,7 +10,7 @@ import { omit } from '../support/omit.js';
 import { shortHash } from '../support/short-hash.js';
 import { failedQuestion } from '../triage/misuse.js';
 import { isWild } from '../triage/review/trials.js';
-import { eventsOf, isThrow, mayBeForeign, type Facts } from './facts.js';
+import { eventsOf, isThrow, isThrowIntoTerminated, mayBeForeign, type Facts } from './facts.js';
 
 const FOREIGN = 'foreign object';
 /** Their `cause` holds only what they print, which many mistakes print alike. */
@@ -97,6 +97,7 @@ function keysOf(facts: Facts, place: string): string[] {
       return argument === undefined ? [] : [`overrun ${place} ${argument}`, `short ${native} ${argument}`];
     }
     case undefined:
+      if (isThrowIntoTerminated(facts)) return ['throw into a terminated worker'];
       if (program.misuse === 'raw address') return [`address ${native}`];
       return program.misuse === FOREIGN && !review ? [FOREIGN] : blockKeys(facts, place);
   }

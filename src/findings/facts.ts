@@ -34,3 +34,9 @@ export function eventsOf({ program, outcome }: FailingProgram): TraceEvent[] {
   // node-addon-api clears an exception only to throw it again, and dies of the second throw.
   return outcome.diagnosis.kind === 'fatal-error' ? events : events.slice(cleared + 1);
 }
+
+/** node-addon-api ends the process when it cannot throw, and nothing can be thrown in a worker that is being terminated. */
+export const isThrowIntoTerminated = ({ program, outcome: { diagnosis } }: Facts): boolean =>
+  (program.workers?.end ?? 'return') !== 'return' &&
+  diagnosis.kind === 'fatal-error' &&
+  diagnosis.message.includes('ThrowAsJavaScriptException');

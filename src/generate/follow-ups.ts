@@ -1,9 +1,8 @@
 // Programs that are made once from an accepted call, since no entry should have to meet them by chance.
 import { changePlace, placesOf } from '../program/places.js';
-import type { Program, Step } from '../program/program.js';
-import { unwaited } from '../program/shrink.js';
+import type { Program } from '../program/program.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../program/value.js';
-import { contentsOf, neededFor, usedIds } from '../program/walk.js';
+import { neededFor } from '../program/walk.js';
 import { Draft } from './draft.js';
 import { hasDone } from './sequences.js';
 import { sizeOf, type Move, type Seed, type Slice } from './slice.js';
@@ -27,22 +26,6 @@ export function emptiedInTurn({ steps, call }: Seed): Program[] {
   return programs.slice(0, MOST_EMPTIED);
 }
 
-/** The seed's async call, left pending while the objects that it takes, and then all others too, are collected. */
-export function outliving({ steps, call }: Seed): Program[] {
-  const pending = unwaited(call);
-  const choices = [usedIds([pending]), usedIds([...steps, pending])];
-  return choices.slice(0, choices[1]!.size > choices[0]!.size ? 2 : 1).map((ids) => ({
-    steps: [
-      ...steps,
-      { op: 'stall' },
-      pending,
-      ...[...ids].map((target): Step => ({ op: 'drop', target })),
-      { op: 'gc' },
-    ],
-    watch: { bytes: 'after', heap: 'after' },
-  }));
-}
-
 /** The seed with fewer arguments and without the steps that give it nothing. Others will build on the smallest. */
 export function slimmer({ steps, call }: Seed): Program[] {
   const { args } = call;
@@ -55,16 +38,6 @@ export function slimmer({ steps, call }: Seed): Program[] {
     .filter((list) => hasDone(list) === hasDone(args))
     .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
   return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
-}
-
-/** The seed's call after a collection, if what it takes was made from something that the program lets go of. */
-export function afterCollection({ steps, call }: Seed): Program[] {
-  const needed = usedIds([call]);
-  const others = [...usedIds(steps)].filter((id) => !needed.has(id));
-  const lendsMemory = contentsOf(steps).values.some(({ kind }) => kind === 'bytes');
-  if (others.length === 0 && !lendsMemory) return [];
-  const drops = others.map((target): Step => ({ op: 'drop', target }));
-  return [{ steps: [...steps, ...drops, { op: 'gc' }, call], watch: { bytes: 'after', heap: 'after' } }];
 }
 
 /** The seed's call after `closer` has been given a handle that the call takes, or else one that it was made from. */

@@ -113,7 +113,7 @@ export function programsOf(slice: Slice): (index: number) => Leading {
     call = elaborate(call);
     // A collection takes as long as thousands of calls.
     const isAsync = call.wait !== undefined && (givesPromise || slice.focus.callsBack);
-    const mayCollect = slice.collect || (isAsync && !slice.headStart);
+    const mayCollect = !slice.keepsAll && (slice.collect || (isAsync && !slice.headStart));
     if (mayCollect && (isAsync ? draft.rarely(2) : draft.steps.length > 0 && draft.rarely(0.7)))
       return withLifetimes(draft, call);
     return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };

@@ -108,6 +108,8 @@ export interface Slice {
   yields: boolean;
   /** Ends with a garbage collection. */
   collect: boolean;
+  /** No program lets go of anything and collects it. */
+  keepsAll?: true;
   /** Set for a slice of series. */
   series?: Series;
   /** Its programs are made as if so many had come before, and so have less of what is dear. */

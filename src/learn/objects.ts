@@ -226,6 +226,11 @@ export class ObjectStore {
     return this.recipes.get(type) ?? [];
   }
 
+  /** For each entry, the accepted call that has got furthest. */
+  get latestMoves(): Move[] {
+    return [...this.moves.values()].map((moves) => moves.at(-1)!);
+  }
+
   /** The two best. */
   readyRecipesOf(type: string): Recipe[] {
     return (this.ready.get(type) ?? []).slice(0, 2).map(({ recipe }) => recipe);

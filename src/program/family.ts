@@ -34,6 +34,9 @@ export function familyOf(value: Value): Family {
       return 'handle';
     case 'oddity':
       return value.name === 'date' ? 'date' : 'odd';
+    case 'grown':
+      if (value.form === 'nested') return value.key === undefined ? 'array' : 'object';
+      return value.form === 'Buffer' ? 'bytes' : value.form;
     case 'forged':
       return 'odd';
     default:

@@ -11,7 +11,7 @@ import {
 import { nameResults } from './names.js';
 import { ODDITIES } from './oddities.js';
 import type { Call, Program, Step } from './program.js';
-import type { Field, Value } from './value.js';
+import type { Field, GrownValue, Value } from './value.js';
 import { usedIds } from './walk.js';
 
 export const moduleName = (index: number) => (index === 0 ? 'addon' : `addon${index + 1}`);
@@ -31,6 +31,20 @@ export function printStatements(program: Program): string[] {
     const name = printFieldKey(key);
     if (!getter) return `${name}: ${value(content)}`;
     return `get ${name}() { ${getter === 'throw' ? THROW : `${block(getter)}; return ${value(content)};`} }`;
+  }
+
+  function grown(of: GrownValue): string {
+    const count = printNumber(of.count);
+    if (of.form === 'array') return `Array(${count}).fill(${value(of.item)})`;
+    if (of.form === 'nested') {
+      const level = of.key === undefined ? '[inner]' : `({ ...inner, ${printFieldKey(of.key)}: inner })`;
+      return `Array.from({ length: ${count} }).reduce((inner) => ${level}, ${value(of.item)})`;
+    }
+    const parts = of.parts.flatMap((part, at) =>
+      part ? quote(part) + (at % 2 ? `.repeat(${count})` : '') : [],
+    );
+    const text = parts.join(' + ') || "''";
+    return of.form === 'Buffer' ? `Buffer.from(${text})` : text;
   }
 
   function value(of: Value): string {
@@ -57,6 +71,8 @@ export function printStatements(program: Program): string[] {
         return `[${list(of.items)}]`;
       case 'object':
         return of.fields.length === 0 ? '{}' : `{ ${of.fields.map(field).join(', ')} }`;
+      case 'grown':
+        return grown(of);
       case 'proxy':
         return `new Proxy(${value(of.target)}, {})`;
       case 'oddity':

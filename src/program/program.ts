@@ -46,6 +46,8 @@ export interface Watch {
   heap?: Side;
   /** Blocks of this size end at the guard page itself, at the cost of their alignment. */
   exact?: number;
+  /** Delays the callbacks of async work, by amounts that follow from this seed. */
+  schedule?: number;
   /** Runs it under this tool of compute-sanitizer. */
   device?: 'memcheck' | 'racecheck' | 'initcheck';
   /** The `trial` of the check that runs it several times. */

@@ -13,6 +13,9 @@ const side = z.enum(['after', 'before']);
 const kind = <Kind extends string>(name: Kind) => z.object({ kind: z.literal(name) });
 const op = <Op extends string>(name: Op) => z.object({ op: z.literal(name) });
 
+const text = z.string();
+const grown = kind('grown').extend({ count });
+
 export const keySchema = z.string().or(z.object({ symbol: z.string() }));
 export const viewSchema = z.enum(Object.keys(VIEW_WIDTHS) as View[]);
 
@@ -39,6 +42,11 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
         z.object({ key: z.string(), value: valueSchema, getter: steps.or(z.literal('throw')).optional() }),
       ),
     }),
+    z.discriminatedUnion('form', [
+      grown.extend({ form: z.enum(['string', 'Buffer']), parts: z.tuple([text, text, text, text, text]) }),
+      grown.extend({ form: z.literal('array'), item: valueSchema }),
+      grown.extend({ form: z.literal('nested'), item: valueSchema, key: text.optional() }),
+    ]),
     kind('proxy').extend({ target: valueSchema }),
     kind('oddity').extend({ name: z.enum(ODDITY_NAMES) }),
     kind('callback').extend({
@@ -98,6 +106,7 @@ export const programSchema: z.ZodType<Program> = z.object({
       bytes: side.optional(),
       heap: side.optional(),
       exact: count.optional(),
+      schedule: count.optional(),
       device: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
       check: z.string().optional(),
     })

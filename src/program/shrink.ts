@@ -43,7 +43,7 @@ function* smallerSequences(program: Program): Generator<Program> {
     if (program[key] && !(key === 'watch' && isChecked(program)) && !(key === 'ending' && program.workers))
       yield omit(program, key);
   yield* fewerWorkers(program);
-  for (const key of ['heap', 'bytes'] as const)
+  for (const key of ['schedule', 'heap', 'bytes'] as const)
     if (program.watch?.[key]) yield { ...program, watch: omit(program.watch, key) };
   for (let size = steps.length >> 1; size >= 3; size >>= 1) {
     for (let start = 0; start < steps.length; start += size) {

@@ -140,6 +140,13 @@ export function* simplerValues(value: Value): Generator<Value> {
       if (value.arity && (value.steps || value.result || value.generator)) yield omit(value, 'arity');
       for (const index of value.steps?.keys() ?? []) yield { ...value, steps: without(value.steps!, index) };
       return;
+    case 'grown':
+      // In large steps, so that the script keeps a margin over the least size that fails.
+      if (value.count > 1) for (const count of [1, Math.ceil(value.count / 16)]) yield { ...value, count };
+      if ('parts' in value)
+        for (const at of [0, 2, 4])
+          if (value.parts[at]) yield { ...value, parts: value.parts.with(at, '') as typeof value.parts };
+      return;
     case 'proxy':
       yield value.target;
       for (const target of simplerValues(value.target))

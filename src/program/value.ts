@@ -51,6 +51,16 @@ export interface Field {
   getter?: Step[] | 'throw';
 }
 
+/** A value that is too large to write out, and that a script builds in one line. */
+export type GrownValue = { kind: 'grown'; count: number } &
+  /** Five parts in a row, of which the second and the fourth come `count` times. */
+  (
+    | { form: 'string' | 'Buffer'; parts: [string, string, string, string, string] }
+    | { form: 'array'; item: Value }
+    /** The value within itself, `count` times: as the only element of an array, or under `key` of an object. */
+    | { form: 'nested'; item: Value; key?: string }
+  );
+
 /** A JavaScript value as plain data that survives JSON. */
 export type Value =
   | { kind: 'undefined' }
@@ -62,6 +72,7 @@ export type Value =
   /** A name in the scratch folder; with `content` (hex), a file that exists. */
   | { kind: 'path'; name: string; content?: string }
   | BytesValue
+  | GrownValue
   | { kind: 'array'; items: Value[] }
   | { kind: 'object'; fields: Field[] }
   | { kind: 'proxy'; target: Value }

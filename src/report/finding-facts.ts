@@ -16,6 +16,7 @@ export function replayCommand(id: string, out = '.'): string {
 
 /** Empty when the script shows the fault by itself. */
 export function needsOf({ detector, confirmed, kind }: Finding): string {
+  if (detector === 'schedules') return 'shows only under a forced schedule';
   if (detector) return `needs the ${detector} detector`;
   // An unwired entry's script throws, where the others die.
   return confirmed.plainNode || kind === 'unwired' ? '' : 'shows under replay, not in plain Node';

@@ -1,5 +1,6 @@
 // The search: its sources of seeds and its stages. It finds crashes, and leaves their meaning to others.
 import type { Executor } from '../executor/executor.js';
+import { isLarge } from '../generate/growth.js';
 import { Random } from '../generate/random.js';
 import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
@@ -25,11 +26,16 @@ import { Splices } from './seeds/splices.js';
 import { SwappedWords } from './seeds/swapped-words.js';
 import { UsageSeeds } from './seeds/usage.js';
 import { ChecksStage } from './stages/checks.js';
+import { collection } from './stages/collection.js';
+import { ConditionStage } from './stages/condition-stage.js';
 import { FuzzingStage } from './stages/fuzzing.js';
+import { overlap } from './stages/overlap.js';
+import { size } from './stages/size.js';
 import { StageScheduler } from './stages/stage-scheduler.js';
 import type { StageContext } from './stages/stage.js';
 import { TeardownStage } from './stages/teardown.js';
 import { UsageStage } from './stages/usage.js';
+import { WorkersStage } from './stages/workers.js';
 import { surfaceNamed } from './target-state.js';
 import { WiringTests } from './wiring.js';
 
@@ -53,12 +59,18 @@ export class Search {
 
   constructor(private readonly inputs: SearchInputs) {
     const { session, target, budget, log, samples } = inputs;
+    const { techniques, checks } = session.executorConfig;
     const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
     this.sources = [
       new ConfigSamples(),
-      queued([...inputs.sources, new FollowUps(), this.usageSeeds, this.publicRetries]),
+      queued([
+        ...inputs.sources,
+        new FollowUps(techniques.includes('collection')),
+        this.usageSeeds,
+        this.publicRetries,
+      ]),
       new AfterClosers(),
-      ...(session.executorConfig.techniques.includes('formats') ? [new FormatSamples()] : []),
+      ...(techniques.includes('formats') ? [new FormatSamples()] : []),
       paced([
         this.siblingTriggers,
         new DeclaredCalls(),
@@ -75,7 +87,20 @@ export class Search {
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
     const side = [new ChecksStage(context), new TeardownStage(context)];
-    this.stages = new StageScheduler(this.fuzzing, side, budget, log);
+    // Their draws are their own, so that turning one off leaves the rest of a run as it was.
+    const own = { ...context, random: new Random(session.options.seed) };
+    const conditions = [
+      new WorkersStage(own),
+      ...[
+        size(own.random, session.options.memoryBytes),
+        overlap(
+          own.random,
+          checks.some(({ guard }) => guard === 'schedule'),
+        ),
+        collection(),
+      ].map((condition) => new ConditionStage(own, condition)),
+    ].filter(({ name }) => techniques.some((technique) => technique === name));
+    this.stages = new StageScheduler(this.fuzzing, side, budget, log, conditions);
   }
 
   async loadSeeds(executor: Executor): Promise<void> {
@@ -100,13 +125,14 @@ export class Search {
   /** Has the package's JavaScript API try what broke the native surface's `entry`. */
   retryInPublic(program: Program, entry: string, native: string | undefined): void {
     const surface = surfaceNamed(this.inputs.target, 'public');
-    if (surface) this.publicRetries.retry(surface, program, entry, native);
+    if (surface && !isLarge(program)) this.publicRetries.retry(surface, program, entry, native);
   }
 
   /** Has the entries beside `entry` try what broke it in `program`. */
   retryOnSiblings(program: Program, entry: string, name: Surface): void {
     const surface = surfaceNamed(this.inputs.target, name);
-    if (surface) this.siblingTriggers.retry(surface, program, entry);
+    // What is large would slow every slice that built on it, and the stage of size comes to each entry anyway.
+    if (surface && !isLarge(program)) this.siblingTriggers.retry(surface, program, entry);
   }
 
   close(): void {

@@ -107,6 +107,7 @@ export class Slicer {
           : extent.count,
       slowMs: extent.milliseconds === undefined ? 2 ** 30 : state.slowMs,
       collect: !series && surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
+      ...(!techniques.includes('collection') && { keepsAll: true }),
       ...(series && { series, yields: false }),
       ...(series &&
         extent.milliseconds && {

@@ -5,10 +5,12 @@ import { UsageError } from '../support/usage-error.js';
 import { withElfFile } from './elf-file.js';
 import { type Elf, readElf } from './elf.js';
 
+export type SanitizerName = 'asan' | 'tsan' | 'ubsan';
+
 /** What a child needs in order to load a sanitizer build. */
 export interface Sanitizer {
-  /** `asan` also for a build that has both. */
-  name: 'asan' | 'ubsan';
+  /** `ubsan` only for a build that has no other. */
+  name: SanitizerName;
   /** For `LD_PRELOAD`, in this order. */
   preload: string[];
   env: Record<string, string>;
@@ -22,12 +24,15 @@ const COMMON =
 const ENV = {
   // LeakSanitizer needs ptrace. A short report fits the part of a child's output that is kept.
   ASAN_OPTIONS: `${COMMON}:detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0:malloc_context_size=16:print_legend=0:quarantine_size_mb=64`,
+  // Node is not instrumented, so only its locks are to count. Frames are printed as the other sanitizers print them.
+  TSAN_OPTIONS: `${COMMON}:ignore_noninstrumented_modules=1:allocator_may_return_null=1:report_thread_leaks=0:report_signal_unsafe=0:report_mutex_bugs=0:report_destroy_locked=0:detect_deadlocks=0:atexit_sleep_ms=0:stack_trace_format="    #%n %p (%m+%o)"`,
   UBSAN_OPTIONS: `${COMMON}:print_stacktrace=1`,
 };
 
 const RUNTIMES = {
-  asan: { symbol: /^__asan_init/, needed: /^lib(clang_rt\.)?asan[.-]/, clang: 'asan' },
-  ubsan: { symbol: /^__ubsan_handle_/, needed: /^lib(clang_rt\.)?ubsan[._]/, clang: 'ubsan_standalone' },
+  asan: { symbol: /^__asan_init/, needed: /^lib(clang_rt\.)?asan[.-]/, clang: 'asan', flag: 'address' },
+  tsan: { symbol: /^__tsan_init/, needed: /^lib(clang_rt\.)?tsan[.-]/, clang: 'tsan', flag: 'thread' },
+  ubsan: { symbol: /^__ubsan_handle_/, needed: /^lib(clang_rt\.)?ubsan[._]/, clang: 'ubsan_standalone', flag: 'undefined' },
 };
 
 /** The major version of the clang that compiled some of the binary. */
@@ -42,8 +47,8 @@ function askCompiler(compiler: string, file: string, env: NodeJS.ProcessEnv): st
   return spawnSync(compiler, [`-print-file-name=${file}`], { encoding: 'utf8', env }).stdout?.trim() ?? '';
 }
 
-function findRuntime(name: Sanitizer['name'], path: string, elf: Elf, env: NodeJS.ProcessEnv): string {
-  const { needed, clang } = RUNTIMES[name];
+function findRuntime(name: SanitizerName, path: string, elf: Elf, env: NodeJS.ProcessEnv): string {
+  const { needed, clang, flag } = RUNTIMES[name];
   const linked = elf.needed.find((library) => needed.test(library));
   const version = clangVersion(path, elf);
   const isClang = linked ? linked.includes('clang_rt') : version !== undefined;
@@ -67,7 +72,7 @@ function findRuntime(name: Sanitizer['name'], path: string, elf: Elf, env: NodeJ
     if (answer) return realpathSync(answer);
   }
   throw new UsageError(
-    `${basename(path)} is built with -fsanitize=${name === 'asan' ? 'address' : 'undefined'}, but its runtime ` +
+    `${basename(path)} is built with -fsanitize=${flag}, but its runtime ` +
       `${files[0]} was not found. Install the sanitizer libraries of ${compilers[0]}, or add their folder to ` +
       'LD_LIBRARY_PATH.',
   );
@@ -76,7 +81,7 @@ function findRuntime(name: Sanitizer['name'], path: string, elf: Elf, env: NodeJ
 /** Undefined when none of the binaries is a sanitizer build. */
 export function sanitizerOf(binaries: string[], env: NodeJS.ProcessEnv = process.env): Sanitizer | undefined {
   const elves = binaries.map((path) => ({ path, elf: readElf(path) }));
-  for (const name of ['asan', 'ubsan'] as const) {
+  for (const name of ['asan', 'tsan', 'ubsan'] as const) {
     const { symbol, needed } = RUNTIMES[name];
     for (const { path, elf } of elves) {
       if (!elf) continue;

@@ -10,6 +10,13 @@ import { blamedEntry, type Fault } from './verdict.js';
 import type { TriageView } from './view.js';
 
 const TRIES = 3;
+const MOST_ROUNDS = { calls: 256, workers: 16 };
+
+interface Tally {
+  runs: number;
+  hits: number;
+  output?: string;
+}
 
 export function recurs(first: CrashOutcome, again: CrashOutcome | undefined): again is CrashOutcome {
   if (!again || again.diagnosis.excuse) return false;
@@ -38,7 +45,7 @@ async function count(
   runs: number,
   tries: number,
 ) {
-  const tally = { runs: 0, hits: 0, output: undefined as string | undefined };
+  const tally: Tally = { runs: 0, hits: 0 };
   while (tally.runs < (tally.hits > 0 ? runs : tries)) {
     const again = await run();
     tally.runs++;
@@ -60,13 +67,36 @@ async function failsPlainNode(program: Program, first: CrashOutcome, reproducer:
   return false;
 }
 
+/** The program with more rounds, while that is allowed. */
+function moreRounds(program: Program): Program | undefined {
+  const { workers, repeat = 1 } = program;
+  if (workers)
+    return workers.rounds < MOST_ROUNDS.workers
+      ? { ...program, workers: { ...workers, rounds: 4 * workers.rounds } }
+      : undefined;
+  return !program.ending && repeat < MOST_ROUNDS.calls
+    ? { ...program, tolerant: true, repeat: 8 * repeat }
+    : undefined;
+}
+
+/** A race is repeated within its script until each run fails, or that stops helping. */
+async function steadied(start: Program, first: Tally, tally: (program: Program) => Promise<Tally>) {
+  let best = { program: start, tally: first };
+  for (let next = moreRounds(start); next && best.tally.hits < best.tally.runs; next = moreRounds(next)) {
+    const again = await tally(next);
+    if (again.hits * best.tally.runs > best.tally.hits * again.runs) best = { program: next, tally: again };
+    else if (again.hits === 0 && best.tally.hits > 0) break;
+  }
+  return best;
+}
+
 export async function confirm(
   { program, outcome }: FailingProgram,
   reproducer: Reproducer,
   view: TriageView,
   runs: number,
 ): Promise<Fault | undefined> {
-  const fault = (shown: Program, tally: Awaited<ReturnType<typeof count>>, plainNode: boolean): Fault => ({
+  const fault = (shown: Program, tally: Tally, plainNode: boolean): Fault => ({
     type: 'fault',
     program: shown,
     outcome: {
@@ -84,15 +114,32 @@ export async function confirm(
     (processDetector === 'cuda'
       ? outcome.diagnosis.kind.startsWith('cuda-')
       : processDetector !== undefined && program.steps.length > 0);
+  // One run says little of a race.
+  const isRace = program.repeat !== undefined || program.workers !== undefined;
+  const tallyOf = (run: typeof asScript, tries: number) => (one: Program) =>
+    count(() => run(reproducer, one), outcome, isRace ? TRIES : runs, tries);
+
   if (program.watch ?? needsDetector) {
-    const watched = await count(() => inFreshNode(reproducer, program), outcome, runs, TRIES);
+    // It may kill a plain Node too, and a race is better told that way, however many rounds it takes.
+    const mayBePlain = !needsDetector && !program.watch?.check;
+    const bare = omit(program, 'watch');
+    const raced =
+      mayBePlain &&
+      program.repeat &&
+      (await steadied(bare, await tallyOf(asScript, 1)(bare), tallyOf(asScript, 1)));
+    if (
+      raced &&
+      raced.tally.hits === TRIES &&
+      (await failsPlainNode(raced.program, outcome, reproducer, TRIES))
+    )
+      return fault(raced.program, raced.tally, true);
+    const watched = await tallyOf(inFreshNode, TRIES)(program);
     if (watched.hits === 0) return undefined;
-    // It may kill a plain Node too, but only one that does so every time can go without its detector.
-    const plain =
-      needsDetector || program.watch?.check
-        ? undefined
-        : await count(() => asScript(reproducer, program), outcome, 1, 1);
-    const isPlain = plain?.hits === 1 && (await failsPlainNode(program, outcome, reproducer, 1));
+    const isPlain =
+      mayBePlain &&
+      !program.repeat &&
+      recurs(outcome, await asScript(reproducer, program)) &&
+      (await failsPlainNode(program, outcome, reproducer, 1));
     return fault({ ...program, watch: program.watch ?? {} }, watched, isPlain);
   }
   const isLate = outcome.exit.phase !== 'call' && !program.ending;
@@ -100,15 +147,16 @@ export async function confirm(
     omit(program, 'tolerant'),
     { ...program, tolerant: true },
     ...(isLate ? [{ ...program, tolerant: true, repeat: 4 * (program.repeat ?? 5) }] : []),
+    ...(program.workers ? [moreRounds({ ...program, tolerant: true }) ?? program] : []),
   ];
   for (const [at, variant] of variants.entries()) {
-    const tally = await count(() => asScript(reproducer, variant), outcome, runs, at === 0 ? TRIES - 1 : 1);
-    if (tally.hits === 0) continue;
-    return fault(
-      variant,
-      tally,
-      !view.hasProbe || (await failsPlainNode(variant, outcome, reproducer, TRIES)),
-    );
+    const first = await tallyOf(asScript, at === 0 ? TRIES - 1 : 1)(variant);
+    if (first.hits === 0) continue;
+    const { program: shown, tally } =
+      isLate || isRace
+        ? await steadied(variant, first, tallyOf(asScript, 1))
+        : { program: variant, tally: first };
+    return fault(shown, tally, !view.hasProbe || (await failsPlainNode(shown, outcome, reproducer, TRIES)));
   }
   return undefined;
 }

@@ -22,6 +22,13 @@ async function isNodesOwn(
   const isOnStack = record?.frames.some(({ module }) => view.isTarget(module));
   if (!record || isOnStack || record.facts?.native || record.facts?.detector || phase === 'load')
     return false;
+  // Node has races of its own with a thread that is being terminated, which a control run need not meet.
+  if (
+    program.workers &&
+    ['assertion', 'fatal-error'].includes(outcome.diagnosis.kind) &&
+    program.steps.length === 0
+  )
+    return true;
   if (view.usesNodeApi && program.steps.length > 0)
     return recurs(outcome, await reproducer.run([program], 'muted-script').then(crashOf));
   return (

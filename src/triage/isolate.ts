@@ -41,10 +41,20 @@ export async function isolate(
   const isIncidental = crash.program.watch?.check && !isFoundByTrial(kind);
   const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
   if (program.ending) {
+    const { workers } = program;
     // A finalizer that fails at exit most often fails in a collection too, which is the plainer case.
-    const plainer = collected(omit(omit(program, 'workers'), 'ending'));
-    const outcome = await attempt(reproducer, plainer);
-    return outcome?.diagnosis.site === site ? { program: plainer, outcome } : firstOf([program, program]);
+    const plainer = [collected(omit(omit(program, 'workers'), 'ending'))];
+    // Work that is pending for certain needs no luck.
+    if (workers?.end === 'idle' || workers?.end === 'busy')
+      plainer.push({ ...program, workers: { count: 1, rounds: 1, end: 'pending' } });
+    for (const other of plainer) {
+      const outcome = await attempt(reproducer, other);
+      if (outcome?.diagnosis.site === site) return { program: other, outcome };
+    }
+    return firstOf([
+      program,
+      workers ? { ...program, workers: { ...workers, rounds: 4 * workers.rounds } } : program,
+    ]);
   }
   const alone = await firstOf([program, collected(program)]);
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);

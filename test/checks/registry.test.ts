@@ -27,14 +27,14 @@ test('the programs of a check ask for its own trial', () => {
   expect(asked).toEqual(CHECKS.map(({ trial }) => trial && [trial]));
 });
 
-const ALL_ON_HOST = ['guarded-arguments', 'guarded-heap', 'uninitialised', 'leaks'];
+const ALL_ON_HOST = ['guarded-arguments', 'guarded-heap', 'uninitialised', 'leaks', 'schedules'];
 const NO_GPU = { gpu: false, cupti: false };
 
 test.each<[string, Partial<Capabilities>, string[]]>([
   ['an ordinary addon', {}, ALL_ON_HOST],
   ['no probe', { probe: false }, []],
-  ['musl', { glibc: false }, ['guarded-arguments', 'leaks']],
-  ['AddressSanitizer', { sanitizer: 'asan' }, ['guarded-arguments', 'asan']],
+  ['musl', { glibc: false }, ['guarded-arguments', 'leaks', 'schedules']],
+  ['AddressSanitizer', { sanitizer: 'asan' }, ['guarded-arguments', 'schedules', 'asan']],
   ['UndefinedBehaviorSanitizer', { sanitizer: 'ubsan' }, [...ALL_ON_HOST, 'ubsan']],
   ['a CUDA addon without a GPU', { cuda: { use: 'runtime', ...NO_GPU } }, ['guarded-arguments']],
   ['one that only may use CUDA, without a GPU', { cuda: { use: 'dlopen', ...NO_GPU } }, ALL_ON_HOST],

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import type { Program, ModuleSet } from '../../src/program/program.js';
 import { printScript } from '../../src/program/script.js';
 import { candidatesOf } from '../../src/program/shrink.js';
+import type { Value } from '../../src/program/value.js';
 import { call, ref, sample, SLICES } from '../generate/slices.js';
 import { programs, texts } from '../program/arbitraries.js';
 import { scratch } from '../support/scratch.js';
@@ -146,4 +147,14 @@ test('on two getters that detach one buffer', async () => {
   const steps = [{ op: 'let' as const, id: 0, value: bytes }, call(1, 'use', { kind: 'object', fields })];
   const records = await expectAgreement({ steps: [...steps, { op: 'detach', target: 0 }, call(2, 'next')] });
   expect(JSON.stringify(records)).toContain('next');
+});
+
+test.each<Value>([
+  { kind: 'grown', form: 'string', parts: ['a', '(', '', ')', 'b'], count: 3 },
+  { kind: 'grown', form: 'Buffer', parts: ['', 'é', '1', '', ''], count: Buffer.poolSize },
+  { kind: 'grown', form: 'array', item: { kind: 'null' }, count: 2 },
+  { kind: 'grown', form: 'nested', item: { kind: 'array', items: [] }, count: 2 },
+  { kind: 'grown', form: 'nested', item: { kind: 'object', fields: [] }, key: '__proto__', count: 2 },
+])('on a grown $form', async (value) => {
+  await expectAgreement({ steps: [call(0, 'use', value)] });
 });

@@ -46,7 +46,7 @@ test("a member's samples wait for a receiver", () => {
 });
 
 test('an accepted call is followed by the same with each argument empty, for its own entry only', () => {
-  const [source, state] = [new FollowUps(), stateOf(exported('read'))];
+  const [source, state] = [new FollowUps(true), stateOf(exported('read'))];
   const accepted = call(0, 'read', stringValue('a'), numberValue(3));
   source.onAccepted(state, { steps: [], handles: [], call: accepted, accepted: true, weight: 1 });
   expect(source.take(stateOf(exported('other')))).toEqual([]);

@@ -71,6 +71,7 @@ export function startFuzzing(target: string, args: string[], { cwd = scratch(), 
   const out = join(cwd, args.includes('--out') ? args[args.indexOf('--out') + 1] : 'binding-fuzz-report');
   return {
     ...started,
+    out,
     until: (isEnough: (report: Report) => boolean) =>
       whileRunning(started, () => {
         const report = readReport(out);
@@ -109,12 +110,12 @@ export function entryOf({ functions }: Report, name: string): FunctionReport {
   return entry;
 }
 
-export const readOutput = ({ out }: Run, file: string) => readFileSync(join(out, file), 'utf8');
+export const readOutput = ({ out }: Pick<Run, 'out'>, file: string) => readFileSync(join(out, file), 'utf8');
 
 /** The records of the run's log that have this message. */
-export const logged = (run: Run, message: string) =>
+export const logged = (run: Pick<Run, 'out'>, message: string) =>
   readOutput(run, 'log.ndjson')
-    .trim()
     .split('\n')
+    .slice(0, -1)
     .map((line) => JSON.parse(line))
     .filter(({ msg }) => msg === message);

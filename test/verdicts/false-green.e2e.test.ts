@@ -112,12 +112,3 @@ test('a wrapper whose binding lacks its function is unwired, and one that waits 
   const { report } = await fuzz(cwd, 2500);
   expect(report.findings).toMatchObject([{ function: 'render', kind: 'unwired' }]);
 });
-
-test('state that a worker frees as it ends is a finding', async () => {
-  const run = await fuzz(await build('registry'), 3000);
-  expect(run.report.findings).toMatchObject([
-    { function: 'count', kind: 'segfault', confirmed: { plainNode: true } },
-  ]);
-  expect(readOutput(run, 'report.md')).toContain('in the main thread again');
-  expect((await fuzz(await build('registry', 'FIXED'), 3000)).report.findings).toEqual([]);
-});

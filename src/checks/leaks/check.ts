@@ -2,7 +2,7 @@ import type { Recogniser } from '../../crash/crash-log.js';
 import { programOf } from '../../generate/slice.js';
 import { isCudaRun, needsProbe, type OptionalCheck } from '../check.js';
 import { needsCupti } from '../cuda/check.js';
-import { allocatorUnavailable } from '../memory/allocator.js';
+import { allocatorUnavailable, hasOwnAllocator } from '../memory/allocator.js';
 import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
 const NOUNS: Record<string, string> = {
@@ -37,7 +37,7 @@ export const leaks: OptionalCheck<'leaks'> = {
   },
   trial: 'leak',
   unavailable(host) {
-    if (host.sanitizer === 'asan') return allocatorUnavailable(host);
+    if (hasOwnAllocator(host)) return allocatorUnavailable(host);
     // Without glibc it still counts descriptors and threads.
     return isCudaRun(host) ? needsCupti(host) : needsProbe(host);
   },

@@ -11,6 +11,8 @@ const LOST_SHARE = 1 / 8;
 /** Fewer do not show growth. */
 const FEWEST_LOST = 4;
 const MOST_GROWTH_BYTES = 256 << 20;
+/** No cache is believed to keep more JavaScript values for one and the same call. */
+const LARGEST_CACHE = 20_000;
 /** A check that has taken this long makes do with the runs that it has. */
 const PATIENCE_MS = 3000;
 /** Time for threads that are about to end, and for what they close. */
@@ -104,6 +106,35 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
   report(probe, blamed, { resource: counted.resource, count: amount }, source?.site ?? NO_SITE);
 }
 
+/** References that the addon still knows of leak too, if they outgrow any cache and nothing could ask for their release. */
+async function outgrowReferences(probe: MemoryProbe, trial: Trial): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  const most = () =>
+    probe
+      .holdings()
+      .filter(({ resource }) => resource === 'references')
+      .sort((one, other) => other.held - one.held)[0];
+  probe.trackHeap();
+  const first = await trial.run();
+  if (mayHoldHandle(first, await trial.run())) return;
+  const blamed = blamedCall(first, most()?.native);
+  if (!blamed || isCommand(blamed)) return;
+
+  let runs = 2;
+  for (let held = 0; held < LARGEST_CACHE;) {
+    const batch = Math.min(runs, LARGEST_CACHE - held);
+    await repeat(trial, batch);
+    runs += batch;
+    held = most()?.held ?? 0;
+    if (held < runs || performance.now() > deadline) return;
+  }
+  await trial.collect();
+  await setTimeout(PAUSES_MS[1]);
+  const left = most();
+  if (left && left.held >= LARGEST_CACHE)
+    report(probe, blamed, { resource: 'references', count: Math.round(left.held / runs) }, left.site);
+}
+
 function report(probe: MemoryProbe, call: TrialCall | undefined, facts: object, site: number): void {
   if (call) probe.siteVerdict('leaks', { entry: call.entry, threw: Number(call.threw), ...facts }, site);
 }
@@ -123,8 +154,12 @@ export async function checkLeak(probe: MemoryProbe, trial: Trial): Promise<void>
 
     await trial.collect();
     const holdsStill = holds();
+    const holdsReferences = probe
+      .holdings()
+      .some(({ resource, held }) => resource === 'references' && held >= GLANCE_RUNS);
     for (const counted of grown()) await outgrow(probe, trial, counted);
     if (holdsStill) await searchLost(probe, trial);
+    if (holdsReferences) await outgrowReferences(probe, trial);
   } finally {
     probe.restHeap();
   }

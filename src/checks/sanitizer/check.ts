@@ -2,11 +2,17 @@ import type { Check } from '../check.js';
 import { BLOCK_KINDS } from '../memory/kinds.js';
 import { sanitizerFault, sanitizerRecord } from './faults.js';
 
-/** Reads the reports of a build with AddressSanitizer or UndefinedBehaviorSanitizer. */
+/** Reads the reports of a build with AddressSanitizer, ThreadSanitizer or UndefinedBehaviorSanitizer. */
 export const sanitizer: Check = {
   name: 'sanitizer',
   kinds: {
     ...BLOCK_KINDS,
+    'data-race': {
+      title: 'Data race',
+      severity: 'read',
+      cause: 'ThreadSanitizer saw two threads use the same memory with nothing to order them, and one of them wrote.',
+      fix: 'Hold one lock around both accesses, or queue the work of each object so that it never overlaps.',
+    },
     'undefined-behaviour': {
       title: 'Undefined behaviour',
       severity: 'abort',

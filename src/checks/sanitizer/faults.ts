@@ -4,7 +4,9 @@ import { NULL_PAGES } from '../../crash/recognisers/signals.js';
 import type { CrashRecord, ExitInfo } from '../../protocol/exit-info.js';
 import { readSanitizerReport, type SanitizerReport } from './report.js';
 
+/** ThreadSanitizer names faults of memory as AddressSanitizer does. */
 const ASAN_KINDS: [RegExp, string][] = [
+  [/^data race/, 'data-race'],
   [/^(heap-buffer|container)-overflow$/, 'heap-overrun'],
   [/^(dynamic-)?stack-buffer-|^global-buffer-overflow$|^negative-size-param$/, 'buffer-overrun'],
   [/-use-after-|^use-after-poison$/, 'use-after-free'],
@@ -51,7 +53,7 @@ export const sanitizerFault: Recogniser = (log) => {
       note: kind,
     };
   }
-  const kinds = report.tool === 'AddressSanitizer' ? ASAN_KINDS : UBSAN_KINDS;
+  const kinds = report.tool === 'UndefinedBehaviorSanitizer' ? UBSAN_KINDS : ASAN_KINDS;
   const kind = kinds.find(([pattern]) => pattern.test(report.error))?.[1] ?? 'undefined-behaviour';
   // The probe's record holds the same stack below the sanitizer's own frames, and says which are the target's.
   const targetFrames = log.record

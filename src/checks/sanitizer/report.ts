@@ -1,8 +1,8 @@
 import type { RawFrame } from '../../protocol/exit-info.js';
 
-/** What AddressSanitizer or UndefinedBehaviorSanitizer printed as it ended a process. */
+/** What a sanitizer printed as it ended a process. */
 export interface SanitizerReport {
-  tool: 'AddressSanitizer' | 'UndefinedBehaviorSanitizer';
+  tool: 'AddressSanitizer' | 'ThreadSanitizer' | 'UndefinedBehaviorSanitizer';
   /** ASan's name for the fault, such as `heap-buffer-overflow`, or UBSan's sentence. */
   error: string;
   /** UBSan's `file:line:column`. */
@@ -14,12 +14,13 @@ export interface SanitizerReport {
   /** Where ASan says the address lies: `0 bytes after 13-byte region`. */
   location?: string;
   frames: RawFrame[];
-  /** `allocated` and `freed`, where the report has them. */
+  /** `allocated`, `freed` and a race's `other access`, where the report has them. */
   stacks: Record<string, RawFrame[]>;
 }
 
 const ASAN =
   /^==\d+==ERROR: AddressSanitizer: (?:attempting )?(.+?)(?: on (?:unknown |address )?.*|:.*| \(.*| 0x.*)?$/;
+const TSAN = /^WARNING: ThreadSanitizer: (.+?) \(/;
 const UBSAN = /^(.*?): runtime error: (.*)/;
 const FRAME = /^\s+#\d+ 0x[\da-f]+ /;
 const MODULE = /\((\/.+)\+0x([\da-f]+)\)(?: \(BuildId: \w+\))?$/;
@@ -53,11 +54,32 @@ function asanDetails(text: string): Pick<SanitizerReport, 'access' | 'accessByte
   };
 }
 
+function threadReport(error: string, lines: string[]): SanitizerReport {
+  const after = (title: RegExp) => {
+    const at = lines.findIndex((line) => title.test(line));
+    return at < 0 ? [] : stackFrom(lines.slice(at));
+  };
+  const [, access, bytes] = /^ {2}(?:Atomic )?(read|write) of size (\d+)/i.exec(lines[0] ?? '') ?? [];
+  const further = {
+    allocated: after(/^ {2}Location is heap block/),
+    [error === 'heap-use-after-free' ? 'freed' : 'other access']: after(/^ {2}Previous /),
+  };
+  return {
+    tool: 'ThreadSanitizer',
+    error,
+    ...(access && { access: access.toLowerCase() === 'read' ? 'read' : 'write', accessBytes: Number(bytes) }),
+    frames: stackFrom(lines),
+    stacks: Object.fromEntries(Object.entries(further).filter(([, frames]) => frames.length > 0)),
+  };
+}
+
 /** Reads the last report in a process's output. Frames have modules only under `symbolize=0`. */
 export function readSanitizerReport(output: string[]): SanitizerReport | undefined {
-  const start = output.findLastIndex((line) => ASAN.test(line) || UBSAN.test(line));
+  const start = output.findLastIndex((line) => [ASAN, TSAN, UBSAN].some((head) => head.test(line)));
   if (start < 0) return undefined;
   const [headline = '', ...lines] = output.slice(start);
+  const race = TSAN.exec(headline)?.[1];
+  if (race) return threadReport(race, lines);
   const frames = stackFrom(lines);
   const asan = ASAN.exec(headline);
   if (!asan) {

@@ -1,7 +1,7 @@
 // What the side stages have in common.
 import type { Program } from '../../program/program.js';
 import type { Crash } from '../../protocol/crash.js';
-import type { Outcome } from '../../protocol/outcome.js';
+import { crashOf, type Outcome } from '../../protocol/outcome.js';
 import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
@@ -34,8 +34,14 @@ export function sideResult(
   outcome: Outcome,
   { program, ...origin }: Pick<Crash, 'surface' | 'focus'> & { program: Program | undefined },
   began: number,
+  notesMemory = false,
 ): StageResult {
-  const counts = outcome.type === 'crash' && outcome.exit.phase !== 'load' && program;
-  const crashes = counts ? [{ ...origin, program, outcome }] : [];
+  const crashed = crashOf(outcome);
+  // What a large input takes is worth a note, which is all that triage makes of a limit.
+  const isTold = crashed?.type === 'crash' || (crashed?.exit.limit === 'memory' && notesMemory);
+  const crashes =
+    crashed && isTold && crashed.exit.phase !== 'load' && program
+      ? [{ ...origin, program, outcome: crashed }]
+      : [];
   return { cost: runningTime() - began, gain: crashes.filter(isNewCrash).length, crashes };
 }

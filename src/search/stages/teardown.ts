@@ -9,17 +9,12 @@ import { leastServed, sideResult } from './side-stage.js';
 import type { SideStage, StageContext, StageResult } from './stage.js';
 
 const SEEDS_PER_ENDING = 12;
-const ENDINGS: Pick<Program, 'ending' | 'workers'>[] = [
-  { ending: 'worker', workers: { count: 1, rounds: 1, end: 'idle', main: true } },
-  { ending: 'worker' },
-  { ending: 'exit' },
-  { ending: 'return' },
-];
+const ENDINGS = ['exit', 'return'] as const;
 
 const isReady = ({ seeds, stalls, writesOutOfBounds }: EntryState) =>
   seeds.accepted.length > 0 && stalls === 0 && !writesOutOfBounds;
 
-/** Ends a real process or worker thread while the results of accepted calls are alive. */
+/** Ends a real process while the results of accepted calls are alive. */
 export class TeardownStage implements SideStage {
   readonly name = 'teardown';
   /** For each entry, how many endings it has been through. */
@@ -48,7 +43,7 @@ export class TeardownStage implements SideStage {
       const { accepted } = state.seeds;
       return programOf(count < ENDINGS.length ? accepted[0]! : random.pick(accepted));
     });
-    const program: Program = { ...joinPrograms(parts), ...ENDINGS[count % ENDINGS.length] };
+    const program: Program = { ...joinPrograms(parts), ending: ENDINGS[count % ENDINGS.length] };
     const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
     return {

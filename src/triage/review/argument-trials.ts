@@ -1,5 +1,6 @@
 // Which argument matters: by its type, by its size or by its value.
 import { standsAlone } from '../../generate/recombine.js';
+import { withCall, withMade, withoutLeftovers } from '../../generate/swaps.js';
 import { familyOf, familyOfShape } from '../../program/family.js';
 import { changePlace, type Path } from '../../program/places.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
@@ -12,7 +13,7 @@ import { failedQuestion, shapeWantedBy } from '../misuse.js';
 import { conforms, misfitsOf } from './conformity.js';
 import type { Knowledge, KnownEntry } from './knowledge.js';
 import type { Cure } from './reason.js';
-import { recipeFor, withCall, withMade, withoutLeftovers } from './swaps.js';
+import { recipeFor } from './recipes.js';
 import { isClean, isCured, type Result, type Trials } from './trials.js';
 
 const AMPLE_BYTES = 0x10000;

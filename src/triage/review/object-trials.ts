@@ -1,5 +1,6 @@
 // Whether the fault comes from an object: one of another type, or one that is not fit for use.
 import type { Handle, Recipe } from '../../generate/slice.js';
+import { handleIn, withCall, withMade, withObject } from '../../generate/swaps.js';
 import { callsOf, type Call, type Program, type Step } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
 import { neededFor, usedIds } from '../../program/walk.js';
@@ -10,7 +11,7 @@ import { omit } from '../../support/omit.js';
 import { misfitsOf } from './conformity.js';
 import type { Knowledge } from './knowledge.js';
 import type { Cure, Reason } from './reason.js';
-import { handleIn, recipeFor, withCall, withMade, withObject, workingRecipes } from './swaps.js';
+import { recipeFor, workingRecipes } from './recipes.js';
 import { isClean, isCured, type Result, type Trials } from './trials.js';
 
 const MOST = { recipes: 3, types: 4, makers: 3 };
@@ -137,7 +138,7 @@ function splitRecipe(recipe: Recipe): { bare: Recipe; opener: Call | undefined }
 /** Swaps each object, the oldest first, for one of its type that is known to work. */
 export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
   const { steps, last } = trials;
-  const handles = knowledge.handlesOf(steps).filter(({ id }) => id !== last.id);
+  const handles = knowledge.handlesOf(steps).filter(({ id }) => usedIds(steps).has(id));
   let best: Cure | undefined;
   for (const handle of handles.slice(0, MOST.makers)) {
     const maker = callsOf({ steps }).find(({ id }) => id === handle.id);
@@ -150,6 +151,8 @@ export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): P
       if (!isCured(result) || (best && !isClean(result))) continue;
       // In an object of another type, any change moves the fault.
       if (result !== 'accepted' && passesSuspect(trials.current, knowledge)) continue;
+      // Making the other object may alone hide a fault that depends on what the heap held before.
+      if ((await trials.try(withMade(steps, recipe, () => steps))) !== 'same') continue;
       const { bare, opener } = splitRecipe(recipe);
       const needsOpener = opener && !isCured(await trials.try(withObject(steps, handle, bare)));
       best = cureBy(

@@ -1,5 +1,6 @@
 // Which of the steps around the failing call matter.
 import { standsAlone } from '../../generate/recombine.js';
+import { withCall, withObject, withoutLeftovers } from '../../generate/swaps.js';
 import { isCloser } from '../../learn/entry-roles.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
@@ -7,7 +8,6 @@ import { contentsOf, neededFor, rewriteSteps, usedIds } from '../../program/walk
 import { omit } from '../../support/omit.js';
 import type { Knowledge } from './knowledge.js';
 import type { Cure } from './reason.js';
-import { withCall, withObject, withoutLeftovers } from './swaps.js';
 import { isClean, isCured, type Result, type Trials } from './trials.js';
 
 const MOST = { calls: 12, siblings: 6 };

@@ -1,0 +1,120 @@
+// What the stages have in common that run correct programs under a condition, in a forked child.
+import type { Executor } from '../../executor/executor.js';
+import { ExecutorReproducer } from '../../executor/reproducer.js';
+import { programOf, type Seed } from '../../generate/slice.js';
+import { callsOf, type Program } from '../../program/program.js';
+import { holdsKind } from '../../program/walk.js';
+import { crashOf } from '../../protocol/outcome.js';
+import { runningTime } from '../../support/running-time.js';
+import { shortHash } from '../../support/short-hash.js';
+import { isPrivate } from '../../target/entry-names.js';
+import type { EntryState } from '../entry-state.js';
+import type { SurfaceState } from '../surface-state.js';
+import { leastServed, sideResult } from './side-stage.js';
+import type { Stage, StageContext, StageResult } from './stage.js';
+
+const PATIENCE_MS = 1000;
+/** Later rounds only vary what these have done. */
+const FIRST_ROUNDS = 3;
+const MOST_REMEMBERED = 100_000;
+
+export interface Condition {
+  name: string;
+  /** How many programs one child gets. */
+  batch: number;
+  /** Reaching the memory limit says something about the entry, and not only about the repetition. */
+  notesMemory?: true;
+  /** The programs for an entry's `round`, which counts from 0. Each is run only once. */
+  programsFor(seeds: Seed[], round: number, surface: SurfaceState): Program[];
+}
+
+/** The entry's accepted calls that do nothing odd, the smallest first. */
+export function correctSeeds({ properSeeds }: EntryState, surface: SurfaceState): Seed[] {
+  return properSeeds.filter((seed) => {
+    const program = programOf(seed);
+    const isPlain = program.steps.every(
+      (step) => step.op === 'let' || step.op === 'factory' || (step.op === 'call' && !step.self),
+    );
+    return (
+      isPlain &&
+      !holdsKind(program.steps, 'oddity', 'proxy', 'forged', 'grown') &&
+      !surface.takesForeignHandle(program)
+    );
+  });
+}
+
+interface Waiting {
+  surface: SurfaceState;
+  state: EntryState;
+  program: Program;
+}
+
+export class ConditionStage implements Stage {
+  readonly name: string;
+  private readonly rounds = new Map<EntryState, number>();
+  private readonly seen = new Set<string>();
+  private waiting: Waiting[] = [];
+  private isRepeat = false;
+
+  constructor(
+    private readonly context: StageContext,
+    private readonly condition: Condition,
+  ) {
+    this.name = condition.name;
+  }
+
+  async run(executor: Executor): Promise<StageResult | undefined> {
+    if (this.waiting.length === 0) this.refill();
+    const [first] = this.waiting;
+    if (!first) return undefined;
+    const began = runningTime();
+    const { surface } = first;
+    const { session, budget } = this.context;
+    const batch = this.waiting.filter((one) => one.surface === surface).slice(0, this.condition.batch);
+    this.waiting = this.waiting.filter((one) => !batch.includes(one));
+    const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
+    const programs = batch.map(({ program }) => program);
+    const outcome = await new ExecutorReproducer(executor, surface, timeoutMs).run(programs, 'fork');
+    const { state, program } = batch[outcome.run.index] ?? {};
+    if (crashOf(outcome)) {
+      // More of that entry would most likely end in the same way.
+      const rest = [...batch.slice(outcome.run.index + 1), ...this.waiting];
+      this.waiting = rest.filter((one) => one.state !== state);
+    }
+    const focus = program && callsOf(program).at(-1)?.entry;
+    return {
+      ...sideResult(
+        this.context,
+        outcome,
+        { surface: surface.name, program, focus },
+        began,
+        this.condition.notesMemory,
+      ),
+      isRepeat: this.isRepeat,
+    };
+  }
+
+  /** Entries that users call go first. One that has nothing to offer yet keeps its round. */
+  private refill(): void {
+    const isHidden = ({ surface, state }: Omit<Waiting, 'program'>) =>
+      Number(surface.name === 'native' || isPrivate(state.entry.name));
+    const ready = leastServed(this.context.target, this.rounds, ({ accepted }) => accepted > 0).sort(
+      (one, other) => one.count - other.count || isHidden(one) - isHidden(other),
+    );
+    for (const { surface, state, count } of ready) {
+      const seeds = correctSeeds(state, surface);
+      const programs = seeds.length > 0 ? this.condition.programsFor(seeds, count, surface) : [];
+      const fresh = programs.filter((program) => surface.mayRun(program) && this.isNew(program));
+      if (programs.length > 0) this.rounds.set(state, count + 1);
+      if (this.waiting.length === 0) this.isRepeat = count >= FIRST_ROUNDS;
+      this.waiting.push(...fresh.map((program) => ({ surface, state, program })));
+      if (this.waiting.length >= this.condition.batch) return;
+    }
+  }
+
+  private isNew(program: Program): boolean {
+    if (this.seen.size > MOST_REMEMBERED) this.seen.clear();
+    const { size } = this.seen;
+    return this.seen.add(shortHash(program)).size > size;
+  }
+}

@@ -1,0 +1,55 @@
+import { refTo } from '../../generate/draft.js';
+import { onTwoChildren, overlapping } from '../../generate/overlaps.js';
+import type { Random } from '../../generate/random.js';
+import type { Move, Seed } from '../../generate/slice.js';
+import { handleIn } from '../../generate/swaps.js';
+import type { Call, Program } from '../../program/program.js';
+import { rewriteCall } from '../../program/walk.js';
+import type { Condition } from './condition-stage.js';
+
+const OTHERS = 4;
+const REPEATS = 8;
+
+/** The move as a call on the seed's objects, if the seed has all that it needs. */
+function onObjectsOf({ handles }: Seed, { call, needs }: Move): Call[] {
+  const own = new Map(needs.map((need) => [need, handles.findLast(({ type }) => type === need.type)]));
+  if (needs.length === 0 || [...own.values()].includes(undefined)) return [];
+  const value = (old: Call['holder']) => {
+    const need = handleIn(old, needs);
+    return need ? refTo(own.get(need)!) : old;
+  };
+  return [rewriteCall(call, { value })];
+}
+
+/** Starts many async calls at once, and meanwhile closes, changes or uses their objects. */
+export function overlap(random: Random, forcesSchedules: boolean): Condition {
+  return {
+    name: 'overlap',
+    batch: 6,
+    programsFor(seeds, round, { objects }) {
+      const asynchronous = seeds.filter(({ call }) => call.wait);
+      if (asynchronous.length === 0) return [];
+      const seed = round === 0 ? asynchronous[0]! : random.pick(asynchronous);
+      const moves = objects.latestMoves.filter(({ call }) => call.entry !== seed.call.entry);
+      const usable = (some: Move[]) =>
+        random.some(
+          some.flatMap((move) => onObjectsOf(seed, move)),
+          OTHERS,
+        );
+      const meanwhile = [
+        ...usable(moves.filter(({ closes }) => closes > 1)),
+        ...usable(moves.filter(({ closes }) => closes <= 1)),
+      ];
+      // Guards slow the allocator and so change the schedule, which is why some rounds go without.
+      const watch: Program['watch'] = {
+        ...(round % 2 === 0 && { heap: 'after' }),
+        ...(round > 0 && forcesSchedules && { schedule: 1 + random.below(2 ** 30) }),
+      };
+      return [...overlapping(seed, meanwhile), ...onTwoChildren(seed)].map((program) => ({
+        ...program,
+        repeat: REPEATS,
+        watch,
+      }));
+    },
+  };
+}

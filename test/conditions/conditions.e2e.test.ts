@@ -1,0 +1,46 @@
+// Faults of correct programs, in stripped addons. The `collected` fixture has an object that is collected while its work waits.
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { compile } from '../coverage/addons.js';
+import { blamed, cli, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
+import { runNode } from '../support/process.js';
+
+const build = (name: string, fixed = 0) =>
+  compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`);
+
+describe.each([
+  { name: 'registry', stage: 'workers', entry: 'count', script: /new Worker/, twinTurns: 6 },
+  { name: 'pending', stage: 'workers', entry: 'flush', script: /terminate\(\)/, twinTurns: 6 },
+  { name: 'race', stage: 'overlap', entry: 'Hasher#digest', script: /(digest\([^]*){2}|round/, twinTurns: 4 },
+  { name: 'orphan', stage: 'collection', entry: 'cellOf', script: /collect\(\)/, twinTurns: 1 },
+  { name: 'nesting', stage: 'size', entry: 'parse', script: /'\['\.repeat\(.*'\]'\.repeat\(/, twinTurns: 4 },
+  { name: 'wrapping', stage: 'size', entry: 'checksum', script: /2 \*\* 24/, twinTurns: 4 },
+  { name: 'keeping', stage: 'checks', entry: 'measure', script: /measure\(/, twinTurns: 2 },
+])('$name', ({ name, stage, entry, script, twinTurns }) => {
+  test(`is found by the stage of ${stage}, with a script that shows it`, async () => {
+    const started = startFuzzing(await build(name), ['--jobs', '1']);
+    await started.until(({ findings }) => findings.length > 0);
+    started.child.kill('SIGINT');
+    const run = await started.finish();
+    const [{ repro, confirmed }] = run.report.findings;
+    expect(blamed(run.report)).toEqual([entry]);
+    expect(readOutput(run, repro)).toMatch(script);
+    if (confirmed.plainNode) expect((await runNode([join(run.out, repro)])).signal).not.toBeNull();
+    else expect((await cli(['replay', run.out])).status).toBe(1);
+  });
+
+  test('has a twin that stays clean under it', async () => {
+    const started = startFuzzing(await build(name, 1), ['--jobs', '1']);
+    const turns = () => logged(started, 'stage').filter((line) => line.stage === stage);
+    await started.until(() => turns().length >= twinTurns);
+    started.child.kill('SIGINT');
+    const run = await started.finish();
+    expect([run.report.findings, turns().filter(({ gain }) => gain > 0)]).toEqual([[], []]);
+  });
+});
+
+test('--without turns a condition off', async () => {
+  const run = await fuzz(await build('wrapping'), 3000, ['--without', 'size']);
+  expect(run.report.findings).toEqual([]);
+  expect(run.report.environment.detectors).not.toContain('size');
+});
