@@ -19,9 +19,10 @@ namespace probe {
 namespace {
 
 constexpr const char* kSystemLibraries[] = {
-    "libc.so",    "libm.so",   "libmvec.so", "libdl.so",  "librt.so",   "libpthread.so", "libstdc++.so",
-    "libc++",     "libgcc_s.", "ld-",        "libnss_",   "libresolv.", "libcuda.",      "libcupti.",
-    "libnvidia-", "libasan.",  "libubsan.",  "libclang_", "libutil.so", "libatomic.",    "libnvperf", "libtsan.",
+    "libc.so",      "libm.so",    "libmvec.so", "libdl.so", "librt.so",  "libpthread.so",
+    "libstdc++.so", "libc++",     "libgcc_s.",  "ld-",      "libnss_",   "libresolv.",
+    "libcuda.",     "libcupti.",  "libnvidia-", "libasan.", "libubsan.", "libclang_",
+    "libutil.so",   "libatomic.", "libnvperf",  "libtsan.",
 };
 constexpr size_t kMostTargets = 256;
 

@@ -57,6 +57,9 @@ function blockKeys(facts: Facts, place: string): string[] {
     case 'use-after-free':
     case 'double-free':
       return [...stackKey('freed', facts), ...allocated];
+    case 'data-race':
+      // Either access may be the later one, and one lock guards all of a block.
+      return [`race ${place}`, ...allocated];
     case 'heap-overrun': {
       // Where an argument decides, each function lacks a check of its own.
       const isOfBlock = review?.telling.length === 0 && callsOf(facts.program).at(-1)?.args.length === 0;

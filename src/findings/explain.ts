@@ -10,7 +10,7 @@ import type { Finding } from '../report/report.js';
 import type { BindingStyle } from '../target/binding-style.js';
 import { failedQuestion } from '../triage/misuse.js';
 import type { Reason } from '../triage/review/reason.js';
-import { eventsOf, isThrow, mayBeForeign, type Facts } from './facts.js';
+import { eventsOf, isThrow, isThrowIntoTerminated, mayBeForeign, type Facts } from './facts.js';
 
 type Fixes = Partial<Record<BindingStyle, string>> & { c: string };
 
@@ -191,11 +191,20 @@ function ofTrace(facts: Facts): Explanation | undefined {
   };
 }
 
+const THROW_INTO_TERMINATED: Explanation = {
+  cause:
+    'node-addon-api ends the process when it cannot throw, and a worker that is being terminated takes no exception.',
+  fix: 'Define `NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS` for the build, which needs node-addon-api 4.2 or later.',
+  evidence: 'The fatal error names the throw, and the script terminates a worker.',
+};
+
 export function explain(facts: Facts, style: BindingStyle): Finding['explanation'] {
   const reason = facts.review?.reason;
   // In an object of another type any field may seem unset, and any state may seem to hold.
   if (mayBeForeign(facts)) return null;
-  const found = (reason && ofReason(reason, facts)) ?? ofMemory(facts) ?? ofTrace(facts);
+  const found =
+    (reason && ofReason(reason, facts)) ??
+    (isThrowIntoTerminated(facts) ? THROW_INTO_TERMINATED : (ofMemory(facts) ?? ofTrace(facts)));
   if (!found) return null;
   const { cause, fix, evidence } = found;
   return { cause, mend: typeof fix === 'string' ? fix : (fix[style] ?? fix.c), evidence };

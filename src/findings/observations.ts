@@ -1,4 +1,5 @@
 // What was seen of a fault, whether or not that explains it.
+import { OTHER_ACCESS } from '../checks/sanitizer/report.js';
 import { blamedFrame, describeFrame } from '../report/frames.js';
 import type { Frame } from '../report/report.js';
 import { failedQuestion } from '../triage/misuse.js';
@@ -8,6 +9,12 @@ import { eventsOf, type Facts } from './facts.js';
 function placeIn(frames: Frame[] | undefined): string | undefined {
   const frame = frames && blamedFrame(frames);
   return frame && `\`${describeFrame(frame)}\``;
+}
+
+function racingAccesses({ frames, stacks }: Facts): string[] {
+  const one = placeIn(frames);
+  const other = placeIn(stacks.find(({ title }) => title === OTHER_ACCESS)?.frames);
+  return one && other ? [`One thread used the memory in ${one}, and another in ${other}.`] : [];
 }
 
 function historyOfBlock({ frames, stacks }: Facts): string[] {
@@ -22,7 +29,7 @@ export function observationsOf(facts: Facts): string[] {
   const { telling = [], needs = [] } = facts.review ?? {};
   const failed = failedQuestion(eventsOf(facts));
   return [
-    ...historyOfBlock(facts),
+    ...(facts.outcome.diagnosis.kind === 'data-race' ? racingAccesses(facts) : historyOfBlock(facts)),
     ...telling.map((position) => `With another value as argument ${position}, the call is accepted.`),
     ...[...new Set(needs)].map((entry) => `Without the earlier call of \`${entry}\`, it does not occur.`),
     ...(Array.isArray(failed?.place) ? [`\`${failed.call}\` had failed on ${placeName(failed.place)}.`] : []),

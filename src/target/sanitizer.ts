@@ -32,7 +32,12 @@ const ENV = {
 const RUNTIMES = {
   asan: { symbol: /^__asan_init/, needed: /^lib(clang_rt\.)?asan[.-]/, clang: 'asan', flag: 'address' },
   tsan: { symbol: /^__tsan_init/, needed: /^lib(clang_rt\.)?tsan[.-]/, clang: 'tsan', flag: 'thread' },
-  ubsan: { symbol: /^__ubsan_handle_/, needed: /^lib(clang_rt\.)?ubsan[._]/, clang: 'ubsan_standalone', flag: 'undefined' },
+  ubsan: {
+    symbol: /^__ubsan_handle_/,
+    needed: /^lib(clang_rt\.)?ubsan[._]/,
+    clang: 'ubsan_standalone',
+    flag: 'undefined',
+  },
 };
 
 /** The major version of the clang that compiled some of the binary. */

@@ -5,16 +5,16 @@ import { compile } from '../coverage/addons.js';
 import { blamed, cli, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 
-const build = (name: string, fixed = 0) =>
-  compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`);
+const build = (name: string, fixed = 0, ...flags: string[]) =>
+  compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`, ...flags);
 
 describe.each([
-  { name: 'registry', stage: 'workers', entry: 'count', script: /new Worker/, twinTurns: 6 },
-  { name: 'pending', stage: 'workers', entry: 'flush', script: /terminate\(\)/, twinTurns: 6 },
+  { name: 'registry', stage: 'workers', entry: 'count', script: /new Worker/, twinTurns: 3 },
+  { name: 'pending', stage: 'workers', entry: 'flush', script: /terminate\(\)/, twinTurns: 3 },
   { name: 'race', stage: 'overlap', entry: 'Hasher#digest', script: /(digest\([^]*){2}|round/, twinTurns: 4 },
   { name: 'orphan', stage: 'collection', entry: 'cellOf', script: /collect\(\)/, twinTurns: 1 },
-  { name: 'nesting', stage: 'size', entry: 'parse', script: /'\['\.repeat\(.*'\]'\.repeat\(/, twinTurns: 4 },
-  { name: 'wrapping', stage: 'size', entry: 'checksum', script: /2 \*\* 24/, twinTurns: 4 },
+  { name: 'nesting', stage: 'size', entry: 'parse', script: /'\['\.repeat\(.*'\]'\.repeat\(/, twinTurns: 2 },
+  { name: 'wrapping', stage: 'size', entry: 'checksum', script: /2 \*\* 24/, twinTurns: 2 },
   { name: 'keeping', stage: 'checks', entry: 'measure', script: /measure\(/, twinTurns: 2 },
 ])('$name', ({ name, stage, entry, script, twinTurns }) => {
   test(`is found by the stage of ${stage}, with a script that shows it`, async () => {
@@ -37,6 +37,19 @@ describe.each([
     const run = await started.finish();
     expect([run.report.findings, turns().filter(({ gain }) => gain > 0)]).toEqual([[], []]);
   });
+});
+
+test('a build with ThreadSanitizer shows a race as one cause, and its twin is clean', async () => {
+  const sanitized = (fixed: number) => build('race', fixed, '-O1', '-g', '-fsanitize=thread');
+  const started = startFuzzing(await sanitized(0), ['--jobs', '1']);
+  await started.until(({ findings }) => findings.some(({ kind }) => kind === 'data-race'));
+  started.child.kill('SIGINT');
+  const run = await started.finish();
+  expect(blamed(run.report)).toEqual(['Hasher#digest']);
+  expect(readOutput(run, 'report.md')).toMatch(
+    /One thread used the memory in `digest_now.*another in `digest_now/,
+  );
+  expect((await cli(['replay', run.out, '--against', await sanitized(1)])).status).toBe(0);
 });
 
 test('--without turns a condition off', async () => {

@@ -1,6 +1,7 @@
 import { isCudaRun, needsProbe, type Capabilities } from '../check.js';
 
-export const hasOwnAllocator = ({ sanitizer }: Capabilities): boolean => sanitizer === 'asan' || sanitizer === 'tsan';
+export const hasOwnAllocator = ({ sanitizer }: Capabilities): boolean =>
+  sanitizer === 'asan' || sanitizer === 'tsan';
 
 /** Why the probe cannot stand in for the target's allocator, if it cannot. */
 export function allocatorUnavailable(host: Capabilities): string | undefined {

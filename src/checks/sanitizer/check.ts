@@ -10,7 +10,8 @@ export const sanitizer: Check = {
     'data-race': {
       title: 'Data race',
       severity: 'read',
-      cause: 'ThreadSanitizer saw two threads use the same memory with nothing to order them, and one of them wrote.',
+      cause:
+        'ThreadSanitizer saw two threads use the same memory with nothing to order them, and one of them wrote.',
       fix: 'Hold one lock around both accesses, or queue the work of each object so that it never overlaps.',
     },
     'undefined-behaviour': {

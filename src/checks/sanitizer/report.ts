@@ -18,6 +18,9 @@ export interface SanitizerReport {
   stacks: Record<string, RawFrame[]>;
 }
 
+/** The title of the stack of a race's earlier access. */
+export const OTHER_ACCESS = 'other access';
+
 const ASAN =
   /^==\d+==ERROR: AddressSanitizer: (?:attempting )?(.+?)(?: on (?:unknown |address )?.*|:.*| \(.*| 0x.*)?$/;
 const TSAN = /^WARNING: ThreadSanitizer: (.+?) \(/;
@@ -62,7 +65,7 @@ function threadReport(error: string, lines: string[]): SanitizerReport {
   const [, access, bytes] = /^ {2}(?:Atomic )?(read|write) of size (\d+)/i.exec(lines[0] ?? '') ?? [];
   const further = {
     allocated: after(/^ {2}Location is heap block/),
-    [error === 'heap-use-after-free' ? 'freed' : 'other access']: after(/^ {2}Previous /),
+    [error === 'heap-use-after-free' ? 'freed' : OTHER_ACCESS]: after(/^ {2}Previous /),
   };
   return {
     tool: 'ThreadSanitizer',
