@@ -63,7 +63,9 @@ function memoryFolder(bytes: number): string | undefined {
 
 /** It is in memory if that has ample room for so many `children`. */
 export function openScratchRoot(children?: number): ScratchRoot {
-  const parent = (children && memoryFolder(2 * children * MOST_SCRATCH_BYTES)) || tmpdir();
+  // A TMPDIR that does not exist is a mistake, and is told on every machine alike.
+  const inMemory = children && fs.existsSync(tmpdir()) && memoryFolder(2 * children * MOST_SCRATCH_BYTES);
+  const parent = inMemory || tmpdir();
   let path: string;
   try {
     const { bavail, bsize, blocks } = fs.statfsSync(parent);

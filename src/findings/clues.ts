@@ -23,7 +23,9 @@ const halfMade = (maker: string, facts: Facts) => `unready ${nativeBehind(maker,
 function ownLine({ frames }: Facts): string | undefined {
   const frame = blamedFrame(frames);
   if (!frame?.function || isLibraryFrame(frame)) return undefined;
-  return frame.file ? `${frame.file}:${frame.line}` : frameName(frame);
+  if (frame.file) return `${frame.file}:${frame.line}`;
+  // The instances of a template are one piece of source.
+  return frame.function.endsWith('>') ? frame.function.replace(/(?<=\w)<[^<>]*>$/, '') : frameName(frame);
 }
 
 function placesOf(facts: Facts): string[] {
@@ -121,6 +123,13 @@ function sharedCheck(facts: Facts): string[] {
   return offset && Array.isArray(last?.place) ? [`null ${offset} after ${last.call}`] : [];
 }
 
+/** A fault of memory in a member that was used on its class's prototype, or on some other object. */
+function lacksOwnReceiver({ program, outcome }: Facts): boolean {
+  const last = callsOf(program).at(-1);
+  const isElsewhere = last?.entry.includes('#') && (last.self !== undefined || last.holder.kind === 'export');
+  return isElsewhere === true && MEMORY_KINDS.includes(outcome.diagnosis.kind);
+}
+
 function habitsOf(facts: Facts): string[] {
   const { review, program, outcome } = facts;
   if (review?.reason) return review.reason.type === 'wrong type' ? sharedCheck(facts) : [];
@@ -133,7 +142,7 @@ function habitsOf(facts: Facts): string[] {
     (nearNull === true ||
       ['assertion', 'panic'].includes(kind) ||
       isThroughUnsetPointer(outcome.exit.record));
-  const foreign = mayBeForeign(facts) ? [FOREIGN] : [];
+  const foreign = mayBeForeign(facts) ? [FOREIGN] : lacksOwnReceiver(facts) ? ['foreign receiver'] : [];
   const made = isFresh ? [halfMade(maker.entry, facts)] : [];
   return [...sharedCheck(facts), ...foreign, ...made];
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compile } from '../coverage/addons.js';
-import { blamed, cli, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
+import { blamed, cli, fuzzThoroughly, logged, readOutput, startFuzzing } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 
 const build = (name: string, fixed = 0, ...flags: string[]) =>
@@ -53,7 +53,7 @@ test('a build with ThreadSanitizer shows a race as one cause, and its twin is cl
 });
 
 test('--without turns a condition off', async () => {
-  const run = await fuzz(await build('wrapping'), 3000, ['--without', 'size']);
+  const run = await fuzzThoroughly(await build('wrapping'), 3000, ['--without', 'size']);
   expect(run.report.findings).toEqual([]);
   expect(run.report.environment.detectors).not.toContain('size');
 });

@@ -35,6 +35,7 @@ describe('explanations', () => {
     expect(findings.map(({ explanation }) => explanation)).toContainEqual({
       cause: expect.stringMatching(cause),
       mend: expect.stringMatching(/\w/),
+      evidence: expect.stringMatching(/\w/),
     });
     expect(readOutput(run, 'report.md')).toMatch(cause);
   });

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../src/report/report.js';
 import { SANITIZED, SILENT } from '../fixtures/faults.js';
 import type { SilentFixture } from '../fixtures/faults/silent.js';
-import { cli, entryOf, findingOf, fuzz } from '../support/cli.js';
+import { cli, entryOf, findingOf, fuzzThoroughly } from '../support/cli.js';
 import { expectOneFindingEach } from '../support/expect-faults.js';
 import { addonPath } from '../support/fixtures.js';
 
@@ -14,7 +14,7 @@ const CLEAN_CALLS = 10_000;
 async function findingsOf({ name, faults, calls = CALLS, isFuzzedByEntry }: SilentFixture) {
   const findings: Finding[] = [];
   for (const args of isFuzzedByEntry ? faults.map(({ entry }) => ['--only', entry]) : [[]]) {
-    const { report } = await fuzz(addonPath(name), calls, args);
+    const { report } = await fuzzThoroughly(addonPath(name), calls, args);
     expect(report.complete).toBe(true);
     findings.push(...report.findings);
   }
@@ -22,7 +22,7 @@ async function findingsOf({ name, faults, calls = CALLS, isFuzzedByEntry }: Sile
 }
 
 async function expectClean(name: string, args: string[] = []) {
-  const { status, report } = await fuzz(addonPath(name), CLEAN_CALLS, args);
+  const { status, report } = await fuzzThoroughly(addonPath(name), CLEAN_CALLS, args);
   expect(report.findings).toEqual([]);
   expect(report.totals.accepted).toBeGreaterThan(0);
   expect({ status, complete: report.complete }).toEqual({ status: 0, complete: true });
@@ -52,7 +52,7 @@ test('caches, random bytes, open handles and blocks that cross modules give no f
   expectClean('blameless'));
 
 test('the overrun of a row is blamed on its writer, and replay shows it again', async () => {
-  const { report, out } = await fuzz(addonPath('rows'), 600, ['--only', 'rowWeight']);
+  const { report, out } = await fuzzThoroughly(addonPath('rows'), 600, ['--only', 'rowWeight']);
   const finding = findingOf(report, 'rowWeight');
   expect(finding).toMatchObject({
     access: 'write',
@@ -70,7 +70,7 @@ test.each([
   ['uninitialised', 'half_filled', 'decimate'],
   ['leaks', 'leaky', 'median'],
 ])('--without %s turns its detector off', async (technique, name, entry) => {
-  const { report } = await fuzz(addonPath(name), 3000, ['--without', technique, '--only', entry]);
+  const { report } = await fuzzThoroughly(addonPath(name), 3000, ['--without', technique, '--only', entry]);
   expect(entryOf(report, entry).accepted).toBeGreaterThan(0);
   expect(report.environment.detectors).not.toContain(technique);
   // A buffer that happens to end at a page still crashes a plain Node.

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { list as listTarget } from '../../src/index.js';
-import { entryOf, fuzz, list } from '../support/cli.js';
+import { entryOf, fuzzThoroughly, list } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 import { VALUES } from './interface/commands.js';
@@ -117,7 +117,7 @@ test('`receiver` makes the `this` of an entry', async () => {
       entries: { 'Mixer#frames': { receiver: 'mixer', samples: [[0]] } },
     };`,
   });
-  const { report } = await fuzz(
+  const { report } = await fuzzThoroughly(
     addonPath('pointers'),
     5,
     ['--jobs', '1', '--only', 'Mixer#frames', '--skip', 'Mixer'],
@@ -130,9 +130,14 @@ test('`unsafe` turns the memory faults of an entry into notes, which keep their 
   const cwd = scratch({
     'binding-fuzz.config.cjs': 'exports.entries = { peek: { unsafe: true, samples: [[0n]] } };',
   });
-  const { status, report, out } = await fuzz(addonPath('raw_address'), 1, ['--jobs', '1', '--only', 'peek'], {
-    cwd,
-  });
+  const { status, report, out } = await fuzzThoroughly(
+    addonPath('raw_address'),
+    1,
+    ['--jobs', '1', '--only', 'peek'],
+    {
+      cwd,
+    },
+  );
   const id = 'fe0071a2513a';
   expect(status).toBe(0);
   expect(report.notes.find((note) => note.id === id)).toMatchObject({

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { merge } from '../../src/index.js';
-import { type Run, entryOf, fuzz, list, readOutput } from '../support/cli.js';
+import { type Run, entryOf, fuzzThoroughly, list, readOutput } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
@@ -15,7 +15,14 @@ describe('a run with findings', () => {
   let run: Run;
   beforeAll(async () => {
     const baseline = `${STORED}/binding-fuzz.baseline.json`;
-    run = await fuzz(addonPath('codec'), 100, ['--jobs', '1', '--shard', '1/1', '--baseline', baseline]);
+    run = await fuzzThoroughly(addonPath('codec'), 100, [
+      '--jobs',
+      '1',
+      '--shard',
+      '1/1',
+      '--baseline',
+      baseline,
+    ]);
   });
 
   test('writes each released file', () => {
@@ -68,7 +75,7 @@ test('code scanning keeps the fingerprints of its alerts', async () => {
 });
 
 test('an entry that refuses every call has its refusal and a hint', async () => {
-  const { status, report } = await fuzz(addonPath('refuses'), 50, ['--jobs', '1']);
+  const { status, report } = await fuzzThoroughly(addonPath('refuses'), 50, ['--jobs', '1']);
   expect(status).toBe(0);
   expect(entryOf(REPORT.parse(report), 'readSensor')).toMatchObject({
     status: 'unexercised',

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { accept, merge } from '../../src/index.js';
-import { cli, fuzz } from '../support/cli.js';
+import { cli, fuzzThoroughly } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { REPORT } from './interface/fields.js';
 import { openProject } from './support/project.js';
@@ -82,7 +82,9 @@ describe('shards', () => {
   test("a run takes over their merged folder, and knows the files in it from the user's own", async () => {
     const cwd = copyOfStored('shards');
     cpSync(join(cwd, 'merged/report.md'), join(cwd, 'merged/mine.md'));
-    const { status, out } = await fuzz(addonPath('sound'), 1, ['--jobs', '1', '--out', 'merged'], { cwd });
+    const { status, out } = await fuzzThoroughly(addonPath('sound'), 1, ['--jobs', '1', '--out', 'merged'], {
+      cwd,
+    });
     const files = readdirSync(out, { recursive: true, encoding: 'utf8' });
     expect(status).toBe(0);
     expect(files).toContain('mine.md');

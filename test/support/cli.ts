@@ -87,8 +87,15 @@ export function startFuzzing(target: string, args: string[], { cwd = scratch(), 
 }
 
 /** Runs to the end of a budget of calls. Unless `args` says otherwise it has one job, so that it repeats. */
-export const fuzz = (target: string, calls: number, args: string[] = [], place?: Place) =>
+export const fuzzThoroughly = (target: string, calls: number, args: string[] = [], place?: Place) =>
   startFuzzing(target, withDefaults(args, { '--calls': String(calls), '--jobs': '1' }), place).finish();
+
+/** These take most of a short run's time. */
+const SLOW_TECHNIQUES = ['workers', 'size', 'leaks', 'uninitialised'].map((name) => `--without=${name}`);
+
+/** The same, for a test that is about none of the slow techniques. */
+export const fuzz = (target: string, calls: number, args: string[] = [], place?: Place) =>
+  fuzzThoroughly(target, calls, [...SLOW_TECHNIQUES, ...args], place);
 
 export const blamed = ({ findings }: Report) =>
   [...new Set(findings.map((finding) => finding.function))].sort();

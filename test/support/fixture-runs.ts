@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../src/report/report.js';
 import { type Fault, type Fixture, fixtureNamed, targetOf, twinOf } from '../fixtures/faults.js';
-import { type Run, fuzz } from './cli.js';
+import { type Run, fuzz, fuzzThoroughly } from './cli.js';
 import { expectOneFindingEach, shows } from './expect-faults.js';
 import { isUnavailable } from './fixtures.js';
 import { runNode } from './process.js';
@@ -18,7 +18,11 @@ export function fuzzFixture(name: string, args: string[] = []): Promise<Run> {
   const fixture = fixtureNamed(name);
   // A short limit keeps the reruns that prove a hang short too.
   const limit = fixture.faults.some((fault) => fault.ends === 'hang') ? ['--timeout', '100ms'] : [];
-  return fuzz(targetOf(fixture), fixture.calls ?? CALLS, [...limit, ...args]);
+  const needsWorkers = name === 'worker_teardown';
+  return (needsWorkers ? fuzzThoroughly : fuzz)(targetOf(fixture), fixture.calls ?? CALLS, [
+    ...limit,
+    ...args,
+  ]);
 }
 
 const runs = new Map<string, Promise<Run>>();
@@ -58,7 +62,7 @@ export function describeFixtures(fixtures: Fixture[]) {
     });
 
     check('the twin gives no finding', async () => {
-      const { status, report } = await fuzz(twinOf(fixture), fixture.twinCalls ?? TWIN_CALLS);
+      const { status, report } = await fuzzThoroughly(twinOf(fixture), fixture.twinCalls ?? TWIN_CALLS);
       expect(report.findings).toEqual([]);
       expect(report.totals.accepted).toBeGreaterThan(0);
       expect({ status, complete: report.complete }).toEqual({ status: 0, complete: true });

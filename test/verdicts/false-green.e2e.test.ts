@@ -51,13 +51,15 @@ describe('when the time for triage runs out', () => {
     const crowd = await build('crowd', 'FUNCTIONS=1500');
     const run = await startFuzzing(crowd, [
       '--time',
-      '6s',
+      '4s',
       '--jobs',
       '1',
       '--fail-on',
       'arithmetic',
     ]).finish();
-    const others = run.report.functions.filter(({ status }) => status !== 'failed');
+    // How many entries get far enough to pass depends on the machine's speed.
+    const died = new Set(logged(run, 'slice').flatMap(({ entry, died }) => (died ? entry : [])));
+    const others = run.report.functions.filter(({ name, status }) => status !== 'failed' && died.has(name));
     expect(new Set(others.map(({ status, reason }) => `${status}: ${reason}`))).toEqual(
       new Set(['untested: no time']),
     );

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import { entryOf, fuzz, startFuzzing } from '../support/cli.js';
+import { entryOf, fuzzThoroughly, startFuzzing } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { build } from './build.js';
 
@@ -12,16 +12,16 @@ beforeAll(async () => void (addon = await build('blameless')));
 const only = (name: string) => ['--only', name, '--skip', 'settle'];
 
 test("a fault that the addon's own handler deals with is none, and one that it hands on keeps its stack", async () => {
-  const { report } = await fuzz(addon, 500, only('touch'));
+  const { report } = await fuzzThoroughly(addon, 500, only('touch'));
   expect([report.findings, report.notes, entryOf(report, 'touch').status]).toEqual([[], [], 'passed']);
-  const faulty = await fuzz(await build('blameless', 'FAULTY'), 500, only('touch'));
+  const faulty = await fuzzThoroughly(await build('blameless', 'FAULTY'), 500, only('touch'));
   expect(faulty.report.findings).toMatchObject([
     { kind: 'segfault', frames: [{ module: 'blameless.node' }], confirmed: { plainNode: true } },
   ]);
 });
 
 test("Node's own classes give no entries", async () => {
-  const { report } = await fuzz(addon, 600, only('make*'));
+  const { report } = await fuzzThoroughly(addon, 600, only('make*'));
   expect(report.functions.filter(({ status }) => status === 'passed')).toHaveLength(5);
   expect([report.findings, report.functions.length]).toEqual([[], 10]);
 });
@@ -29,12 +29,12 @@ test("Node's own classes give no entries", async () => {
 test('a cost that is written in text makes a slow call', async () => {
   const config = { entries: { stretch: { samples: [['cost=40;']] } } };
   const cwd = scratch({ 'binding-fuzz.config.json': JSON.stringify(config) });
-  const { report } = await fuzz(addon, 5, [...only('stretch'), '--timeout', '300ms'], { cwd });
+  const { report } = await fuzzThoroughly(addon, 5, [...only('stretch'), '--timeout', '300ms'], { cwd });
   expect([report.findings, report.notes]).toMatchObject([[], [{ kind: 'slow', function: 'stretch' }]]);
 });
 
 test('padding that is never written is a note', async () => {
-  const { report } = await fuzz(addon, 1500, only('state'));
+  const { report } = await fuzzThoroughly(addon, 1500, only('state'));
   expect([report.findings, report.notes]).toMatchObject([[], [{ kind: 'padding', function: 'state' }]]);
 });
 

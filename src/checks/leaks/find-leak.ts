@@ -14,7 +14,7 @@ const MOST_GROWTH_BYTES = 256 << 20;
 /** No cache is believed to keep more JavaScript values for one and the same call. */
 const LARGEST_CACHE = 20_000;
 /** A check that has taken this long makes do with the runs that it has. */
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = { first: 3000, least: 300 };
 /** Time for threads that are about to end, and for what they close. */
 const PAUSES_MS = [1, 20, 200];
 
@@ -34,6 +34,11 @@ function count({ folder }: Counted): number {
   }
 }
 
+/** What this process has spent on the programs before. A batch of slow ones must not hold up the search. */
+let spentMs = 0;
+
+const deadlineFromNow = () => performance.now() + Math.max(PATIENCE_MS.least, PATIENCE_MS.first - spentMs);
+
 async function repeat(trial: Trial, times: number): Promise<void> {
   for (let run = 0; run < times; run++) await trial.run();
 }
@@ -43,7 +48,7 @@ async function repeat(trial: Trial, times: number): Promise<void> {
  * so what an open handle owns is reachable, as is what a cache or a list holds.
  */
 async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = deadlineFromNow();
   const mostBytes = process.memoryUsage.rss() + MOST_GROWTH_BYTES;
   const runs: TrialCall[][] = [];
   probe.trackHeap();
@@ -72,7 +77,7 @@ async function searchLost(probe: MemoryProbe, trial: Trial): Promise<void> {
 
 /** Nothing shows who knows of a descriptor or a thread. They leak when they outgrow any pool, and no handle is out. */
 async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = deadlineFromNow();
   const start = count(counted);
   probe.trackHeap();
   const first = await trial.run();
@@ -108,7 +113,7 @@ async function outgrow(probe: MemoryProbe, trial: Trial, counted: Counted): Prom
 
 /** References that the addon still knows of leak too, if they outgrow any cache and nothing could ask for their release. */
 async function outgrowReferences(probe: MemoryProbe, trial: Trial): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = deadlineFromNow();
   const most = () =>
     probe
       .holdings()
@@ -141,6 +146,7 @@ function report(probe: MemoryProbe, call: TrialCall | undefined, facts: object, 
 
 /** Gives a verdict if each run of the program loses memory, references, descriptors or threads. */
 export async function checkLeak(probe: MemoryProbe, trial: Trial): Promise<void> {
+  const began = performance.now();
   try {
     // Whatever starts lazily starts now.
     await trial.run();
@@ -162,5 +168,6 @@ export async function checkLeak(probe: MemoryProbe, trial: Trial): Promise<void>
     if (holdsReferences) await outgrowReferences(probe, trial);
   } finally {
     probe.restHeap();
+    spentMs += performance.now() - began;
   }
 }

@@ -84,11 +84,21 @@ export function passesSuspect(failing: FailingProgram, knowledge: Knowledge): bo
   });
 }
 
-function withType(steps: Step[], { call, position }: Passed, type: string, knowledge: Knowledge) {
-  const recipe = recipeFor(call.entry, type, knowledge);
+/** The first result that says anything. A recipe that readies its object may wait for a call that never answers. */
+async function tryType(
+  run: (changed: Step[]) => Promise<Result>,
+  steps: Step[],
+  { call, position }: Passed,
+  type: string,
+  knowledge: Knowledge,
+): Promise<Result> {
   const use = (made: Call['holder']) =>
     withCall(steps, call, { ...call, args: call.args.with(position, made) });
-  return recipe && withMade(steps, recipe, use);
+  for (const recipe of new Set([recipeFor(call.entry, type, knowledge), knowledge.recipesOf(type)[0]])) {
+    const result = recipe ? await run(withMade(steps, recipe, use)) : 'void';
+    if (result !== 'void') return result;
+  }
+  return 'void';
 }
 
 const foreign = ({ call, position, handle }: Passed, right: string): Reason => ({
@@ -103,8 +113,9 @@ const foreign = ({ call, position, handle }: Passed, right: string): Reason => (
 export async function tryWantedType(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
   for (const passed of handlesPassed(trials.current.program, knowledge)) {
     const wanted = knowledge.entry(passed.call.entry)?.typeInPlaceOf(passed.position, passed.handle.type);
-    const swapped = wanted && withType(trials.steps, passed, wanted, knowledge);
-    if (swapped) return cureBy(foreign(passed, wanted), await trials.adopt(swapped));
+    if (!wanted) continue;
+    const result = await tryType((changed) => trials.adopt(changed), trials.steps, passed, wanted, knowledge);
+    if (result !== 'void') return cureBy(foreign(passed, wanted), result);
   }
   return undefined;
 }
@@ -117,8 +128,7 @@ export async function tryOtherTypes(trials: Trials, knowledge: Knowledge): Promi
     if (isTraced && passed.call === last && !isUnwrapped(current, passed.position)) continue;
     const others = knowledge.handleTypes().filter((type) => type !== passed.handle.type);
     for (const type of others.slice(0, MOST.types)) {
-      const swapped = withType(steps, passed, type, knowledge);
-      if (swapped && (await trials.try(swapped)) === 'accepted')
+      if ((await tryType((changed) => trials.try(changed), steps, passed, type, knowledge)) === 'accepted')
         return { reason: foreign(passed, type), isClean: true };
     }
   }

@@ -9,7 +9,7 @@ import { explainMissingDriver, usesCuda } from '../../../src/cuda/uses-cuda.js';
 import { locateProbe, type ProbeFiles } from '../../../src/probe/locate.js';
 import '../../gpu/build.mjs';
 import { EXAMPLE, FAULTY } from '../../gpu/harness.mjs';
-import { entryOf, fuzz } from '../../support/cli.js';
+import { entryOf, fuzzThoroughly } from '../../support/cli.js';
 import { addonPath, ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -69,12 +69,21 @@ describe.skipIf(!hasNvcc)('addons with the static runtime', () => {
     expect([usesCuda([FAULTY]), usesCuda([EXAMPLE])]).toEqual(['runtime', 'runtime']));
 
   test('get a report that lists no detector that needs the GPU or the heap', async () => {
-    const { report } = await fuzz(FAULTY, 200, ['--jobs', '1', '--env', HIDDEN, '--only', 'reserve']);
+    const { report } = await fuzzThoroughly(FAULTY, 200, [
+      '--jobs',
+      '1',
+      '--env',
+      HIDDEN,
+      '--only',
+      'reserve',
+    ]);
     expect(report.environment.detectors).toEqual([
       'signals',
       'signatures',
       'usage',
       'formats',
+      'workers',
+      'collection',
       'guarded-arguments',
     ]);
     expect(entryOf(report, 'reserve')).toMatchObject({ status: 'untested', reason: 'no GPU' });
