@@ -1,5 +1,5 @@
 name: binding-fuzz
-description: Fuzz a Node.js native addon. Needs Linux, Node 20.19, 22.12 or later, and the addon already built.
+description: Fuzz a Node.js native addon. Needs Linux, and Node 20.19, 22.12 or later.
 branding:
   icon: zap
   color: red
@@ -7,6 +7,11 @@ branding:
 inputs:
   target:
     description: A .node file, a package folder or an installed package's name. Default is the config file's.
+  build:
+    description: Set to true to install the target's dependencies and build it from source. Otherwise it must be built already.
+    default: 'false'
+  since:
+    description: A git commit, such as HEAD~1. The time goes to the code that has changed since.
   time:
     description: How long to search, such as 90s, 10m or 8h. Default is the config file's, or 30s.
   out:
@@ -37,6 +42,12 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: npm ci --include=dev --no-audit --no-fund
+    - name: Build the addon
+      shell: bash
+      env:
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_TARGET: ${{ inputs.target }}
+      run: node "$GITHUB_ACTION_PATH/.github/scripts/build.mjs"
     - uses: actions/cache/restore@v5
       id: corpus
       if: inputs.corpus != ''
@@ -53,6 +64,7 @@ runs:
         INPUT_OUT: ${{ inputs.out }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_CORPUS: ${{ inputs.corpus }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_QUIET: ${{ inputs.quiet }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -6,7 +6,18 @@ import tseslint from 'typescript-eslint';
 /** The folders of src/, lowest first. Each may import only from those before it, types included. */
 const FOLDERS = [
   ...['support', 'program', 'target', 'probe', 'generate', 'protocol', 'learn', 'crash', 'checks', 'report'],
-  ...['config', 'sandbox', 'cuda', 'coverage', 'child', 'executor', 'symbolize', 'triage', 'findings'],
+  ...[
+    'config',
+    'sandbox',
+    'cuda',
+    'coverage',
+    'child',
+    'executor',
+    'symbolize',
+    'changes',
+    'triage',
+    'findings',
+  ],
   ...['baseline', 'corpus', 'usage', 'search', 'distributed', 'commands', 'cli'],
 ];
 const ENTRY_POINTS = ['index', 'vitest'];

@@ -3,6 +3,9 @@ import { defineConfig } from 'vitest/config';
 /** Tests that start the product, or need a build or an outside tool. */
 const END_TO_END = ['test/e2e/**/*.test.ts', 'test/**/*.e2e.test.ts'];
 
+/** These install each build tool and package manager, which takes too long for every change. */
+const PROJECTS = ['test/projects/*.test.ts'];
+
 export default defineConfig({
   test: {
     // A run of the fuzzer is several processes, so two test files at once are enough.
@@ -12,7 +15,11 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: END_TO_END } },
+      {
+        extends: true,
+        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...END_TO_END, ...PROJECTS] },
+      },
+      { extends: true, test: { name: 'projects', include: PROJECTS } },
       {
         extends: true,
         test: { name: 'e2e', include: END_TO_END, globalSetup: ['test/support/global-setup.ts'] },

@@ -2,7 +2,9 @@
 //
 //   launcher [--read PATH | --write PATH | --unix-sockets bind|connect | --gpu yes | --max-landlock-abi N]...
 //            -- PROGRAM [ARG]...
+//   launcher --check-read PATH    whether PATH can be read under a rule that allows it
 //   launcher --check      tries every layer; prints Landlock's ABI, or the reason on stderr
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -51,10 +53,19 @@ int Check() {
   return 0;
 }
 
+// A rule is tied to an inode, and some file systems make a new one for each access.
+int CheckRead(const char* path) {
+  Policy policy;
+  policy.read.push_back(path);
+  if (Failure failure = Confine(policy)) return Fail(*failure);
+  return open(path, O_RDONLY) < 0;
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   if (count == 2 && std::string(arguments[1]) == "--check") return Check();
+  if (count == 3 && std::string(arguments[1]) == "--check-read") return CheckRead(arguments[2]);
 
   Policy policy;
   int next = 1;

@@ -1,7 +1,7 @@
 // Builds the probe and the launcher into build/Release, incrementally.
-// usage: node scripts/build-native.mjs [folder that holds binding.gyp]
+// usage: node scripts/build-native.mjs [folder that holds native/]
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -18,11 +18,15 @@ const prefix = dirname(dirname(process.execPath));
 // Most installations of Node carry their headers, which saves node-gyp a download.
 const headers = existsSync(join(prefix, 'include/node/common.gypi')) ? [`--nodedir=${prefix}`] : [];
 
+const root = process.argv[2] ?? fileURLToPath(new URL('..', import.meta.url));
+// Package managers compile any package that has a binding.gyp in its root, so none is shipped there.
+cpSync(join(root, 'native/probe.gyp'), join(root, 'binding.gyp'), { preserveTimestamps: true });
+
 const { status } = spawnSync(
   process.execPath,
   [nodeGyp, 'configure', 'build', '--loglevel=error', ...headers],
   {
-    cwd: process.argv[2] ?? fileURLToPath(new URL('..', import.meta.url)),
+    cwd: root,
     env: {
       JOBS: 'max',
       ...process.env,

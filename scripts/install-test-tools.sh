@@ -28,6 +28,7 @@ install_test_tools() {
   for tool in clang clang-format cmake redis-server rustc shellcheck; do
     "$tool" --version >/dev/null 2>&1 || missing+=("$tool")
   done
+  [[ $(uname -m) != x86_64 ]] || command -v aarch64-linux-gnu-g++ >/dev/null || missing+=(g++-aarch64-linux-gnu)
   command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
   clang -fsanitize=address -x c -o /dev/null - <<<'int main(void) {}' 2>/dev/null || missing+=(libclang-rt-dev)
   install_packages "${missing[@]}"

@@ -6,12 +6,12 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { PRODUCT_ROOT, platformName } from '../src/probe/layout.js';
+import { git } from './support/git.js';
 
 /** Two of these steps compile the probe. */
 const SLOW = 400_000;
 const SOURCES = [
   '.gitignore',
-  'binding.gyp',
   'native',
   'package-lock.json',
   'package.json',
@@ -59,9 +59,7 @@ let fromGit: string;
 
 beforeAll(async () => {
   for (const name of SOURCES) fs.cpSync(join(PRODUCT_ROOT, name), join(checkout, name), { recursive: true });
-  const settings = ['user.name=test', 'user.email=test@example.invalid', 'commit.gpgsign=false'];
-  const commit = [...settings.flatMap((setting) => ['-c', setting]), 'commit', '-m', 'Test'];
-  for (const args of [['init'], ['add', ...SOURCES], commit]) await run(checkout, 'git', args);
+  for (const args of [['init'], ['add', ...SOURCES], ['commit', '-m', 'Test']]) git(checkout, ...args);
   fromGit = await install('from-git', `git+${pathToFileURL(checkout)}`);
 }, SLOW);
 afterAll(() => fs.rmSync(root, { recursive: true }), SLOW);
@@ -85,6 +83,13 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
     const [addon, launcher] = [prebuilt(installed, 'binding_fuzz.node'), prebuilt(installed, 'launcher')];
     expect(await locate(installed)).toEqual({ addon, launcher, confines: true, stderr: '' });
     expect(fs.existsSync(cache)).toBe(false);
+  });
+
+  test('compiles nothing when a lock file installs it', async () => {
+    const project = join(installed, '../..');
+    await run(project, 'npm', ['ci', '--no-audit', '--no-fund'], { CC: 'false', CXX: 'false' });
+    expect(fs.readdirSync(installed)).not.toContain('binding.gyp');
+    expect(await locate(installed)).toMatchObject({ addon: prebuilt(installed, 'binding_fuzz.node') });
   });
 
   test('copies a launcher that lost its executable bit', async () => {

@@ -3,7 +3,7 @@
 set -uo pipefail
 
 args=()
-for option in time out baseline corpus shard; do
+for option in time out baseline corpus since shard; do
   variable="INPUT_${option^^}"
   [[ -z ${!variable:-} ]] || args+=("--$option=${!variable}")
 done

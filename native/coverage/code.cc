@@ -9,28 +9,38 @@
 
 #include <cstring>
 
+#include "coverage/trap.h"
+
 namespace probe::coverage {
 namespace {
 
-constexpr uint8_t kTrap = 0xcc;
-constexpr uintptr_t kPage = 4096;
+const uintptr_t kPage = getpagesize();
 constexpr int kReadable = PROT_READ | PROT_EXEC, kWritable = kReadable | PROT_WRITE;
 
 uint8_t* At(uintptr_t address) { return reinterpret_cast<uint8_t*>(address); }
+
+Opcode Read(const uint8_t* code) { return *reinterpret_cast<const Opcode*>(code); }
+
+void Write(uintptr_t address, Opcode opcode) {
+  *reinterpret_cast<volatile Opcode*>(address) = opcode;
+  __builtin___clear_cache(At(address), At(address + sizeof opcode));
+}
 
 }  // namespace
 
 bool Code::Open(const char* path, uintptr_t bias, const Binary& binary, uint8_t index) {
   bias_ = bias;
   index_ = index;
-  start_ = bias + binary.start;
-  size_ = binary.end - binary.start;
+  // The plan counts in pages of 4 KiB, and an arm64 kernel may have larger ones.
+  const uintptr_t lead = binary.start % kPage;
+  start_ = bias + binary.start - lead;
+  size_ = (binary.end - binary.start + lead + kPage - 1) & -kPage;
   hidden_start_ = bias + binary.hidden_start;
-  hidden_size_ = binary.hidden_end - binary.hidden_start;
+  hidden_size_ = kHidesCode ? binary.hidden_end - binary.hidden_start : 0;
 
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
-  void* original = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, binary.file_offset);
+  void* original = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, binary.file_offset - lead);
   close(file);
   if (original == MAP_FAILED) return false;
   void* bits = MAP_FAILED;
@@ -49,11 +59,11 @@ void Code::Follow(const Plan& plan) {
     const Order order = plan.orders[next_order_];
     if (!IsSealed(order)) break;
     const uintptr_t address = bias_ + order.address, offset = address - start_;
-    if (order.binary != index_ || !Holds(address) || original_[offset] == kTrap) continue;
+    if (order.binary != index_ || !Holds(address) || Read(original_ + offset) == kTrap) continue;
     if (!writable && mprotect(At(start_), size_, kWritable) != 0) return;
     writable = changed_ = true;
     if (order.arm) was_armed_[offset / 8] |= 1 << offset % 8;
-    *At(address) = order.arm ? kTrap : original_[offset];
+    Write(address, order.arm ? kTrap : Read(original_ + offset));
   }
   if (writable) Protect();
 }
@@ -74,8 +84,8 @@ bool Code::Disarm(uintptr_t address) {
   uint8_t* page = At(address & -kPage);
   // Changing one page takes new mappings, and the process may have run out of those.
   if (mprotect(page, kPage, kWritable) != 0) return Stop(), false;
-  const bool first = *At(address) == kTrap;
-  if (first) *At(address) = original_[address - start_];
+  const bool first = Read(At(address)) == kTrap;
+  if (first) Write(address, Read(original_ + (address - start_)));
   mprotect(page, kPage, changed_ && address - hidden_start_ < hidden_size_ ? PROT_EXEC : kReadable);
   return first;
 }

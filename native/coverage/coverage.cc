@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "coverage/code.h"
+#include "coverage/trap.h"
 #include "crash/crash.h"
 #include "probe.h"
 #include "process/fork.h"
@@ -28,11 +29,6 @@ static_assert(sizeof(Plan) == 32 << 20 && sizeof(Slot) == 128 << 10);
 constexpr int kKeyViolation = 4;
 // Mirrors WORD.entry in src/protocol/journal-layout.ts.
 constexpr size_t kEntryWord = 6;
-#ifdef __x86_64__
-constexpr bool kSupported = true;
-#else
-constexpr bool kSupported = false;
-#endif
 
 const Plan* plan;
 Slot* slot;
@@ -95,8 +91,8 @@ bool Resume(Fault& fault) {
     code->Reveal(fault.address);
     return true;
   }
-  const uintptr_t address = fault.instruction - 1;
-  Code* code = fault.signal == SIGTRAP && fault.code == SI_KERNEL ? CodeAt(address) : nullptr;
+  const uintptr_t address = fault.instruction - kTrapAdvance;
+  Code* code = fault.signal == SIGTRAP && fault.code == kTrapCode ? CodeAt(address) : nullptr;
   if (!code || !code->WasArmed(address)) return false;
   const Lock lock;
   if (code->Disarm(address) && recording) Report(*code, address);
@@ -153,7 +149,7 @@ Napi::Value Start(const Napi::CallbackInfo& info) {
     const size_t offset = sizeof(Plan) + info[1].As<Napi::Number>().Uint32Value() * sizeof(Slot);
     struct stat file;
     void *shared = MAP_FAILED, *own = MAP_FAILED;
-    if (kSupported && fstat(descriptor, &file) == 0 && offset + sizeof(Slot) <= size_t(file.st_size)) {
+    if (fstat(descriptor, &file) == 0 && offset + sizeof(Slot) <= size_t(file.st_size)) {
       shared = mmap(nullptr, sizeof(Plan), PROT_READ, MAP_SHARED, descriptor, 0);
       own = mmap(nullptr, sizeof(Slot), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
     }

@@ -1,4 +1,4 @@
-// Block coverage of an unmodified binary: each block starts with an int3 that removes itself when first hit.
+// Block coverage of an unmodified binary: each block starts with a breakpoint that removes itself.
 #pragma once
 
 #include <cstddef>

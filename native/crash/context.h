@@ -3,6 +3,7 @@
 
 #include <ucontext.h>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace probe {
@@ -38,7 +39,23 @@ inline Register& InstructionPointer(ucontext_t& context) {
 
 inline uintptr_t StackPointer(const ucontext_t& context) { return context.uc_mcontext.sp; }
 
-inline const char* AccessOf(const ucontext_t&) { return "-"; }
+// The kernel puts the fault's syndrome in one of the records that follow the registers.
+inline const char* AccessOf(const ucontext_t& context) {
+  struct [[gnu::may_alias]] Record {
+    uint32_t magic, size;
+    uint64_t syndrome;
+  };
+  constexpr uint32_t kSyndromeRecord = 0x45535201, kDataAbort = 0x24, kWrite = 1 << 6;
+  const unsigned char* records = context.uc_mcontext.__reserved;
+  for (size_t at = 0; at + sizeof(Record) <= sizeof context.uc_mcontext.__reserved;) {
+    const auto& record = *reinterpret_cast<const Record*>(records + at);
+    if (record.magic == kSyndromeRecord && (record.syndrome >> 26 & 0x3f) == kDataAbort)
+      return record.syndrome & kWrite ? "write" : "read";
+    if (record.size == 0) break;
+    at += record.size;
+  }
+  return "-";
+}
 
 inline void ReturnToCaller(ucontext_t& context) {
   constexpr int kLinkRegister = 30;

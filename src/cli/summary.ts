@@ -1,18 +1,21 @@
 import { join } from 'node:path';
+import { changeLines } from '../report/change.js';
 import {
   coverageLine,
+  doubtsOf,
   duration,
   groupBy,
   fixedEntries,
   rankFindings,
   reasonOf,
   roughly,
+  someOf,
   targetName,
 } from '../report/digest.js';
 import type { FunctionReport, Report, Results } from '../report/report.js';
 import { clip, counted } from '../report/text.js';
 import { tally, unexaminedText } from '../report/verdicts.js';
-import type { Span, Style } from './style.js';
+import { wrap, type Span, type Style } from './style.js';
 import { causeLines, names, nearby } from './summary-causes.js';
 import { reachLines } from './summary-coverage.js';
 
@@ -113,6 +116,20 @@ function countLines(style: Style, report: Report, quiet: boolean): string[] {
   ].flatMap((text) => (text ? style.line(' ', ['dim', `· ${text}`]) : []));
 }
 
+/** What was fuzzed. These are wrapped and not cut, since their ends matter most. */
+function subjectLines(style: Style, report: Report): string[] {
+  const loaded = report.environment.binaries.map(({ path }) => nearby(path));
+  const wrapped = (colour: 'dim' | 'yellow', mark: string, text: string) =>
+    wrap(text, style.width - 4).map((line, at) =>
+      style.whole(' ', [colour, `${at === 0 ? mark : ' '} ${line}`]),
+    );
+  return [
+    ...changeLines(report.change).flatMap((text) => wrapped('dim', '·', text)),
+    ...(loaded.length > 0 ? wrapped('dim', '·', `loaded ${someOf(loaded, ROWS_FOR_EACH_STATUS)}`) : []),
+    ...doubtsOf(report).flatMap((text) => wrapped('yellow', '!', text)),
+  ];
+}
+
 /** What a maintainer reads when the run ends. */
 export function summary(
   style: Style,
@@ -125,6 +142,7 @@ export function summary(
   const others = [
     ...(quiet ? [] : [...baselineLines(style, report), ...untriedLines(style, report)]),
     ...countLines(style, report, quiet),
+    ...subjectLines(style, report),
   ];
   const failed = findings.some(({ state }) => state === 'new');
   const fixed = fixedEntries(report).length;

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { dirname } from 'node:path';
 import { usableCores } from '../config/cores.js';
-import { decoderFailure } from '../coverage/x64/instructions.js';
+import { decoderFailure } from '../coverage/x64/decode.js';
 import { findGpu, type Gpu, type NoGpu } from '../cuda/gpu.js';
 import { lackOfRoom } from '../executor/process-limits.js';
 import { openScratchRoot } from '../executor/scratch.js';
@@ -102,10 +102,10 @@ const PREREQUISITES: Row[] = [
     name: 'coverage',
     required: false,
     run() {
-      const failure = process.arch === 'x64' ? decoderFailure() : 'it needs an x64 processor';
+      const failure = decoderFailure();
       return { ok: !failure, detail: failure ?? 'available' };
     },
-    fix: 'On x64, lift the limit on address space. Without coverage a run finds fewer deep faults.',
+    fix: 'Lift the limit on address space. Without coverage a run finds fewer deep faults.',
   },
   {
     name: 'symbolizer',

@@ -121,6 +121,11 @@ export const glob: Form<string> = {
   accepts: "an entry's name or a glob, such as 'Decoder#*'",
 };
 
+export const gitRef: Form<string> = {
+  ...text,
+  accepts: 'a commit as git names it, such as HEAD~1 or origin/main',
+};
+
 export const variable: Form<string> = {
   accepts: 'NAME or NAME=VALUE',
   parse: (value) => (isText(value) && /^[A-Za-z_]\w*(=|$)/.test(value) ? value : undefined),

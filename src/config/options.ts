@@ -24,6 +24,9 @@ export interface Options extends SelectionOptions {
   examples: string[];
   baseline?: string;
   corpus?: string;
+  corpusOnly?: boolean;
+  /** A commit, as git names it. */
+  since?: string;
   /** `public`, or kinds of finding. Empty: every new finding fails the run. */
   failOn: string[];
   /** `index` counts from 1. */

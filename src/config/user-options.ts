@@ -49,6 +49,10 @@ export interface UserOptions {
   baseline?: string;
   /** The folder that keeps what was learned between runs. */
   corpus?: string;
+  /** Replay the corpus and the baseline, with no search. */
+  corpusOnly?: boolean;
+  /** Spend the budget on the code that has changed since this git commit. */
+  since?: string;
   /** Which new findings fail the run: `'public'`, or kinds of finding. Default: all. */
   failOn?: string | string[];
   /** One part of a CI matrix: `'2/8'`. */

@@ -29,9 +29,9 @@ const ABANDONED_MS = 10 * 60_000;
 
 export const corpusKey = (surface: Surface, entryName: string): string => `${surface} ${entryName}`;
 
-function folderName(targetName: string): string {
+export function folderOfTarget(dir: string, targetName: string): string {
   const hash = createHash('sha256').update(targetName).digest('hex').slice(0, 8);
-  return `${targetName.replace(/[^\w-]/g, '_').slice(0, 60)}-${hash}`;
+  return path.resolve(dir, `${targetName.replace(/[^\w-]/g, '_').slice(0, 60)}-${hash}`);
 }
 
 /** What is stored as `learned` and does not fit `learnedSchema` is not loaded; the programs beside it are. */
@@ -41,7 +41,7 @@ export function openCorpus<Learned>(
   learnedSchema: z.ZodType<Learned>,
   limits: Limits = LIMITS,
 ): Corpus<Learned> {
-  const folder = path.resolve(dir, folderName(targetName));
+  const folder = folderOfTarget(dir, targetName);
   const warnings: string[] = [];
   const seen = new Set<string>();
   /** The files whose content `held` includes. */

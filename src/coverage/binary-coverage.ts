@@ -1,7 +1,7 @@
 import type { Surface } from '../program/program.js';
 import type { Binary } from './binary.js';
-import { decodeFunction, type Block, type DecodedFunction } from './x64/blocks.js';
-import { constantsOf, type Constants } from './x64/constants.js';
+import { decodeFunction, type Block, type DecodedFunction } from './code/blocks.js';
+import { constantsOf, type Constants } from './code/constants.js';
 import type { Range } from './functions.js';
 import { outlinesOf, type Outline } from './outline.js';
 
@@ -20,6 +20,8 @@ export interface Visitor {
 export class BinaryCoverage {
   /** Each block that a child has reached, and who was first. */
   readonly reached = new Map<number, Visitor | undefined>();
+  /** Is told of every hit, also of one that is not the first. */
+  onHit: ((address: number, visitor: Visitor | undefined) => void) | undefined;
   private readonly armed = new Set<number>();
   private readonly blocks = new Map<number, Outline>();
   private readonly constants = new Map<number, Constants>();
@@ -43,8 +45,16 @@ export class BinaryCoverage {
 
   /** False unless this is the first hit of an armed block. */
   reach(address: number, visitor: Visitor | undefined): boolean {
-    if (!this.disarm(address)) return false;
+    this.onHit?.(address, visitor);
+    if (!this.disarm(address) || this.reached.has(address)) return false;
     this.reached.set(address, visitor);
+    return true;
+  }
+
+  /** Has a block that was reached report one more hit. False if there was nothing to do. */
+  armAgain(address: number): boolean {
+    if (!this.reached.has(address) || this.armed.has(address)) return false;
+    this.arm(address);
     return true;
   }
 

@@ -2,15 +2,17 @@ import { statSync } from 'node:fs';
 import { withElfFile } from '../target/elf-file.js';
 import { readElf, type Elf, type Section } from '../target/elf.js';
 import { Functions, type Range } from './functions.js';
+import { isKnownProcessor, type ProcessorName } from './processors.js';
 
 export interface Binary {
+  processor: ProcessorName;
   /** Device, inode and time of change, by which a child knows the file. */
   identity: BigUint64Array;
   /** The pages of its text. The hidden ones hold nothing else, so they need not be readable. */
   pages: Range & { fileOffset: number; hiddenStart: number; hiddenEnd: number };
   text: Range;
   functions: Functions;
-  code(range: Range): Uint8Array;
+  code(range: Range): Buffer;
   /** The read-only data from this address on; empty if there is none. */
   constantAt(address: number): Buffer;
 }
@@ -29,7 +31,8 @@ const pageAbove = (address: number) => pageBelow(address + PAGE - 1);
 export function readBinary(path: string): Binary | string {
   const elf = readElf(path);
   if (!elf || elf.truncated) return 'it is not a whole ELF file';
-  if (elf.machine !== 'x64' || elf.class !== 64) return 'it is not for x64';
+  const processor = elf.machine;
+  if (!isKnownProcessor(processor) || elf.class !== 64) return 'it is for neither x64 nor arm64';
   const named = (name: string) => elf.sections.find((section) => section.name === name);
   const [textSection, header, frames] = ['.text', '.eh_frame_hdr', '.eh_frame'].map(named);
   if (!textSection || !header || !frames) return 'it has no unwind tables';
@@ -51,6 +54,7 @@ export function readBinary(path: string): Binary | string {
 
   const dataStart = rodata?.address ?? 0;
   return {
+    processor,
     identity: BigUint64Array.of(stats.dev, stats.ino, stats.mtimeNs),
     pages: pagesOf(elf, textSection, text),
     text,

@@ -2,7 +2,7 @@ import { realPaths } from '../support/files.js';
 import { BinaryCoverage, type Visitor } from './binary-coverage.js';
 import { readBinary } from './binary.js';
 import { isPackageFile, librariesOf } from './own-libraries.js';
-import type { Constants } from './x64/constants.js';
+import type { Constants } from './code/constants.js';
 import { MOST_BINARIES, MOST_BLOCKS, SharedFile } from './shared-file.js';
 
 export interface Gain {
@@ -32,6 +32,8 @@ export interface Coverage {
    * It starts on no function once it has been decoding for `mostMs`.
    */
   takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain;
+  /** Lets children see what was armed directly through `binaries`. */
+  publish(): void;
   /** How many blocks have been reached. */
   total(): number;
   /** How many blocks have been given a breakpoint so far. */
@@ -59,7 +61,6 @@ export function openCoverage(path: string): Coverage {
   let total = 0;
 
   function addOne(real: string): string | undefined {
-    if (process.arch !== 'x64') return 'coverage needs an x64 processor';
     if (binaries.length === MOST_BINARIES) return `only ${MOST_BINARIES} binaries get coverage`;
     const binary = readBinary(real);
     if (typeof binary === 'string') return binary;
@@ -124,6 +125,7 @@ export function openCoverage(path: string): Coverage {
         telling.flatMap(({ binary, address }) => binary.constantsAround(address)),
       );
     },
+    publish: () => file.publish(),
     total: () => total,
     armedCount: () => armed,
     close: () => file.close(),

@@ -1,6 +1,7 @@
 // Where calls through a binary's procedure linkage table lead. Even its calls to itself often go that way.
 import { withElfFile } from '../target/elf-file.js';
 import { readElf } from '../target/elf.js';
+import { PROCESSORS, type ProcessorName } from './processors.js';
 
 export interface Links {
   /** The name of the symbol that a stub jumps to. */
@@ -11,11 +12,8 @@ export interface Links {
 
 /** The size of a symbol, and of a relocation. */
 const ROW = 24;
-/** `jmp *slot(%rip)`, perhaps after `endbr64` and `bnd`. */
-// eslint-disable-next-line no-control-regex -- These are bytes of machine code.
-const STUB = /(?:\xf3\x0f\x1e\xfa)?\xf2?\xff\x25[^]{4}/g;
 
-export function readLinks(path: string): Links {
+export function readLinks(path: string, processor: ProcessorName): Links {
   const sections = readElf(path)?.sections ?? [];
   const links: Links = { stubs: new Map(), exports: new Map() };
   withElfFile(path, (file) => {
@@ -37,14 +35,11 @@ export function readLinks(path: string): Links {
         const symbol = table.uint(at + 12, 4);
         if (symbol !== 0) slots.set(table.word(at, at), names[symbol]);
       }
-    for (const { name, address } of sections.filter(({ name }) => /^\.plt(\.sec|\.got)?$/.test(name))) {
-      const { bytes } = read(name);
-      for (const { 0: stub, index } of bytes.toString('latin1').matchAll(STUB)) {
-        const end = index + stub.length;
-        const symbol = slots.get(address + end + bytes.readInt32LE(end - 4));
-        if (symbol) links.stubs.set(address + index, symbol);
+    for (const { name, address } of sections.filter(({ name }) => /^\.plt(\.sec|\.got)?$/.test(name)))
+      for (const [stub, slot] of PROCESSORS[processor].stubSlots(read(name).bytes, address)) {
+        const symbol = slots.get(slot);
+        if (symbol) links.stubs.set(stub, symbol);
       }
-    }
   });
   return links;
 }

@@ -1,5 +1,5 @@
 import type { Range } from './functions.js';
-import type { Block } from './x64/blocks.js';
+import type { Block } from './code/blocks.js';
 
 /** What is kept of a decoded block. */
 export interface Outline {

@@ -2,7 +2,7 @@
 import type { BinaryCoverage, Visitor } from './binary-coverage.js';
 import { readLinks } from './links.js';
 import type { Outline } from './outline.js';
-import type { Constants } from './x64/constants.js';
+import type { Constants } from './code/constants.js';
 
 /** For functions that neither the search nor the census has decoded. Beyond it a function counts as one block. */
 const DECODED_BYTES = 768 * 2 ** 10;
@@ -44,7 +44,9 @@ function untakenBranches(covered: BinaryCoverage): UnreachedPart[] {
 
 /** Gives the function that a call leads to, in whichever of the binaries it lies. */
 function callResolver(binaries: BinaryCoverage[]): (from: BinaryCoverage, target: number) => Place[] {
-  const links = new Map(binaries.map((covered) => [covered, readLinks(covered.path)]));
+  const links = new Map(
+    binaries.map((covered) => [covered, readLinks(covered.path, covered.binary.processor)]),
+  );
   return (from, target) => {
     const name = links.get(from)?.stubs.get(target);
     const exportOf = (covered: BinaryCoverage) => links.get(covered)?.exports.get(name ?? '');

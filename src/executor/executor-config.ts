@@ -6,6 +6,7 @@ import type { SearchTechnique } from '../config/techniques.js';
 import type { Coverage } from '../coverage/coverage.js';
 import type { Gpu } from '../cuda/gpu.js';
 import type { CudaSetup } from '../cuda/setup.js';
+import { PRODUCT_ROOT } from '../probe/layout.js';
 import { locateProbe, type ProbeFiles } from '../probe/locate.js';
 import type { ModuleSet } from '../program/program.js';
 import type { ClassPlace, Launch } from '../protocol/jobs.js';
@@ -13,6 +14,7 @@ import type { Policy } from '../protocol/policy.js';
 import { buildPolicy } from '../sandbox/build-policy.js';
 import { confinedCommand } from '../sandbox/command.js';
 import { childEnvironment } from '../sandbox/environment.js';
+import { requireConfinedAccess } from '../sandbox/file-systems.js';
 import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
 import { hostLibc } from '../target/libc.js';
@@ -60,10 +62,13 @@ export function openExecutorConfig(options: Options, targets: string[]): Executo
     process.stderr.write(`binding-fuzz: using plain child processes: ${located.unavailable}\n`);
   }
   const probe = located && 'addon' in located ? located : undefined;
+  const sandbox = probe && options.sandbox ? requireSandbox(probe) : undefined;
+  if (probe && sandbox)
+    for (const path of [...targets.slice(0, 1), PRODUCT_ROOT]) requireConfinedAccess(probe, path);
   return {
     options,
     probe,
-    sandbox: probe && options.sandbox ? requireSandbox(probe) : undefined,
+    sandbox,
     scratch: openScratchRoot(options.jobs),
     targets,
     techniques: [],

@@ -30,7 +30,7 @@ function chooseTechniques(without: Technique[], host: Capabilities): SearchTechn
   // A static CUDA runtime would be taken for the addon's own code.
   const canRun = {
     signatures: host.probe,
-    coverage: host.probe && process.arch === 'x64' && !isCudaRun(host) && host.sanitizer !== 'tsan',
+    coverage: host.probe && !isCudaRun(host) && host.sanitizer !== 'tsan',
     usage: host.probe,
     formats: true,
     workers: true,

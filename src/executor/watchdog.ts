@@ -31,15 +31,26 @@ function signal(id: number, name: NodeJS.Signals): void {
   }
 }
 
-function statusOf(pid: number): { memory: number; threads: number; descriptors: number } {
+interface Status {
+  memory: number;
+  threads: number;
+  descriptors: number;
+}
+
+export function parseStatus(text: string): Status {
+  const field = (name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(text)?.[1] ?? 0);
+  // gVisor does not divide the resident memory by kind.
+  const kibibytes = text.includes('RssAnon:') ? field('RssAnon') + field('RssShmem') : field('VmRSS');
+  return {
+    memory: 1024 * (kibibytes + field('VmSwap')),
+    threads: field('Threads'),
+    descriptors: field('FDSize'),
+  };
+}
+
+function statusOf(pid: number): Status {
   try {
-    const status = readFileSync(`/proc/${pid}/status`, 'latin1');
-    const field = (name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0);
-    return {
-      memory: 1024 * (field('RssAnon') + field('RssShmem') + field('VmSwap')),
-      threads: field('Threads'),
-      descriptors: field('FDSize'),
-    };
+    return parseStatus(readFileSync(`/proc/${pid}/status`, 'latin1'));
   } catch {
     return { memory: 0, threads: 0, descriptors: Infinity };
   }

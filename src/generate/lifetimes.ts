@@ -3,7 +3,7 @@ import type { Call, Program, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { contentsOf, usedIds } from '../program/walk.js';
 
-const GUARDED = { bytes: 'after', heap: 'after' } as const;
+export const GUARDED = { bytes: 'after', heap: 'after' } as const;
 
 const dropping = (ids: number[]): Step[] => [
   ...ids.map((target): Step => ({ op: 'drop', target })),

@@ -21,7 +21,7 @@ export function cacheFolder(): string {
 function sources(): string[] {
   const native = fs.readdirSync(join(PRODUCT_ROOT, 'native'), { recursive: true, encoding: 'utf8' });
   const files = native.map((file) => join('native', file));
-  return ['binding.gyp', ...files.filter((file) => fs.statSync(join(PRODUCT_ROOT, file)).isFile()).sort()];
+  return files.filter((file) => fs.statSync(join(PRODUCT_ROOT, file)).isFile()).sort();
 }
 
 /** Atomic, since several runs may fill the cache at once. */

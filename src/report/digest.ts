@@ -86,6 +86,10 @@ export function fixedEntries({ baseline }: Report): NonNullable<Report['baseline
   return baseline?.entries.filter(({ state }) => state === 'mended') ?? [];
 }
 
+/** Why the binaries may not be those of the sources. */
+export const doubtsOf = ({ notes }: Report): string[] =>
+  notes.filter(({ kind }) => kind === 'binary').map(({ message }) => message);
+
 /** `imgcodec 2.1.0` */
 export function targetName({ name, version }: Report['target']): string {
   return [name, version ?? ''].join(' ').trim();

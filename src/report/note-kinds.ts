@@ -84,6 +84,18 @@ export const NOTE_KINDS: Record<string, KindText> = {
     cause: "One of the package's entry points failed to load, so its entries were not called.",
     fix: 'Install or build what its message names.',
   },
+  binary: {
+    title: 'Binary that may not match the sources',
+    cause:
+      'The binary that was loaded is older than the sources beside it, was not built there, or came from a published package.',
+    fix: 'Build the addon from source, unless you mean to fuzz a release.',
+  },
+  since: {
+    title: 'Change that was not found in the binary',
+    cause:
+      '`--since` could not map any changed line to machine code, so the run gave all entries their usual share.',
+    fix: 'If native code has changed, build with `-g` and do not strip the binary.',
+  },
   gpu: {
     title: 'GPU checks limited',
     cause: 'The target uses CUDA, but a GPU, the driver or a tool that a check needs was not available.',

@@ -59,6 +59,15 @@ const baselineEntry = z.looseObject({
   findings: z.array(text),
 });
 
+const fileLines = z.array(z.object({ file: text, lines: z.array(z.int()) }));
+const change = z.looseObject({
+  since: text,
+  entries: z.array(text),
+  reached: fileLines,
+  unreached: fileLines,
+  unmapped: fileLines,
+});
+
 /** What `accept`, `merge` and `replay` rely on. Other fields are kept as they are. */
 const schema = z.looseObject({
   formatVersion: z.literal(FORMAT_VERSION),
@@ -77,6 +86,7 @@ const schema = z.looseObject({
   findings: z.array(finding),
   notes: z.array(note),
   unexamined: z.int().nonnegative().optional(),
+  change: change.optional(),
   baseline: z.looseObject({ file: text, entries: z.array(baselineEntry) }).optional(),
   shard: z
     .looseObject({ index: z.int().min(1), count: z.int().max(10_000), plan: text })

@@ -2,6 +2,7 @@ import type { Phase } from '../protocol/exit-info.js';
 import type { Deprecation } from '../program/entry.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { Surface } from '../program/program.js';
+import type { ChangeReport } from './change.js';
 import type { CoverageReport, LineCoverage } from './coverage.js';
 
 export const FORMAT_VERSION = 1;
@@ -157,6 +158,8 @@ export interface Report {
   /** How many crashes there was no time to examine, of those that could have failed the run. */
   unexamined?: number;
   coverage?: CoverageReport;
+  /** Set by `--since`. */
+  change?: ChangeReport;
   /** What became of the baseline's programs on this binary. */
   baseline?: { file: string; entries: BaselineEntry[] };
   /** `index` counts from 1. `plan` is a hash of the entries that were shared out. */

@@ -1,7 +1,8 @@
 // Finds the files that frames and declarations name. The binary supplies these paths, so only source files are read.
 import fs from 'node:fs';
-import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
-import { isFile, isInside, readText, relativePath } from '../support/files.js';
+import { isAbsolute, join, normalize, resolve } from 'node:path';
+import { isFile, isInside, readText, relativePath, repositoryOf, upFrom } from '../support/files.js';
+import { isNativeSource } from '../target/source-files.js';
 import { isLibraryFrame } from './frames.js';
 import type { Frame } from './report.js';
 
@@ -16,13 +17,7 @@ export interface Sources {
   manifest(): string;
 }
 
-const SOURCE_FILE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|cu|cuh|rs|zig|go|mm?|s|asm)$/i;
 const MOST_BYTES = 16 * 1024 * 1024;
-
-/** A path and the folders above it, nearest first. */
-function upFrom(path: string): string[] {
-  return dirname(path) === path ? [path] : [path, ...upFrom(dirname(path))];
-}
 
 function realPath(path: string): string | undefined {
   try {
@@ -56,10 +51,7 @@ function endingsOf(file: string): string[] {
 
 /** The repository is the one that holds `cwd`, or `cwd` itself. Nothing is read until it is asked for. */
 export function openSources(target: string, cwd = process.cwd()): Sources {
-  const rootOf = remembered((start) => {
-    const folder = realPath(start) ?? start;
-    return upFrom(folder).find((one) => fs.existsSync(join(one, '.git'))) ?? folder;
-  });
+  const rootOf = remembered((start) => repositoryOf(realPath(start) ?? start));
   const packageOf = remembered((path) =>
     upFrom(resolve(cwd, path)).find((one) => isFile(join(one, 'package.json'))),
   );
@@ -71,7 +63,7 @@ export function openSources(target: string, cwd = process.cwd()): Sources {
     const moved = endingsOf(file).flatMap((ending) => folders.map((folder) => join(folder, ending)));
     const found = [...(isAbsolute(file) ? [file] : []), ...moved].find(isFile);
     const real = found && realPath(found);
-    return real && SOURCE_FILE.test(real) ? real : undefined;
+    return real && isNativeSource(real) ? real : undefined;
   });
 
   function inRepository(file: string): string | undefined {

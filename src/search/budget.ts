@@ -26,7 +26,7 @@ export class Budget {
   readonly timeMs: number;
 
   constructor(
-    private readonly options: Pick<Options, 'timeMs' | 'calls'>,
+    private readonly options: Pick<Options, 'timeMs' | 'calls' | 'corpusOnly'>,
     private readonly jobs: number,
   ) {
     this.timeMs = options.timeMs * jobs;
@@ -44,7 +44,9 @@ export class Budget {
     );
   }
 
+  /** A replay of the corpus takes as long as it takes. */
   get maySearch(): boolean {
+    if (this.options.corpusOnly) return true;
     return this.options.calls === undefined
       ? this.searchMs < this.timeMs
       : this.calls + this.promised < this.options.calls;
@@ -87,7 +89,8 @@ export class Budget {
   /** Short while the entry makes progress, so that each slice builds on the last, and long once it does not. */
   extentFor({ slices, slicesWithoutGain }: EntryState, entries: number): Extent {
     const growth = 2 ** Math.min(slicesWithoutGain, 10);
-    const { calls } = this.options;
+    const { calls, corpusOnly } = this.options;
+    if (corpusOnly) return { count: 0, calls: UNLIMITED, yields: false };
     if (calls !== undefined) {
       const share =
         slices === 0

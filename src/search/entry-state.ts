@@ -66,6 +66,8 @@ export class EntryState {
   needsGpu = false;
   /** One of its own calls, and not only a step before it, was the first to reach some block. */
   hasReachedCode = false;
+  /** With `--since`: no other entry has come nearer to some changed function. */
+  reachesChange = false;
   givesPromise = false;
   callsBack = false;
   /** The binary's functions that it runs. */

@@ -23,6 +23,8 @@ const MOST_FOLLOW_UPS = 3;
 const FEW_PROGRAMS = 20;
 /** This share of the time goes to whichever entry has lately gained most blocks for it. */
 const YIELD_SHARE = 0.35;
+/** With `--since`, the share of the entries that reach the change. Until each has had a turn, more may be found. */
+const CHANGE_SHARE = { sweeping: 0.5, later: 0.92 };
 const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
@@ -41,6 +43,7 @@ export class Scheduler {
   private readonly fuzzedCounts = { public: 0, native: 0 };
   private readonly spent = { public: 0, native: 0 };
   private yieldCredit = 0;
+  private changeCredit = 0;
   private hasHelpers = false;
 
   /**
@@ -80,10 +83,17 @@ export class Scheduler {
   }
 
   next(): Turn | undefined {
-    const owed = this.unswept.shift() ?? this.unfollowed.shift();
+    const owed = this.nearestToChange() ?? this.unswept.shift() ?? this.unfollowed.shift();
     const best = owed ? undefined : this.mostYielding();
     const turn = owed ?? best ?? this.leastServed();
     if (turn) Object.assign(turn, { running: turn.running + 1, isForYield: turn === best });
+    return turn;
+  }
+
+  /** For a replay of the corpus: an entry that has yet to be asked for its programs, or has some left. */
+  nextWithPrograms(): Turn | undefined {
+    const turn = this.unswept.shift() ?? this.turns.find(({ state }) => state.queued.length > 0);
+    if (turn) turn.running++;
     return turn;
   }
 
@@ -95,6 +105,11 @@ export class Scheduler {
     this.yieldCredit = Math.min(
       MOST_CREDIT,
       this.yieldCredit + cost * (YIELD_SHARE - Number(turn.isForYield)),
+    );
+    const share = CHANGE_SHARE[this.isSweeping ? 'sweeping' : 'later'];
+    this.changeCredit = Math.min(
+      MOST_CREDIT,
+      this.changeCredit + cost * (share - Number(state.reachesChange)),
     );
     state.slices++;
     if (this.isTimed && isOwedFollowUp(turn)) {
@@ -131,6 +146,12 @@ export class Scheduler {
     this.totalYield += lately.rate - before;
     const relative = this.totalYield > 0 ? (lately.rate * this.size) / this.totalYield : 0;
     return Math.min(MOST_YIELD_FACTOR, 1 + relative);
+  }
+
+  private nearestToChange(): Turn | undefined {
+    const rank = ({ pass, running }: Turn) => pass + running * RUNNING_PENALTY;
+    const near = this.changeCredit > 0 ? this.turns.filter(({ state }) => state.reachesChange) : [];
+    return near.sort((one, other) => rank(one) - rank(other))[0];
   }
 
   private mostYielding(): Turn | undefined {

@@ -61,7 +61,7 @@ export class Search {
     const { session, target, budget, log, samples } = inputs;
     const { techniques, checks } = session.executorConfig;
     const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
-    this.sources = [
+    const searching = [
       new ConfigSamples(),
       queued([
         ...inputs.sources,
@@ -84,6 +84,7 @@ export class Search {
         new ForeignReceivers(),
       ]),
     ];
+    this.sources = session.options.corpusOnly ? [queued(inputs.sources)] : searching;
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
     const side = [new ChecksStage(context), new TeardownStage(context)];
@@ -105,13 +106,14 @@ export class Search {
 
   async loadSeeds(executor: Executor): Promise<void> {
     for (const source of this.sources) await source.load?.(this.inputs.target, executor);
-    this.usage = new UsageStage(this.context, this.usageSeeds);
+    if (!this.inputs.session.options.corpusOnly) this.usage = new UsageStage(this.context, this.usageSeeds);
   }
 
   /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
     const began = runningTime();
-    const result = (await this.usage?.run(executor)) ?? (await this.stages.run(executor));
+    const main = this.inputs.session.options.corpusOnly ? this.fuzzing : this.stages;
+    const result = (await this.usage?.run(executor)) ?? (await main.run(executor));
     this.inputs.budget.searchMs += runningTime() - began;
     return result?.crashes;
   }

@@ -1,5 +1,13 @@
-import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { UsageError } from './usage-error.js';
 
 function statOf(path: string): Stats | undefined {
@@ -62,3 +70,12 @@ export function entriesOf(folder: string): Dirent[] {
     return [];
   }
 }
+
+/** A path and the folders above it, nearest first. */
+export function upFrom(path: string): string[] {
+  return dirname(path) === path ? [path] : [path, ...upFrom(dirname(path))];
+}
+
+/** The root of the git repository that holds the folder, or else the folder itself. */
+export const repositoryOf = (folder: string): string =>
+  upFrom(folder).find((one) => existsSync(join(one, '.git'))) ?? folder;

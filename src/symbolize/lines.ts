@@ -24,6 +24,10 @@ export function hasLineTable(sections: Section[]): boolean {
   return sections.some(({ name }) => /^\.(z?debug_line|gnu_debuglink)$/.test(name));
 }
 
+/** The tools also find a separate debug file by the binary's build id. */
+export const mayHaveLines = (sections: Section[]): boolean =>
+  hasLineTable(sections) || sections.some(({ name }) => name === '.note.gnu.build-id');
+
 /** Keeps one tool running on one binary. After it fails or stalls, every answer is empty. */
 export function openLineReader(tool: string, binary: string, timeoutMs: number): LineReader {
   const args = basename(tool).startsWith('llvm-')

@@ -4,7 +4,7 @@ import { ADDON } from '../probe/layout.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Frame } from '../report/report.js';
 import { readElf } from '../target/elf.js';
-import { hasLineTable, openLineReader, type LineReader } from './lines.js';
+import { mayHaveLines, openLineReader, type LineReader } from './lines.js';
 import { demangle, shortenName } from './names.js';
 import { readSymbolTable, type SymbolTable } from './symbols.js';
 import { findTools, type Tools } from './tools.js';
@@ -39,7 +39,7 @@ export function createSymbolizer(tools: Tools = findTools(), timeoutMs = 10_000)
 
   function open(frame: RawFrame) {
     const sections = readElf(frame.module)?.sections ?? [];
-    const hasLines = !isRuntime(frame) && hasLineTable(sections);
+    const hasLines = !isRuntime(frame) && mayHaveLines(sections);
     const { symbolizer } = tools;
     const module = {
       symbols: readSymbolTable(frame.module, sections, isNode(frame)),

@@ -12,6 +12,8 @@ const DEEPEST = 6;
 const NOT_SEARCHED = /^(\..*|node_modules|obj\.target|CMakeFiles|build-tmp.*)$/;
 /** Loaders try a local build first. What matches none of these comes last. */
 const PLACES = [/^build\/Release\//, /^build\/Debug\//, /^prebuilds\//];
+/** The package `bindings` has an order of its own. */
+const PLACES_OF_BINDINGS = [/^build\/[^/]+$/, /^build\/Debug\//, ...PLACES];
 
 const PLATFORMS = ['aix', 'android', 'darwin', 'freebsd', 'linux', 'openbsd', 'sunos', 'win32'];
 const ARCHITECTURES = ['arm', 'arm64', 'ia32', 'loong64', 'ppc64', 'riscv64', 's390x', 'x64'];
@@ -27,7 +29,9 @@ function binariesOf(root: string): string[] {
   const usable = addonFiles(root, DEEPEST)
     .map((file) => relativePath(root, file))
     .filter((path) => isNamedForHost(path) && !binaryProblem(join(root, path)));
-  const place = PLACES.find((pattern) => usable.some((path) => pattern.test(path)));
+  const { dependencies } = peekManifest(root);
+  const places = isRecord(dependencies) && 'bindings' in dependencies ? PLACES_OF_BINDINGS : PLACES;
+  const place = places.find((pattern) => usable.some((path) => pattern.test(path)));
   const byName = new Map<string, string>();
   for (const path of usable.filter((each) => place?.test(each) ?? true).sort()) {
     const [name = ''] = basename(path).split('.');

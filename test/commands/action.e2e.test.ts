@@ -23,7 +23,7 @@ describe('the action', () => {
 
   test('puts no expression into a script', () => {
     const scripts = read(ROOT, 'action.yml').match(/^ *run:.*/gm)!;
-    expect(scripts).toHaveLength(2);
+    expect(scripts).toHaveLength(3);
     for (const script of scripts) expect(script).not.toMatch(/\$\{\{|run: *[|>]/);
   });
 

@@ -12,7 +12,14 @@ test("actionlint passes all that init writes, and this repository's workflows", 
   if (spawnSync('actionlint', ['--version']).error) skip('actionlint is not installed');
   const generated = [false, true].flatMap((quiet) =>
     ['.', 'packages/a: b'].map((folder) => {
-      const root = tempTree({ '.git/HEAD': '', 'package.json': {}, [`${folder}/package.json`]: {} });
+      const root = tempTree({
+        '.git/HEAD': '',
+        'package.json': {},
+        'yarn.lock': '__metadata:',
+        '.gitmodules': '',
+        [`${folder}/package.json`]: {},
+        [`${folder}/binding.gyp`]: '',
+      });
       init({ cwd: join(root, folder), quiet });
       return join(root, WORKFLOW);
     }),

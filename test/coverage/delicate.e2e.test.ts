@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { readBinary, type Binary } from '../../src/coverage/binary.js';
-import { decodeFunction } from '../../src/coverage/x64/blocks.js';
+import { decodeFunction } from '../../src/coverage/code/blocks.js';
 import { compile } from './addons.js';
 import { rig } from './rig.js';
 

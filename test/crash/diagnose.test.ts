@@ -177,3 +177,12 @@ test.each([
 ])('%s is near null: %s', (name, nearNull) => {
   expect(diagnose(readLog(name).exit, context).nearNull).toBe(nearNull);
 });
+
+test("glibc's own assertions are told as such, but those of its allocator stay heap corruption", () => {
+  const said = (place: string) => aborted(`Fatal glibc error: ${place}: assertion failed: owner == 0\n`);
+  expect(said('pthread_mutex_lock.c:94 (___pthread_mutex_lock)')).toMatchObject({
+    kind: 'assertion',
+    message: 'assertion failed: owner == 0 (pthread_mutex_lock.c:94)',
+  });
+  expect(said('malloc.c:2599 (sysmalloc)').kind).toBe('heap-corruption');
+});

@@ -23,7 +23,10 @@ test('has a case for each entry, and fails only those with new findings', () => 
   const elements = parse(nightlyResults());
   const outcomeOf = (name: string) =>
     elements[elements.findIndex((one) => one.attributes.name === `${name} (native)`) + 1]!;
-  expect(elements[0]!.attributes).toMatchObject({ tests: '8', failures: '3', skipped: '4' });
+  expect(elements[0]!.attributes).toMatchObject({ tests: '8', failures: '3' });
+  expect(elements[0]!.attributes).not.toHaveProperty('skipped');
+  const suites = elements.filter(({ name }) => name === 'testsuite');
+  expect(suites.reduce((sum, { attributes }) => sum + Number(attributes.skipped), 0)).toBe(4);
   expect(outcomeOf('Decoder#row')).toEqual({
     name: 'failure',
     attributes: { type: 'heap-overrun', message: 'heap-overrun: wrote 1 byte past a block of 363 bytes' },

@@ -110,3 +110,10 @@ test('no text makes the file invalid, or a link or placeholder of a message', ()
   });
   fc.assert(inert, { seed: 1, numRuns: 200 });
 });
+
+test('a result holds its script, since the output folder may be gone', () => {
+  const all = nightlyResults();
+  const [result] = runOf(all, tempTree()).results;
+  expect(result.properties.script).toBe(all.evidence.get(result.properties.id)!.script);
+  expect(result.message.text).toMatch(/Script: \S/);
+});

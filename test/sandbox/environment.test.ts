@@ -18,3 +18,17 @@ test('passes what is named, over the defaults', () => {
   expect(environment).toMatchObject({ WANTED: 'yes', PAIR: 'a=b', EMPTY: '', HOME: '/else' });
   expect(environment).not.toHaveProperty('NOT_SET');
 });
+
+test("folders of libraries are those that the user's own shell would search", () => {
+  vi.stubEnv('LD_LIBRARY_PATH', 'lib::/opt/lib:$ORIGIN/../lib');
+  const here = process.cwd();
+  expect(childEnvironment([], '/scratch').LD_LIBRARY_PATH).toBe(
+    `${here}/lib:${here}:/opt/lib:$ORIGIN/../lib`,
+  );
+  expect(childEnvironment(['LD_LIBRARY_PATH=.'], '/scratch').LD_LIBRARY_PATH).toBe(here);
+});
+
+test('cards are numbered as in the shell', () => {
+  vi.stubEnv('CUDA_DEVICE_ORDER', 'PCI_BUS_ID');
+  expect(childEnvironment([], '/scratch').CUDA_DEVICE_ORDER).toBe('PCI_BUS_ID');
+});

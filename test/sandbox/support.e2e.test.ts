@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { locateProbe, type ProbeFiles } from '../../src/probe/locate.js';
+import { requireConfinedAccess } from '../../src/sandbox/file-systems.js';
 import { requireSandbox, sandboxSupport } from '../../src/sandbox/support.js';
 import { UsageError } from '../../src/support/usage-error.js';
 
@@ -42,6 +43,14 @@ test('the launcher and the probe agree on what the kernel has', () => {
     landlockAbi,
     seccomp: true,
   });
+});
+
+test('a file system on which a rule has no effect is named, with what to do', () => {
+  expect(() => requireConfinedAccess(probe, folder)).not.toThrow();
+  // With no error, landlock_add_rule seems to succeed and adds nothing.
+  expect(() => requireConfinedAccess(launcherWithout('445', '0'), folder)).toThrow(
+    /do not hold on its file system \(\w+\).*Copy the project/,
+  );
 });
 
 test.each([

@@ -59,6 +59,19 @@ describe.each(['llvm-symbolizer', 'addr2line'])('with %s', (name) => {
   });
 });
 
+test.skipIf(!findProgram(['llvm-symbolizer']))('finds a separate debug file by the build id', async () => {
+  const id = /Build ID: (\w+)/.exec(execFileSync('readelf', ['--notes', stripped], { encoding: 'utf8' }))![1];
+  const store = path.join(folder, 'store');
+  fs.cpSync(debug, path.join(store, '.build-id', id.slice(0, 2), `${id.slice(2)}.debug`));
+  // The tool itself looks in /usr/lib/debug, which a test must leave alone.
+  const symbolizer = path.join(store, 'llvm-symbolizer');
+  const command = `exec ${findProgram(['llvm-symbolizer'])} --debug-file-directory='${store}' "$@"`;
+  fs.writeFileSync(symbolizer, `#!/bin/sh\n${command}\n`, { mode: 0o755 });
+  expect(await symbolize([{ module: stripped, offset: exported }], { ...tools, symbolizer })).toMatchObject([
+    { function: 'shapes::Exported', line: 3 },
+  ]);
+});
+
 test('names a function from the symbol table alone', async () => {
   expect(await symbolize([{ module: symbols, offset: hidden + 1 }])).toMatchObject([
     { function: 'shapes::Hidden', file: null, line: null },

@@ -41,6 +41,12 @@ describe.runIf(process.platform === 'linux')('binaries', () => {
     expect(resolveIn(withAddons(...built, ...others)).binaries).toEqual(built);
   });
 
+  test('a package that loads through `bindings` gets the build that this would take', () => {
+    const files = withAddons('build/Release/a.node', 'build/Debug/a.node');
+    const manifest = { dependencies: { bindings: '1' } };
+    expect(resolveIn({ ...files, 'package.json': manifest }).binaries).toEqual(['build/Debug/a.node']);
+  });
+
   test('prebuilds must fit the platform, runtime, libc and ABI', () => {
     const names = ['electron.napi', 'node.abi64', 'node.a.musl', 'node.napi.glibc'];
     const files = withAddons(

@@ -6,7 +6,7 @@ export const initCommand: Register = (program) => {
   program
     .command('init')
     .allowExcessArguments(false)
-    .description('write a config file and a nightly workflow; overwrites nothing')
+    .description('write a config file and a workflow for nights and pull requests; overwrites nothing')
     .argument('[target]', 'what to fuzz (default: the package in this folder)')
     .option('--quiet', 'for a public repository: publish no scripts, messages or stacks')
     .action(async (target: string | undefined, { quiet }: { quiet?: boolean }) => {

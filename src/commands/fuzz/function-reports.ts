@@ -1,10 +1,13 @@
 // What the report says of each entry.
+import type { Options } from '../../config/options.js';
 import { signatureText } from '../../learn/signature-text.js';
 import { quote } from '../../program/literals.js';
 import type { FunctionReport } from '../../report/report.js';
 import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
 import { succeededCalls } from './succeeded-calls.js';
+
+type Extent = Pick<Options, 'calls' | 'corpusOnly'>;
 
 /** Any one of these is enough to have tried the plainest values. A slow entry gets only the last. */
 const ENOUGH = { accepted: 30, calls: 150, slices: 6 };
@@ -42,12 +45,15 @@ function statusOf(
   surface: SurfaceState,
   state: EntryState,
   failed: boolean,
-  isTimed: boolean,
+  { calls: mostCalls, corpusOnly }: Extent,
 ): Pick<FunctionReport, 'status' | 'reason'> {
   const { selection, calls, entry } = state;
   if (failed) return { status: 'failed', reason: null };
   if (selection.skipped !== null) return { status: 'skipped', reason: selection.skipped };
   if (state.needsGpu) return { status: 'untested', reason: 'no GPU' };
+  if (corpusOnly && calls === 0) return { status: 'untested', reason: 'not in the corpus' };
+  // A number of calls that the user chose is enough, however few.
+  const isTimed = mostCalls === undefined && !corpusOnly;
   const lacksReceiver = entry.owner !== undefined && surface.receiversOf(state).length === 0;
   if (lacksReceiver && state.slices > 0) return { status: 'untested', reason: 'no receiver' };
   if (calls === 0 || (isTimed && isBarelyTried(state)) || state.hasUntriagedCrash)
@@ -57,16 +63,15 @@ function statusOf(
     : { status: 'unexercised', reason: 'every call was refused' };
 }
 
-/** `isTimed`: the clock ended the search, and not a number of calls that the user chose. */
 export function functionReport(
   surface: SurfaceState,
   state: EntryState,
   findings: string[],
-  isTimed: boolean,
+  extent: Extent,
 ): FunctionReport {
   const { entry, selection, calls, blocks } = state;
   const accepted = succeededCalls(state);
-  const status = statusOf(surface, state, findings.length > 0, isTimed);
+  const status = statusOf(surface, state, findings.length > 0, extent);
   const isStuck = status.status === 'unexercised' || status.reason === 'no receiver';
   return {
     name: entry.name,

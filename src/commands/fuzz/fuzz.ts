@@ -1,5 +1,6 @@
 import { openBaseline } from '../../baseline/baseline.js';
 import { fails } from '../../baseline/fails-run.js';
+import type { Options } from '../../config/options.js';
 import type { UserOptions } from '../../config/user-options.js';
 import { ExecutorClosed } from '../../executor/executor.js';
 import { readOptions } from '../../executor/read-options.js';
@@ -8,11 +9,13 @@ import { startCovering } from '../../executor/start-coverage.js';
 import { plainNote } from '../../protocol/note-draft.js';
 import { openOutputFolder } from '../../report/folder.js';
 import { lockFolder } from '../../report/folder-lock.js';
+import type { Report } from '../../report/report.js';
 import { OTHER_SHARD } from '../../search/partition.js';
 import { sampleValues } from '../../search/seeds/sample-files.js';
 import { allEntries, openTargetState, surfaceNamed } from '../../search/target-state.js';
 import { openLog } from '../../support/log.js';
 import { UsageError } from '../../support/usage-error.js';
+import { doubtAbout } from '../../target/provenance.js';
 import { namedFiles } from '../../usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
@@ -61,8 +64,16 @@ export async function fuzz(
     const spec = targetState.surfaces[0]?.spec;
     const warming = Promise.allSettled(spec ? session.executors.map((executor) => executor.warm(spec)) : []);
     for (const refused of coverage?.add(targetState.binaries) ?? []) log.warn(refused, 'no coverage');
+    const aim =
+      options.since === undefined
+        ? undefined
+        : await (
+            await import('./aim-at-change.js')
+          ).aimAtChange(options.since, session.target, targetState, coverage);
+    const doubts = targetState.binaries.flatMap((binary) => doubtAbout(binary, session.target) ?? []);
+    warnings.push(...doubts.map((doubt) => plainNote('binary', doubt)), ...(aim?.notes ?? []));
     const emit = (event: FuzzEvent) => onEvent?.(event);
-    const run = (loop = new FuzzLoop(session, targetState, { baseline, samples, log, emit }));
+    const run = (loop = new FuzzLoop(session, targetState, { baseline, samples, aim, log, emit }));
     cleanUps.push(() => run.findings.close());
     for (const warning of warnings) run.note(warning);
     await warming;
@@ -117,20 +128,12 @@ export async function fuzz(
     if (complete && coverage) folder.write(found);
     const results = complete && coverage ? await withReach(found, coverage) : found;
     folder.write(results, { final: true });
+    run.carried?.save(run.findings.filed);
     if (errors.length > 0) throw errors[0];
-    const { totals, functions } = results.report;
     const failing = results.report.findings
       .filter((finding) => fails(finding, options.failOn))
       .map(({ id }) => id);
-    if (
-      complete &&
-      totals.calls === 0 &&
-      failing.length === 0 &&
-      !functions.some(({ reason }) => reason === OTHER_SHARD)
-    )
-      throw new UsageError(
-        'No entry could be called. See binding-fuzz list, and the report for what each one lacks.',
-      );
+    if (complete && failing.length === 0) requireCalls(results.report, options, run.carried?.count ?? 0);
     return {
       ...results,
       out: options.out,
@@ -146,6 +149,23 @@ export async function fuzz(
   } finally {
     await runAll(cleanUps);
   }
+}
+
+/** A run that has tested nothing must not pass. */
+function requireCalls(
+  { totals, functions, baseline }: Report,
+  { corpusOnly }: Options,
+  carried: number,
+): void {
+  if (totals.calls > 0 || functions.some(({ reason }) => reason === OTHER_SHARD)) return;
+  if (!corpusOnly)
+    throw new UsageError(
+      'No entry could be called. See binding-fuzz list, and the report for what each one lacks.',
+    );
+  if (carried === 0 && !baseline?.entries.length)
+    throw new UsageError(
+      '--corpus-only found nothing to replay. Name the --corpus of an earlier run, or a baseline.',
+    );
 }
 
 /** In order, and all of them even if one throws. */

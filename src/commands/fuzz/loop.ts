@@ -1,6 +1,7 @@
 // One run: keeps every executor busy with the search or with triage until the budgets are spent.
-import type { Baseline, Judgement } from '../../baseline/baseline.js';
+import type { Baseline, Judgement, Replay } from '../../baseline/baseline.js';
 import { originOf } from '../../baseline/file.js';
+import { OpenFindings } from '../../corpus/open-findings.js';
 import type { Coordinator } from '../../distributed/remote-executors.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
@@ -8,6 +9,7 @@ import type { Session } from '../../executor/session.js';
 import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
 import type { Filed } from '../../findings/filed.js';
 import { Findings } from '../../findings/findings.js';
+import { GUARDED } from '../../generate/lifetimes.js';
 import type { Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { Crash } from '../../protocol/crash.js';
@@ -22,6 +24,8 @@ import { runningTime } from '../../support/running-time.js';
 import { CrashQueue, isHang } from '../../triage/crash-queue.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent } from '../events.js';
+import type { Aim } from './aim-at-change.js';
+import { CarriedFindings } from './carry-findings.js';
 import { addClosingNotes, couldFailRun } from './closing-notes.js';
 import { environmentOf } from './environment.js';
 import { judged, resultsOf } from './results.js';
@@ -35,6 +39,7 @@ const TRIAGE_LEAD_MS = 300;
 export interface LoopInputs {
   baseline: Baseline;
   samples: Value[];
+  aim?: Aim;
   log: Log;
   emit: (event: FuzzEvent) => void;
 }
@@ -42,6 +47,7 @@ export interface LoopInputs {
 export class FuzzLoop implements Coordinator {
   readonly findings: Findings;
   readonly search: Search;
+  readonly carried: CarriedFindings | undefined;
   private readonly budget: Budget;
   private readonly queue: CrashQueue;
   private readonly triageRunner: TriageRunner;
@@ -65,7 +71,7 @@ export class FuzzLoop implements Coordinator {
     private readonly inputs: LoopInputs,
   ) {
     const { options, executors, target } = session;
-    const { log, baseline, samples } = inputs;
+    const { log, baseline, samples, aim } = inputs;
     this.environment = environmentOf(session.executorConfig, targetState.binaries);
     const hashes = this.environment.binaries.map(({ sha256 }) => sha256);
     const described = describedTarget(session, targetState, hashes);
@@ -78,9 +84,19 @@ export class FuzzLoop implements Coordinator {
     const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
     const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
-    const sources = options.corpus ? [new CorpusSource(options.corpus, target.name, warn)] : [];
+    const { corpus, corpusOnly } = options;
+    const sources = corpus
+      ? [new CorpusSource(corpus, target.name, warn, corpusOnly ? GUARDED : undefined)]
+      : [];
+    if (corpus) this.carried = new CarriedFindings(new OpenFindings(corpus, target.name, warn));
     const shared = { session, target: targetState, budget, log };
-    this.search = new Search({ ...shared, samples, sources, isNewCrash: (crash) => queue.isNew(crash) });
+    this.search = new Search({
+      ...shared,
+      samples,
+      sources,
+      isNewCrash: (crash) => queue.isNew(crash),
+      beforeSlice: aim?.beforeSlice,
+    });
     const onFinding = (filed: Filed) => this.announce(filed);
     this.triageRunner = new TriageRunner({
       ...shared,
@@ -99,16 +115,21 @@ export class FuzzLoop implements Coordinator {
     this.findings.note(draft);
   }
 
-  /** Before the search: a crash at load, and what has become of the baseline's programs. */
+  /** Before the search: a crash at load, and what has become of the baseline's programs and of open findings. */
   async begin(): Promise<void> {
     const free = [...this.session.executors];
     await this.triageRunner.triageLoadCrashes(free[0]!);
-    await this.judgement.replay(async (stored) => {
+    const replay: Replay = (stored) => {
       const executor = free.pop()!;
-      const hit = await this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
+      return this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
+    };
+    await this.judgement.replay(async (stored) => {
+      const hit = await replay(stored);
       if (typeof hit === 'object') this.reviews.noteStored(hit.id);
       return hit;
     }, free.length);
+    // A change is not to blame for what was found before it.
+    if (this.session.options.since === undefined) await this.carried?.replay(replay, free.length);
     const early = this.unjudged ?? [];
     this.unjudged = undefined;
     for (const filed of early) this.announce(filed);
@@ -221,6 +242,7 @@ export class FuzzLoop implements Coordinator {
       searchSeconds: this.budget.searchSeconds,
       complete,
       unexamined: this.unexamined,
+      change: this.inputs.aim?.section(),
     });
   }
 

@@ -29,6 +29,7 @@ export interface RunState {
   searchSeconds: number;
   complete: boolean;
   unexamined: number;
+  change: Report['change'];
 }
 
 /** Brings the finding's cause and state up to date. */
@@ -59,6 +60,7 @@ export function resultsOf({
   searchSeconds,
   complete,
   unexamined,
+  change,
 }: RunState): Results {
   const { options, target } = session;
   const filed = [...findings.filed.values()];
@@ -68,12 +70,7 @@ export function resultsOf({
         ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.name, entry.name).length > 0,
       )
       .map((state) =>
-        functionReport(
-          surface,
-          state,
-          findings.idsOf(surface.name, state.entry.name),
-          options.calls === undefined,
-        ),
+        functionReport(surface, state, findings.idsOf(surface.name, state.entry.name), options),
       ),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.
@@ -109,6 +106,7 @@ export function resultsOf({
     notes: findings.notes.all.map(({ note }) => note),
     ...(unexamined > 0 && { unexamined }),
     coverage: coverageOf(timeline, seconds),
+    ...(change && { change }),
     baseline: judgement.section(),
     shard: targetState.shard,
   };

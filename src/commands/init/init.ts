@@ -1,12 +1,14 @@
 import { existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { checkRecord } from '../../config/check.js';
-import { isInside, relativePath } from '../../support/files.js';
+import { isInside, relativePath, repositoryOf } from '../../support/files.js';
 import { makeFolder } from '../../support/make-folder.js';
-import { isRecord } from '../../support/unknown.js';
 import { UsageError } from '../../support/usage-error.js';
-import { isPackage, peekManifest } from '../../target/manifest.js';
-import { configText, workflowText, type Project } from './templates.js';
+import { isPackage } from '../../target/manifest.js';
+import { planBuild } from './build-plan.js';
+import { configText } from './config-template.js';
+import { installAdvice } from './install-advice.js';
+import { workflowText, type Project } from './workflow-template.js';
 
 export interface InitOptions {
   /** Default: the package in `cwd`. */
@@ -23,25 +25,12 @@ export interface InitResult {
   advice: string[];
 }
 
-const INSTALL = {
-  'package-lock.json': ['npm ci'],
-  'npm-shrinkwrap.json': ['npm ci'],
-  'pnpm-lock.yaml': ['corepack enable', 'pnpm install --frozen-lockfile'],
-  '.yarnrc.yml': ['corepack enable', 'yarn install --immutable'],
-  'yarn.lock': ['yarn install --frozen-lockfile'],
-};
-
 const PUBLIC_WARNING =
   "Warning: in a public repository, anyone can read the workflow's log and artifacts, which hold scripts that " +
   'crash your addon. For a form that publishes none, delete the workflow and run `binding-fuzz init --quiet`.';
 const QUIET_NOTICE =
   'In a public repository, logs and artifacts would publish the crash scripts, so the quiet form has no artifact ' +
   'and logs no scripts. Findings go to code scanning, which must be turned on.';
-
-function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
-}
 
 /** `rivals` are other names that do the same job. */
 function create(path: string, rivals: string[], text: string): InitResult['files'][number] {
@@ -56,39 +45,39 @@ function create(path: string, rivals: string[], text: string): InitResult['files
   }
 }
 
-function describeProject(cwd: string, root: string, { target = '.', quiet = false }: InitOptions): Project {
-  const folder = relativePath(root, cwd);
-  if (folder.includes('${{')) throw new UsageError(`A workflow cannot name the folder ${folder}. Rename it.`);
-  const lock = [cwd, root]
-    .map((place) => Object.entries(INSTALL).find(([file]) => existsSync(join(place, file))))
-    .find(Boolean);
-  // The runner has the repository at another path.
-  const portable = isAbsolute(target) && isInside(root, target) ? `./${relativePath(cwd, target)}` : target;
-  return { target: portable, quiet, folder, install: lock?.[1] ?? ['npm install'] };
+function describeProject(folder: string, quiet: boolean): Project {
+  const root = repositoryOf(folder);
+  const name = relativePath(root, folder);
+  if (name.includes('${{')) throw new UsageError(`A workflow cannot name the folder ${name}. Rename it.`);
+  return {
+    quiet,
+    root,
+    folder,
+    hasSubmodules: existsSync(join(root, '.gitmodules')),
+    plan: planBuild(folder, root),
+  };
 }
 
-function dependsOnUs(folder: string): boolean {
-  const { dependencies, devDependencies } = peekManifest(folder);
-  return [dependencies, devDependencies].some((names) => isRecord(names) && 'binding-fuzz' in names);
-}
-
-/** Writes a config file in `cwd`, and a nightly workflow in its repository. It overwrites nothing. */
+/** Writes a config file in `cwd`, and a workflow in its repository. It overwrites nothing. */
 export function init(options: InitOptions = {}): InitResult {
   checkRecord(options, 'Options', ['target', 'quiet', 'cwd']);
   const cwd = resolve(options.cwd ?? '.');
-  const root = repositoryOf(cwd) ?? cwd;
-  const project = describeProject(cwd, root, options);
+  const { target = '.', quiet = false } = options;
+  const project = describeProject(cwd, quiet);
+  const { root, plan } = project;
+  // The runner has the repository at another path.
+  const portable = isAbsolute(target) && isInside(root, target) ? `./${relativePath(cwd, target)}` : target;
   const config = (ending: string) => join(cwd, `binding-fuzz.config.${ending}`);
   const workflow = (ending: string) => join(root, '.github/workflows', `binding-fuzz.${ending}`);
   const files = [
-    create(config('mjs'), ['js', 'cjs', 'json'].map(config), configText(project)),
+    create(config('mjs'), ['js', 'cjs', 'json'].map(config), configText(portable, quiet)),
     create(workflow('yml'), [workflow('yaml')], workflowText(project)),
   ];
   const advice = [
     options.target === undefined && !isPackage(cwd)
       ? 'This folder has no package.json: set `target` in the config file.'
       : '',
-    [cwd, root].some(dependsOnUs) ? '' : 'The workflow needs: `npm install --save-dev binding-fuzz`.',
+    installAdvice([cwd, plan.installFolder], root) ?? '',
     'Add binding-fuzz-report and .binding-fuzz-corpus to .gitignore. Then run `npx binding-fuzz`, and ' +
       '`npx binding-fuzz accept binding-fuzz-report` for the findings that should not fail each night.',
     project.quiet && files[1]?.written ? QUIET_NOTICE : PUBLIC_WARNING,

@@ -32,7 +32,7 @@ export const CHILDREN_ROWS: OptionRow[] = [
   {
     key: 'env',
     flag: '--env <name[=value]>',
-    help: 'pass a variable to the children, beside PATH, LD_LIBRARY_PATH, CUDA_VISIBLE_DEVICES and the locale',
+    help: 'pass a variable to the children, beside PATH, LD_LIBRARY_PATH, CUDA_VISIBLE_DEVICES, CUDA_DEVICE_ORDER and the locale',
     repeatable: true,
     cumulative: true,
     commands: LOAD,

@@ -20,6 +20,22 @@ export const NIGHTLY_ROWS: OptionRow[] = [
     form: forms.path,
   },
   {
+    key: 'corpusOnly',
+    flag: '--corpus-only',
+    help: 'replay the corpus and the baseline, with no search',
+    commands: SEARCH,
+    field: 'corpusOnly',
+    form: forms.boolean,
+  },
+  {
+    key: 'since',
+    flag: '--since <ref>',
+    help: 'spend the budget on the code that has changed since this git commit',
+    commands: SEARCH,
+    field: 'since',
+    form: forms.gitRef,
+  },
+  {
     key: 'failOn',
     flag: '--fail-on <public|documented|kind>',
     help: 'which new findings give status 1',

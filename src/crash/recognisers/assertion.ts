@@ -25,6 +25,14 @@ export const glibcAssertion: LineRecogniser = (line) => {
   return assertion(text, expression, file, place[1] ?? '');
 };
 
+/** `Fatal glibc error: file:line (function): assertion failed: x`, for the library's own assertions after 2.36. */
+export const glibcOwnAssertion: LineRecogniser = (line) => {
+  const match = /Fatal glibc error: (\S+):(\d+) \(\w+\): (assertion failed: (.*))/.exec(line);
+  if (!match) return undefined;
+  const [, file = '', number = '', text = '', expression = ''] = match;
+  return assertion(text, expression, file, number);
+};
+
 /** `Assertion failed: x (file: function: line)` */
 export const muslAssertion: LineRecogniser = (line) => {
   const match = /(Assertion failed: (.*)) \(([^:()]+): [^ ]+: (\d+)\)\s*$/.exec(line);

@@ -1,4 +1,4 @@
-import { glibcAssertion, muslAssertion, nodeCheck } from './assertion.js';
+import { glibcAssertion, glibcOwnAssertion, muslAssertion, nodeCheck } from './assertion.js';
 import { hardening, heapCorruption } from './corruption.js';
 import { terminate, uncaughtException } from './exception.js';
 import { fatalError, v8Fatal } from './fatal-error.js';
@@ -19,6 +19,7 @@ const LINE_RECOGNISERS: LineRecogniser[] = [
   heapCorruption,
   hardening,
   glibcAssertion,
+  glibcOwnAssertion,
   nodeCheck,
   muslAssertion,
 ];

@@ -1,3 +1,4 @@
+import { joinChanges } from '../../report/change.js';
 import { regroup } from '../../report/causes.js';
 import { groupBy, type Group } from '../../report/digest.js';
 import { numberCauses } from '../../report/rank.js';
@@ -114,6 +115,7 @@ export function joinReports(parts: Group<Part>, missing: number[]): Report {
       ({ id }) => id,
       ([note]) => note,
     ),
+    change: joinChanges(reports.flatMap(({ change }) => change ?? [])),
     baseline: joinBaseline(reports),
   };
 }

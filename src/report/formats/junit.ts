@@ -52,8 +52,7 @@ function uniqueNames(): (judged: JudgedEntry) => string {
 
 function counts(entries: JudgedEntry[]): Markup {
   const count = (wanted: string) => entries.filter(({ verdict }) => verdict === wanted).length;
-  const skipped = entries.length - count('failed') - count('passed');
-  return markup`tests="${entries.length}" failures="${count('failed')}" errors="0" skipped="${skipped}"`;
+  return markup`tests="${entries.length}" failures="${count('failed')}" errors="0"`;
 }
 
 function render(results: Results): string {
@@ -63,11 +62,13 @@ function render(results: Results): string {
   const nameOf = uniqueNames();
   const suites = [...groupBy(entries, ({ entry }) => entry.surface)].map(([surface, members]) => {
     const suite = `${target.name}.${surface}`;
+    // Jenkins's schemas allow this count on a suite, and not on the root.
+    const skipped = members.filter(({ verdict }) => verdict !== 'failed' && verdict !== 'passed').length;
     const cases = members.map(
       (judged) =>
         markup`    <testcase classname="${suite}" name="${nameOf(judged)}" time="0">${outcome(judged, results)}</testcase>\n`,
     );
-    return markup`  <testsuite name="${suite}" ${counts(members)} time="0">
+    return markup`  <testsuite name="${suite}" ${counts(members)} skipped="${skipped}" time="0">
     <properties><property name="seed" value="${seed}"/><property name="complete" value="${String(complete)}"/></properties>
 ${cases}  </testsuite>\n`;
   });

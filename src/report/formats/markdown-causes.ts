@@ -1,7 +1,9 @@
 // The sections that report.md and the step summary share.
+import { changeLines } from '../change.js';
 import {
   causesOf,
   coverageLine,
+  doubtsOf,
   duration,
   groupBy,
   fixedEntries,
@@ -36,7 +38,7 @@ export function longTable(headings: string[], rows: string[][]): string {
   return rows.length > ROWS_UNFOLDED ? folded(`${rows.length} rows`, whole) : whole;
 }
 
-/** Counts alone. */
+/** It tells nothing of any fault but their number. */
 export function overview(report: Report): string[] {
   const { target, seed, totals, complete, findings, shard } = report;
   const accepted = findings.filter(({ state }) => state === 'accepted').length;
@@ -51,6 +53,8 @@ export function overview(report: Report): string[] {
       ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${fixed} fixed.`
       : '',
     report.coverage ? `${coverageLine(report)}.` : '',
+    ...changeLines(report.change).map((line) => `${prose(line)}.`),
+    ...doubtsOf(report).map((doubt) => `**Warning:** ${prose(doubt)}`),
   ];
 }
 

@@ -6,7 +6,7 @@ import { hashOf } from '../hash.js';
 import { kindOf } from '../kinds.js';
 import type { Format } from '../output-file.js';
 import { rankFindings, severityOf } from '../rank.js';
-import type { Finding, Report } from '../report.js';
+import type { Evidence, Finding, Results } from '../report.js';
 import type { Sources } from '../sources.js';
 import { clip, json, plain, prose } from '../text.js';
 import { judgeEntries } from '../verdicts.js';
@@ -14,6 +14,8 @@ import { codeFlows, message, primaryPlace } from './sarif-places.js';
 
 /** GitHub keeps no more than these. */
 const MOST_RESULTS = 5000;
+/** An alert may outlive the output folder, so it shows the calls, and its properties hold the whole script. */
+const EXCERPT_LENGTH = 2000;
 
 /** GitHub shows a `security-severity` from 7 as high, and from 4 as medium. */
 const GRADES: Record<Severity, { level: 'error' | 'warning'; score: string }> = {
@@ -56,16 +58,17 @@ function fingerprints(findings: Finding[]): Map<Finding, string> {
   );
 }
 
-function describe(finding: Finding): string {
+function describe(finding: Finding, evidence: Evidence | undefined): string {
   return [
     `${finding.function}: ${clip(titleOf(finding), 500)} (${circumstances(finding).join(', ')}).`,
     `${causeName(finding)} of the report.`,
     ...adviceOf(finding).map(([, text]) => text),
+    ...(evidence ? [`Script: ${clip(evidence.excerpt.trim().replaceAll('\n', ' '), EXCERPT_LENGTH)}`] : []),
     `From the output folder: ${replayCommand(finding.id)}`,
   ].join(' ');
 }
 
-function run(report: Report, sources: Sources): object {
+function run({ report, evidence }: Results, sources: Sources): object {
   // GitHub ignores suppressions, so an accepted finding would stay an open alert.
   const findings = rankFindings(report.findings.filter(({ state }) => state === 'new')).slice(
     0,
@@ -86,11 +89,19 @@ function run(report: Report, sources: Sources): object {
       ruleId: plain(kind),
       ruleIndex: kinds.indexOf(kind),
       level: GRADES[severityOf(finding)].level,
-      message: message(describe(finding)),
+      message: message(describe(finding, evidence.get(id))),
       locations: [{ physicalLocation: primary }],
       partialFingerprints: { primaryLocationLineHash: prints.get(finding) },
       ...(flows.length > 0 && { codeFlows: flows }),
-      properties: { id, group, causeNumber, reach, use, severity: severityOf(finding) },
+      properties: {
+        id,
+        group,
+        causeNumber,
+        reach,
+        use,
+        severity: severityOf(finding),
+        script: evidence.get(id)?.script,
+      },
     };
   });
   return {
@@ -103,14 +114,14 @@ function run(report: Report, sources: Sources): object {
   };
 }
 
-export const sarifReport: Format = ({ report }, sources) => [
+export const sarifReport: Format = (results, sources) => [
   {
     path: 'report.sarif',
     render: () =>
       json({
         $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
         version: '2.1.0',
-        runs: [run(report, sources)],
+        runs: [run(results, sources)],
       }),
   },
 ];

@@ -1,6 +1,7 @@
 // The top of the page: the outcome, how much was tested, and the causes in the order to fix them.
+import { changeLines } from '../change.js';
 import { joinHints } from '../config-hints.js';
-import { coverageLine, someOf } from '../digest.js';
+import { coverageLine, doubtsOf, someOf } from '../digest.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { obstaclesOf, type Obstacle } from '../obstacles.js';
 import type { Report } from '../report.js';
@@ -36,6 +37,8 @@ export function howMuchTested(report: Report): Markup {
   const [largest] = obstaclesOf(report);
   return markup`<div class="card" id="tested"><p><strong>${tested} of ${counted(chosen.length, 'entry', 'entries')} tested.</strong>
 ${report.coverage && `${code}${coverageLine(report)}.`}</p>
+${changeLines(report.change).map((line) => markup`<p>${line}.</p>`)}
+${doubtsOf(report).map((doubt) => markup`<p><strong>Warning:</strong> ${doubt}</p>`)}
 ${largest && markup`<p>The largest obstacle: ${describe(largest)} <a href="#obstacles">What would help</a></p>`}</div>`;
 }
 

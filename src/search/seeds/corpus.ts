@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
 import { programOf } from '../../generate/slice.js';
+import type { Program } from '../../program/program.js';
 import { slotSchema } from '../../program/schema.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
@@ -32,6 +33,8 @@ export class CorpusSource extends PendingPrograms {
     private readonly folder: string,
     private readonly targetName: string,
     private readonly warn: (message: string) => void,
+    /** For a run that makes no variations of the programs, and so would run none under guards. */
+    private readonly watch?: Program['watch'],
   ) {
     super();
   }
@@ -43,7 +46,10 @@ export class CorpusSource extends PendingPrograms {
     for (const surface of surfaces) {
       const restore = (state: EntryState) => {
         const { programs = [], learned } = stored.get(corpusKey(surface.name, state.entry.name)) ?? {};
-        this.add(state, programs);
+        this.add(
+          state,
+          this.watch ? programs.map((program) => ({ ...program, watch: this.watch })) : programs,
+        );
         state.signature.restore(learned?.traced ?? []);
       };
       surface.entries.forEach(restore);

@@ -70,10 +70,11 @@ export class FuzzingStage implements Stage {
   }
 
   async run(executor: SliceExecutor): Promise<StageResult | undefined> {
-    const { budget, random, log, isNewCrash } = this.context;
-    const turn = this.idleSlices < MOST_IDLE_SLICES ? this.scheduler.next() : undefined;
+    const { budget, random, log, isNewCrash, beforeSlice } = this.context;
+    const turn = this.nextTurn();
     if (!turn) return undefined;
     const { surface, state } = turn;
+    beforeSlice?.(state);
     const { task, extent } = this.plan(turn);
     const { raw, gain, isRemote } = await executor.runSlice(surface.spec, task);
     const outcome = outcomeOf(interpret(raw, task.names), surface.context);
@@ -133,6 +134,11 @@ export class FuzzingStage implements Stage {
       'slice',
     );
     return result;
+  }
+
+  private nextTurn(): Turn | undefined {
+    if (this.context.session.options.corpusOnly) return this.scheduler.nextWithPrograms();
+    return this.idleSlices < MOST_IDLE_SLICES ? this.scheduler.next() : undefined;
   }
 
   private plan({ surface, state, isForYield }: Turn): { task: SliceTask; extent: Extent } {

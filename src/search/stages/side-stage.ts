@@ -5,7 +5,7 @@ import { crashOf, type Outcome } from '../../protocol/outcome.js';
 import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { TargetState } from '../target-state.js';
+import { allEntries, type TargetState } from '../target-state.js';
 import type { StageContext, StageResult } from './stage.js';
 
 export interface Candidate {
@@ -14,15 +14,16 @@ export interface Candidate {
   count: number;
 }
 
-/** The fuzzed entries that are ready, those with the lowest count first. */
+/** The fuzzed entries that are ready, those with the lowest count first. If some reach a change, only those. */
 export function leastServed(
   { surfaces }: TargetState,
   counts: ReadonlyMap<EntryState, number>,
   isReady: (state: EntryState) => boolean,
 ): Candidate[] {
+  const isAimed = allEntries({ surfaces }).some(({ reachesChange }) => reachesChange);
   const ready = surfaces.flatMap((surface) =>
     [...surface.entries.values()]
-      .filter((state) => state.isFuzzed && isReady(state))
+      .filter((state) => (isAimed ? state.reachesChange : state.isFuzzed) && isReady(state))
       .map((state) => ({ surface, state, count: counts.get(state) ?? 0 })),
   );
   return ready.sort((one, other) => one.count - other.count);

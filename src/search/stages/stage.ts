@@ -4,6 +4,7 @@ import type { Random } from '../../generate/random.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { Log } from '../../support/log.js';
 import type { Budget } from '../budget.js';
+import type { EntryState } from '../entry-state.js';
 import type { TargetState } from '../target-state.js';
 
 export interface StageResult {
@@ -39,4 +40,5 @@ export interface StageContext {
   log: Log;
   /** Whether no crash of this sort has been seen yet. */
   isNewCrash: (crash: Crash) => boolean;
+  beforeSlice?: (state: EntryState) => void;
 }

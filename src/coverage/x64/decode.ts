@@ -1,24 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Iced from 'iced-x86';
-
-export type Operand =
-  /** `register` is the same for all parts of one register. */
-  | { kind: 'register'; register: number; size: number }
-  | { kind: 'immediate'; value: bigint }
-  | { kind: 'memory'; base: number; offset: number; size: number }
-  /** Memory at a fixed place in the binary. */
-  | { kind: 'static'; address: number; size: number };
-
-export interface Instruction {
-  address: number;
-  end: number;
-  /** In iced's spelling: `Cmp`, `Movzx`. */
-  name: string;
-  flow: 'next' | 'call' | 'branch' | 'jump' | 'computed' | 'stop';
-  /** Of a direct call, branch or jump. */
-  target?: number;
-  operands: Operand[];
-}
+import type { Instruction, Operand } from '../code/instructions.js';
 
 const FLOWS: Record<string, Instruction['flow']> = {
   Next: 'next',
@@ -38,6 +20,7 @@ const loadDecoder = (): typeof Iced => (iced ??= createRequire(import.meta.url)(
 
 /** Why nothing can be decoded here. The decoder is WebAssembly, for whose memory V8 reserves 10 GB of addresses. */
 export function decoderFailure(): string | undefined {
+  if (process.arch !== 'x64') return undefined;
   try {
     new WebAssembly.Memory({ initial: 1 });
     return undefined;

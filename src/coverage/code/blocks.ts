@@ -1,6 +1,7 @@
 import type { Binary } from '../binary.js';
 import type { Range } from '../functions.js';
-import { decode, type Instruction } from './instructions.js';
+import { PROCESSORS } from '../processors.js';
+import type { Instruction } from './instructions.js';
 
 export interface Block {
   address: number;
@@ -16,7 +17,6 @@ export interface DecodedFunction {
   reads: number[];
 }
 
-const MOST_CASES = 1024;
 /** How far after taking an address we look for a read through it. */
 const READ_DISTANCE = 16;
 
@@ -25,6 +25,7 @@ const READ_DISTANCE = 16;
  * must agree with every branch; data among the instructions, or instructions that overlap, break that.
  */
 export function decodeFunction(binary: Binary, range: Range): DecodedFunction {
+  const { decode, switchCases } = PROCESSORS[binary.processor];
   const instructions = decode(binary.code(range), range.start);
   if (!instructions) return { blocks: [], reads: [] };
   const inside = (address: number) => range.start <= address && address < range.end;
@@ -38,7 +39,7 @@ export function decodeFunction(binary: Binary, range: Range): DecodedFunction {
   if (instructions.some(isOdd) || reads.some(inside)) return { blocks: [], reads };
 
   const cases = instructions.some(({ flow }) => flow === 'computed')
-    ? switchCases(binary, instructions).filter((address) => byAddress.has(address))
+    ? switchCases(instructions, binary).filter((address) => byAddress.has(address))
     : [];
   const successors = ({ flow, target = -1, end }: Instruction) =>
     (flow === 'branch'
@@ -92,20 +93,4 @@ function readsThrough(pointer: Instruction['operands'][number] | undefined, late
     if (flow !== 'next' || (written?.kind === 'register' && written.register === pointer.register)) break;
   }
   return false;
-}
-
-/** A switch's table holds offsets from its own start. Only those that name an instruction are used. */
-function switchCases(binary: Binary, instructions: Instruction[]): number[] {
-  const cases = new Set<number>();
-  for (const { name, operands } of instructions) {
-    const source = operands[1];
-    if (name !== 'Lea' || source?.kind !== 'static') continue;
-    const table = binary.constantAt(source.address).subarray(0, MOST_CASES * 4);
-    for (let at = 0; at + 4 <= table.length; at += 4) {
-      const target = source.address + table.readInt32LE(at);
-      if (!binary.functions.around(target)) break;
-      cases.add(target);
-    }
-  }
-  return [...cases];
 }

@@ -1,0 +1,48 @@
+// Carries the findings that are still open from one run with a corpus to the next.
+import type { Replay } from '../../baseline/baseline.js';
+import type { OpenFinding, OpenFindings } from '../../corpus/open-findings.js';
+import type { Filed } from '../../findings/filed.js';
+
+function openFindingOf({ finding, evidence: { record } }: Filed): OpenFinding[] {
+  if (finding.state !== 'new' || !record) return [];
+  const { surface, modules, program, runs } = record;
+  return [
+    {
+      function: finding.metIn ?? finding.function,
+      kind: finding.kind,
+      runs,
+      replay: { surface, modules, program },
+    },
+  ];
+}
+
+export class CarriedFindings {
+  /** For each file that was replayed, the id of the fault that it hit, if any. */
+  private readonly replayed = new Map<string, string | undefined>();
+
+  constructor(private readonly store: OpenFindings) {}
+
+  get count(): number {
+    return this.replayed.size;
+  }
+
+  async replay(run: Replay, jobs: number): Promise<void> {
+    const waiting = this.store.load().entries();
+    const job = async () => {
+      for (const [file, { replay, ...facts }] of waiting) {
+        const hit = await run({ ...replay, ...facts });
+        if (hit !== 'not-run') this.replayed.set(file, hit?.id);
+      }
+    };
+    await Promise.all(Array.from({ length: jobs }, job));
+  }
+
+  /** A program goes only once it has run clean, or this run has told its fault anew. */
+  save(filed: ReadonlyMap<string, Filed>): void {
+    const settled = [...this.replayed].filter(([, id]) => id === undefined || filed.has(id));
+    this.store.update(
+      [...filed.values()].flatMap(openFindingOf),
+      settled.map(([file]) => file),
+    );
+  }
+}
