@@ -1,7 +1,8 @@
 // Finds the function around a source line by its name, for a binary that has symbols and no lines.
 import type { FunctionSymbol } from '../symbolize/symbols.js';
 
-const KEYWORDS = /^(if|for|while|switch|catch|return|match|sizeof|else|do|loop|pub|extern)$/;
+const KEYWORDS =
+  /^(if|for|while|switch|catch|return|match|sizeof|else|do|loop|pub|extern|__attribute__|alignas|decltype)$/;
 /** `Parser::Feed(`, `fn feed<T>(`, and the name in a macro such as `NAN_METHOD(Feed)`. */
 const NAME = /((?:\w+::)*\w+)\s*(?:<[^()]*>)?\(((?:\w+::)*\w+(?=\)))?/g;
 

@@ -8,8 +8,10 @@ import { scratch } from '../support/scratch.js';
 
 const body = (index: number) => `
 __attribute__((noinline)) static uint32_t share${index}(uint32_t total, uint32_t parts) {
-  if (parts == ${1000 + index}) return 0;
-  return (total + ${index}) / ((parts - ${1000 + index}) & 0xffffffff);
+  volatile uint32_t each${index} = parts | 1;
+  if (parts == ${1000 + index}) each${index} = total % 7;
+  if (each${index} == 0) return 0;
+  return (total + ${index}) / each${index};
 }
 
 FUNCTION(divide${index}) {

@@ -7,7 +7,7 @@ const SINCE = ['--since', 'HEAD~1'];
 const lineOf = (source: string, text: string) =>
   source.split('\n').findIndex((line) => line.includes(text)) + 1;
 const withoutCheck = (source: string, index: number) =>
-  source.replace(`  if (parts == ${1000 + index}) return 0;\n`, '');
+  source.replace(`  if (each${index} == 0) return 0;\n`, '');
 
 test('of 300 functions, the one that lost its check gets the calls, and its fault is found', async () => {
   const before = sourceOf(300);
