@@ -75,7 +75,7 @@ boot() {
   printf '%s' "$*" >"$system/command"
   rm -f "$work/disk"
   mke2fs -q -t ext4 -d "$system" "$work/disk" 4G >/dev/null
-  qemu-system-aarch64 -machine virt -cpu neoverse-n1 -smp 2 -m 6G -nographic -no-reboot -nic none \
+  qemu-system-aarch64 -machine virt -cpu neoverse-n1 -smp 2 -m 4G -nographic -no-reboot -nic none \
     -kernel "$system"/boot/vmlinuz-* -initrd "$work/initrd.cpio" -append 'quiet panic=-1' \
     -drive "if=none,id=disk,format=raw,cache=unsafe,file=$work/disk" -device virtio-blk-device,drive=disk \
     -fsdev "local,id=shared,security_model=none,readonly=on,path=$project/examples/demo/build/Release" \
