@@ -64,7 +64,8 @@ cross_build() {
     -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$demo/build/Release" >/dev/null
   cmake --build "$demo/build" >/dev/null
   mkdir -p "$fixtures/build/Release"
-  $cross-gcc -shared -fPIC -D_GNU_SOURCE -I"${headers[0]}" -o "$fixtures/build/Release/intruder.node" "$fixtures/addons/intruder.c"
+  $cross-gcc -shared -fPIC -D_GNU_SOURCE -DFIXED=0 -I"${headers[0]}" \
+    -o "$fixtures/build/Release/intruder.node" "$fixtures/addons/intruder.c"
   # The guest has no CMake, and needs no other fixture.
   : >"$fixtures/build.mjs"
   rm -rf "${system:?}/opt/node"

@@ -69,10 +69,11 @@ export const LAYOUTS: Record<string, Layout> = {
     release: { file: 'build/Release/shares.node', archive: 'build/Release/shares.node' },
   },
   'node-pre-gyp': {
+    // It insists on https, so the release comes from the mirror that the test names.
     manifest: (host) => ({
       scripts: { install: 'node-pre-gyp install --fallback-to-build' },
       dependencies: { '@mapbox/node-pre-gyp': '^2.0.0' },
-      binary: { module_name: 'shares', module_path: './lib/binding', host, package_name: 'shares.tar.gz' },
+      binary: { module_name: 'shares', module_path: './lib/binding', host: host.replace('http', 'https'), package_name: 'shares.tar.gz' },
     }),
     files: {
       ...gyp({

@@ -31,6 +31,7 @@ const WORKFLOW = '.github/workflows/binding-fuzz.yml';
 const tools = scratch();
 const archives = new Map<string, Buffer>();
 const server = createServer(({ url = '' }, response) => response.end(archives.get(url.split('/')[1])));
+const hostFor = (tool: string) => `http://127.0.0.1:${(server.address() as AddressInfo).port}/${tool}/`;
 let env: NodeJS.ProcessEnv, tarball: string, released: string;
 
 async function shell(cwd: string, command: string, more = {}) {
@@ -92,6 +93,7 @@ beforeAll(async () => {
   tarball = join(packed, 'binding-fuzz.tgz');
   released = await compile(join(scratch(RELEASED_SOURCE), 'addon.c'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  env.npm_config_shares_binary_host_mirror = hostFor('node-pre-gyp');
 });
 afterAll(() => void server.close());
 
@@ -108,8 +110,7 @@ async function cloneOf(tool: string, manager: keyof typeof MANAGERS, isMonorepo:
   const layout = LAYOUTS[tool];
   const [origin, inner] = [scratch(), isMonorepo ? 'packages/shares' : '.'];
   const folder = join(origin, inner);
-  const host = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${tool}/`;
-  const own = { name: 'shares', version: '1.0.0', main: 'index.js', ...layout.manifest(host) };
+  const own = { name: 'shares', version: '1.0.0', main: 'index.js', ...layout.manifest(hostFor(tool)) };
   const { workspaces, ...settings } = MANAGERS[manager].root;
   const root = isMonorepo ? { name: 'root', private: true, workspaces } : own;
   const devDependencies = { ...root.devDependencies, 'binding-fuzz': 'file:vendor/binding-fuzz.tgz' };
