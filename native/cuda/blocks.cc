@@ -17,10 +17,9 @@ namespace {
 constexpr size_t kMostBlocks = 4096;
 // No machine has this much.
 constexpr size_t kImpossible = size_t{1} << 60;
-constexpr uint64_t kRefused = UINT64_MAX;
 
-size_t cap = SIZE_MAX, total = 0;
-uint64_t serial = 0, refusals = 0;
+uint64_t serial = 0;
+auto& mappings = *new std::map<uintptr_t, std::shared_ptr<Charge>>();
 bool with_zones = false;
 
 enum class Kind { kPlain, kDevice, kPitched, kManaged, kHost, kRegistered, kOpaque, kArray, kArray3D };
@@ -65,34 +64,28 @@ void Spoil(Kind kind, uintptr_t* arguments) {
   }
 }
 
-Blocks::iterator Forget(Blocks::iterator block) {
-  total -= block->second.bytes;
-  return blocks.erase(block);
-}
-
 void OnAllocate(Kind kind, const Call& call) {
   const size_t zone = with_zones && kind == Kind::kPlain ? kZoneBytes : 0;
   if (!call.status) {
     const double bytes = BytesAskedFor(kind, call.arguments);
-    call.note = total + bytes > cap ? kRefused : static_cast<uint64_t>(bytes);
+    call.note = Fits(bytes) ? static_cast<uint64_t>(bytes) : kRefused;
     if (call.note == kRefused) return Spoil(kind, call.arguments);
     if (bytes > 0) call.arguments[1] += zone;
     return;
   }
-  if (call.note == kRefused) {
-    refusals++;
-    *call.status = kOutOfMemory;
-  }
+  AnswerRefusal(call);
   if (*call.status != 0 || call.note == 0) return;
   const auto* results = reinterpret_cast<uintptr_t* const*>(call.arguments);
   const uintptr_t address = kind == Kind::kRegistered ? call.arguments[0] : *results[0];
   const size_t bytes = kind == Kind::kPitched ? *results[1] * call.arguments[3] : call.note;
   const bool on_device = kind == Kind::kPlain || kind == Kind::kDevice || kind == Kind::kPitched;
-  if (const auto stale = blocks.find(address); stale != blocks.end()) Forget(stale);
-  total += bytes;
-  const Block block{bytes,          zone,           on_device,     call.context,
-                    call.outermost, CurrentEntry(), Trace::Here(), serial++};
-  if (auto& added = *blocks.emplace(address, block).first; zone) ArmZone(added);
+  blocks.erase(address);
+  const Block block{bytes,         zone,           on_device,
+                    call.context,  call.outermost, CurrentEntry(),
+                    Trace::Here(), serial++,       std::make_shared<Charge>(bytes)};
+  auto& added = *blocks.emplace(address, block).first;
+  added.second.has_address = kind != Kind::kOpaque && !IsArray(kind);
+  if (zone) ArmZone(added);
 }
 
 void OnRelease(const Call& call) {
@@ -102,10 +95,35 @@ void OnRelease(const Call& call) {
   // Once the driver has it back, another thread may be given the address.
   if (!call.status) call.note = blocks.at(call.arguments[0]).serial;
   const auto block = blocks.find(call.arguments[0]);
-  if (call.status && *call.status == 0 && block->second.serial == call.note) Forget(block);
+  if (call.status && *call.status == 0 && block->second.serial == call.note &&
+      --block->second.references == 0)
+    blocks.erase(block);
+}
+
+void OnMap(const Call& call) {
+  const auto block = call.status && *call.status == 0 ? blocks.find(call.arguments[3]) : blocks.end();
+  if (block != blocks.end()) mappings[call.arguments[0]] = block->second.charge;
+}
+
+void OnUnmap(const Call& call) {
+  const uintptr_t start = call.arguments[0], end = start + call.arguments[1];
+  if (call.status && *call.status == 0 && end >= start)
+    mappings.erase(mappings.lower_bound(start), mappings.lower_bound(end));
+}
+
+void OnRetain(const Call& call) {
+  auto mapping = mappings.upper_bound(call.arguments[1]);
+  if (!call.status || *call.status != 0 || mapping == mappings.begin()) return;
+  const Block anew{
+      0, 0, false, call.context, call.outermost, CurrentEntry(), {}, serial++, (--mapping)->second};
+  const auto [block, is_new] = blocks.emplace(*reinterpret_cast<uintptr_t*>(call.arguments[0]), anew);
+  if (!is_new) block->second.references++;
 }
 
 Observer Choose(std::string_view name) {
+  if (name == "cuMemMap") return OnMap;
+  if (name == "cuMemUnmap") return OnUnmap;
+  if (name == "cuMemRetainAllocationHandle") return OnRetain;
   for (const auto& allocator : kAllocators) {
     if (name == allocator.first)
       return [kind = allocator.second](const Call& call) { OnAllocate(kind, call); };
@@ -115,7 +133,7 @@ Observer Choose(std::string_view name) {
 
 // cudaLimit(bytes, redZones)
 void Limit(const Napi::CallbackInfo& info) {
-  cap = info[0].ToNumber().Int64Value();
+  SetLimit(info[0].ToNumber().Int64Value());
   with_zones = info[1].ToBoolean();
 }
 
@@ -123,7 +141,7 @@ Napi::Value Count(Napi::Env env, uint64_t since) {
   const auto is_kept = [&](const auto& each) { return each.second.serial >= since && !each.second.handed; };
   auto counts = Napi::Object::New(env);
   counts.Set("serial", static_cast<double>(serial));
-  counts.Set("refusals", static_cast<double>(refusals));
+  counts.Set("refusals", static_cast<double>(Refusals()));
   counts.Set("kept", static_cast<double>(std::count_if(blocks.begin(), blocks.end(), is_kept)));
   return counts;
 }
@@ -150,7 +168,8 @@ Blocks::value_type* BlockAt(uintptr_t address) {
   auto block = blocks.upper_bound(address);
   if (block == blocks.begin()) return nullptr;
   --block;
-  return address - block->first < block->second.bytes + block->second.zone ? &*block : nullptr;
+  const size_t extent = block->second.has_address ? block->second.bytes + block->second.zone : 1;
+  return address - block->first < extent ? &*block : nullptr;
 }
 
 void RecordBlock(const Block& block) {
@@ -160,11 +179,11 @@ void RecordBlock(const Block& block) {
   record::Stack("allocated", block.trace.returns, block.trace.count);
 }
 
-bool BlocksClog() { return blocks.size() > kMostBlocks || (refusals > 0 && total > cap / 2); }
+bool BlocksClog() { return blocks.size() > kMostBlocks || IsCrowded(); }
 
-void ForgetBlocksOf(Context context) {
+void ForgetBlocksOf(const std::function<bool(Context)>& has_ended) {
   for (auto block = blocks.begin(); block != blocks.end();)
-    block = block->second.context == context ? Forget(block) : std::next(block);
+    block = has_ended(block->second.context) ? blocks.erase(block) : std::next(block);
 }
 
 }  // namespace probe::cuda

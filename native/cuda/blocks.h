@@ -2,8 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
-#include "cuda/calls.h"
+#include "cuda/limit.h"
 
 namespace probe::cuda {
 
@@ -17,9 +18,15 @@ struct Block {
   const char* entry;
   Trace trace;
   uint64_t serial;
+  // Each mapping of memory from cuMemCreate shares it, since that memory lives until the last is gone.
+  std::shared_ptr<Charge> charge;
   // JavaScript has seen its address, so freeing it is the caller's job.
   bool handed = false;
-  // See cuda_zones.cc.
+  // Otherwise it is known by a handle, which says nothing of where it lies.
+  bool has_address = false;
+  // How often its handle must be released.
+  int references = 1;
+  // See zones.cc.
   uint64_t intact_in = 0;
 };
 
@@ -35,6 +42,6 @@ void RecordBlock(const Block& block);
 // Whether what earlier programs left behind gets in the way of later ones.
 bool BlocksClog();
 
-void ForgetBlocksOf(Context context);
+void ForgetBlocksOf(const std::function<bool(Context)>& has_ended);
 
 }  // namespace probe::cuda

@@ -12,6 +12,8 @@ namespace probe::cuda {
 struct Call {
   // Without `_v2`, `_ptsz` and the like.
   const char* name;
+  // With them.
+  const char* revision;
   // The function that the addon itself called: cudaMalloc for the runtime's cuMemAlloc.
   const char* outermost;
   bool is_outermost;
@@ -31,8 +33,15 @@ using Observer = std::function<void(const Call&)>;
 // Asked once for each function of the driver and the runtime. Its observer, if any, runs before and after
 // each call, holding `lock`. One line at file scope registers it.
 struct Interest {
-  explicit Interest(Observer (*choose)(std::string_view name));
+  // The observer that `goes_first` sees the arguments before another has changed them.
+  explicit Interest(Observer (*choose)(std::string_view name), bool goes_first = false);
 };
+
+// Has a call that CUPTI does not know observed like the others. `run` makes it.
+Status ObserveCall(const char* name, uintptr_t* arguments, const std::function<Status()>& run);
+
+// Whether an export or its work has called CUDA since this was last asked.
+bool TakeReached();
 
 // Guards all that the CUDA detectors know.
 extern std::recursive_mutex& lock;
@@ -46,6 +55,8 @@ inline bool StartsWith(std::string_view text, std::string_view start) {
 }
 
 inline bool Contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+inline bool IsRuntimes(std::string_view name) { return StartsWith(name, "cuda"); }
 
 // The export on whose behalf this thread works, as far as is known.
 const char* CurrentEntry();

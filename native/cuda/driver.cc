@@ -16,8 +16,9 @@ namespace {
 
 thread_local int own_calls;
 
-// Gives what went wrong, or nothing.
-std::string Open() {
+}  // namespace
+
+std::string OpenDriver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) return std::string("no NVIDIA driver (") + dlerror() + ")";
   std::string failure;
@@ -35,14 +36,28 @@ std::string Open() {
   find(driver.fill, "cuMemsetD8_v2");
   find(driver.download, "cuMemcpyDtoH_v2");
   find(driver.pointer_attribute, "cuPointerGetAttribute");
-  return failure;
+  find(driver.current_context, "cuCtxGetCurrent");
+  find(driver.primary_state, "cuDevicePrimaryCtxGetState");
+  find(driver.device_attribute, "cuDeviceGetAttribute");
+  find(driver.is_capturing, "cuStreamIsCapturing");
+  const std::string lacking = failure;
+  find(driver.device_pool, "cuDeviceGetMemPool");
+  find(driver.pool_attribute, "cuMemPoolGetAttribute");
+  find(driver.trim_pool, "cuMemPoolTrimTo");
+  find(driver.graph_memory, "cuDeviceGetGraphMemAttribute");
+  find(driver.trim_graphs, "cuDeviceGraphMemTrim");
+  find(driver.function_parameter, "cuFuncGetParamInfo");
+  find(driver.kernel_parameter, "cuKernelGetParamInfo");
+  return lacking;
 }
+
+namespace {
 
 // cudaStart(withContext): { name, library } | { failure }
 Napi::Value Start(const Napi::CallbackInfo& info) {
   const OwnCalls own;
   auto result = Napi::Object::New(info.Env());
-  std::string failure = Open();
+  std::string failure = OpenDriver();
   const auto check = [&](const char* step, Status status) {
     if (status != 0) failure = std::string(step) + " gave " + ErrorName(status);
   };
@@ -59,7 +74,15 @@ Napi::Value Start(const Napi::CallbackInfo& info) {
   return result;
 }
 
+// cudaHasContext(): boolean, whether one is current on this thread.
+Napi::Value HasContext(const Napi::CallbackInfo& info) {
+  const OwnCalls own;
+  Context context = nullptr;
+  return Napi::Boolean::New(info.Env(), driver.current_context(&context) == 0 && context);
+}
+
 void Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("cudaHasContext", Napi::Function::New<HasContext>(env));
   exports.Set("cudaStart", Napi::Function::New<Start>(env));
 }
 

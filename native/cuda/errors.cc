@@ -32,7 +32,8 @@ std::vector<Failure>& failures = *new std::vector<Failure>();
 // use.
 bool MustSucceed(std::string_view name) {
   const auto parts = {"Launch", "Memcpy", "Memset", "Free", "Destroy", "Unload"};
-  return std::any_of(parts.begin(), parts.end(), [&](const char* part) { return Contains(name, part); }) &&
+  return StartsWith(name, "cu") &&
+         std::any_of(parts.begin(), parts.end(), [&](const char* part) { return Contains(name, part); }) &&
          !Contains(name, "Node") && !Contains(name, "Param");
 }
 
@@ -81,7 +82,7 @@ void Report(const Napi::CallbackInfo&) {
   const Locked locked(lock);
   if (failures.empty()) return;
   const Failure& failure = failures.front();
-  // The runtime numbers its errors as the driver does, but has some of its own.
+  // The supervisor has the runtime's names, which differ.
   const char* name = ErrorName(failure.status);
   BeginVerdict("cuda");
   record::Fact("cudaFault", "ignored-error");

@@ -1,10 +1,10 @@
 #include "cuda/handles.h"
 
-#include <algorithm>
-#include <utility>
+#include <set>
 
 #include "cuda/blocks.h"
 #include "cuda/kernels.h"
+#include "napi/given.h"
 #include "probe.h"
 
 namespace probe::cuda {
@@ -12,57 +12,90 @@ namespace {
 
 constexpr size_t kMostHandles = 4096;
 // Each takes hundreds of MiB that the cap does not count.
-constexpr int kMostOwnContexts = 1;
+constexpr size_t kMostOwnContexts = 1;
 
 struct Kind {
   const char* name;
-  // The starts of functions' names. A maker returns the handle through its first argument.
+  // The starts of functions' names.
   std::string_view maker, destroyer;
+  // The argument through which the maker returns the handle.
+  int result = 0;
 };
 
 constexpr Kind kKinds[] = {
     {"stream", "cuStreamCreate", "cuStreamDestroy"},
     {"event", "cuEventCreate", "cuEventDestroy"},
     {"module", "cuModuleLoad", "cuModuleUnload"},
+    {"module", "cuLibraryGetModule", "-"},
     {"library", "cuLibraryLoad", "cuLibraryUnload"},
     {"function", "cuModuleGetFunction", "-"},
     {"function", "cuLibraryGetKernel", "-"},
+    {"function", "cuKernelGetFunction", "-"},
     {"graph", "cuGraphCreate", "cuGraphDestroy"},
+    {"graph", "cuGraphClone", "-"},
+    {"graph", "cuStreamEndCapture", "-", 1},
     {"graph-exec", "cuGraphInstantiate", "cuGraphExecDestroy"},
     {"context", "cuCtxCreate", "cuCtxDestroy"},
     {"context", "cuDevicePrimaryCtxRetain", "-"},
+    {"program", "nvrtcCreateProgram", "nvrtcDestroyProgram"},
 };
 
 struct Handle {
-  const char* kind;
-  bool handed;
+  std::string_view kind;
+  // The module or library that a function lives and dies with.
+  uintptr_t owner;
+  bool has_given_code;
+  bool handed = false;
 };
 
 auto& handles = *new std::map<uintptr_t, Handle>();
+// Those besides the primary one.
+auto& own_contexts = *new std::set<Context>();
+bool has_given_code = false;
+
+void OnMake(const Kind& kind, const Call& call) {
+  const auto* result = reinterpret_cast<uintptr_t*>(call.arguments[kind.result]);
+  if (!call.status || *call.status != 0 || !result || !*result) return;
+  const bool is_part = Contains(call.name, "Get") && kind.name != std::string_view("context");
+  const auto owner = is_part ? handles.find(call.arguments[1]) : handles.end();
+  const bool is_given = owner != handles.end()
+                            ? owner->second.has_given_code
+                            : has_given_code && call.is_outermost && Contains(call.name, "Load");
+  // Some give the same handle each time.
+  if (IsLive(*result, kind.name) && (is_part || kind.name == std::string_view("context"))) return;
+  handles.insert_or_assign(*result, Handle{kind.name, owner != handles.end() ? owner->first : 0, is_given});
+  if (StartsWith(call.name, "cuCtxCreate")) own_contexts.insert(reinterpret_cast<Context>(*result));
+}
 
 void OnDestroy(const Call& call) {
   const bool is_context = StartsWith(call.name, "cuCtx");
   if (!call.status && is_context) WaitForDevice();
   if (!call.status || *call.status != 0) return;
-  handles.erase(call.arguments[0]);
-  if (is_context) ForgetBlocksOf(reinterpret_cast<Context>(call.arguments[0]));
+  const uintptr_t handle = call.arguments[0];
+  handles.erase(handle);
+  for (auto part = handles.begin(); Contains(call.name, "Unload") && part != handles.end();)
+    part = part->second.owner == handle ? handles.erase(part) : std::next(part);
+  if (own_contexts.erase(reinterpret_cast<Context>(handle)))
+    ForgetBlocksOf([&](Context context) { return context == reinterpret_cast<Context>(handle); });
 }
 
-void OnReset(const Call& call) {
-  if (!call.status) WaitForDevice();
-  if (call.status && *call.status == 0) ForgetBlocksOf(primary);
+// The primary context ends with a reset, and with its last release.
+void OnPrimaryEnd(const Call& call) {
+  if (!call.status) return WaitForDevice();
+  const OwnCalls own;
+  unsigned flags;
+  int is_active = 0;
+  if (Contains(call.name, "Release")) driver.primary_state(0, &flags, &is_active);
+  if (*call.status == 0 && !is_active)
+    ForgetBlocksOf([](Context context) { return !own_contexts.count(context); });
 }
 
 Observer Choose(std::string_view name) {
-  if (name == "cuDevicePrimaryCtxReset") return OnReset;
+  if (name == "cuDevicePrimaryCtxReset" || name == "cuDevicePrimaryCtxRelease") return OnPrimaryEnd;
   if (Contains(name, "Count")) return {};
   for (const Kind& kind : kKinds) {
     if (name == kind.destroyer) return OnDestroy;
-    if (!StartsWith(name, kind.maker)) continue;
-    return [&kind](const Call& call) {
-      if (call.status && *call.status == 0 && call.arguments[0])
-        handles[*reinterpret_cast<uintptr_t*>(call.arguments[0])] = {kind.name, false};
-    };
+    if (StartsWith(name, kind.maker)) return [&kind](const Call& call) { OnMake(kind, call); };
   }
   return {};
 }
@@ -71,7 +104,7 @@ const char* Identify(uintptr_t value) {
   if (!observing) return IsDeviceMemory(value) ? "device-pointer" : nullptr;
   if (const auto handle = handles.find(value); handle != handles.end()) {
     handle->second.handed = true;
-    return handle->second.kind;
+    return handle->second.kind.data();
   }
   auto* block = BlockAt(value);
   if (!block || (!block->second.on_device && block->first != value)) return nullptr;
@@ -97,22 +130,21 @@ const Part part(Export);
 
 }  // namespace
 
-bool JavaScriptHolds(uintptr_t value) {
+bool IsLive(uintptr_t value, std::string_view kind) {
   const auto handle = handles.find(value);
-  return handle != handles.end() && handle->second.handed;
+  return handle != handles.end() && handle->second.kind == kind;
 }
 
+bool JavaScriptChose(uintptr_t value) {
+  const auto handle = handles.find(value);
+  return handle != handles.end() &&
+         (handle->second.handed || handle->second.has_given_code || given::FindNumber(value));
+}
+
+void NoteGivenCode() { has_given_code = true; }
+
 bool IsClogged() {
-  // Counted again only when the number of handles changes, since this runs after each program.
-  static size_t counted = 0;
-  static int own_contexts = 0;
-  if (std::exchange(counted, handles.size()) != handles.size()) {
-    own_contexts = std::count_if(handles.begin(), handles.end(), [](const auto& each) {
-      return each.second.kind == std::string_view("context") &&
-             reinterpret_cast<Context>(each.first) != primary;
-    });
-  }
-  return BlocksClog() || handles.size() > kMostHandles || own_contexts > kMostOwnContexts;
+  return BlocksClog() || handles.size() > kMostHandles || own_contexts.size() > kMostOwnContexts;
 }
 
 }  // namespace probe::cuda

@@ -8,13 +8,16 @@
 #include <cstdlib>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "crash/crash.h"
 #include "crash/record.h"
-#include "cuda/calls.h"
+#include "cuda/blocks.h"
+#include "cuda/captures.h"
 #include "cuda/handles.h"
 #include "cuda/zones.h"
+#include "napi/given.h"
 #include "probe.h"
 
 namespace probe::cuda {
@@ -34,10 +37,14 @@ constexpr std::pair<Status, const char*> kFaults[] = {
     {717, "illegal-address"},
     {718, "illegal-address"},
     {719, "trap"},
+    {721, "trap"},
 };
 
 // A stack takes as long as a launch, so only the first have one. A run that confirms makes no more.
 constexpr int kTracedLaunches = 256;
+
+// Even a kernel that does nothing takes seconds with many more, and the card may be shared.
+constexpr double kMostChosenBlocks = 1 << 24;
 
 // What was sent to the device since it was last waited for.
 struct Work {
@@ -45,12 +52,14 @@ struct Work {
   const char* entry = "";
   // JavaScript chose the kernel's arguments or a copy's extent, so a fault is the caller's.
   bool raw = false;
+  // The copy or fill that took a JavaScript buffer for device memory.
+  const char* transfer = nullptr;
   Trace launch;
 };
 
 Work& work = *new Work();
 std::atomic<const char*> kernel{nullptr};
-int launches = 0, open_captures = 0;
+int launches = 0;
 struct sigaction sampler;
 
 const char* Demangled(const char* symbol) {
@@ -82,34 +91,69 @@ void NoteWork(const Call& call) {
     work.contexts.push_back(call.context);
 }
 
-void OnLaunch(const Call& call) {
-  const bool is_graph = StartsWith(call.name, "cuGraph");
-  const char* name = is_graph ? "a graph" : call.kernel ? Demangled(call.kernel) : "a kernel";
+// The driver refuses a grid with an empty side.
+void BoundGrid(uint32_t* grid) {
+  if (1.0 * grid[0] * grid[1] * grid[2] > kMostChosenBlocks) grid[0] = 0;
+}
+
+// The function or graph is the argument `chosen`. With `has_grid`, the three sides of the grid follow it.
+void OnLaunch(const Call& call, bool is_graph, int chosen, bool has_grid) {
+  // Most launches are by the export that launched last.
+  static const char* last_entry;
+  static bool is_raw_entry;
+  if (!call.status)
+    call.note = reinterpret_cast<uintptr_t>(is_graph      ? "a graph"
+                                            : call.kernel ? Demangled(call.kernel)
+                                                          : "a kernel");
+  const auto* name = reinterpret_cast<const char*>(call.note);
   // Only one kernel is ever in question.
   if (!call.status && kernel && kernel != name) WaitForDevice();
   // Also afterwards, since another thread may have waited in between.
   kernel = name;
-  if (!call.status) work.launch = launches < kTracedLaunches ? (launches++, Trace::Here()) : Trace{};
+  if (!call.status && launches < kTracedLaunches)
+    launches++, work.launch = Trace::Here();
+  else if (!call.status)
+    work.launch.count = 0;
   work.entry = CurrentEntry();
-  work.raw |= IsRawEntry(work.entry) || (call.is_outermost && JavaScriptHolds(call.arguments[0]));
+  if (std::exchange(last_entry, work.entry) != work.entry) is_raw_entry = IsRawEntry(work.entry);
+  const bool is_raw =
+      is_raw_entry || ((call.is_outermost || is_graph) && JavaScriptChose(call.arguments[chosen]));
+  if (is_raw && has_grid && !call.status) BoundGrid(reinterpret_cast<uint32_t*>(call.arguments + 1));
+  work.raw |= is_raw;
   NoteWork(call);
 }
 
+// From the argument `first` on, so many are `addresses` that the device uses.
+void OnTransfer(const Call& call, int first, int addresses) {
+  NoteWork(call);
+  for (int word = first; word < first + addresses; word++) {
+    const uintptr_t address = call.arguments[word];
+    if (BlockAt(address)) continue;
+    work.raw |= given::FindNumber(address) != nullptr;
+    if (!given::FindBytes(address)) continue;
+    work.transfer = call.outermost;
+    if (!kernel) work.entry = CurrentEntry();
+  }
+}
+
 Observer Choose(std::string_view name) {
-  if (StartsWith(name, "cuLaunch") ? name != "cuLaunchHostFunc" : name == "cuGraphLaunch") return OnLaunch;
-  if (StartsWith(name, "cuMemcpy") || StartsWith(name, "cuMemset")) return NoteWork;
-  const int change = StartsWith(name, "cuStreamBeginCapture") ? 1 : name == "cuStreamEndCapture" ? -1 : 0;
-  if (!change) return {};
-  return [change](const Call& call) {
-    if (change > 0 && !call.status) WaitForDevice();
-    if (call.status && (*call.status == 0 || change < 0)) open_captures = std::max(open_captures + change, 0);
-    PauseZones(open_captures > 0);
-  };
+  const bool is_graph = name == "cuGraphLaunch";
+  if (is_graph || (StartsWith(name, "cuLaunch") && name != "cuLaunchHostFunc")) {
+    const int chosen = name == "cuLaunchKernelEx" ? 1 : 0;
+    const bool has_grid = name == "cuLaunchKernel" || name == "cuLaunchCooperativeKernel";
+    return [=](const Call& call) { OnLaunch(call, is_graph, chosen, has_grid); };
+  }
+  if (!StartsWith(name, "cuMemcpy") && !StartsWith(name, "cuMemset")) return {};
+  name = name.substr(0, name.find("Async"));
+  const bool has_two = name == "cuMemcpy" || name == "cuMemcpyDtoD";
+  const bool has_one = StartsWith(name, "cuMemset") || name == "cuMemcpyHtoD" || name == "cuMemcpyDtoH";
+  const int first = name == "cuMemcpyDtoH" ? 1 : 0, addresses = has_two ? 2 : has_one;
+  return [=](const Call& call) { OnTransfer(call, first, addresses); };
 }
 
 void Judge(Status status) {
   spent = true;
-  if (work.raw || (observing && !kernel)) return;
+  if (work.raw || (observing && !kernel && !work.transfer)) return;
   for (const auto& [code, fault] : kFaults) {
     if (code != status) continue;
     const char* name = ErrorName(status);
@@ -122,6 +166,7 @@ void Judge(Status status) {
 // Async-signal-safe.
 void RecordKernel() {
   if (const char* name = kernel) record::Fact("cudaKernel", name);
+  if (kernel && work.raw) record::Fact("cudaChosen", "yes");
 }
 
 void OnSample(int signal, siginfo_t* info, void* context) {
@@ -139,7 +184,8 @@ void NameKernelInSamples(const Napi::CallbackInfo&) {
   sigaction(SIGXCPU, &action, nullptr);
 }
 
-// cudaWait(programEnded): boolean, whether the process is spent.
+// cudaWait(programEnded): the sum of 1 if the process is spent, and 2 if CUDA was reached since the last
+// time.
 Napi::Value WaitNow(const Napi::CallbackInfo& info) {
   const Locked locked(lock);
   if (!observing && primary) {
@@ -148,8 +194,8 @@ Napi::Value WaitNow(const Napi::CallbackInfo& info) {
     work.raw = IsRawEntry(work.entry);
   }
   WaitForDevice();
-  if (info[0].ToBoolean()) spent |= open_captures > 0 || IsClogged();
-  return Napi::Boolean::New(info.Env(), spent);
+  if (info[0].ToBoolean()) spent |= IsCapturing() || IsClogged();
+  return Napi::Number::New(info.Env(), spent + 2 * TakeReached());
 }
 
 // cudaReportSanitizer(): ends the process, since compute-sanitizer has seen a fault, unless that is the
@@ -174,8 +220,7 @@ const Part part(Export);
 }  // namespace
 
 void WaitForDevice() {
-  // Waiting would spoil a stream capture.
-  if (work.contexts.empty() || spent || open_captures > 0 || !primary) return;
+  if (work.contexts.empty() || spent || IsCapturing()) return;
   for (const Context context : work.contexts) {
     const OwnCalls own(context);
     if (const Status status = driver.synchronize()) return Judge(status);
@@ -184,6 +229,7 @@ void WaitForDevice() {
   kernel = nullptr;
   work.contexts.clear();
   work.raw = false;
+  work.transfer = nullptr;
 }
 
 void BeginFault(const char* fault) {
@@ -191,6 +237,7 @@ void BeginFault(const char* fault) {
   record::Fact("cudaFault", fault);
   record::Fact("cudaEntry", work.entry);
   RecordKernel();
+  if (!kernel && work.transfer) record::Fact("cudaTransfer", work.transfer);
   record::Stack("launched", work.launch.returns, work.launch.count);
 }
 

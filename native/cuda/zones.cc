@@ -7,6 +7,7 @@
 
 #include "crash/crash.h"
 #include "crash/record.h"
+#include "cuda/captures.h"
 #include "cuda/kernels.h"
 
 namespace probe::cuda {
@@ -27,7 +28,6 @@ struct Watched {
 std::vector<Watched>& watched = *new std::vector<Watched>();
 uint64_t this_round = 1;
 uintptr_t patrolled = 0;
-bool paused = false;
 
 void Watch(uintptr_t address, uint64_t until) {
   const auto is_over = [&](Watched each) { return each.address == address || !blocks.count(each.address); };
@@ -116,8 +116,7 @@ const Interest interest(Choose);
 }  // namespace
 
 void ArmZone(Blocks::value_type& block) {
-  // The addon may allocate while it loads, before the probe has found the driver's functions.
-  if (paused || !primary) return;
+  if (IsCapturing()) return;
   Paint(block);
   Watch(block.first, std::max(this_round + kYoungRounds, kEagerRounds));
 }
@@ -131,7 +130,5 @@ void CheckZones(bool blame) {
   }
   this_round++;
 }
-
-void PauseZones(bool pause) { paused = pause; }
 
 }  // namespace probe::cuda

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <vector>
 
+#include "napi/given.h"
 #include "probe.h"
 #include "process/modules.h"
 
@@ -46,7 +47,8 @@ napi_value Dispatch(napi_env env, napi_callback_info info) {
   const Native* outer = running;
   last = running = native;
   // An error from before the call must not pass for the sandbox's refusal of it.
-  if (depth++ == 0) errno = 0;
+  if (depth == 0) errno = 0;
+  if (depth++ == 0) given::count = 0;
   const napi_value result = (native->*kCallback)(env, info);
   depth--;
   running = outer;

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "napi/given_hooks.h"
 #include "napi/natives.h"
 #include "napi/trace.h"
 #include "probe.h"
@@ -47,10 +48,12 @@ struct Question<kReal, kAsked> {
   static inline const char* name;
 
   static napi_status Hook(napi_env env, Arguments... arguments) {
-    if (!active) return kReal(env, arguments...);
+    if (!active && !given::wanted) return kReal(env, arguments...);
     int skip = kAsked, node = kOther;
-    (Collect(arguments, skip, node), ...);
+    if (active) (Collect(arguments, skip, node), ...);
     const napi_status status = kReal(env, arguments...);
+    if (given::wanted && status == napi_ok) given::Read(given::From<kReal>{}, env, node, arguments...);
+    if (!active) return status;
     long answer = 0;
     if (status == napi_ok) ((answer = AnswerIn(arguments)), ...);
     if (status != napi_ok) answer = OffsetOf(__builtin_return_address(0));

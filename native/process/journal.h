@@ -15,7 +15,10 @@ struct Journal {
   uint32_t crash_length;
   uint32_t trace_length;
   uint32_t finished;
-  uint32_t for_javascript[kHeadWords - 3];
+  uint32_t beat;
+  uint32_t for_javascript[7];
+  uint32_t allowance_ms;
+  uint32_t more_for_javascript[kHeadWords - 12];
   char crash[kCrashBytes];
   char trace[kTraceBytes];
 };

@@ -39,6 +39,8 @@ Rule Ioctls(const Policy& policy) {
     // NVIDIA's driver has the type 'F'. Its unified memory has bare numbers.
     rule.cases.push_back(Case{{1, {'F' << 8}, 0xff00}});
     rule.cases.push_back(Case{{1, {0, 0x30000000}, 0xffffff00}});
+    // WSL2 has /dev/dxg in their place.
+    rule.cases.push_back(Case{{1, {'G' << 8}, 0xff00}});
   }
   return rule;
 }

@@ -5,7 +5,7 @@ import type { StartWatcher, Trial, Watcher } from '../protocol/watcher.js';
 import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';
 import type { Child } from './start.js';
 
-export interface Instruments extends Pick<Watcher, 'guard' | 'detach' | 'handleKind'> {
+export interface Instruments extends Pick<Watcher, 'guard' | 'detach' | 'handleKind' | 'isSetUp'> {
   /** Those that follow each program. */
   watchers: Watcher[];
   trials: Map<string, (trial: Trial) => Promise<void>>;
@@ -44,6 +44,7 @@ export function createInstruments({ probe, launch, journal }: Child, starts: Sta
     guard: all.find(({ guard }) => guard)?.guard,
     detach: all.find(({ detach }) => detach)?.detach,
     handleKind: all.find(({ handleKind }) => handleKind)?.handleKind,
+    isSetUp: all.find(({ isSetUp }) => isSetUp)?.isSetUp,
     coverage,
     freshBlocks: coverage?.fresh ?? new Uint32Array(1),
   };

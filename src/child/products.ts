@@ -56,6 +56,14 @@ export class ProductFinder {
             : { path, type: `${typeof value} ${origin}`, bases: [], doubtful: true },
         );
       }
+      const isText = typeof value === 'string' || types.isUint8Array(value);
+      const code = isText && this.handleKind?.(value);
+      if (code)
+        found.products.push({
+          path,
+          type: `${typeof value === 'string' ? 'string' : 'bytes'} ${code}`,
+          bases: [],
+        });
       if (!isObject(value) || types.isNativeError(value) || types.isAnyArrayBuffer(value)) return;
       if (types.isExternal(value))
         return void found.products.push({ path, type: `external ${origin}`, bases: [] });

@@ -3,6 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import type { Burst } from '../generate/burst.js';
 import { programsOf } from '../generate/programs.js';
 import { hasAccepted, strideOf, type Slice } from '../generate/slice.js';
+import type { Step } from '../program/program.js';
 import { BurstRunner } from './burst.js';
 import type { Instruments } from './instruments.js';
 import type { Observer } from './observer.js';
@@ -32,6 +33,8 @@ function isTraced({ series, fixed, headStart = 0 }: Slice, number: number): bool
 
 export class SliceRunner {
   private untilOptimising = PROGRAMS_BEFORE_OPTIMISING;
+  /** The prologue that this process last ran, and whether that left it set up. */
+  private prologue = { text: '', hasWorked: false };
 
   constructor(
     private readonly child: Child,
@@ -43,6 +46,7 @@ export class SliceRunner {
     const { child, instruments, programRunner } = this;
     const { runner } = programRunner;
     const programAt = programsOf(slice);
+    const prologueText = slice.prologue ? JSON.stringify(slice.prologue) : '';
     const stride = strideOf(slice);
     const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
     // Only a trace tells that a refused call got further than the last.
@@ -62,11 +66,15 @@ export class SliceRunner {
       ) {
         const index = number * stride;
         const { program, focus, shared, burst } = programAt(index);
+        const isDue =
+          slice.prologue &&
+          (prologueText !== this.prologue.text || (this.prologue.hasWorked && !instruments.isSetUp?.()));
+        if (isDue) await this.setUp(index, slice.prologue!, prologueText);
         const traced = traces && ((isStuck && number < LONG) || isTraced(slice, number));
         runner.focus = focus;
         runner.caller.traced = traced ? focus : undefined;
         instruments.coverage?.recordComparisons(traced);
-        const pending = programRunner.execute(index, program, traced, shared);
+        const pending = programRunner.execute(index, program, traced, isDue ? 0 : shared);
         if (pending) await pending;
         if (traced) instruments.coverage?.recordComparisons(false);
         const { outcome } = runner;
@@ -98,6 +106,11 @@ export class SliceRunner {
       batch = isQuick ? Math.min(2 * batch, CLOCK.mostPrograms) : 1;
       before = now;
     }
+  }
+
+  private async setUp(index: number, steps: Step[], text: string): Promise<void> {
+    await this.programRunner.execute(index, { steps }, false);
+    this.prologue = { text, hasWorked: this.instruments.isSetUp?.() ?? false };
   }
 
   private async runBurst(

@@ -41,6 +41,8 @@ export class Worker {
   /** True if this process is fit for another. */
   async do(job: Job): Promise<boolean> {
     this.runner.caller.begin(job.names);
+    for (const watcher of this.instruments.watchers)
+      watcher.beforeJob?.(job.type === 'slice' && !!job.slice.series);
     if (job.type === 'programs') await this.runPrograms(job);
     if (job.type === 'slice') await this.runSlice(job.slice);
     // Timers and handles that programs have left would be blamed on the next slice's entry.

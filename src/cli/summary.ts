@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { wiringLine } from '../report/cuda-wiring.js';
 import { changeLines } from '../report/change.js';
 import {
   coverageLine,
@@ -110,6 +111,7 @@ function countLines(style: Style, report: Report, quiet: boolean): string[] {
     .map(({ name, blocks }) => `${clip(name, 40)} ${blocks}`);
   return [
     kinds.length > 0 && `notes: ${quiet ? report.notes.length : kinds.join(', ')}`,
+    wiringLine(report),
     coverageLine(report),
     ...(quiet ? [] : reachLines(report)),
     !quiet && deepest.length > 0 && `most blocks: ${deepest.join(', ')}`,

@@ -10,7 +10,7 @@ import type { ProbeFiles } from '../probe/locate.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { realPaths } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
-import { findCuptis, findSanitizer } from './toolkit.js';
+import { findCompilers, findCuptis, findSanitizer } from './toolkit.js';
 
 export interface Gpu {
   name: string;
@@ -23,6 +23,8 @@ export interface Gpu {
   /** A CUPTI that works with this driver. */
   cupti?: string;
   sanitizer?: string;
+  /** The files of NVRTC. */
+  compilers?: string[];
 }
 
 export interface NoGpu {
@@ -78,6 +80,7 @@ export async function findGpu(
       driver: driverVersion(found.library),
       device: device ?? '',
       sanitizer: findSanitizer(paths),
+      compilers: findCompilers(paths),
     };
   }
   if (index > 0 && !('failure' in (await askDriver(probe, env, []))))

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Options } from '../config/options.js';
 import type { CudaSettings, CudaUse } from '../protocol/cuda-settings.js';
 import type { Policy } from '../protocol/policy.js';
@@ -11,8 +11,8 @@ export interface CudaSetup {
   widen: (policy: Policy) => Policy;
   /** To be laid over a child's environment. */
   env: Record<string, string>;
-  /** The most children that should make calls at once. */
-  mostJobs: number;
+  /** How many executors may work beside the one that searches on the card. */
+  mostHelpers: number;
   /** What a child is told. */
   settings: CudaSettings;
   /** What cannot be done on this machine. */
@@ -21,9 +21,12 @@ export interface CudaSetup {
 
 export type CudaOptions = Pick<Options, 'gpuMemoryBytes' | 'requireGpu' | 'cudaSanitizer'>;
 
-/** Contexts take turns on a card: two that launch small kernels make far fewer calls together than one. */
-const MOST_JOBS = 1;
-const DEVICES = /^nvidia(ctl|\d+|-uvm)$/;
+/** Each may hold a context, and a card makes hardly more contexts a second for more of them. */
+const MOST_HELPERS = 2;
+const CACHE_BYTES = 2 ** 28;
+/** Under WSL2 the GPU is `dxg`, and parts of its driver lie in this folder. */
+const DEVICES = /^(nvidia(ctl|\d+|-uvm)|dxg)$/;
+const WSL_DRIVERS = '/usr/lib/wsl';
 /** The rights to MIG instances. */
 const CAPABILITIES = '/dev/nvidia-caps';
 
@@ -31,23 +34,38 @@ const NO_CUPTI =
   'No CUPTI that suits the driver was found, so --gpu-memory cannot be enforced, kernels go unnamed, and ' +
   "ignored errors, overruns and leaks of device memory go unseen. Install the toolkit's CUPTI, or set CUDA_HOME.";
 
-/** What the children of a CUDA target need. Throws a UsageError if the options ask for what is not there. */
-export function cudaSetup(options: CudaOptions, gpu: Gpu | NoGpu, use: CudaUse): CudaSetup {
+/**
+ * What the children of a CUDA target need. Throws a UsageError if the options ask for what is not there.
+ * In the folder `cache` the driver keeps the PTX that it has compiled, for later children.
+ */
+export function cudaSetup(
+  options: CudaOptions,
+  gpu: Gpu | NoGpu,
+  use: CudaUse,
+  cache: string,
+  deviceFolder = '/dev',
+): CudaSetup {
   if ('unavailable' in gpu) return withoutGpu(options, gpu.unavailable, use);
   if (options.cudaSanitizer && !gpu.sanitizer)
     throw new UsageError('--cuda-sanitizer needs compute-sanitizer. Put it on the PATH, or set CUDA_HOME.');
-  const devices = entriesOf('/dev').flatMap(({ name }) => (DEVICES.test(name) ? [`/dev/${name}`] : []));
-  const libraries = [gpu.library, gpu.cupti ?? []].flat().flatMap(realPaths).map(dirname);
+  const devices = entriesOf(deviceFolder).flatMap(({ name }) =>
+    DEVICES.test(name) ? join(deviceFolder, name) : [],
+  );
+  const libraries = [gpu.library, gpu.cupti ?? [], gpu.compilers ?? []]
+    .flat()
+    .flatMap(realPaths)
+    .map(dirname);
   return {
     widen: (policy) => ({
       ...policy,
-      read: [...policy.read, ...libraries, CAPABILITIES],
-      write: [...policy.write, ...devices],
+      read: [...policy.read, ...libraries, CAPABILITIES, WSL_DRIVERS],
+      write: [...policy.write, ...devices, cache],
       unixSockets: policy.unixSockets ?? 'bind',
       gpu: true,
     }),
-    env: gpuEnvironment(gpu.device),
-    mostJobs: MOST_JOBS,
+    env: { ...gpuEnvironment(gpu.device), CUDA_CACHE_PATH: cache, CUDA_CACHE_MAXSIZE: String(CACHE_BYTES) },
+    // Without CUPTI nothing tells which entries can stay off the card.
+    mostHelpers: gpu.cupti && !options.cudaSanitizer ? MOST_HELPERS : 0,
     settings: {
       gpu: true,
       cupti: gpu.cupti,
@@ -64,7 +82,7 @@ function withoutGpu(options: CudaOptions, reason: string, use: CudaUse): CudaSet
   return {
     widen: (policy) => policy,
     env: {},
-    mostJobs: Infinity,
+    mostHelpers: 0,
     settings: { gpu: false, use },
     notes: [`The target uses CUDA, but there is no GPU: ${reason}. Only its argument handling was fuzzed.`],
   };

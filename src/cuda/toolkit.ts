@@ -26,15 +26,18 @@ export function toolkitRoots(env: Environment): string[] {
 }
 
 /** Every CUPTI to be found, the likeliest first. Only trying tells which suits the driver. */
-export function findCuptis(env: Environment): string[] {
+export const findCuptis = (env: Environment): string[] => findLibraries(env, 'libcupti.so');
+
+/** An addon may open NVRTC by name, so that nothing in its binary leads to the file. */
+export const findCompilers = (env: Environment): string[] => findLibraries(env, 'libnvrtc.so');
+
+function findLibraries(env: Environment, start: string): string[] {
   const folders = [
     ...toolkitRoots(env).flatMap((root) => LIBRARIES.map((folder) => join(root, folder))),
     ...foldersIn(env.LD_LIBRARY_PATH),
   ];
   const files = folders.flatMap((folder) =>
-    entriesOf(folder).flatMap(({ name }) =>
-      /^libcupti\.so/.test(name) ? realPaths(join(folder, name)) : [],
-    ),
+    entriesOf(folder).flatMap(({ name }) => (name.startsWith(start) ? realPaths(join(folder, name)) : [])),
   );
   return [...new Set(files)];
 }

@@ -28,7 +28,8 @@ function useOf(path: string): CudaUse | undefined {
   const needed = elf.needed.map((name) => basename(name));
   if (needed.some((name) => DRIVER.test(name))) return 'driver';
   if (needed.some((name) => RUNTIME.test(name))) return 'runtime';
-  if (!mentions(path, elf, 'libcuda.so')) return undefined;
+  // The driver's file name may be put together at run time, but its functions are looked up by theirs.
+  if (!mentions(path, elf, 'libcuda.so') && !mentions(path, elf, 'cuInit')) return undefined;
   // The static runtime shows no symbol, but it has the names of its errors.
   return mentions(path, elf, 'cudaErrorInsufficientDriver') ? 'runtime' : 'dlopen';
 }

@@ -54,6 +54,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
   names: texts,
   callMs: z.number().positive(),
   reuse: z.boolean(),
+  isOffCard: z.boolean().optional(),
   tool: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
   slice: z.object({
     seed: z.int(),
@@ -69,6 +70,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
       .object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean(), burst: count })
       .optional(),
     headStart: z.number().optional(),
+    prologue: recipe.shape.steps.optional(),
     fixed: z.array(programSchema),
     focus: z.object({
       entry: entrySchema,

@@ -29,6 +29,8 @@ export interface LaunchSpec {
   classes: ClassPlace[];
   /** The target survives a fork, so a fork server may load it once for all its children. */
   preload: boolean;
+  /** Its children make a CUDA context while they wait for their job. */
+  isOnCard?: boolean;
 }
 
 export interface ExecutorConfig extends ActiveChecks {
@@ -44,7 +46,12 @@ export interface ExecutorConfig extends ActiveChecks {
   /** What a sanitizer's runtime needs. */
   extras: { env: Record<string, string>; read: string[] };
   /** Set when the target uses CUDA. */
-  cuda?: { setup: CudaSetup; gpu?: Gpu };
+  cuda?: {
+    setup: CudaSetup;
+    gpu?: Gpu;
+    /** Only the first executor searches on the card, and the others do all the rest. */
+    hasHelpers?: boolean;
+  };
   /** The policy but for an executor's own scratch folder, once it has been worked out. */
   policy?: Policy;
 }

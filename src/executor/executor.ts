@@ -9,6 +9,7 @@ import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
 import { runningTime } from '../support/running-time.js';
 import { UsageError } from '../support/usage-error.js';
+import { CardSpecs } from './card-specs.js';
 import { prepareSanitizer, slowedMs, withSanitizerReport } from './device-sanitizer.js';
 import {
   CHILD,
@@ -51,6 +52,7 @@ export class Executor implements SliceExecutor {
   private readonly kept = new Set<string>();
   /** For each server, the child that has survived its slices and can take another, already warm, and their entries. */
   private readonly resting = new Map<ForkServer, { pid: number; entries: string[] }>();
+  private readonly cardSpecs: CardSpecs | undefined;
   private fresh: ChildProcess | undefined;
   /** The last job left files, which are now gone. */
   private hadFiles = false;
@@ -65,6 +67,7 @@ export class Executor implements SliceExecutor {
     this.folders = { scratch: join(root, 'scratch'), scripts: join(root, 'scripts') };
     for (const folder of Object.values(this.folders)) fs.mkdirSync(folder);
     this.journal = new Journal(root);
+    if (config.cuda?.gpu?.cupti) this.cardSpecs = new CardSpecs(config.cuda.hasHelpers ? 2 : 1);
   }
 
   /** ThreadSanitizer stops watching in the fork of a process that has threads. */
@@ -80,9 +83,11 @@ export class Executor implements SliceExecutor {
   async runSlice(spec: LaunchSpec, task: SliceTask): Promise<SliceResult> {
     const { slice, names, callMs, reuse, tool } = task;
     const job = { type: 'slice' as const, slice, names };
+    const cardSpecs = task.isOffCard ? undefined : this.cardSpecs;
     const raw =
       (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
-      (await this.perform(spec, job, callMs, reuse));
+      (await this.perform(cardSpecs?.current(spec) ?? spec, job, callMs, reuse));
+    if (raw.status !== undefined || raw.signal !== undefined) cardSpecs?.passOn(spec);
     const { coverage } = this.config;
     return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, task) };
   }
@@ -150,7 +155,7 @@ export class Executor implements SliceExecutor {
   }
 
   private launch(
-    { moduleSet, classes, preload }: LaunchSpec,
+    { moduleSet, classes, preload, isOnCard }: LaunchSpec,
     nodeArgs: string[],
     job?: Job,
     cuda = this.config.cuda?.setup,
@@ -167,7 +172,7 @@ export class Executor implements SliceExecutor {
       techniques: config.techniques,
       checks: config.checks.map(({ name }) => name),
       coverageSlot: coverage === undefined ? undefined : this.index,
-      cuda: cuda?.settings,
+      cuda: cuda?.settings.gpu ? { ...cuda.settings, isOnCard } : cuda?.settings,
       preload,
       job,
     };

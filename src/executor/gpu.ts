@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Options } from '../config/options.js';
 import { findGpu, holdGpu } from '../cuda/gpu.js';
 import { cudaSetup } from '../cuda/setup.js';
@@ -11,7 +13,9 @@ export async function useGpu(config: ExecutorConfig, options: Options, use: Cuda
     ? await findGpu(options, probe)
     : { unavailable: 'the probe, which watches it, is off' };
   const gpu = 'unavailable' in found ? undefined : found;
-  config.cuda = { setup: cudaSetup(options, found, use), gpu };
+  const cache = join(config.scratch.path, 'cuda-cache');
+  if (gpu) mkdirSync(cache);
+  config.cuda = { setup: cudaSetup(options, found, use, cache), gpu };
   config.host.cuda = {
     use,
     gpu: gpu !== undefined,

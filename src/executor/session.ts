@@ -46,6 +46,7 @@ export async function openSession(
   options: Options,
   executorCount: number,
   alsoLoads: string[] = [],
+  wantsHelpers = false,
 ): Promise<Session> {
   const target = resolveTarget(options.target, { cwd: process.cwd(), types: options.types });
   const candidates = findBinaries(target);
@@ -60,7 +61,9 @@ export async function openSession(
     executorConfig.extras.read.push(...sanitizer.read);
     executorConfig.host.sanitizer = sanitizer.name;
   }
-  const use = usesCuda(candidates, { ...process.env, ...childEnvironment(options.env, '') });
+  const use =
+    usesCuda(candidates, { ...process.env, ...childEnvironment(options.env, '') }) ??
+    (options.requireGpu || options.cudaSanitizer ? 'dlopen' : undefined);
   let releaseGpu: () => void = () => undefined;
   try {
     if (use) releaseGpu = await (await import('./gpu.js')).useGpu(executorConfig, options, use);
@@ -71,8 +74,11 @@ export async function openSession(
   const { host } = executorConfig;
   Object.assign(executorConfig, chooseChecks(options.without, host));
   executorConfig.techniques = chooseTechniques(options.without, host);
+  const { cuda } = executorConfig;
+  const helpers = cuda?.gpu && wantsHelpers ? Math.min(executorCount - 1, cuda.setup.mostHelpers) : 0;
+  if (cuda) cuda.hasHelpers = helpers > 0;
   const executors = Array.from(
-    { length: Math.min(executorCount, executorConfig.cuda?.setup.mostJobs ?? Infinity) },
+    { length: cuda?.gpu ? 1 + helpers : executorCount },
     (_, index) => new Executor(executorConfig, index),
   );
   const halt = async () => void (await Promise.all(executors.map((executor) => executor.close())));

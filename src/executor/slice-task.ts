@@ -13,6 +13,8 @@ export interface SliceTask {
   callMs: number;
   /** It may run in a child that has run other slices. */
   reuse: boolean;
+  /** It is not expected to reach CUDA, so its child needs no context. */
+  isOffCard?: boolean;
   /** It runs under this tool of compute-sanitizer. */
   tool?: Watch['device'];
 }

@@ -92,7 +92,9 @@ export function watch(
     if (head[WORD.beat] !== beat) [beat, beatAt] = [head[WORD.beat]!, now];
     const phase = head[WORD.phase]!;
     const least = phase <= PHASE.setup ? START_MS : phase === PHASE.gc ? COLLECTION_MS : 0;
-    if (now - beatAt > Math.max(limits.callMs, least)) return 'time';
+    // The word is the child's to corrupt.
+    const allowanceMs = Math.min(head[WORD.allowance]!, START_MS);
+    if (now - beatAt > Math.max(limits.callMs + allowanceMs, least)) return 'time';
     const { memory, threads } = statusOf(pid);
     if (memory > limits.memoryBytes) return 'memory';
     if (threads > MOST_THREADS) return 'threads';

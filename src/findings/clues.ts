@@ -11,6 +11,7 @@ import { shortHash } from '../support/short-hash.js';
 import { failedQuestion } from '../triage/misuse.js';
 import { isWild } from '../triage/review/trials.js';
 import { eventsOf, isThrow, isThrowIntoTerminated, mayBeForeign, type Facts } from './facts.js';
+import { cudaKeys } from './on-cuda.js';
 
 const FOREIGN = 'foreign object';
 /** Their `cause` holds only what they print, which many mistakes print alike. */
@@ -77,6 +78,8 @@ function blockKeys(facts: Facts, place: string): string[] {
 function keysOf(facts: Facts, place: string): string[] {
   const { review, native, program, outcome } = facts;
   const reason = review?.reason;
+  const onCuda = cudaKeys(facts);
+  if (onCuda.length > 0) return onCuda;
   switch (reason?.type) {
     case 'without new':
       return [`without new ${native}`];
@@ -132,6 +135,7 @@ function lacksOwnReceiver({ program, outcome }: Facts): boolean {
 
 function habitsOf(facts: Facts): string[] {
   const { review, program, outcome } = facts;
+  if (cudaKeys(facts).length > 0) return [];
   if (review?.reason) return review.reason.type === 'wrong type' ? sharedCheck(facts) : [];
   const [maker, ...users] = callsOf(program);
   const { kind, nearNull } = outcome.diagnosis;

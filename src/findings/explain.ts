@@ -11,6 +11,7 @@ import type { BindingStyle } from '../target/binding-style.js';
 import { failedQuestion } from '../triage/misuse.js';
 import type { Reason } from '../triage/review/reason.js';
 import { eventsOf, isThrow, isThrowIntoTerminated, mayBeForeign, type Facts } from './facts.js';
+import { explainOnCuda } from './on-cuda.js';
 
 type Fixes = Partial<Record<BindingStyle, string>> & { c: string };
 
@@ -200,6 +201,8 @@ const THROW_INTO_TERMINATED: Explanation = {
 
 export function explain(facts: Facts, style: BindingStyle): Finding['explanation'] {
   const reason = facts.review?.reason;
+  const onCuda = explainOnCuda(facts);
+  if (onCuda) return onCuda;
   // In an object of another type any field may seem unset, and any state may seem to hold.
   if (mayBeForeign(facts)) return null;
   const found =

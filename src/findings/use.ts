@@ -57,6 +57,7 @@ export function useOf(
     (reason ? MISUSES.includes(reason.type) || (reason.type === 'half-made' && !!reason.opener) : false) ||
     (!reason && (program.misuse === 'foreign object' || program.misuse === 'unchecked status')) ||
     (!reason && outcome.diagnosis.nearNull && skipsOpening(program, knowledge)) ||
+    outcome.exit.record?.facts?.cudaUnchecked !== undefined ||
     steps.some(({ op }) => op === 'detach' || op === 'resize') ||
     calls.some((call) => isMiscalled(call, knowledge)) ||
     usesClosed(program);

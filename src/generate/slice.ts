@@ -5,7 +5,7 @@ import type { Path } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import type { Signature, Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
-import { allCalls } from '../program/walk.js';
+import { allCalls, nextId, shiftIds } from '../program/walk.js';
 
 /** A result of a program's steps that is of a known type. */
 export interface Handle {
@@ -114,6 +114,8 @@ export interface Slice {
   series?: Series;
   /** Its programs are made as if so many had come before, and so have less of what is dear. */
   headStart?: number;
+  /** What its programs count on having been done once in their process, such as making a CUDA context current. */
+  prologue?: Step[];
   /** Programs to run first, as they are. The last call of each is its focus. */
   fixed: Program[];
   focus: Focus;
@@ -153,9 +155,15 @@ export const hasAccepted = ({ seeds }: Slice): boolean => seeds.some(({ accepted
 
 export const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
 
+/** The program as a new process must run it. */
+export const withPrologue = (prologue: Step[] | undefined, program: Program): Program =>
+  prologue && program.steps.length > 0
+    ? { ...program, steps: [...prologue, ...shiftIds(program.steps, nextId(prologue))] }
+    : program;
+
 /** The entries that a slice can call, its own first. */
-export function entryNamesOf({ focus, fixed, seeds, recipes, moves }: Slice): string[] {
+export function entryNamesOf({ focus, fixed, seeds, recipes, moves, prologue = [] }: Slice): string[] {
   const steps = [...fixed, ...seeds, ...Object.values(recipes).flat()].flatMap((part) => part.steps);
-  const calls = [...allCalls(steps), ...moves.map(({ call }) => call)];
+  const calls = [...allCalls([...steps, ...prologue]), ...moves.map(({ call }) => call)];
   return [...new Set([focus.entry.name, ...calls.map(({ entry }) => entry)])];
 }

@@ -25,6 +25,8 @@ export const WORD = {
   jobLength: 9,
   /** Set once a fresh Node has got as far as our code. */
   started: 10,
+  /** Milliseconds that the running call may take beyond its limit, since CUDA has to start or to compile. */
+  allowance: 11,
   /** From here on, calls and accepted calls for each of the job's `names`. */
   counters: 16,
 } as const;

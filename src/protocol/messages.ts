@@ -85,5 +85,7 @@ export type Message =
   | { type: 'comparisons'; pairs: [string, string][] }
   /** The entry got as far as CUDA, which has no GPU. */
   | { type: 'no-gpu'; entry: string }
+  /** The entry has called CUDA. */
+  | { type: 'reached-cuda'; entry: string }
   | { type: 'config'; config: unknown }
   | ChildError;

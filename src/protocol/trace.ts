@@ -20,25 +20,51 @@ const FIRST_PART = 64;
 const LINE = /^(napi_\w+) (-?\d+) (\d+) (-?\d+) (.*)$/;
 const READS_PROPERTY = /^napi_get_(named_property|property|element)$/;
 
-export function decodeTrace(text: string): TraceEvent[] {
-  const parts = new Map<number, Path>();
+const placeOf = (node: number, parts: Map<number, Path>): TraceEvent['place'] =>
+  node === 0 ? 'this' : node > 0 && node < FIRST_PART ? [node - 1] : parts.get(node);
+
+/** `parts` is filled with the place of each property that was read. */
+export function decodeTrace(text: string, parts = new Map<number, Path>()): TraceEvent[] {
   return text.split('\n').flatMap((line) => {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
     if (call.startsWith('napi_throw'))
       return { call, place: undefined, status: Number(status), answer: Number(answer), key: '', thrown: key };
-    const node = Number(nodeText);
-    const place =
-      node === 0 ? 'this' : node > 0 && node < FIRST_PART ? ([node - 1] as Path) : parts.get(node);
+    const place = placeOf(Number(nodeText), parts);
     if (READS_PROPERTY.test(call) && Array.isArray(place) && key !== '')
       parts.set(Number(answer), [...place, key]);
     return { call, place, status: Number(status), answer: Number(answer), key };
   });
 }
 
+/** What native/cuda/ writes: that a function was `called`, that it `returned` a status, or the role of an argument in it. */
+export interface CudaEvent {
+  call: string;
+  what: string;
+  place?: Path;
+  status: number;
+}
+
+const CUDA_LINE = /^((?:cu|nvrtc)\w+) (-?\d+) 0 (-?\d+) ([a-z-]+)$/gm;
+
+export function decodeCudaTrace(text: string): CudaEvent[] {
+  const lines = [...text.matchAll(CUDA_LINE)];
+  const parts = new Map<number, Path>();
+  if (lines.length > 0) decodeTrace(text, parts);
+  return lines.map(([, call = '', node, status, what = '']) => {
+    const place = placeOf(Number(node), parts);
+    return { call, what, status: Number(status), ...(Array.isArray(place) && { place }) };
+  });
+}
+
 /** The questions of a trace, without their answers. A new one means that the call got further. */
 export function questionsIn(text: string): string[] {
-  return decodeTrace(text).map(
-    ({ call, place, key, status }) => `${call} ${String(place)} ${key} ${status === 0}`,
-  );
+  return [
+    ...decodeTrace(text).map(
+      ({ call, place, key, status }) => `${call} ${String(place)} ${key} ${status === 0}`,
+    ),
+    ...decodeCudaTrace(text).map(
+      ({ call, place, what, status }) => `${call} ${String(place)} ${what} ${status}`,
+    ),
+  ];
 }

@@ -9,6 +9,8 @@ import type { JournalWriter } from './journal-writer.js';
 export interface Watcher {
   /** Runs once in the process that will make the calls, after the target has loaded and while it is a spare. */
   prepare?(): void;
+  /** Before each job. `isSeries`: it repeats calls that are known already, as fast as it can. */
+  beforeJob?(isSeries: boolean): void;
   beforeProgram?(program: Program): void;
   /** After each call, and again when its async work has ended. `result` is the error, if it threw or rejected. */
   afterCall?(threw: boolean, result: unknown, args?: unknown[], entry?: string): void;
@@ -18,7 +20,9 @@ export interface Watcher {
   guard?: (value: BytesValue, side: Side, position: number) => unknown;
   /** Detaches a guarded buffer, which cannot be transferred. False, with nothing done, for any other. */
   detach?: (buffer: ArrayBuffer) => boolean;
-  /** The kind of handle that a number stands for. */
+  /** Whether what a slice's prologue sets up is in place. */
+  isSetUp?: () => boolean;
+  /** The kind of handle that a number or a text stands for. */
   handleKind?: (value: unknown) => string | undefined;
   /** Each takes over the programs whose `watch.check` is its key, and runs them as often as it needs. */
   trials?: Record<string, (trial: Trial) => Promise<void>>;

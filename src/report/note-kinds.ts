@@ -66,7 +66,7 @@ export const NOTE_KINDS: Record<string, KindText> = {
   'loaded-library': {
     title: 'A damaged library was loaded',
     cause:
-      'The script gave the addon a shared library to load, and the crash is in that library or in the loader.',
+      "The script gave the addon a shared library or a CUDA kernel to load, and the crash is in that library, in the loader or in NVIDIA's compiler.",
     fix: 'Nothing in the addon needs to change. Load only libraries that you trust.',
   },
   'types-differ': {

@@ -33,6 +33,14 @@ export interface Environment {
   gpu?: { name: string; driver: string };
 }
 
+/** What an entry does with CUDA, as CUPTI showed it. */
+export interface CudaWiring {
+  verdict: 'reached' | 'not-reached' | 'deprecated';
+  /** Those that it was seen to call. */
+  functions: string[];
+  arguments: { argument: string; role: string; function: string }[];
+}
+
 export interface FunctionReport {
   name: string;
   surface: Surface;
@@ -54,6 +62,7 @@ export interface FunctionReport {
   declaredAt?: { file: string; line: number };
   /** The basic blocks that its calls were the first to reach. */
   blocks?: number;
+  cuda?: CudaWiring;
   /** The ids of its findings. */
   findings: string[];
 }

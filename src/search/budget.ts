@@ -28,6 +28,8 @@ export class Budget {
   constructor(
     private readonly options: Pick<Options, 'timeMs' | 'calls' | 'corpusOnly'>,
     private readonly jobs: number,
+    /** Further executors, whose search is not counted. They add to the time for triage. */
+    private readonly helpers = 0,
   ) {
     this.timeMs = options.timeMs * jobs;
   }
@@ -54,7 +56,7 @@ export class Budget {
 
   private get mostTriageMs(): number {
     const asLongAgain = this.isCounted ? Math.max(this.timeMs, this.searchMs) : this.timeMs;
-    return Math.max(asLongAgain, LEAST_TRIAGE_MS * this.jobs);
+    return Math.max(asLongAgain, LEAST_TRIAGE_MS * this.jobs) * (1 + this.helpers / this.jobs);
   }
 
   get triageFraction(): number {

@@ -3,6 +3,7 @@ import type { Seed } from '../generate/slice.js';
 import { Alternatives } from '../learn/alternatives.js';
 import { SeedStore } from '../learn/seeds.js';
 import { signatureText } from '../learn/signature-text.js';
+import { CudaCalls } from '../learn/cuda-calls.js';
 import { LearnedSignature } from '../learn/signature.js';
 import { Triggers } from '../learn/triggers.js';
 import { Vocabulary } from '../learn/vocabulary.js';
@@ -26,6 +27,7 @@ export class EntryState {
   readonly seeds = new SeedStore();
   readonly mix = new SliceMix();
   readonly obstacle = new Obstacle();
+  readonly cuda = new CudaCalls();
   readonly triggers = new Triggers();
   readonly numbers = new Vocabulary<number>(200);
   readonly words = new Vocabulary<string>(300);

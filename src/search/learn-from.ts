@@ -10,7 +10,7 @@ import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
 import type { Observation } from '../protocol/messages.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
-import { decodeTrace } from '../protocol/trace.js';
+import { decodeCudaTrace, decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
 import { learnTriggers } from './learn-triggers.js';
 import type { SeedSource } from './seeds/seed-source.js';
@@ -100,6 +100,9 @@ function observe(
     advice,
     frontier: frontier ?? observation.reads.at(-1),
   };
+  const onCuda = decodeCudaTrace(observation.trace ?? '');
+  state.cuda.note(onCuda, seed);
+  surface.cudaPrologue.note(onCuda, seed);
   for (const number of advice?.numbers ?? []) signature.mentioned.add(number);
   if (seed.accepted) notePassed(surface, state, steps, call, true);
   // A call that survives a handle of the wrong type is luck, and nothing to build on.
@@ -164,6 +167,8 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
       for (const [text, count] of message.counts) state.countRefusal(text, count);
     else if (message.type === 'no-gpu')
       Object.assign(surface.entries.get(message.entry) ?? {}, { needsGpu: true });
+    else if (message.type === 'reached-cuda')
+      Object.assign(surface.entries.get(message.entry)?.cuda ?? {}, { hasReached: true });
     else if (message.type === 'slow') slow.add(message.index);
     else if (message.type === 'comparisons') {
       state.comparisons.add(message.pairs);
@@ -194,6 +199,11 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
   const last = programAt(run.index);
   if (exit && last.focus && run.entry === state.entry.name)
     notePassed(surface, state, last.program.steps, last.focus, false);
+  if (run.trace && last.focus && last.focus === last.program.steps.at(-1)) {
+    // Whatever CUDA answered, this call has ended its process.
+    const unanswered = decodeCudaTrace(run.trace).filter(({ what }) => what !== 'returned');
+    state.cuda.note(unanswered, { steps: last.program.steps.slice(0, -1), call: last.focus });
+  }
   if (outcome.type === 'limit') state.stalls++;
   else if (!hadAccepted && state.accepted > 0) state.paceMs = run.milliseconds;
   const told = crashOf(outcome)?.exit;

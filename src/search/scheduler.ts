@@ -25,6 +25,8 @@ const FEW_PROGRAMS = 20;
 const YIELD_SHARE = 0.35;
 /** With `--since`, the share of the entries that reach the change. Until each has had a turn, more may be found. */
 const CHANGE_SHARE = { sweeping: 0.5, later: 0.92 };
+/** On the card such an entry is only tried with CUDA's handles now and then. */
+const SERVED_ELSEWHERE_WEIGHT = 0.1;
 const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
@@ -50,7 +52,11 @@ export class Scheduler {
    * Turns go out of order only if `isTimed`. Under `--calls` a slow first call costs no more than any other, and a
    * call has no price by which to compare yields.
    */
-  constructor(private readonly isTimed = false) {}
+  constructor(
+    private readonly isTimed = false,
+    /** Whether other executors fuzz the entry, beside the GPU. */
+    private readonly isServedElsewhere: (turn: Turn) => boolean = () => false,
+  ) {}
 
   /** Makers come before members, so that these have receivers by then. */
   add(surface: SurfaceState, entries: EntryState[]): void {
@@ -90,6 +96,15 @@ export class Scheduler {
     return turn;
   }
 
+  /** For an executor beside the GPU: of the entries that are left to it, the one that has had fewest slices. */
+  nextElsewhere(): Turn | undefined {
+    const [turn] = this.turns
+      .filter((one) => one.running === 0 && this.isServedElsewhere(one))
+      .sort((one, other) => one.state.slices - other.state.slices);
+    if (turn) Object.assign(turn, { running: 1, isForYield: false });
+    return turn;
+  }
+
   /** For a replay of the corpus: an entry that has yet to be asked for its programs, or has some left. */
   nextWithPrograms(): Turn | undefined {
     const turn = this.unswept.shift() ?? this.turns.find(({ state }) => state.queued.length > 0);
@@ -119,7 +134,9 @@ export class Scheduler {
     state.slicesWithoutGain = isNews ? 0 : state.slicesWithoutGain + 1;
     if (surface.name === 'public' && state.natives.size > 0) this.showingNativeCalls.add(surface);
     const weight =
-      weightOf(turn, this.showingNativeCalls.has(surface)) * this.yieldFactor(turn, cost, blocks);
+      weightOf(turn, this.showingNativeCalls.has(surface)) *
+      this.yieldFactor(turn, cost, blocks) *
+      (this.isServedElsewhere(turn) ? SERVED_ELSEWHERE_WEIGHT : 1);
     if (!turn.isForYield) turn.pass = Math.max(turn.pass, this.now) + cost / weight;
     if (surface.objects.typeCount === this.typeCounts.get(surface)) return;
     this.typeCounts.set(surface, surface.objects.typeCount);

@@ -10,6 +10,7 @@ import { AfterClosers } from './seeds/after-closers.js';
 import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
+import { CudaChains } from './seeds/cuda-chains.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
 import { FollowUps } from './seeds/follow-ups.js';
 import { ForeignReceivers } from './seeds/foreign-receivers.js';
@@ -71,6 +72,7 @@ export class Search {
       ]),
       new AfterClosers(),
       ...(techniques.includes('formats') ? [new FormatSamples()] : []),
+      ...(session.executorConfig.cuda?.gpu?.cupti ? [paced([new CudaChains()])] : []),
       paced([
         this.siblingTriggers,
         new DeclaredCalls(),
@@ -112,10 +114,19 @@ export class Search {
   /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
     const began = runningTime();
-    const main = this.inputs.session.options.corpusOnly ? this.fuzzing : this.stages;
-    const result = (await this.usage?.run(executor)) ?? (await main.run(executor));
+    const { options, executorConfig } = this.inputs.session;
+    const result = executorConfig.cuda?.hasHelpers
+      ? await this.fuzzing.run(executor)
+      : ((await this.usage?.run(executor)) ??
+        (await (options.corpusOnly ? this.fuzzing : this.stages).run(executor)));
     this.inputs.budget.searchMs += runningTime() - began;
     return result?.crashes;
+  }
+
+  /** For a helper beside the GPU: any stage but the slices that need the card. It takes nothing from the budget. */
+  async stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
+    const offCard = { run: () => this.fuzzing.run(executor, true) };
+    return ((await this.usage?.run(executor)) ?? (await this.stages.run(executor, offCard)))?.crashes;
   }
 
   /** The crash did not recur, and may have come from what its child had run before. Its entry gets new children. */

@@ -14,6 +14,8 @@ const COUNTED = { seriesWeight: 0.1, burstWeight: 16, longSlice: 2048 };
 
 /** What a crash costs beyond its slice: a new child, and the code that the old one had compiled. */
 const KNOWN_CRASH_MS = 30;
+/** An ordinary slice leaves a GPU idle for half of its time, so one that shows nothing counts for more. */
+const IDLE_CARD_FACTOR = 4;
 const SLICES_AFTER_CRASH = 3;
 const FADING = 0.8;
 
@@ -72,6 +74,7 @@ export class SliceMix {
     ),
   ];
   private care = 1;
+  private isOnCard = false;
 
   /** Blocks for each unit of cost, in the sort of slice that has lately gained most. */
   get bestYield(): number {
@@ -85,12 +88,13 @@ export class SliceMix {
   next(
     seeds: Seed[],
     { count, milliseconds }: Pick<Slice, 'count' | 'milliseconds'>,
-    allows: { documents: boolean; bursts: boolean },
+    allows: { documents: boolean; bursts: boolean; isOnCard?: boolean },
     forYield = false,
   ): Series | undefined {
     const mayRepeat = seeds.some(canLeadSeries);
     const mayParse = allows.documents && seeds.some(canLeadDocuments);
     const hasObjects = seeds.some(({ steps }) => steps.length > 0);
+    this.isOnCard = allows.isOnCard ?? false;
     let best = this.ordinary;
     for (const account of this.accounts) {
       const { ofDocuments, keepsObjects } = account.sort!;
@@ -111,7 +115,8 @@ export class SliceMix {
     const { calls, isNews, hasCrashed } = result;
     const cost = result.cost + (hasCrashed && !isNews && milliseconds !== undefined ? KNOWN_CRASH_MS : 0);
     const account = this.accountOf(series);
-    if (!series) return account.charge(cost, result);
+    const isDear = this.isOnCard && !isNews && !hasCrashed;
+    if (!series) return account.charge(isDear ? cost * IDLE_CARD_FACTOR : cost, result);
     const countedWeight =
       series.burst > 0 ? COUNTED.burstWeight : series.ofDocuments ? 1 : COUNTED.seriesWeight;
     account.charge(milliseconds === undefined ? cost / countedWeight : cost, result);

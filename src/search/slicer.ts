@@ -11,6 +11,7 @@ import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
 import { wordsOfBinary } from '../target/words.js';
 import type { EntryState } from './entry-state.js';
+import { objectsOffCard, staysOffCard } from './off-card.js';
 import type { SeedSource } from './seeds/seed-source.js';
 import type { SurfaceState } from './surface-state.js';
 
@@ -60,6 +61,7 @@ export class Slicer {
     state: EntryState,
     extent: Extent,
     aim: 'any' | 'thorough' | 'yield',
+    isOffCard = false,
   ): { slice: Slice; names: string[] } {
     const isThorough = aim === 'thorough';
     const { random } = this;
@@ -72,20 +74,24 @@ export class Slicer {
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
     const weighted = store
       .weighted(isWellTyped)
-      .filter((seed) => !surface.takesForeignHandle(programOf(seed)));
+      .filter(
+        (seed) =>
+          !surface.takesForeignHandle(programOf(seed)) && (!isOffCard || staysOffCard(surface, seed.steps)),
+      );
     const seeds = [...random.some(weighted.slice(0, -8), MOST.seeds - 8), ...weighted.slice(-8)];
     // Proposed programs go first, but not for so long that an entry which they keep crashing has nothing else.
     const awaitsPrograms =
       state.slices < 2 ||
       (state.queued.length > 0 && (state.slices < 3 || extent.milliseconds === undefined));
-    const mayRepeat = !isThorough && !awaitsPrograms && !isCloser(entry.name);
+    const mayRepeat = !isThorough && (!awaitsPrograms || isOffCard) && !isCloser(entry.name);
     const series = state.mix.next(
       mayRepeat ? seeds : [],
       extent,
       {
         documents: techniques.includes('formats'),
-        // A device is checked after each call, and without the probe each call is noted in a file.
-        bursts: probe !== undefined && !cuda,
+        // Without the probe each call is noted in a file, and without CUPTI what reaches CUDA is asked after each.
+        bursts: probe !== undefined && (!cuda || cuda.gpu?.cupti !== undefined),
+        isOnCard: state.cuda.hasReached,
       },
       aim === 'yield',
     );
@@ -96,7 +102,9 @@ export class Slicer {
         ...store.accepted.slice(0, 3).flatMap(({ handles }) => handles.map(({ type }) => type)),
       ]),
     ];
-    const { recipes, moves } = series?.ofDocuments ? NO_OBJECTS : surface.selectObjects(wanted, random);
+    const objects = series?.ofDocuments ? NO_OBJECTS : surface.selectObjects(wanted, random);
+    const { recipes, moves } = isOffCard ? objectsOffCard(surface, objects) : objects;
+    const prologue = isOffCard ? undefined : surface.cudaPrologue.steps;
     const bare: Slice = {
       ...extent,
       seed: random.next(),
@@ -120,6 +128,7 @@ export class Slicer {
         isThorough || state.slices % THOROUGH_EVERY === 0
           ? 0
           : Math.min(MOST_HEAD_START, state.programs >> 1),
+      ...(prologue && { prologue }),
       fixed: [],
       focus: {
         entry,
@@ -146,7 +155,8 @@ export class Slicer {
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const fixed = series ? [] : this.sources.flatMap((source) => source.take(state, surface, bare));
+    const fixed =
+      series || isOffCard ? [] : this.sources.flatMap((source) => source.take(state, surface, bare));
     const names = entryNamesOf({ ...bare, fixed });
     const overloads = names.flatMap((name) => {
       const overloads = surface.entries.get(name)?.overloads;

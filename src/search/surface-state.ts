@@ -6,6 +6,7 @@ import { holderOf } from '../generate/calls.js';
 import { isDeprecatedCall } from '../generate/overloads.js';
 import type { Random } from '../generate/random.js';
 import type { Handle, Slice } from '../generate/slice.js';
+import { CudaPrologue } from '../learn/cuda-prologue.js';
 import { factoryType, ObjectStore } from '../learn/objects.js';
 import { Triggers } from '../learn/triggers.js';
 import { Vocabulary } from '../learn/vocabulary.js';
@@ -22,6 +23,7 @@ export class SurfaceState implements Runnable {
   readonly name: Surface;
   readonly entries = new Map<string, EntryState>();
   readonly objects = new ObjectStore();
+  readonly cudaPrologue = new CudaPrologue();
   /** Bytes and text that calls gave. */
   readonly data = new Vocabulary<Value>(200);
   /** The sizes that make a preparing call slow, for all entries together. */

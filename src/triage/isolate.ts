@@ -4,18 +4,33 @@ import { isFoundByTrial } from '../checks/registry.js';
 import { isSameKind } from '../crash/memory-kinds.js';
 import { programsOf } from '../generate/programs.js';
 import { wholeSeries } from '../generate/series.js';
+import { strideOf, withPrologue, type Slice } from '../generate/slice.js';
 import type { Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
-import { attempt } from './attempt.js';
+import { attempt, inFork } from './attempt.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
+
+/** The device is checked only at the end of a burst. Its mutants are run again, with a check after each. */
+async function culpritOfBurst(slice: Slice, { outcome }: Crash, reproducer: Reproducer): Promise<Program[]> {
+  const count = outcome.run.index % strideOf(slice);
+  const programAt = programsOf(slice);
+  const mutants = Array.from(
+    { length: count },
+    (_, at) => programAt(outcome.run.index - count + 1 + at).program,
+  );
+  const failed =
+    count > 1 ? await inFork(reproducer, [{ steps: slice.prologue ?? [] }, ...mutants]) : undefined;
+  const culprit = failed && mutants[failed.run.index - 1];
+  return culprit ? [withPrologue(slice.prologue, culprit)] : [];
+}
 
 export async function isolate(
   crash: Crash,
@@ -59,10 +74,14 @@ export async function isolate(
   const alone = await firstOf([program, collected(program)]);
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
-  const { series } = slice;
+  const { series, prologue } = slice;
+  const inBurst = kind.startsWith('cuda-') && (await firstOf(await culpritOfBurst(slice, crash, reproducer)));
+  if (inBurst) return inBurst;
   if (series && series.length > 1) {
     const joined = (withMutants: boolean) =>
-      firstOf([wholeSeries(programsOf(slice), series, crash.outcome.run.index, withMutants)]);
+      firstOf([
+        withPrologue(prologue, wholeSeries(programsOf(slice), series, crash.outcome.run.index, withMutants)),
+      ]);
     const inSeries = (await joined(false)) ?? (series.burst > 0 ? await joined(true) : undefined);
     if (inSeries) return inSeries;
   }
@@ -109,7 +128,7 @@ export async function isolate(
       : [];
   // Damage that shows late is best caught where it is done.
   const guarded = [first, last].map((one): Program => ({ ...one, watch: { bytes: 'after', heap: 'after' } }));
-  return firstOf([
+  const suspects = [
     ...(slice.guards.heap && kind === 'heap-corruption' ? guarded.map(collected) : []),
     collected(last),
     collected(first),
@@ -117,7 +136,8 @@ export async function isolate(
     ...(all.length > 2 ? [collected(join(all))] : []),
     { ...collected(first), repeat: ROUNDS },
     ...(from < count - ROUNDS ? [{ ...last, repeat: ROUNDS * ROUNDS }] : []),
-  ]);
+  ];
+  return firstOf(suspects.map((suspect) => withPrologue(prologue, suspect)));
 }
 
 /** A damaged canary shows that something wrote there. With a guard page in its place, the writer is caught. */

@@ -35,6 +35,7 @@ export function misuseIn(
 ): Misuse | undefined {
   const { diagnosis, exit, run } = outcome;
   if (!MEMORY_KINDS.includes(diagnosis.kind) || diagnosis.excuse) return undefined;
+  if (exit.record?.facts?.cudaUnchecked) return 'raw address';
   const hasOtherReceiver = callsOf(program).some(
     ({ self, entry }) => self?.kind === 'ref' && entry.includes('#'),
   );
@@ -120,6 +121,7 @@ export async function findMisuse(
   reproducer: Reproducer,
   view: TriageView,
 ): Promise<FailingProgram & { misuse?: Misuse }> {
+  if (misuseIn(found, view) === 'raw address') return { ...found, misuse: 'raw address' };
   const start = await toForeignCall(await upToFault(found, reproducer), reproducer, view);
   let current = start;
   // The receiver may be of the right class after all.

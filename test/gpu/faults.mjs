@@ -23,3 +23,10 @@ export const SANITIZER_FAULTS = {
   racecheck: { entry: 'reverse', kind: 'cuda-race', kernel: 'reverseKernel' },
   initcheck: { entry: 'accumulate', kind: 'cuda-uninitialised', kernel: 'accumulateKernel' },
 };
+
+/** Those of fixture/driver.node, which driver_fixed.node has not. */
+export const DRIVER_FAULTS = {
+  cuLaunchKernel: { kind: 'cuda-ignored-error', says: 'cuLaunchKernel failed' },
+  cuMemcpyDtoH: { kind: 'cuda-short-buffer', says: 'cuMemcpyDtoH was told to write' },
+  cuStreamSynchronize: { kind: 'segfault', says: 'at 0x' },
+};

@@ -6,8 +6,9 @@ import { join } from 'node:path';
 
 const ROOT = join(import.meta.dirname, '../..');
 
-export const FAULTY = join(ROOT, 'test/gpu/fixture/build/Release/kernels.node');
-export const FIXED = join(ROOT, 'test/gpu/fixture/build/Release/kernels_fixed.node');
+export const fixture = (name) => join(ROOT, `test/gpu/fixture/build/Release/${name}.node`);
+export const FAULTY = fixture('kernels');
+export const FIXED = fixture('kernels_fixed');
 export const EXAMPLE = join(ROOT, 'examples/cuda/build/Release/thin_cuda.node');
 
 const work = mkdtempSync(join(tmpdir(), 'binding-fuzz-gpu-'));

@@ -16,5 +16,9 @@ export const cuda: Check = {
   kinds: CUDA_KINDS,
   unavailable: needsGpu,
   recognise: (log) => readDeviceReport(log.deviceReport ?? '') ?? cudaFault(log),
+  improveRecord({ record }) {
+    const access = record?.facts?.cudaAccess;
+    return record && (access === 'read' || access === 'write') ? { ...record, access } : undefined;
+  },
   listedAs: (host) => (host.cuda?.tool ? ['cuda', host.cuda.tool] : ['cuda']),
 };

@@ -1,6 +1,7 @@
 import { frameName, type CrashLog, type Recogniser } from '../../crash/crash-log.js';
 import type { Diagnosis } from '../../protocol/diagnosis.js';
 import type { CrashRecord } from '../../protocol/exit-info.js';
+import { runtimeErrorName } from './runtime-errors.js';
 
 type Facts = Record<string, string | undefined>;
 type Finding = Pick<Diagnosis, 'message' | 'site'>;
@@ -11,8 +12,8 @@ const DEVICE_ASSERTION = /^(.+?):(\d+): .*block: \[.*thread: \[[\d,]+\] (Asserti
 /** Reaches past the runtime's own frames and the launch stubs, which may be linked into the addon. */
 const PAST_RUNTIME = 8;
 
-function kernelOf({ cudaKernel }: Facts): string {
-  if (cudaKernel === undefined) return 'a kernel';
+function kernelOf({ cudaKernel, cudaTransfer }: Facts): string {
+  if (cudaKernel === undefined) return cudaTransfer ?? 'a kernel';
   return /^a (graph|kernel)$/.test(cudaKernel) ? cudaKernel : `kernel ${cudaKernel}`;
 }
 
@@ -44,10 +45,17 @@ const FAULTS: Record<string, (facts: Facts, record: CrashRecord, log: CrashLog) 
   },
   overrun: (facts) =>
     inKernel(`write at byte ${facts.cudaOffset} of ${blockOf(facts)}, by ${kernelOf(facts)}`, facts),
-  'ignored-error': ({ cudaFunction, cudaStatus, cudaError, cudaEntry }, record) => ({
-    message: `${cudaFunction} failed with ${cudaStatus} (${cudaError}), which JavaScript was not told`,
-    site: `${cudaFunction} ${placeOf(record, 'failed') || cudaEntry}`,
+  'short-buffer': ({ cudaFunction, cudaAccess, cudaBytes, cudaRoom, cudaEntry }) => ({
+    message: `${cudaFunction} was told to ${cudaAccess} ${cudaBytes} bytes where a buffer has ${cudaRoom}`,
+    site: `${cudaAccess} ${cudaEntry}`,
   }),
+  'ignored-error'({ cudaFunction, cudaStatus, cudaError, cudaEntry }, record) {
+    const name = cudaFunction?.startsWith('cuda') ? runtimeErrorName(Number(cudaStatus)) : cudaError;
+    return {
+      message: `${cudaFunction} failed with ${cudaStatus} (${name}), which JavaScript was not told`,
+      site: `${cudaFunction} ${placeOf(record, 'failed') || cudaEntry}`,
+    };
+  },
   leak: (facts, record) => ({
     message: `each of ${facts.cudaRuns} runs left ${blockOf(facts)}`,
     site: placeOf(record, 'allocated') || `${facts.cudaEntry}`,
@@ -68,14 +76,25 @@ const UNEXPLAINED: Diagnosis = {
   note: 'gpu',
 };
 
+const inCompiler = ({ cudaRunning }: Facts): Diagnosis => ({
+  kind: 'gpu',
+  message: `the process ended in ${cudaRunning}`,
+  site: 'gpu code',
+  cause: 'gpu code',
+  excuse: "NVIDIA's library failed on the code that JavaScript gave it",
+  note: 'loaded-library',
+});
+
 /** Knows the verdicts of native/cuda/. It also names the kernel of a hang. */
 export const cudaFault: Recogniser = (log) => {
   const { record, limit } = log;
   const facts: Facts = record?.facts ?? {};
   if (limit === 'time' && facts.cudaKernel !== undefined) {
     const message = `${kernelOf(facts)} did not finish within the time limit`;
-    return { kind: 'hang', message, site: 'hang', cause: 'hang' };
+    const hang = { kind: 'hang', message, site: 'hang', cause: 'hang' };
+    return facts.cudaChosen ? { ...hang, excuse: 'JavaScript chose the kernel', note: 'slow' } : hang;
   }
+  if (facts.cudaHasCode && !facts.cudaUnchecked && !limit) return inCompiler(facts);
   const fault = facts.cudaFault ?? '';
   if (fault === 'sanitizer') return UNEXPLAINED;
   if (!record || !Object.hasOwn(FAULTS, fault)) return undefined;

@@ -13,4 +13,5 @@ export function limitDeviceMemory(
   cuda.cudaLimit(memoryBytes, redZones);
   if (cupti !== undefined && !cuda.cudaObserve(cupti))
     throw new Error(`CUPTI (${cupti}) does not start in a child, so --gpu-memory would not hold`);
+  cuda.cudaAllowForStart();
 }

@@ -11,7 +11,11 @@ export type HandleKind =
   | 'function'
   | 'graph'
   | 'graph-exec'
-  | 'context';
+  | 'context'
+  /** Of NVRTC. */
+  | 'program'
+  /** PTX or a cubin. */
+  | 'image';
 
 export interface CudaFailure {
   status: number;
@@ -26,7 +30,11 @@ export interface CudaProbe {
   cudaLimit(bytes: number, redZones: boolean): void;
   cudaDescribeHostAccess(): void;
   cudaNameKernelInSamples(): void;
-  cudaWait(programEnded: boolean): boolean;
+  cudaDescribeArguments(): void;
+  cudaAllowForStart(): void;
+  cudaMute(muted: boolean): void;
+  cudaHasContext(): boolean;
+  cudaWait(programEnded: boolean): number;
   cudaReportSanitizer(): void;
   cudaHandle(value: bigint): HandleKind | undefined;
 

@@ -2,6 +2,7 @@
 import type { Options } from '../../config/options.js';
 import { signatureText } from '../../learn/signature-text.js';
 import { quote } from '../../program/literals.js';
+import { placeName } from '../../program/places.js';
 import type { FunctionReport } from '../../report/report.js';
 import { shownSignature, type EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
@@ -63,11 +64,28 @@ function statusOf(
     : { status: 'unexercised', reason: 'every call was refused' };
 }
 
+function wiringOf({ cuda, calls, selection }: EntryState): Pick<FunctionReport, 'cuda'> {
+  const isDeprecated = selection.skipped !== null && selection.deprecated;
+  if (calls === 0 && !isDeprecated) return {};
+  return {
+    cuda: {
+      verdict: isDeprecated ? 'deprecated' : cuda.hasReached ? 'reached' : 'not-reached',
+      functions: [...cuda.called].sort(),
+      arguments: cuda.flows.map(({ path, role, call }) => ({
+        argument: placeName(path),
+        role,
+        function: call,
+      })),
+    },
+  };
+}
+
 export function functionReport(
   surface: SurfaceState,
   state: EntryState,
   findings: string[],
   extent: Extent,
+  seesCuda: boolean,
 ): FunctionReport {
   const { entry, selection, calls, blocks } = state;
   const accepted = succeededCalls(state);
@@ -86,6 +104,7 @@ export function functionReport(
     ...(isStuck && { configHint: configHint(surface, state) }),
     ...(selection.declared && { declaredAt: selection.declared.at }),
     ...(blocks > 0 && { blocks }),
+    ...(seesCuda && wiringOf(state)),
     findings,
   };
 }

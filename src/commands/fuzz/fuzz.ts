@@ -33,7 +33,9 @@ export async function fuzz(
   const warnings = baseline.warning ? [plainNote('baseline', baseline.warning)] : [];
   const samples = sampleValues(options.samples, (message) => warnings.push(plainNote('config', message)));
   signal?.throwIfAborted();
-  const session = await openSession(options, options.jobs, namedFiles(options.examples));
+  // What helpers do beside a GPU is paced by the clock.
+  const isTimed = options.calls === undefined && !options.corpusOnly;
+  const session = await openSession(options, options.jobs, namedFiles(options.examples), isTimed);
   const cleanUps: (() => unknown)[] = [() => session.close()];
   let loop: FuzzLoop | undefined;
   const halt = () => void (loop?.stop(), session.halt());

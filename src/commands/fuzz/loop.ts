@@ -49,6 +49,8 @@ export class FuzzLoop implements Coordinator {
   readonly search: Search;
   readonly carried: CarriedFindings | undefined;
   private readonly budget: Budget;
+  /** On a GPU, the executors that do all but the search on the card. */
+  private readonly helpers: Executor[];
   private readonly queue: CrashQueue;
   private readonly triageRunner: TriageRunner;
   private readonly environment: Environment;
@@ -80,7 +82,12 @@ export class FuzzLoop implements Coordinator {
       originOf({ target: describeTarget(target), environment: this.environment }),
       (id) => findings.groupOf(id),
     );
-    const budget = (this.budget = new Budget(options, executors.length));
+    this.helpers = session.executorConfig.cuda?.hasHelpers ? executors.slice(1) : [];
+    const budget = (this.budget = new Budget(
+      options,
+      executors.length - this.helpers.length,
+      this.helpers.length,
+    ));
     const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
     const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
@@ -162,13 +169,14 @@ export class FuzzLoop implements Coordinator {
   async work(executor: Executor): Promise<void> {
     while (!this.isStopped) {
       this.busy++;
+      const keepsCardBusy = this.helpers.length > 0 && !this.helpers.includes(executor);
       const hasWorked =
         (await this.takeBack(executor)) ||
-        (await this.triage(executor, false)) ||
-        (await this.review(executor, false)) ||
+        (!keepsCardBusy && ((await this.triage(executor, false)) || (await this.review(executor, false)))) ||
         (await this.explore(executor)) ||
         (await this.triage(executor, true)) ||
-        (await this.review(executor, true));
+        // A helper may be idle long before the search is over.
+        (await this.review(executor, !this.helpers.includes(executor) || !this.isSearching));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
       if (hasWorked) continue;
@@ -267,9 +275,10 @@ export class FuzzLoop implements Coordinator {
 
   private async explore(executor: Executor): Promise<boolean> {
     if (!this.budget.maySearch) return false;
-    const crashes = await this.search.step(executor);
+    const isHelper = this.helpers.includes(executor);
+    const crashes = await (isHelper ? this.search.stepBesideCard(executor) : this.search.step(executor));
     for (const crash of crashes ?? []) this.queue.add(crash);
-    this.isExhausted = !crashes && this.budget.maySearch;
+    if (!isHelper) this.isExhausted = !crashes && this.budget.maySearch;
     return crashes !== undefined;
   }
 
@@ -290,7 +299,11 @@ export class FuzzLoop implements Coordinator {
   /** Unless the executor is `idle`, only while triage has not had more time than the search. */
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, search, triageRunner } = this;
-    const isDue = idle || budget.isCounted || budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
+    const isDue =
+      idle ||
+      budget.isCounted ||
+      this.helpers.length > 0 ||
+      budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
     if (!isDue || !budget.mayTriage(this.reviews.owed)) return false;
     const began = runningTime();
     const test = search.wiring.take();

@@ -70,7 +70,13 @@ export function resultsOf({
         ({ selection, entry }) => !selection.hidden || findings.idsOf(surface.name, entry.name).length > 0,
       )
       .map((state) =>
-        functionReport(surface, state, findings.idsOf(surface.name, state.entry.name), options),
+        functionReport(
+          surface,
+          state,
+          findings.idsOf(surface.name, state.entry.name),
+          options,
+          session.executorConfig.cuda?.gpu?.cupti !== undefined,
+        ),
       ),
   );
   // An export that is missing, or a load that crashes, has no entry of its own.

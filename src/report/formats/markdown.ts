@@ -1,3 +1,4 @@
+import { hasWiring, wiringOf } from '../cuda-wiring.js';
 import { joinHints } from '../config-hints.js';
 import { coverageTables } from '../coverage-text.js';
 import { environmentFacts, groupBy, reasonOf, someOf } from '../digest.js';
@@ -74,6 +75,7 @@ function coverageSection({ coverage }: Report): string[] {
 
 function entriesSection(report: Report, { name }: Links): string[] {
   const { coverage } = report;
+  const withCuda = hasWiring(report);
   const row = ({ entry, verdict }: JudgedEntry) => {
     const reason = reasonOf(entry.reason, entry.deprecated);
     return [
@@ -83,6 +85,7 @@ function entriesSection(report: Report, { name }: Links): string[] {
       String(entry.calls),
       String(entry.accepted),
       ...(coverage ? [String(entry.blocks ?? '')] : []),
+      ...(withCuda ? [wiringOf(entry)] : []),
       entry.signature ? code(clip(entry.signature, 200)) : '',
     ];
   };
@@ -93,6 +96,7 @@ function entriesSection(report: Report, { name }: Links): string[] {
     'Calls',
     'Accepted',
     ...(coverage ? ['Blocks'] : []),
+    ...(withCuda ? ['CUDA'] : []),
     'Signature',
   ];
   return ['## Entries', longTable(headings, judgeEntries(report).map(row))];

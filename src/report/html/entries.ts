@@ -1,3 +1,4 @@
+import { wiringOf } from '../cuda-wiring.js';
 import { SEVERITIES } from '../../crash/kinds.js';
 import { groupBy, roughly, USE } from '../digest.js';
 import { SEVERITY_NAMES } from '../kinds.js';
@@ -73,7 +74,7 @@ export function entryTable(entries: JudgedEntry[], withBlocks: boolean): Markup 
     const numbers = [entry.calls, entry.accepted, ...(withBlocks ? [entry.blocks] : [])];
     return markup`<tr id="entry-${index}" tabindex="-1" ${filterFacts(judged)}><th scope="row"><code><strong>${entry.name}</strong>
 <span class="dim">${clip(entry.signature ?? '', 300)}</span></code></th>
-<td>${verdictBadge(verdict)}${links} <span class="dim">${clip(excuseOf(judged), 300)}</span></td><td class="wide">${entry.surface}</td>
+<td>${verdictBadge(verdict)}${links} <span class="dim">${[clip(excuseOf(judged), 300), verdict !== 'skipped' && wiringOf(entry)].filter(Boolean).join('; ')}</span></td><td class="wide">${entry.surface}</td>
 ${numbers.map((count) => markup`<td class="number wide">${count !== undefined && roughly(count)}</td>`)}</tr>\n`;
   });
   const numbers = ['Calls', 'Accepted', ...(withBlocks ? ['Blocks'] : [])];

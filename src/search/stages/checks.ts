@@ -1,6 +1,6 @@
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { programOf, sizeOf, type Seed } from '../../generate/slice.js';
+import { programOf, sizeOf, withPrologue, type Seed } from '../../generate/slice.js';
 import { callsOf, type Program } from '../../program/program.js';
 import { crashOf } from '../../protocol/outcome.js';
 import { runningTime } from '../../support/running-time.js';
@@ -75,7 +75,9 @@ export class ChecksStage implements SideStage {
       state.unchecked.sort((one, other) => urgency(one) - urgency(other));
       return state.unchecked.splice(-Math.ceil(SEEDS_PER_BATCH / chosen.length)).reverse();
     });
-    const programs = seeds.flatMap((seed) => checks.flatMap((check) => check.programsFor?.(seed) ?? []));
+    const programs = seeds
+      .flatMap((seed) => checks.flatMap((check) => check.programsFor?.(seed) ?? []))
+      .map((program) => withPrologue(surface?.cudaPrologue.steps, program));
     return surface && programs.length > 0
       ? { surface, programs, isRepeat: chosen.every(({ count }) => count > 1) }
       : undefined;

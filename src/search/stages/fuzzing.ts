@@ -1,7 +1,7 @@
 import { outcomeOf } from '../../crash/outcome-of.js';
 import { interpret } from '../../executor/run.js';
 import type { SliceExecutor, SliceTask } from '../../executor/slice-task.js';
-import { programOf } from '../../generate/slice.js';
+import { withPrologue, programOf } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { Crash } from '../../protocol/crash.js';
@@ -13,12 +13,15 @@ import { learnFrom, learnFromGain } from '../learn-from.js';
 import { Scheduler, type Turn } from '../scheduler.js';
 import type { SeedSource } from '../seeds/seed-source.js';
 import { Slicer, type Extent } from '../slicer.js';
+import { canLeaveCard } from '../off-card.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { WiringTests } from '../wiring.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
 /** With `--cuda-sanitizer`, the slices between are for learning, which the tool would slow. */
 const SANITIZED_EVERY = 3;
+/** An entry that has not come to CUDA may yet do so with one of its handles. */
+const ON_CARD_EVERY = 4;
 /** So many slices in a row without a call mean that none can be made. */
 const MOST_IDLE_SLICES = 500;
 const MOST_BROKEN_SLICES = 20;
@@ -56,7 +59,10 @@ export class FuzzingStage implements Stage {
     samples: Value[],
   ) {
     const { session, target, random, budget } = context;
-    this.scheduler = new Scheduler(!budget.isCounted);
+    this.scheduler = new Scheduler(
+      !budget.isCounted,
+      ({ surface, state }) => !!session.executorConfig.cuda?.hasHelpers && canLeaveCard(surface, state),
+    );
     this.slicer = new Slicer(session.executorConfig, target.binaries, samples, sources, random);
     for (const surface of target.surfaces) {
       this.scheduler.add(surface, [...surface.entries.values()]);
@@ -69,13 +75,14 @@ export class FuzzingStage implements Stage {
     return this.scheduler.isSweeping;
   }
 
-  async run(executor: SliceExecutor): Promise<StageResult | undefined> {
+  /** With `isHelper`, only an entry that can do without the GPU is run. */
+  async run(executor: SliceExecutor, isHelper = false): Promise<StageResult | undefined> {
     const { budget, random, log, isNewCrash, beforeSlice } = this.context;
-    const turn = this.nextTurn();
+    const turn = isHelper ? this.scheduler.nextElsewhere() : this.nextTurn();
     if (!turn) return undefined;
     const { surface, state } = turn;
     beforeSlice?.(state);
-    const { task, extent } = this.plan(turn);
+    const { task, extent } = this.plan(turn, isHelper);
     const { raw, gain, isRemote } = await executor.runSlice(surface.spec, task);
     const outcome = outcomeOf(interpret(raw, task.names), surface.context);
     this.checkChild(outcome, state);
@@ -89,7 +96,7 @@ export class FuzzingStage implements Stage {
     const crashes: Crash[] = crashed
       ? [
           {
-            program: crashedProgram(last.program, crashed, task),
+            program: withPrologue(slice.prologue, crashedProgram(last.program, crashed, task)),
             outcome: crashed,
             surface: surface.name,
             focus: state.entry.name,
@@ -118,7 +125,7 @@ export class FuzzingStage implements Stage {
       hasCrashed: !!crashed,
     });
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
-    this.scheduler.charge(turn, result.cost, result.gain > 0, gain?.blocks);
+    this.scheduler.charge(turn, isHelper ? 0 : result.cost, result.gain > 0, gain?.blocks);
     log.debug(
       {
         entry: state.entry.name,
@@ -130,6 +137,7 @@ export class FuzzingStage implements Stage {
         series: slice.series,
         blocks: gain?.blocks,
         worker: isRemote,
+        offCard: task.isOffCard,
       },
       'slice',
     );
@@ -141,7 +149,7 @@ export class FuzzingStage implements Stage {
     return this.idleSlices < MOST_IDLE_SLICES ? this.scheduler.next() : undefined;
   }
 
-  private plan({ surface, state, isForYield }: Turn): { task: SliceTask; extent: Extent } {
+  private plan({ surface, state, isForYield }: Turn, isHelper: boolean): { task: SliceTask; extent: Extent } {
     const { session, budget } = this.context;
     const isDue = state.slices >= (this.nextSanitized.get(state) ?? 0);
     const tool = isDue && state.isFuzzed && state.accepted > 0 ? session.options.cudaSanitizer : undefined;
@@ -149,19 +157,27 @@ export class FuzzingStage implements Stage {
     const planned = budget.extentFor(state, this.scheduler.size);
     // Starting the tool takes about a second.
     const extent = tool && planned.milliseconds ? { ...planned, milliseconds: 1000, yields: false } : planned;
+    const { cuda } = session.executorConfig;
+    const mayLeave = cuda?.gpu?.cupti !== undefined && !cuda.hasHelpers && state.slices % ON_CARD_EVERY !== 0;
+    const isOffCard = isHelper || (mayLeave && !tool && canLeaveCard(surface, state));
     const { slice, names } = this.slicer.cut(
       surface,
       state,
       extent,
       tool ? 'thorough' : isForYield ? 'yield' : 'any',
+      isOffCard,
     );
     const othersMs = names
       .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));
     const callMs = Math.max(budget.callLimitFor(state), ...othersMs);
-    // A likely crash would cost the warm child, with all that it has compiled.
-    const reuse = !state.needsFreshChild && !state.mix.isLikelyToCrash(slice.series);
-    return { task: { surface: surface.name, slice, names, callMs, reuse, tool }, extent };
+    // A likely crash would cost the warm child, with all that it has compiled. On a GPU another child costs more.
+    const sparesChild = state.mix.isLikelyToCrash(slice.series) && (!cuda?.gpu || isOffCard);
+    const reuse = !state.needsFreshChild && !sparesChild;
+    return {
+      task: { surface: surface.name, slice, names, callMs, reuse, tool, ...(isOffCard && { isOffCard }) },
+      extent,
+    };
   }
 
   /** A target can break the child, as by replacing built-ins. That costs a slice, unless nothing else happens. */

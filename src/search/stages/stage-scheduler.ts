@@ -28,8 +28,8 @@ export class StageScheduler {
     this.conditions = new ConditionScheduler(conditions, budget);
   }
 
-  /** Runs one stage once. Undefined when none has anything to do. */
-  async run(executor: Executor): Promise<StageResult | undefined> {
+  /** Runs one stage once. Undefined when none has anything to do. `main` stands in for the fuzzing stage. */
+  async run(executor: Executor, main: Pick<Stage, 'run'> = this.fuzzing): Promise<StageResult | undefined> {
     const runLogged = async (stage: Stage) => {
       const result = await stage.run(executor);
       if (result)
@@ -46,7 +46,7 @@ export class StageScheduler {
       !this.fuzzing.isSweeping && (await this.conditions.run(this.fuzzing.slices, runLogged));
     if (conditioned) return conditioned;
     // Another executor may have taken the last calls meanwhile, and an entry's turn would be spent on none.
-    return this.budget.maySearch ? this.fuzzing.run(executor) : undefined;
+    return this.budget.maySearch ? main.run(executor) : undefined;
   }
 
   private dueSideStages(): SideStage[] {
