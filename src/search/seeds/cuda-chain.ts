@@ -145,6 +145,10 @@ export class CudaChain {
     return state !== undefined;
   }
 
+  compile(program: Value): void {
+    this.passTo(/^nvrtcCompileProgram$/, 'program', program);
+  }
+
   /** The first handle that the maker of this one took. */
   madeFrom(value: Value): Value | undefined {
     const maker = this.draft.steps.find(
@@ -197,8 +201,7 @@ export class CudaChain {
     const isDefault = role === 'stream' && (types.length === 0 || random.chance(0.5));
     if (isDefault) return numberLike(old, 0);
     const made = this.make(random.pick(alike.length > 0 ? alike : types));
-    if (made && role === 'program' && !state.cuda.called.has('nvrtcCompileProgram'))
-      this.passTo(/^nvrtcCompileProgram$/, role, made);
+    if (made && role === 'program' && !state.cuda.called.has('nvrtcCompileProgram')) this.compile(made);
     return made;
   }
 

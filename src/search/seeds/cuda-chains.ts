@@ -3,7 +3,7 @@ import { fits } from '../../generate/arguments.js';
 import type { Draft } from '../../generate/draft.js';
 import { KERNELS, KERNELS_AS_C, KERNELS_AS_PTX } from '../../generate/kernels.js';
 import type { Seed } from '../../generate/slice.js';
-import type { Flow } from '../../learn/cuda-calls.js';
+import type { Example, Flow } from '../../learn/cuda-calls.js';
 import { changePlace } from '../../program/places.js';
 import type { Call, Program } from '../../program/program.js';
 import type { Slot } from '../../program/shape.js';
@@ -12,10 +12,13 @@ import { neededFor } from '../../program/walk.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { bufferOf, BYTES, CudaChain, HANDLES, numberLike, textLike, valueAt } from './cuda-chain.js';
-import type { Proposer } from './paced.js';
+import { paced, type Proposer } from './paced.js';
+import type { SeedSource } from './seed-source.js';
 
 /** How many programs an entry gets each time that something new is known. */
 const TRIES = { stuck: 192, working: 24, offCard: 4 };
+/** A chain is long and little else gets along it, so these programs may outnumber an entry's others. */
+const PACE = { perSlice: 96, share: 2 };
 const RELEASES = /Free|Destroy|Unload/;
 /** Small enough for any shape of a launch, and each unlike the others, so that a trace tells where it went. */
 const MARKS = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18];
@@ -45,7 +48,8 @@ interface Progress {
 function guess(chain: CudaChain, old: Value, slot: Slot, position: number, hints: string): Value {
   const { random } = chain.draft;
   const type = slot.shapes.length > 0 ? random.pick(slot.shapes).type : old.kind;
-  if (old.kind !== 'undefined' && fits(old, slot) && random.chance(0.5)) return old;
+  if (old.kind !== 'undefined' && fits(old, slot) && random.chance(old.kind === 'ref' ? 0.7 : 0.25))
+    return old;
   if (type === 'string' || (type === 'bytes' && random.chance(0.3)))
     return textLike(
       type === 'bytes' ? bufferOf(0) : old.kind === 'bytes' ? UNDEFINED : old,
@@ -54,17 +58,22 @@ function guess(chain: CudaChain, old: Value, slot: Slot, position: number, hints
   if (type === 'bytes') return bufferOf(BYTES);
   const mark = MARKS[position % MARKS.length]!;
   if (type === 'array')
-    return { kind: 'array', items: random.chance(0.7) ? Array<Value>(3).fill(numberValue(mark)) : [] };
+    return { kind: 'array', items: random.chance(0.7) ? [mark, 1, 1].map(numberValue) : [] };
   if (type !== 'number' && type !== 'bigint' && type !== 'ref' && type !== 'handle') return old;
   const roles = ['address', ...HANDLES];
   const hinted = roles.filter((role) => hints.includes(role));
   const types = (hinted.length > 0 && random.chance(0.6) ? hinted : roles)
     .flatMap((role) => chain.typesFor(role))
     .filter((name) => (type !== 'number' && type !== 'bigint') || name.startsWith(type));
-  const made = random.chance(type === 'number' ? 0.4 : 0.9) && chain.make(random.pick(types));
+  // A handle mostly comes first.
+  const wanted = random.chance(type !== 'number' ? 0.9 : position === 0 ? 0.7 : 0.25)
+    ? random.pick(types)
+    : undefined;
+  const made = chain.make(wanted);
+  if (made && wanted?.endsWith(' program') && random.chance(0.5)) chain.compile(made);
   return (
     made ||
-    numberLike(type === 'bigint' ? { kind: type, value: '0' } : UNDEFINED, random.chance(0.35) ? 0 : mark)
+    numberLike(type === 'bigint' ? { kind: type, value: '0' } : UNDEFINED, random.chance(0.5) ? 0 : mark)
   );
 }
 
@@ -100,7 +109,7 @@ function atEdge(chain: CudaChain, call: Call, { path, role }: Flow, edge: Edge):
   return { ...call, args: changePlace(call.args, path, () => value) };
 }
 
-export class CudaChains implements Proposer {
+class CudaChains implements Proposer {
   private readonly progress = new Map<EntryState, Progress>();
 
   *propose(state: EntryState, surface: SurfaceState, draft: Draft): Iterable<Program> {
@@ -110,7 +119,7 @@ export class CudaChains implements Proposer {
     const known = [
       surface.objects.typeCount,
       surface.cudaPrologue.steps?.length,
-      cuda.flows.length,
+      [...surface.entries.values()].reduce((sum, other) => sum + other.cuda.flows.length, 0),
       cuda.hasWorked,
     ].join();
     const tries = cuda.hasWorked
@@ -135,8 +144,7 @@ export class CudaChains implements Proposer {
     while (progress.left > 0 && (cuda.example ?? seeds.length > 0)) {
       progress.left--;
       const chain = new CudaChain(draft, surface);
-      const start: Partial<Seed> & Pick<Seed, 'steps' | 'call'> =
-        cuda.example ?? draft.random.weighted(seeds)!;
+      const start: Partial<Seed> & Example = cuda.example ?? draft.random.weighted(seeds)!;
       const fitted = chain.callOf(state, start);
       const guesses = !cuda.example || draft.random.chance(cuda.hasWorked ? 0.2 : 0.6);
       const call =
@@ -145,3 +153,5 @@ export class CudaChains implements Proposer {
     }
   }
 }
+
+export const cudaChains = (): SeedSource => paced([new CudaChains()], PACE.perSlice, PACE.share);

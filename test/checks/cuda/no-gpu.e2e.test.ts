@@ -9,7 +9,7 @@ import { explainMissingDriver, usesCuda } from '../../../src/cuda/uses-cuda.js';
 import { locateProbe, type ProbeFiles } from '../../../src/probe/locate.js';
 import '../../gpu/build.mjs';
 import { EXAMPLE, FAULTY } from '../../gpu/harness.mjs';
-import { entryOf, fuzzThoroughly } from '../../support/cli.js';
+import { cli, entryOf, fuzzThoroughly } from '../../support/cli.js';
 import { addonPath, ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -56,6 +56,7 @@ describe('usesCuda', () => {
     ['libcudart.so.13', '', 'runtime'],
     ['libcublasLt.so.12', '', 'runtime'],
     ['libother.so', 'const char* driver = "libcuda.so.1";', 'dlopen'],
+    ['libother.so', 'const char* first = "cuInit";', 'dlopen'],
     ['libcurl.so.4', 'const char* word = "cuda";', undefined],
   ])('linked to %s, with %j', (library, source, use) => {
     expect(usesCuda([linkedTo(library, source)])).toBe(use);
@@ -114,6 +115,21 @@ test('without a GPU the run goes on with a note, unless it needs one', async () 
   expect(() => cudaSetup({ ...options, cudaSanitizer: 'memcheck' }, gpu, 'runtime')).toThrow(/no GPU/);
 });
 
+test('--require-gpu holds for an addon that shows no sign of CUDA', async () => {
+  const { status, stderr } = await cli([addonPath('sound'), '--require-gpu', '--env', HIDDEN]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('there is no GPU')]);
+});
+
+test("children get WSL2's device, and a cache for compiled PTX that outlasts them", () => {
+  const devices = scratch({ dxg: '', nvidia0: '', sda: '' });
+  const gpu = { name: 'a GPU', driver: '1', library: '/none/libcuda.so.1', device: '0' };
+  const { widen, env } = cudaSetup({ gpuMemoryBytes: 1 }, gpu, 'driver', '/cache', devices);
+  expect(widen({ read: [], write: [] }).write.sort()).toEqual(
+    ['/cache', join(devices, 'dxg'), join(devices, 'nvidia0')].sort(),
+  );
+  expect(env.CUDA_CACHE_PATH).toBe('/cache');
+});
+
 test("a toolkit's parts are found from CUDA_HOME, the program before its script", () => {
   const [cupti, sanitizer] = ['extras/CUPTI/lib64/libcupti.so.12', 'compute-sanitizer/compute-sanitizer'];
   const home = scratch({ [cupti]: '', [sanitizer]: '', 'bin/compute-sanitizer': '' });
@@ -122,8 +138,8 @@ test("a toolkit's parts are found from CUDA_HOME, the program before its script"
 });
 
 test.each([
-  ['no', 'EPERM EPERM EPERM EACCES'],
-  ['yes', 'ENOTTY ENOTTY EPERM done'],
+  ['no', 'EPERM EPERM EPERM EPERM EACCES'],
+  ['yes', 'ENOTTY ENOTTY ENOTTY EPERM done'],
 ])(
   "with --gpu %s the sandbox answers the driver's requests, another ioctl and a thread's name: %s",
   (gpu, answers) => {
@@ -133,7 +149,7 @@ def attempt(action):
     try: action(); return 'done'
     except OSError as error: return errno.errorcode[error.errno]
 pipe = os.pipe()[0]
-ioctls = [attempt(lambda: fcntl.ioctl(pipe, request, 0)) for request in (0x4020462a, 0x30000001, 0x5412)]
+ioctls = [attempt(lambda: fcntl.ioctl(pipe, request, 0)) for request in (0x4020462a, 0x30000001, 0xc0104714, 0x5412)]
 print(*ioctls, attempt(lambda: open(f'/proc/self/task/{os.getpid()}/comm', 'w').write('name')))`;
     const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)']).toString().trim();
     const args = ['--read', '/', '--gpu', gpu, '--', python, '-c', script];

@@ -97,7 +97,7 @@ API2(cuMemAlloc_v2, uintptr_t*, out, size_t, bytes, READY;
 API1(cuMemFree_v2, uintptr_t, address, READY; REQUIRE(blocks.erase(in.address), kInvalidValue);
      free((void*)in.address))
 API3(cuMemcpyHtoD_v2, uintptr_t, to, void*, from, size_t, count, READY;
-     REQUIRE(Holds(in.to, in.count), kInvalidValue); memcpy((void*)in.to, in.from, in.count))
+     REQUIRE(in.from && Holds(in.to, in.count), kInvalidValue); memcpy((void*)in.to, in.from, in.count))
 API3(cuMemcpyDtoH_v2, void*, to, uintptr_t, from, size_t, count, READY;
      REQUIRE(in.to && Holds(in.from, in.count), kInvalidValue); memcpy(in.to, (void*)in.from, in.count))
 API3(cuMemsetD8_v2, uintptr_t, to, unsigned char, byte, size_t, count, READY;
