@@ -84,8 +84,11 @@ void Tell(const Function& function, const Report& report) {
   if (!outer.function || outer.epoch != epoch) outer = {&function, epoch};
   const bool is_outermost = outer.function == &function;
   const char* name = function.name.c_str();
+  // A function that returns a text has no status.
+  Status none = 0;
+  Status* const status = report.status ? report.status : &none;
   const Call call{name,          report.function,  outer.function->name.c_str(),
-                  is_outermost,  report.arguments, report.after ? report.status : nullptr,
+                  is_outermost,  report.arguments, report.after ? status : nullptr,
                   report.symbol, report.context,   *report.note};
   if (is_outermost && !report.after) {
     const bool is_work = NativeDepth() > 0 || !IsMainThread();
@@ -99,7 +102,7 @@ void Tell(const Function& function, const Report& report) {
   if (!is_outermost || !report.after) return;
   outer.function = nullptr;
   if (report.context) NoteContext();
-  if (trace::active) trace::Write(name, trace::kOther, napi_ok, *report.status, "returned");
+  if (trace::active) trace::Write(name, trace::kOther, napi_ok, *status, "returned");
 }
 
 void OnReport(void*, int domain, uint32_t id, const Report* report) {
@@ -148,7 +151,9 @@ const Part part(Export);
 
 }  // namespace
 
-Interest::Interest(Observer (*choose)(std::string_view), bool goes_first) { Interests().insert(goes_first ? Interests().begin() : Interests().end(), choose); }
+Interest::Interest(Observer (*choose)(std::string_view), bool goes_first) {
+  Interests().insert(goes_first ? Interests().begin() : Interests().end(), choose);
+}
 
 Status ObserveCall(const char* name, uintptr_t* arguments, const std::function<Status()>& run) {
   static auto& known = *new std::map<std::string, Function*>();

@@ -37,6 +37,7 @@ constexpr Kind kKinds[] = {
     {"graph-exec", "cuGraphInstantiate", "cuGraphExecDestroy"},
     {"context", "cuCtxCreate", "cuCtxDestroy"},
     {"context", "cuDevicePrimaryCtxRetain", "-"},
+    {"resource", "cuGraphicsGLRegister", "cuGraphicsUnregisterResource"},
     {"program", "nvrtcCreateProgram", "nvrtcDestroyProgram"},
 };
 

@@ -4,13 +4,16 @@
 #include <cstring>
 #include <sstream>
 
+#include "napi/given.h"
+
 namespace probe::cuda {
 namespace {
 
 #define LAUNCH "function grid grid grid block block block shared stream"
 
 // The first that matches holds. `*` stands for any ending, `@` for both `cu` and `cuda`, and `-` and `int`
-// for a parameter of 8 and 4 bytes without a role.
+// for a parameter of 8 and 4 bytes without a role. A role after `*` is that of a list's items, whose count is
+// the first parameter.
 constexpr std::pair<std::string_view, const char*> kFunctions[] = {
     {"cuInit", "flags"},
     {"cuDeviceGet", "- device"},
@@ -82,6 +85,11 @@ constexpr std::pair<std::string_view, const char*> kFunctions[] = {
     {"@EventRecord*", "event stream"},
     {"@EventElapsedTime", "- event event"},
     {"@Event*", "event"},
+    {"@GraphicsMapResources", "int *resource stream"},
+    {"@GraphicsUnmapResources", "int *resource stream"},
+    {"@GraphicsUnregisterResource", "resource"},
+    {"@GraphicsResourceGetMappedPointer", "- - resource"},
+    {"@GraphicsSubResourceGetMappedArray", "- resource"},
     {"@GraphInstantiate*", "- graph"},
     {"@GraphLaunch", "graph-exec stream"},
     {"@GraphDestroy", "graph"},
@@ -89,8 +97,8 @@ constexpr std::pair<std::string_view, const char*> kFunctions[] = {
 };
 
 constexpr std::string_view kNarrow[] = {"int", "flags", "device", "grid", "block", "shared"};
-constexpr std::string_view kHandles[] = {"context", "module", "library", "function",  "program",
-                                         "stream",  "event",  "graph",   "graph-exec"};
+constexpr std::string_view kHandles[] = {"context", "module", "library", "function",   "program",
+                                         "stream",  "event",  "graph",   "graph-exec", "resource"};
 
 bool Matches(std::string_view pattern, std::string_view name) {
   if (pattern[0] == '@') {
@@ -111,7 +119,9 @@ bool IsAmong(const List& list, std::string_view role) {
 uint64_t Parameter::ValueIn(const Call& call) const {
   uint64_t value = 0;
   memcpy(&value, reinterpret_cast<const char*>(call.arguments) + offset, is_narrow ? 4 : 8);
-  return value;
+  const bool is_readable =
+      is_list && value && *reinterpret_cast<const int*>(call.arguments) > 0 && !given::FindNumber(value);
+  return is_readable ? *reinterpret_cast<const uint64_t*>(value) : value;
 }
 
 std::vector<Parameter> ParametersOf(std::string_view function) {
@@ -121,10 +131,12 @@ std::vector<Parameter> ParametersOf(std::string_view function) {
   std::vector<Parameter> parameters;
   size_t offset = 0;
   for (std::string role; roles >> role;) {
+    const bool is_list = role[0] == '*';
+    role.erase(0, is_list);
     const bool is_narrow = IsAmong(kNarrow, role);
     if (!is_narrow) offset += offset % 8;
     if (role != "-" && role != "int")
-      parameters.push_back({role, offset, is_narrow, IsAmong(kHandles, role)});
+      parameters.push_back({role, offset, is_narrow, IsAmong(kHandles, role), is_list});
     offset += is_narrow ? 4 : 8;
   }
   return parameters;

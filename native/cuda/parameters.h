@@ -1,4 +1,4 @@
-// What the parameters of CUDA's functions are for. src/learn/cuda-use.ts knows the same names.
+// What the parameters of CUDA's functions are for. src/search/seeds/cuda-chain.ts knows the same names.
 #pragma once
 
 #include <string>
@@ -12,8 +12,9 @@ struct Parameter {
   std::string role;
   // Among the arguments as CUPTI packs them.
   size_t offset;
-  bool is_narrow, is_handle;
+  bool is_narrow, is_handle, is_list;
 
+  // Of a list, its first item.
   uint64_t ValueIn(const Call& call) const;
 };
 

@@ -119,14 +119,14 @@ function countLines(style: Style, report: Report, quiet: boolean): string[] {
 }
 
 /** What was fuzzed. These are wrapped and not cut, since their ends matter most. */
-function subjectLines(style: Style, report: Report): string[] {
+function subjectLines(style: Style, report: Report, quiet: boolean): string[] {
   const loaded = report.environment.binaries.map(({ path }) => nearby(path));
   const wrapped = (colour: 'dim' | 'yellow', mark: string, text: string) =>
     wrap(text, style.width - 4).map((line, at) =>
       style.whole(' ', [colour, `${at === 0 ? mark : ' '} ${line}`]),
     );
   return [
-    ...changeLines(report.change).flatMap((text) => wrapped('dim', '·', text)),
+    ...changeLines(quiet ? undefined : report.change).flatMap((text) => wrapped('dim', '·', text)),
     ...(loaded.length > 0 ? wrapped('dim', '·', `loaded ${someOf(loaded, ROWS_FOR_EACH_STATUS)}`) : []),
     ...doubtsOf(report).flatMap((text) => wrapped('yellow', '!', text)),
   ];
@@ -144,7 +144,7 @@ export function summary(
   const others = [
     ...(quiet ? [] : [...baselineLines(style, report), ...untriedLines(style, report)]),
     ...countLines(style, report, quiet),
-    ...subjectLines(style, report),
+    ...subjectLines(style, report, quiet),
   ];
   const failed = findings.some(({ state }) => state === 'new');
   const fixed = fixedEntries(report).length;

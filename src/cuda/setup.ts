@@ -22,7 +22,7 @@ export interface CudaSetup {
 export type CudaOptions = Pick<Options, 'gpuMemoryBytes' | 'requireGpu' | 'cudaSanitizer'>;
 
 /** Each may hold a context, and a card makes hardly more contexts a second for more of them. */
-const MOST_HELPERS = 2;
+const MOST_HELPERS = 3;
 const CACHE_BYTES = 2 ** 28;
 /** Under WSL2 the GPU is `dxg`, and parts of its driver lie in this folder. */
 const DEVICES = /^(nvidia(ctl|\d+|-uvm)|dxg)$/;

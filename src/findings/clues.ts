@@ -29,6 +29,15 @@ function ownLine({ frames }: Facts): string | undefined {
   return frame.function.endsWith('>') ? frame.function.replace(/(?<=\w)<[^<>]*>$/, '') : frameName(frame);
 }
 
+/** The first of the lines through which it recurses, which all instances of a template share. */
+function recursionOf({ frames }: Facts): string | undefined {
+  const lines = frames.flatMap((frame) =>
+    frame.file && !isLibraryFrame(frame) ? `${frame.file}:${frame.line}` : [],
+  );
+  const [line] = lines.filter((one, at) => lines.indexOf(one) < at).sort();
+  return line && `recursion ${line}`;
+}
+
 function placesOf(facts: Facts): string[] {
   const { outcome, native } = facts;
   const { kind, site, cause, message } = outcome.diagnosis;
@@ -38,6 +47,7 @@ function placesOf(facts: Facts): string[] {
     // A smashed stack or heap leaves no place, and all that is known is which call it was.
     return [...(isPlaced ? [cause] : []), `damage in ${native}`];
   }
+  if (kind === 'stack-overflow') return [recursionOf(facts) ?? cause];
   if (!KNOWN_BY_SITE.includes(kind)) return [cause];
   const file = /\(([^()]+):\d+\)$/.exec(message)?.[1];
   const hasOwnLine = file !== undefined && !isLibraryFile(file) && site !== cause;

@@ -1,7 +1,8 @@
 // A binding of the driver API needs `cuInit` and a current context before anything else works.
 // Those outlast the program that made them, so a process gets them once, and so does each finding's script.
+import { withPrologue } from '../generate/slice.js';
 import type { Step } from '../program/program.js';
-import { joinPrograms, neededFor, usedIds } from '../program/walk.js';
+import { neededFor, usedIds } from '../program/walk.js';
 import type { CudaEvent } from '../protocol/trace.js';
 import { hasSucceeded, type Example } from './cuda-calls.js';
 
@@ -25,7 +26,7 @@ export class CudaPrologue {
     if (!hasSucceeded(events) || call.self) return;
     const has = (...names: string[]) => events.some((event) => names.includes(event.call));
     if (has('cuCtxCreate')) this.makers.add(call.entry);
-    const steps = neededFor([...before, call]);
+    const steps = neededFor([...before, { ...call, caught: undefined }]);
     const isDear = steps.some((step) => step.op === 'call' && this.makers.has(step.entry));
     const way = { steps, cost: steps.length + (isDear ? NEW_CONTEXT_COST : 0) };
     if (has('cuInit')) this.initialises = cheaper(this.initialises, way);
@@ -38,6 +39,6 @@ export class CudaPrologue {
 
   get steps(): Step[] | undefined {
     const ways = [...new Set([this.initialises, this.makesCurrent])].filter((way) => way !== undefined);
-    return ways.length > 0 ? joinPrograms(ways).steps : undefined;
+    return ways.reduce<Step[] | undefined>((before, way) => withPrologue(before, way).steps, undefined);
   }
 }

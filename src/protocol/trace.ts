@@ -48,7 +48,12 @@ export interface CudaEvent {
 const CUDA_LINE = /^((?:cu|nvrtc)\w+) (-?\d+) 0 (-?\d+) ([a-z-]+)$/gm;
 
 export function decodeCudaTrace(text: string): CudaEvent[] {
-  const lines = [...text.matchAll(CUDA_LINE)];
+  const all = [...text.matchAll(CUDA_LINE)];
+  // The runtime looks the driver over before its own first call is reported.
+  const first = all.findIndex(([, call]) => call!.startsWith('cuda'));
+  const isStart =
+    first > 0 && all.slice(0, first).some(([, call]) => /^cu(GetProcAddress|DeviceGetUuid)$/.test(call!));
+  const lines = isStart ? all.slice(first) : all;
   const parts = new Map<number, Path>();
   if (lines.length > 0) decodeTrace(text, parts);
   return lines.map(([, call = '', node, status, what = '']) => {

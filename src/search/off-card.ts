@@ -5,15 +5,12 @@ import { allCalls } from '../program/walk.js';
 import type { EntryState } from './entry-state.js';
 import type { SurfaceState } from './surface-state.js';
 
-/** By then its first programs, and some with CUDA's handles, have run on the card. */
-const SLICES_TO_TELL = 2;
-
 export const staysOffCard = ({ entries }: SurfaceState, steps: Step[]): boolean =>
   allCalls(steps).every(({ entry }) => !entries.get(entry)?.cuda.hasReached);
 
 /** It accepts calls, and neither those nor what they need has come to CUDA. */
 export function canLeaveCard(surface: SurfaceState, state: EntryState): boolean {
-  if (state.cuda.hasReached || state.slices < SLICES_TO_TELL || !state.isFuzzed) return false;
+  if (state.cuda.hasReached || !state.isFuzzed) return false;
   return state.seeds.all.some(
     ({ accepted, steps, call }) => accepted && !call.self && staysOffCard(surface, steps),
   );

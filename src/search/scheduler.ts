@@ -127,7 +127,7 @@ export class Scheduler {
       this.changeCredit + cost * (share - Number(state.reachesChange)),
     );
     state.slices++;
-    if (this.isTimed && isOwedFollowUp(turn)) {
+    if (this.isTimed && isOwedFollowUp(turn) && !this.isServedElsewhere(turn)) {
       turn.followUps++;
       this.unfollowed.push(turn);
     }

@@ -10,7 +10,7 @@ import { AfterClosers } from './seeds/after-closers.js';
 import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
-import { cudaChains } from './seeds/cuda-chains.js';
+import { CudaChains } from './seeds/cuda-chains.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
 import { FollowUps } from './seeds/follow-ups.js';
 import { ForeignReceivers } from './seeds/foreign-receivers.js';
@@ -64,6 +64,7 @@ export class Search {
     const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
     const searching = [
       new ConfigSamples(),
+      ...(session.executorConfig.cuda?.gpu?.cupti ? [new CudaChains()] : []),
       queued([
         ...inputs.sources,
         new FollowUps(techniques.includes('collection')),
@@ -72,7 +73,6 @@ export class Search {
       ]),
       new AfterClosers(),
       ...(techniques.includes('formats') ? [new FormatSamples()] : []),
-      ...(session.executorConfig.cuda?.gpu?.cupti ? [cudaChains()] : []),
       paced([
         this.siblingTriggers,
         new DeclaredCalls(),

@@ -83,7 +83,7 @@ export class Slicer {
     const awaitsPrograms =
       state.slices < 2 ||
       (state.queued.length > 0 && (state.slices < 3 || extent.milliseconds === undefined));
-    const mayRepeat = !isThorough && (!awaitsPrograms || isOffCard) && !isCloser(entry.name);
+    const mayRepeat = !isThorough && !awaitsPrograms && !isCloser(entry.name);
     const series = state.mix.next(
       mayRepeat ? seeds : [],
       extent,
@@ -155,8 +155,8 @@ export class Slicer {
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const fixed =
-      series || isOffCard ? [] : this.sources.flatMap((source) => source.take(state, surface, bare));
+    const sources = this.sources.filter(({ needsCard }) => !(isOffCard && needsCard));
+    const fixed = series ? [] : sources.flatMap((source) => source.take(state, surface, bare));
     const names = entryNamesOf({ ...bare, fixed });
     const overloads = names.flatMap((name) => {
       const overloads = surface.entries.get(name)?.overloads;

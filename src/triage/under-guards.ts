@@ -1,6 +1,7 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
 import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../crash/recognisers/signals.js';
 import { functionOf } from '../crash/wild-access.js';
+import { textBytes } from '../generate/data.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { rewriteSteps } from '../program/walk.js';
@@ -9,6 +10,8 @@ import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
 import { attempt } from './attempt.js';
 import type { TriageView } from './view.js';
+
+const SMALL = { from: 0x8000, length: 64 };
 
 /** Every buffer becomes one that can be guarded, and has at least a byte. */
 function guarded(program: Program): Program {
@@ -68,9 +71,41 @@ async function atGuardPage(
   return outcome && isSameFault ? { program, outcome } : start;
 }
 
+/** A buffer that is too large to guard faults only by luck. If a small one shows the fault too, size is not its cause. */
+async function withSmallBuffers(
+  start: FailingProgram,
+  reproducer: Reproducer,
+  { isTarget }: TriageView,
+): Promise<FailingProgram> {
+  const { diagnosis, exit } = start.outcome;
+  const value = (old: Value): Value => {
+    if (old.kind === 'bytes') return old.length > SMALL.from ? { ...old, length: SMALL.length } : old;
+    return old.kind === 'grown' && old.form === 'Buffer' ? textBytes(old.parts.join('')) : old;
+  };
+  const steps = rewriteSteps(start.program.steps, { value });
+  const isWild = diagnosis.kind === 'segfault' && exit.record && isWildAccess(exit.record);
+  if (!isWild || start.program.ending || JSON.stringify(steps) === JSON.stringify(start.program.steps))
+    return start;
+  for (const bytes of ['after', 'before'] as const) {
+    const program: Program = { ...start.program, steps, watch: { bytes } };
+    const outcome = await attempt(reproducer, program);
+    if (
+      outcome?.exit.record?.facts?.detector &&
+      functionOf(outcome.exit, isTarget) === functionOf(exit, isTarget)
+    )
+      return { program, outcome };
+  }
+  return start;
+}
+
 /** The same fault as a guard catches it, or else as it was. */
 export const underGuards = async (
   start: FailingProgram,
   reproducer: Reproducer,
   view: TriageView,
-): Promise<FailingProgram> => withFreshBlocks(await atGuardPage(start, reproducer, view), reproducer, view);
+): Promise<FailingProgram> =>
+  withFreshBlocks(
+    await atGuardPage(await withSmallBuffers(start, reproducer, view), reproducer, view),
+    reproducer,
+    view,
+  );

@@ -45,6 +45,7 @@ binding-fuzz  imgcodec 2.1.0  7 entries  seed 81723  30 s  5.1 M calls
 
  ? loadProfile   never got past "expected a Profile"
  – initGL   skipped: deprecated (index.d.ts:41)
+ · loaded /addons/imgcodec/a.node
 
  4 failed (2 causes), 1 passed, 1 unexercised, 1 skipped     out/report.html`);
 });
@@ -71,6 +72,7 @@ binding-fuzz  imgcodec 2.1.0  8 entries  seed 81723  30 s  5.1 M calls
  · notes: 1 slow
  · 412 blocks reached; new ones were still coming, so a longer run would help
  · most blocks: open 412
+ · loaded /addons/imgcodec/a.node
 
  3 failed (2 causes), 1 accepted, 1 passed, 1 unexercised, 1 untested, 1 skipped; 1 fixed     Jo's out/report.html`);
 });
@@ -78,6 +80,15 @@ binding-fuzz  imgcodec 2.1.0  8 entries  seed 81723  30 s  5.1 M calls
 test('quiet, it gives counts and nothing that the addon said', () => {
   const all = resultsQuoting('SECRET');
   all.report.target = { name: 'imgcodec', version: null, path: '' };
+  all.report.environment.binaries[0].path = '/a.node';
+  all.report.change = {
+    since: 'HEAD',
+    mappedBy: 'lines',
+    entries: ['SECRET'],
+    reached: [],
+    unreached: [],
+    unmapped: [],
+  };
   const text = summary(inLog, all, 'out', { quiet: true }).join('\n');
   expect(text).toContain('1 failed (1 cause)');
   expect(text).not.toMatch(/SECRET|segfault/);

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../src/report/report.js';
-import { blamed, cli, entryOf, fuzz, readOutput } from '../support/cli.js';
+import { blamed, cli, entryOf, fuzz, fuzzThoroughly, readOutput } from '../support/cli.js';
 import { addonPath, ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -86,7 +86,9 @@ test.concurrent('a night starts where the last ended', async () => {
 test.concurrent('an accepted fault is not called fixed while its detector is off', async () => {
   const cwd = scratch();
   const only = ['--only', 'decimate'];
-  expect(blamed((await fuzz(addonPath('half_filled'), 1000, only, { cwd })).report)).toEqual(['decimate']);
+  expect(blamed((await fuzzThoroughly(addonPath('half_filled'), 1000, only, { cwd })).report)).toEqual([
+    'decimate',
+  ]);
   await cli(['accept', OUT], { cwd });
   const { report } = await fuzz(addonPath('half_filled'), 10, [...only, '--without', 'uninitialised'], {
     cwd,

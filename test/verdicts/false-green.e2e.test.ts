@@ -45,8 +45,8 @@ describe('when the time for triage runs out', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    const died = log.findIndex(({ entry, died }) => entry === 'checked' && died);
-    expect(log.slice(died).find(({ msg }) => msg === 'triage').entry).toBe('checked');
+    const firstDeath = log.findIndex(({ entry, died }) => entry === 'checked' && died);
+    expect(log.slice(firstDeath).find(({ msg }) => msg === 'triage').entry).toBe('checked');
 
     const crowd = await build('crowd', 'FUNCTIONS=1500');
     const run = await startFuzzing(crowd, [

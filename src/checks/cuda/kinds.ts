@@ -1,14 +1,6 @@
 import type { Kind } from '../../crash/kinds.js';
 
 export const CUDA_KINDS: Record<string, Kind> = {
-  'cuda-illegal-address': {
-    title: 'Illegal address in a kernel',
-    severity: 'write',
-    byAccess: true,
-    cause:
-      'A kernel got a null, freed or host pointer, or an index far out of range. The CUDA context cannot be used afterwards.',
-    fix: 'Check pointers, sizes and indices on the host before the launch.',
-  },
   'cuda-short-buffer': {
     title: 'Copy past the end of a buffer',
     severity: 'write',
@@ -16,6 +8,14 @@ export const CUDA_KINDS: Record<string, Kind> = {
     cause:
       'A count of bytes goes to CUDA unchecked. CUDA knows how long device memory is, but not how long a JavaScript buffer is.',
     fix: "Compare the count with the buffer's length before the copy, and throw.",
+  },
+  'cuda-illegal-address': {
+    title: 'Illegal address in a kernel',
+    severity: 'write',
+    byAccess: true,
+    cause:
+      'A kernel got a null, freed or host pointer, or an index far out of range. The CUDA context cannot be used afterwards.',
+    fix: 'Check pointers, sizes and indices on the host before the launch.',
   },
   'cuda-uninitialised': {
     title: 'Read of uninitialised device memory',

@@ -12,6 +12,8 @@ export type HandleKind =
   | 'graph'
   | 'graph-exec'
   | 'context'
+  /** Of OpenGL, registered with CUDA. */
+  | 'resource'
   /** Of NVRTC. */
   | 'program'
   /** PTX or a cubin. */

@@ -35,6 +35,8 @@ import { describedTarget, triageView } from './views.js';
 
 /** Triage may run this far ahead of the search, so that the first finding is not kept waiting. */
 const TRIAGE_LEAD_MS = 300;
+/** Of the time of the helpers beside a GPU. */
+const HELPERS_TRIAGE_SHARE = 0.7;
 
 export interface LoopInputs {
   baseline: Baseline;
@@ -299,11 +301,8 @@ export class FuzzLoop implements Coordinator {
   /** Unless the executor is `idle`, only while triage has not had more time than the search. */
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, search, triageRunner } = this;
-    const isDue =
-      idle ||
-      budget.isCounted ||
-      this.helpers.length > 0 ||
-      budget.triageMs < budget.searchMs + TRIAGE_LEAD_MS;
+    const dueMs = budget.searchMs * Math.max(1, HELPERS_TRIAGE_SHARE * this.helpers.length);
+    const isDue = idle || budget.isCounted || budget.triageMs < dueMs + TRIAGE_LEAD_MS;
     if (!isDue || !budget.mayTriage(this.reviews.owed)) return false;
     const began = runningTime();
     const test = search.wiring.take();

@@ -34,8 +34,8 @@ const LOCK_WAIT = /mutex_lock|rwlock|lock_wait|spin_lock|sem_wait|Mutex::lock|mu
 const LONG_QUEUE = 6;
 /** One fault's shrinking may not keep the others waiting for longer. */
 const MOST_SHRINKING_MS = 4000;
-/** Each try of such a script starts a Node and its threads. */
-const MOST_SHRINKING_WITH_WORKERS_MS = 12_000;
+/** For a script of which each try starts a Node and its threads, or makes a CUDA context. */
+const MOST_DEAR_SHRINKING_MS = 12_000;
 
 export interface TriageParts {
   session: Session;
@@ -59,10 +59,12 @@ export class TriageRunner {
     const surface = surfaceNamed(target, crash.surface)!;
     const view = viewOf(surface.name);
     const began = runningTime();
-    const mostMs = crash.program.workers ? MOST_SHRINKING_WITH_WORKERS_MS : MOST_SHRINKING_MS;
+    const isHurried = queue.waiting.length >= LONG_QUEUE;
+    const isDear = crash.program.workers !== undefined || (view.processDetector === 'cuda' && !isHurried);
+    const mostMs = isDear ? MOST_DEAR_SHRINKING_MS : MOST_SHRINKING_MS;
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: view.processDetector === 'cuda' ? 1 : RUNS,
-      isHurried: queue.waiting.length >= LONG_QUEUE,
+      isHurried,
       waitsForSlow: budget.mayWaitForSlow,
       mayContinue: () => budget.triageFraction < 1 && runningTime() - began < mostMs,
     });

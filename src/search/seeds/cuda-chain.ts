@@ -12,7 +12,6 @@ import type { SurfaceState } from '../surface-state.js';
 
 /** The size of each allocation and buffer, so that counts and shapes can be related to it. */
 export const BYTES = 256;
-const COMPILED_SHARE = 0.25;
 
 const NUMBERS: Record<string, number[]> = {
   flags: [0],
@@ -36,6 +35,7 @@ export const HANDLES = [
   'event',
   'graph',
   'graph-exec',
+  'resource',
 ];
 const ALLOCATES = /^(cudaMalloc|cuMemAlloc|cudaHostAlloc|cuMemHostAlloc)/;
 
@@ -61,15 +61,16 @@ export const valueAt = (args: Value[], path: Path): Value =>
 
 export class CudaChain {
   private readonly kernel: string;
-  private wantsCompiled: boolean;
+  /** A module of this program is loaded from what NVRTC made. */
+  hasCompiled = false;
 
   constructor(
     readonly draft: Draft,
     private readonly surface: SurfaceState,
+    private readonly wantsCompiled: boolean,
   ) {
     draft.restart();
     this.kernel = draft.random.chance(0.5) ? KERNELS.idle : KERNELS.fill;
-    this.wantsCompiled = draft.random.chance(COMPILED_SHARE);
   }
 
   /** The types whose values can have this role. Memory may also come as an object whose maker allocated it. */
@@ -174,8 +175,8 @@ export class CudaChain {
   }
 
   private compiled(): Value | undefined {
-    const types = this.wantsCompiled ? this.typesFor('image') : [];
-    this.wantsCompiled = false;
+    const types = this.wantsCompiled && !this.hasCompiled ? this.typesFor('image') : [];
+    this.hasCompiled ||= types.length > 0;
     return types.length > 0 ? this.make(this.draft.random.pick(types)) : undefined;
   }
 

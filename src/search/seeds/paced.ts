@@ -23,13 +23,13 @@ function isAvoided(program: Program, { avoid, focus }: Slice): boolean {
 }
 
 /** Lets the proposers take turns, as fast as the entry gets through its programs, so that the ordinary search goes on. */
-export function paced(proposers: Proposer[], mostPerSlice = MOST_PER_SLICE, share = SHARE): SeedSource {
+export function paced(proposers: Proposer[]): SeedSource {
   const counts = new Map<EntryState, number>();
   return {
     onAccepted: (state, seed) => proposers.forEach((proposer) => proposer.onAccepted?.(state, seed)),
     take(state, surface, slice) {
       const given = counts.get(state) ?? 0;
-      const room = Math.min(mostPerSlice, Math.floor(FIRST_PROGRAMS + share * state.programs) - given);
+      const room = Math.min(MOST_PER_SLICE, Math.floor(FIRST_PROGRAMS + SHARE * state.programs) - given);
       if (room <= 0 || state.queued.length > 0) return [];
       const draft = new Draft(slice);
       draft.random.restart(slice.seed, -1);

@@ -9,6 +9,8 @@ import type { TargetState } from '../target-state.js';
 
 /** Gives programs that the search runs as they are. Those that show something new are kept, and then mutated. */
 export interface SeedSource {
+  /** It is not asked for a slice that runs beside the GPU. */
+  needsCard?: true;
   /** Once, before the first slice. */
   load?(target: TargetState, executor: Executor): void | Promise<void>;
   /** Is told of each accepted call that the search has kept. */

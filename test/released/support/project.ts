@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Fixture, PACKAGES, targetOf, twinOf } from '../../fixtures/faults.js';
-import { fuzz } from '../../support/cli.js';
+import { fuzzThoroughly } from '../../support/cli.js';
 import { copyOfStored, storedReport } from './stored.js';
 import { installProduct } from './user-program.js';
 
@@ -41,4 +41,4 @@ export function hasStoredBinary(name: string): boolean {
 }
 
 export const runProject = ({ cwd, target }: Project, calls: number, args: string[] = []) =>
-  fuzz(target, calls, ['--jobs', '1', ...args], { cwd });
+  fuzzThoroughly(target, calls, ['--jobs', '1', ...args], { cwd });
