@@ -21,8 +21,11 @@ auto& context_limits = *new std::map<std::pair<Context, int>, Charge>();
 // What pools and graphs keep for later allocations, or for those that are no block.
 double Reserved() {
   constexpr int kPoolReserved = 5, kPoolUsed = 7, kGraphsReserved = 2;
+  static double bytes = 0;
+  // Asking would spoil a capture, so the last answer stands.
+  if (IsCapturing()) return bytes;
   const OwnCalls own;
-  double bytes = 0;
+  bytes = 0;
   for (const uintptr_t pool : pools) {
     uint64_t reserved = 0, used = 0;
     driver.pool_attribute(pool, kPoolReserved, &reserved);
@@ -31,7 +34,7 @@ double Reserved() {
   }
   uint64_t of_graphs = 0;
   if (has_graph_memory && driver.graph_memory) driver.graph_memory(0, kGraphsReserved, &of_graphs);
-  return bytes + of_graphs;
+  return bytes += of_graphs;
 }
 
 void Trim() {
@@ -45,6 +48,7 @@ void Trim() {
 void OnPoolAllocation(const Call& call) {
   if (!call.status || *call.status != 0) return;
   has_graph_memory |= IsCapturing();
+  if (IsCapturing()) return;
   const OwnCalls own;
   uintptr_t pool = 0;
   if (Contains(call.name, "FromPool"))

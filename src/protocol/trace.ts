@@ -45,6 +45,8 @@ export interface CudaEvent {
   status: number;
 }
 
+/** The runtime calls these by itself before a launch. */
+const LOADS_OWN_KERNEL = /^cu(Library|Kernel)/;
 const CUDA_LINE = /^((?:cu|nvrtc)\w+) (-?\d+) 0 (-?\d+) ([a-z-]+)$/gm;
 
 export function decodeCudaTrace(text: string): CudaEvent[] {
@@ -53,7 +55,10 @@ export function decodeCudaTrace(text: string): CudaEvent[] {
   const first = all.findIndex(([, call]) => call!.startsWith('cuda'));
   const isStart =
     first > 0 && all.slice(0, first).some(([, call]) => /^cu(GetProcAddress|DeviceGetUuid)$/.test(call!));
-  const lines = isStart ? all.slice(first) : all;
+  const launches = all.some(([, call]) => call!.startsWith('cudaLaunch'));
+  const lines = all
+    .slice(isStart ? first : 0)
+    .filter(([, call]) => !(launches && LOADS_OWN_KERNEL.test(call!)));
   const parts = new Map<number, Path>();
   if (lines.length > 0) decodeTrace(text, parts);
   return lines.map(([, call = '', node, status, what = '']) => {

@@ -50,6 +50,8 @@ export class EntryState {
   slicesWithoutGain = 0;
   /** How many slices in a row have ended in a crash. */
   crashesInRow = 0;
+  /** Its last slice, on a GPU, crashed before it had run its proposed programs. */
+  wasCutShort = false;
   /** Above 1 where it does the native work of other entries too, and so needs their time. */
   timeFactor = 1;
   /** How often the watchdog has stopped it. */

@@ -202,7 +202,9 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
   if (run.trace && last.focus && last.focus === last.program.steps.at(-1)) {
     // Whatever CUDA answered, this call has ended its process.
     const unanswered = decodeCudaTrace(run.trace).filter(({ what }) => what !== 'returned');
-    state.cuda.note(unanswered, { steps: last.program.steps.slice(0, -1), call: last.focus });
+    const example = { steps: last.program.steps.slice(0, -1), call: last.focus };
+    state.cuda.note(unanswered, example);
+    surface.cudaPrologue.note(unanswered, example);
   }
   if (outcome.type === 'limit') state.stalls++;
   else if (!hadAccepted && state.accepted > 0) state.paceMs = run.milliseconds;

@@ -20,6 +20,7 @@ export interface Turn {
 /** A helper that has shown nothing new for so many slices has given what it has. */
 const HELPER_PATIENCE = 4;
 const MOST_FOLLOW_UPS = 3;
+const MOST_FOLLOW_UPS_ON_CARD = 6;
 const FEW_PROGRAMS = 20;
 /** This share of the time goes to whichever entry has lately gained most blocks for it. */
 const YIELD_SHARE = 0.35;
@@ -211,7 +212,9 @@ const RUNNING_PENALTY = 1e9;
 
 /** A read-only property has no arguments to vary. A slow first call may have left no time for the others. */
 function isOwedFollowUp({ state, followUps }: Turn): boolean {
-  if (!state.isFuzzed || state.entry.accessor?.set === false || followUps >= MOST_FOLLOW_UPS) return false;
+  if (!state.isFuzzed || state.entry.accessor?.set === false) return false;
+  if (followUps >= MOST_FOLLOW_UPS) return state.wasCutShort && followUps < MOST_FOLLOW_UPS_ON_CARD;
+  if (state.wasCutShort) return true;
   return followUps === 0 ? state.seeds.accepted.length > 0 : state.programs < FEW_PROGRAMS;
 }
 

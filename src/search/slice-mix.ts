@@ -6,7 +6,7 @@ import { RecentYield } from './recent-yield.js';
 /** The objects of a series serve at most so many programs, and so many calls with those of their bursts. */
 const SERIES = { programs: 128, calls: 1024 };
 /** A burst should take about `milliseconds`, so that slow calls leave time for other programs. */
-const BURST = { first: 31, most: 511, milliseconds: { calls: 1.5, documents: 6 }, counted: 63 };
+const BURST = { first: 31, most: 511, milliseconds: { calls: 1.5, documents: 6, onCard: 6 }, counted: 63 };
 /** Each crash makes later series so many times more careful, and each slice without one a little less. */
 const CARE = { afterCrash: 4, afterSurvival: 1.1, most: 1024 };
 /** Under `--calls` a cheap call costs as much as a dear one, so only a long slice has bursts. */
@@ -15,7 +15,7 @@ const COUNTED = { seriesWeight: 0.1, burstWeight: 16, longSlice: 2048 };
 /** What a crash costs beyond its slice: a new child, and the code that the old one had compiled. */
 const KNOWN_CRASH_MS = 30;
 /** An ordinary slice leaves a GPU idle for half of its time, so one that shows nothing counts for more. */
-const IDLE_CARD_FACTOR = 4;
+const IDLE_CARD_FACTOR = 12;
 const SLICES_AFTER_CRASH = 3;
 const FADING = 0.8;
 
@@ -58,8 +58,9 @@ class Account {
     this.pass += cost / Math.max(this.hasGained ? least : barren, most / (1 + this.withoutGain));
   }
 
-  fitBurst(callMs: number): void {
-    const wanted = BURST.milliseconds[this.sort?.ofDocuments ? 'documents' : 'calls'] / callMs;
+  fitBurst(callMs: number, isOnCard: boolean): void {
+    const wanted =
+      BURST.milliseconds[isOnCard ? 'onCard' : this.sort?.ofDocuments ? 'documents' : 'calls'] / callMs;
     this.burst = Math.floor(Math.min(BURST.most, 8 * (this.burst + 1), wanted));
   }
 }
@@ -120,7 +121,7 @@ export class SliceMix {
     const countedWeight =
       series.burst > 0 ? COUNTED.burstWeight : series.ofDocuments ? 1 : COUNTED.seriesWeight;
     account.charge(milliseconds === undefined ? cost / countedWeight : cost, result);
-    if (milliseconds !== undefined && !hasCrashed) account.fitBurst(cost / Math.max(1, calls));
+    if (milliseconds !== undefined && !hasCrashed) account.fitBurst(cost / Math.max(1, calls), this.isOnCard);
     const care = hasCrashed ? this.care * CARE.afterCrash : this.care / CARE.afterSurvival;
     this.care = Math.min(CARE.most, Math.max(1, care));
   }

@@ -10,6 +10,7 @@ import { placesOf } from '../program/places.js';
 import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';
 import { wordsOfBinary } from '../target/words.js';
+import { isPlain, NOT_PLAIN, plainParams } from './card-crashes.js';
 import type { EntryState } from './entry-state.js';
 import { objectsOffCard, staysOffCard } from './off-card.js';
 import type { SeedSource } from './seeds/seed-source.js';
@@ -61,19 +62,22 @@ export class Slicer {
     state: EntryState,
     extent: Extent,
     aim: 'any' | 'thorough' | 'yield',
-    isOffCard = false,
+    /** A slice that is `plain` runs on a GPU and should not crash for its arguments' types. */
+    card?: 'off' | 'plain',
   ): { slice: Slice; names: string[] } {
+    const isOffCard = card === 'off';
     const isThorough = aim === 'thorough';
     const { random } = this;
     const { entry, signature, seeds: store } = state;
     const { techniques, checks, probe, cuda } = this.executorConfig;
     const learns = !probe || techniques.includes('signatures');
-    const params = learns ? signature.params : [];
+    const params = !learns ? [] : card === 'plain' ? plainParams(signature.params) : signature.params;
     const receivers = surface.receiversOf(state);
     const isWellTyped = ({ call }: Seed) =>
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
     const weighted = store
       .weighted(isWellTyped)
+      .filter((seed) => card !== 'plain' || isPlain(seed, params))
       .filter(
         (seed) =>
           !surface.takesForeignHandle(programOf(seed)) && (!isOffCard || staysOffCard(surface, seed.steps)),
@@ -146,7 +150,7 @@ export class Slicer {
       avoid:
         state.slices % BOLD_EVERY === BOLD_EVERY - 1 && state.stalls === 0
           ? []
-          : [...state.triggers.list(), ...surface.slowHelpers.list()],
+          : [...state.triggers.list(), ...surface.slowHelpers.list(), ...(card === 'plain' ? NOT_PLAIN : [])],
       overloads: {},
       guards: {
         bytes: checks.some(({ guard }) => guard === 'bytes'),
@@ -155,8 +159,9 @@ export class Slicer {
       known: [...store.known],
       saturated: store.known.size >= MOST.known,
     };
-    const sources = this.sources.filter(({ needsCard }) => !(isOffCard && needsCard));
-    const fixed = series ? [] : sources.flatMap((source) => source.take(state, surface, bare));
+    const sources = this.sources.filter(({ needsCard = false }) => !card || needsCard === (card === 'plain'));
+    const proposed = series ? [] : sources.flatMap((source) => source.take(state, surface, bare));
+    const fixed = proposed.filter(({ steps }) => !isOffCard || staysOffCard(surface, steps));
     const names = entryNamesOf({ ...bare, fixed });
     const overloads = names.flatMap((name) => {
       const overloads = surface.entries.get(name)?.overloads;

@@ -4,7 +4,7 @@ import { functionOf } from '../crash/wild-access.js';
 import { textBytes } from '../generate/data.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { rewriteSteps } from '../program/walk.js';
+import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
@@ -71,23 +71,24 @@ async function atGuardPage(
   return outcome && isSameFault ? { program, outcome } : start;
 }
 
-/** A buffer that is too large to guard faults only by luck. If a small one shows the fault too, size is not its cause. */
-async function withSmallBuffers(
+/** A large or resizable buffer has no guards, and faults only by luck. A plain one may show the same fault surely. */
+async function withPlainBuffers(
   start: FailingProgram,
   reproducer: Reproducer,
   { isTarget }: TriageView,
 ): Promise<FailingProgram> {
   const { diagnosis, exit } = start.outcome;
+  const resizes = contentsOf(start.program.steps).steps.some(({ op }) => op === 'resize');
   const value = (old: Value): Value => {
+    if (old.kind === 'bytes' && old.backing === 'resizable' && !resizes) return omit(old, 'backing');
     if (old.kind === 'bytes') return old.length > SMALL.from ? { ...old, length: SMALL.length } : old;
     return old.kind === 'grown' && old.form === 'Buffer' ? textBytes(old.parts.join('')) : old;
   };
   const steps = rewriteSteps(start.program.steps, { value });
   const isWild = diagnosis.kind === 'segfault' && exit.record && isWildAccess(exit.record);
-  if (!isWild || start.program.ending || JSON.stringify(steps) === JSON.stringify(start.program.steps))
-    return start;
+  if (!isWild || JSON.stringify(steps) === JSON.stringify(start.program.steps)) return start;
   for (const bytes of ['after', 'before'] as const) {
-    const program: Program = { ...start.program, steps, watch: { bytes } };
+    const program: Program = { steps, watch: { bytes } };
     const outcome = await attempt(reproducer, program);
     if (
       outcome?.exit.record?.facts?.detector &&
@@ -105,7 +106,7 @@ export const underGuards = async (
   view: TriageView,
 ): Promise<FailingProgram> =>
   withFreshBlocks(
-    await atGuardPage(await withSmallBuffers(start, reproducer, view), reproducer, view),
+    await atGuardPage(await withPlainBuffers(start, reproducer, view), reproducer, view),
     reproducer,
     view,
   );

@@ -77,6 +77,8 @@ beforeAll(async () => {
     COREPACK_HOME: join(tools, 'corepack'),
     COREPACK_NPM_REGISTRY: registry,
     COREPACK_INTEGRITY_KEYS: '0',
+    // Yarn 1 would otherwise take an earlier tarball of the same name for this one.
+    YARN_CACHE_FOLDER: join(tools, 'yarn-cache'),
     YARN_NPM_REGISTRY_SERVER: registry,
     YARN_ENABLE_IMMUTABLE_INSTALLS: 'false',
   });

@@ -13,9 +13,9 @@ import { withGuesses } from './cuda-guesses.js';
 import type { SeedSource } from './seed-source.js';
 
 /** How many programs an entry gets each time that something new is known. */
-const TRIES = { stuck: 192, working: 24, offCard: 4 };
-/** Those behind a crash wait for a later slice, by when more is known than they were made from. */
-const PER_SLICE = { sound: 96, crashing: 4 };
+const TRIES = { stuck: 192, working: 48, offCard: 4 };
+/** Those behind a crash are made in vain. */
+const PER_SLICE = { sound: 96, crashing: 11 };
 /** Compiling takes as long as hundreds of other calls. */
 const COMPILED_SHARE = 0.05;
 const RELEASES = /Free|Destroy|Unload|Unregister/;
@@ -114,6 +114,7 @@ function* plainPrograms(
 export class CudaChains implements SeedSource {
   readonly needsCard = true;
   private readonly progress = new Map<EntryState, Progress>();
+  private readonly made = new WeakMap<Program, 'edge' | 'plain'>();
 
   take(state: EntryState, surface: SurfaceState, slice: Slice): Program[] {
     const { cuda, accepted, signature } = state;
@@ -138,17 +139,20 @@ export class CudaChains implements SeedSource {
 
     const draft = new Draft(slice);
     draft.random.restart(slice.seed, -1);
-    const programs: Program[] = [];
-    const room = state.crashesInRow > 0 ? PER_SLICE.crashing : PER_SLICE.sound;
-    for (const source of [
-      edgePrograms(state, surface, draft, progress.edges),
-      plainPrograms(state, surface, draft, progress),
-    ])
-      for (const program of source) {
-        if (surface.mayRun(program))
-          programs.push({ ...program, watch: slice.guards.bytes ? { bytes: 'after' } : undefined });
-        if (programs.length >= room) return programs;
-      }
+    // Edges that a crash kept from running go first. The others are made anew, from what is known now.
+    const waiting = state.queued.splice(0);
+    state.queued.push(...waiting.filter((program) => !this.made.has(program)));
+    const programs = waiting.filter((program) => this.made.get(program) === 'edge');
+    const watch = slice.guards.bytes ? ({ bytes: 'after' } as const) : undefined;
+    const add = ({ steps }: Program, sort: 'edge' | 'plain') => {
+      const program = { steps, watch };
+      this.made.set(program, sort);
+      return surface.mayRun(program) ? programs.push(program) : programs.length;
+    };
+    for (const program of edgePrograms(state, surface, draft, progress.edges)) add(program, 'edge');
+    const room = programs.length + (state.crashesInRow > 0 ? PER_SLICE.crashing : PER_SLICE.sound);
+    for (const program of plainPrograms(state, surface, draft, progress))
+      if (add(program, 'plain') >= room) break;
     return programs;
   }
 }

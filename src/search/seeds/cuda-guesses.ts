@@ -10,13 +10,14 @@ import { bufferOf, BYTES, HANDLES, numberLike, textLike, type CudaChain } from '
 const LISTS = ['none', 'empty', 'shape', 'shape'] as const;
 /** Each position has a number of its own from here on, so that a trace tells where it went. It fits any shape. */
 const FIRST_MARK = 3;
+const PROBED_ARGUMENTS = 6;
 
 interface Place {
   old: Value;
   slot: Slot;
   position: number;
   lists: (typeof LISTS)[number];
-  /** The roles that the entry's name or its error speaks of. */
+  /** The roles that the entry's name or its error speaks of, and `object` if it speaks of one. */
   hinted: string[];
 }
 
@@ -44,7 +45,8 @@ function guess(chain: CudaChain, place: Place): Value {
   if (asks('string') && !asks('number')) return stringValue(text);
   if (isOnly('bytes')) return random.chance(0.3) ? textLike(bufferOf(0), text) : bufferOf(BYTES);
   if (asks('bytes')) return (random.chance(0.6) && handleFor(chain, place, ['address'])) || numberValue(0);
-  if (isOnly('object')) return old.kind === 'object' ? old : { kind: 'object', fields: [] };
+  const mayBeObject = slot.shapes.length === 0 && place.hinted.includes('object') && random.chance(0.7);
+  if (isOnly('object') || mayBeObject) return old.kind === 'object' ? old : { kind: 'object', fields: [] };
   if (slot.shapes.length > 0 && !asks('number', 'bigint', 'array')) return old;
   const zero: Value =
     asks('bigint') && !asks('number', 'array') ? { kind: 'bigint', value: '0' } : numberValue(0);
@@ -66,11 +68,16 @@ export function withGuesses(
     .toLowerCase()
     .replace(/pointer|ptr|mem/, 'address')
     .replace(/kernel|launch/, 'function');
-  const hinted = ['address', ...HANDLES].filter((role) => words.includes(role));
+  const hinted = ['address', 'object', ...HANDLES].filter((role) => words.includes(role));
   const { params } = state.signature;
-  // The number of arguments may choose between two forms of a call.
-  const count = params.length - Number(params.length > 1 && chain.draft.random.chance(0.25));
-  const args = params.slice(0, count).map((slot, position) => {
+  // An argument that is left out may never be asked about, and their number may choose between two forms of a call.
+  const isProbing = params.length === 0 || (state.accepted === 0 && round % 3 === 0);
+  const fewer = Number(params.length > 1 && chain.draft.random.chance(0.25));
+  const count = isProbing
+    ? Math.max(params.length, state.signature.arity ?? PROBED_ARGUMENTS)
+    : params.length - fewer;
+  const args = Array.from({ length: count }, (_, position) => {
+    const slot = params[position] ?? { shapes: [] };
     const old = call.args[position] ?? UNDEFINED;
     const hasRole = state.cuda.flows.some(({ path }) => path[0] === position);
     return hasRole ? old : guess(chain, { old, slot, position, hinted, lists: LISTS[round % LISTS.length]! });

@@ -9,7 +9,7 @@ import type { TargetState } from '../target-state.js';
 
 /** Gives programs that the search runs as they are. Those that show something new are kept, and then mutated. */
 export interface SeedSource {
-  /** It is not asked for a slice that runs beside the GPU. */
+  /** It is not asked for a slice that runs beside the GPU, and no other is asked for a plain one on it. */
   needsCard?: true;
   /** Once, before the first slice. */
   load?(target: TargetState, executor: Executor): void | Promise<void>;

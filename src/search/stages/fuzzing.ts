@@ -13,6 +13,7 @@ import { learnFrom, learnFromGain } from '../learn-from.js';
 import { Scheduler, type Turn } from '../scheduler.js';
 import type { SeedSource } from '../seeds/seed-source.js';
 import { Slicer, type Extent } from '../slicer.js';
+import { CardCrashes } from '../card-crashes.js';
 import { canLeaveCard } from '../off-card.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { WiringTests } from '../wiring.js';
@@ -49,6 +50,7 @@ export class FuzzingStage implements Stage {
   private readonly slicer: Slicer;
   /** An entry's first slice under the tool is the one after its first accepted call. */
   private readonly nextSanitized = new Map<EntryState, number>();
+  private readonly cardCrashes = new CardCrashes();
   private brokenSlices = 0;
   private idleSlices = 0;
 
@@ -124,6 +126,10 @@ export class FuzzingStage implements Stage {
       isNews: result.gain > 0,
       hasCrashed: !!crashed,
     });
+    const diedOnCard = crashed && !task.isOffCard && this.context.session.executorConfig.cuda?.gpu;
+    if (diedOnCard && !crashed.diagnosis.kind.startsWith('cuda-'))
+      this.cardCrashes.note(state, crashed.diagnosis.cause);
+    state.wasCutShort = !!diedOnCard && outcome.run.index < slice.fixed.length - 1;
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
     this.scheduler.charge(turn, isHelper ? 0 : result.cost, result.gain > 0, gain?.blocks);
     log.debug(
@@ -165,7 +171,7 @@ export class FuzzingStage implements Stage {
       state,
       extent,
       tool ? 'thorough' : isForYield ? 'yield' : 'any',
-      isOffCard,
+      isOffCard ? 'off' : this.cardCrashes.wantsPlain(state) ? 'plain' : undefined,
     );
     const othersMs = names
       .map((name) => surface.entries.get(name))

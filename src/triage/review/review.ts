@@ -170,16 +170,8 @@ export async function review(
 ): Promise<Review | undefined> {
   const { view, knowledge, mayContinue } = parts;
   const { program, outcome } = fault;
-  // The probe has seen what caused these, and each trial would cost a context.
-  const isOfCuda =
-    outcome.diagnosis.kind.startsWith('cuda-') ||
-    outcome.exit.record?.facts?.cudaUnchecked ||
-    outcome.exit.record?.facts?.cudaKernel;
-  if (
-    (program.ending ?? program.watch?.check ?? isOfCuda) ||
-    callsOf(program).length === 0 ||
-    outcome.diagnosis.kind === 'unwired'
-  )
+  const needsOwnProcess = program.ending ?? program.watch?.check ?? view.processDetector === 'cuda';
+  if (needsOwnProcess || callsOf(program).length === 0 || outcome.diagnosis.kind === 'unwired')
     return undefined;
   const limitMs = outcome.exit.limit ? TRIAL_MS.hang : Math.max(TRIAL_MS.other, 3 * outcome.run.milliseconds);
   const reproducer = parts.reproducer.withTimeout(Math.min(limitMs, parts.reproducer.timeoutMs));
