@@ -49,11 +49,12 @@ bool Supplies(const given::Value& value, const Parameter& parameter, uint64_t pa
   return false;
 }
 
-// A number that two arguments have tells nothing.
+// A number or a text that two arguments have tells nothing.
 void WriteFlow(const Call& call, const given::Value& source, const char* role, long index = 0) {
   if (!trace::active || source.node == trace::kOther) return;
   for (const given::Value& other : given::All()) {
-    const bool is_twin = other.kind == given::Kind::kNumber && other.number == source.number;
+    const bool is_twin = other.kind == source.kind && other.kind != given::Kind::kBytes &&
+                         other.number == source.number && strcmp(other.start, source.start) == 0;
     if (is_twin && other.node != source.node && other.node != trace::kOther && !BlockAt(source.number))
       return;
   }

@@ -7,14 +7,14 @@ export class CardSpecs {
 
   constructor(private readonly servers: number) {}
 
-  /** The spec of the server whose turn it is. */
-  current(spec: LaunchSpec): LaunchSpec {
+  /** The server whose turn it is comes first. */
+  all(spec: LaunchSpec): LaunchSpec[] {
     if (!this.specs.has(spec))
       this.specs.set(
         spec,
         Array.from({ length: this.servers }, () => ({ ...spec, isOnCard: true })),
       );
-    return this.specs.get(spec)![0]!;
+    return this.specs.get(spec)!;
   }
 
   /** The current server has lost its child. */

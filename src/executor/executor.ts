@@ -86,7 +86,7 @@ export class Executor implements SliceExecutor {
     const cardSpecs = task.isOffCard ? undefined : this.cardSpecs;
     const raw =
       (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
-      (await this.perform(cardSpecs?.current(spec) ?? spec, job, callMs, reuse));
+      (await this.perform(cardSpecs?.all(spec)[0] ?? spec, job, callMs, reuse));
     if (raw.status !== undefined || raw.signal !== undefined) cardSpecs?.passOn(spec);
     const { coverage } = this.config;
     return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, task) };
@@ -105,7 +105,9 @@ export class Executor implements SliceExecutor {
 
   /** Starts the launch spec's fork server ahead of its first job. Like a job, it needs the executor to itself. */
   async warm(spec: LaunchSpec): Promise<void> {
-    if (this.mayFork) await this.withServer(spec, () => Promise.resolve());
+    const onCard = this.index === 0 ? (this.cardSpecs?.all(spec) ?? []) : [];
+    for (const one of this.mayFork ? [...onCard, spec] : [])
+      await this.withServer(one, () => Promise.resolve());
   }
 
   async runFresh(spec: LaunchSpec, job: Job, callMs: number): Promise<Run> {

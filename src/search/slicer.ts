@@ -34,6 +34,8 @@ const MOST_HEAD_START = 1500;
 const LEAST_SERIES_MS = { calls: 30, documents: 100 };
 /** A proposed program that does not fit into the slice must wait for the entry's next turn. */
 const MS_PER_FIXED = 1;
+/** Only a series keeps a GPU busy, so other slices stay short there. */
+const MOST_MS_ON_CARD = 120;
 const NO_OBJECTS = { recipes: {}, moves: [] };
 
 const handleNames = (slots: Slot[]): string[] =>
@@ -128,6 +130,10 @@ export class Slicer {
             LEAST_SERIES_MS[series.ofDocuments && state.slices > 8 ? 'documents' : 'calls'],
           ),
         }),
+      ...(!series &&
+        !isThorough &&
+        state.cuda.hasReached &&
+        extent.milliseconds && { milliseconds: Math.min(extent.milliseconds, MOST_MS_ON_CARD) }),
       headStart:
         isThorough || state.slices % THOROUGH_EVERY === 0
           ? 0

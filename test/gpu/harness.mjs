@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -27,6 +27,26 @@ export function fuzz(target, ...options) {
   assert.ok(existsSync(join(out, 'report.json')), stdout + stderr);
   return { status, out, report: JSON.parse(readFileSync(join(out, 'report.json'), 'utf8')) };
 }
+
+/** The reports of runs with these seeds, made side by side. */
+export const fuzzTogether = (target, seeds, ...options) =>
+  Promise.all(
+    seeds.map(async (seed) => {
+      const out = newFolder();
+      const args = [
+        join(ROOT, 'dist/cli.js'),
+        target,
+        '--require-gpu',
+        '--seed',
+        seed,
+        '--out',
+        out,
+        ...options,
+      ];
+      await new Promise((resolve) => execFile(process.execPath, args, { cwd: work }, resolve));
+      return JSON.parse(readFileSync(join(out, 'report.json'), 'utf8'));
+    }),
+  );
 
 /** `entry kind` for each finding, without repeats. */
 export function blamed({ findings }) {

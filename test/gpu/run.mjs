@@ -5,11 +5,11 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { launchRates, stickyFaultSeconds } from './bench.mjs';
-import { FAULTS, SANITIZER_FAULTS } from './faults.mjs';
-import { EXAMPLE, FAULTY, FIXED, blamed, cli, fuzz, newFolder } from './harness.mjs';
+import { DRIVER_FAULTS, FAULTS, SANITIZER_FAULTS } from './faults.mjs';
+import { EXAMPLE, FAULTY, FIXED, blamed, cli, fixture, fuzz, fuzzTogether, newFolder } from './harness.mjs';
 
 if (
-  ![FAULTY, FIXED, EXAMPLE].every(existsSync) ||
+  ![FAULTY, FIXED, EXAMPLE, fixture('pools')].every(existsSync) ||
   existsSync(new URL('../../node_modules/cmake-js', import.meta.url))
 )
   await import('./build.mjs');
@@ -81,11 +81,11 @@ for (const [tool, { entry, kind, kernel }] of Object.entries(SANITIZER_FAULTS)) 
 }
 
 test("on the example, deprecated functions are skipped and the driver's crash does not end the run", () => {
-  // The six parameters of cuLaunchKernel are learned one by one, which can take over 30 s.
-  const { report } = fuzz(EXAMPLE, '--time', '90s');
+  const { report } = fuzz(EXAMPLE, '--time', '60s');
   for (const name of ['cuGLInit', 'cudaGLUnregisterBufferObject', 'cuDeviceComputeCapability']) {
     assert.equal(entryOf(report, name).status, 'skipped');
     assert.match(entryOf(report, name).reason, /deprecated/);
+    assert.equal(entryOf(report, name).cuda.verdict, 'deprecated');
   }
   const crash = report.findings.find((finding) => finding.function === 'cuGetErrorString');
   assert.equal(crash?.kind, 'segfault');
@@ -99,10 +99,57 @@ test("on the example, deprecated functions are skipped and the driver's crash do
   );
 });
 
-test('benchmark: a small kernel is fuzzed at half the rate of a bare loop, or more', (context) => {
+test('driver API: each planted fault is found, and is one cause', () => {
+  const { report, out } = fuzz(fixture('driver'), '--time', '30s');
+  for (const [entry, { kind }] of Object.entries(DRIVER_FAULTS))
+    assert.ok(blamed(report).includes(`${entry} ${kind}`), blamed(report).join(', '));
+  const causes = new Set(report.findings.map((finding) => `${finding.function} ${finding.group}`));
+  assert.equal(causes.size, Object.keys(DRIVER_FAULTS).length, blamed(report).join(', '));
+  assert.equal(cli('replay', out, '--against', fixture('driver_fixed')).status, 0);
+});
+
+test('driver API: with ten seeds the twin is clean, and a kernel is compiled, loaded and launched', async (context) => {
+  for (const seeds of [
+    [1, 2, 3, 4, 5],
+    [6, 7, 8, 9, 10],
+  ])
+    for (const report of await fuzzTogether(fixture('driver_fixed'), seeds, '--time', '60s'))
+      await context.test(`seed ${report.seed}`, () => {
+        assert.deepEqual(blamed(report), []);
+        assert.deepEqual(entryOf(report, 'cuLaunchKernel').cuda.functions, [
+          'cuLaunchKernel',
+          'cuStreamSynchronize',
+        ]);
+      });
+});
+
+test('no capture of a stream is spoilt, and its graph is passed on', () => {
+  const { report } = fuzz(fixture('graphs'), '--time', '15s', '--gpu-memory', '256m');
+  assert.deepEqual(blamed(report), []);
+  for (const name of ['record', 'runGraph', 'destroyGraph'])
+    assert.equal(entryOf(report, name).status, 'passed', name);
+});
+
+test('--gpu-memory holds for mappings, pools, graphs and the heap of kernels', () => {
+  const takers = ['borrow', 'growHeap', 'map', 'plan'];
+  const { report } = fuzz(fixture('pools'), '--time', '10s', '--gpu-memory', '256m');
+  assert.deepEqual(blamed(report), []);
+  for (const name of takers) assert.equal(entryOf(report, name).status, 'passed', name);
+
+  // Under a higher limit each of them makes the fixture abort.
+  const config = join(newFolder(), 'config.cjs');
+  for (const name of takers) {
+    const setup = `for (let count = 0; count < 3; count++) addon.${name}(63);`;
+    writeFileSync(config, `module.exports = { setup(addon) { ${setup} } };`);
+    const options = ['--config', config, '--only', 'unmapAll', '--calls', '5', '--gpu-memory', '768m'];
+    assert.match(fuzz(fixture('pools'), ...options).report.findings[0]?.message ?? '', /SIGABRT/, name);
+  }
+});
+
+test('benchmark: a small kernel is fuzzed at 80% of the rate of a bare loop, or more', (context) => {
   const { bare, fuzzed } = launchRates();
   context.diagnostic(`launches a second: ${Math.round(bare)} bare, ${Math.round(fuzzed)} fuzzed`);
-  assert.ok(fuzzed >= bare / 2);
+  assert.ok(fuzzed >= 0.8 * bare);
 });
 
 test('benchmark: a sticky fault costs at most half a second', (context) => {

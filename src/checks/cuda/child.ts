@@ -29,9 +29,11 @@ export const start: StartWatcher = (child) => {
   const errors = new IgnoredErrors(probe, () => probe.pendingWork());
   let logBytes = 0;
   let isMuted = false;
+  /** The program after which this process was of no further use. */
+  let spentAt: number | undefined;
   const logSize = () => (sanitizerLog === undefined ? 0 : statSync(sanitizerLog).size);
 
-  /** Returns only if the device is sound, so that this process can make more calls. */
+  /** Within a program it returns only if the device is sound, so that this process can make more calls. */
   function waitForDevice(programEnded: boolean, entry?: string): void {
     const answer = probe.cudaWait(programEnded);
     if (answer & REACHED && entry !== undefined && !reachers.has(entry)) {
@@ -44,7 +46,15 @@ export const start: StartWatcher = (child) => {
       probe.cudaReportSanitizer();
     }
     // Nothing is to blame. A new context costs as much as a slow call, so the search avoids such programs alike.
-    journal.send({ type: 'slow', index: journal.words[WORD.index]!, milliseconds: 0 });
+    spentAt = journal.words[WORD.index]!;
+    journal.send({ type: 'slow', index: spentAt, milliseconds: 0 });
+    // A program that only left too much behind, such as an open capture, is still worth learning from.
+    if (!programEnded) leaveIfSpent();
+  }
+
+  function leaveIfSpent(): void {
+    if (spentAt === undefined) return;
+    journal.words[WORD.index] = Math.min(spentAt, journal.words[WORD.index]!);
     markFinished(journal);
     probe.leave(0);
   }
@@ -68,19 +78,23 @@ export const start: StartWatcher = (child) => {
       logBytes = logSize();
     },
     beforeJob(isSeries) {
+      leaveIfSpent();
       probe.cudaAllowForStart();
       if (isSeries !== isMuted) probe.cudaMute((isMuted = isSeries));
       // What the loading or the last job called is no entry's.
       probe.cudaWait(false);
     },
-    beforeProgram: (program) => errors.beforeProgram(program),
+    beforeProgram(program) {
+      leaveIfSpent();
+      errors.beforeProgram(program);
+    },
     afterCall(threw, result, args, entry) {
       waitForDevice(false, entry);
       errors.afterCall(threw, result, args);
     },
     afterProgram() {
       waitForDevice(true);
-      errors.afterProgram();
+      if (spentAt === undefined) errors.afterProgram();
     },
     isSetUp: () => probe.cudaHasContext(),
     handleKind,

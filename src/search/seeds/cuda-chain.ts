@@ -166,7 +166,7 @@ export class CudaChain {
   private refitted(call: Call, image?: Value): Call {
     const args = this.flowsOf(call).reduce((all, { path, role }) => {
       const old = valueAt(all, path);
-      if (old.kind === 'ref' || old.kind === 'undefined') return all;
+      if (old.kind === 'ref' && role !== 'size') return all;
       const value =
         role === 'size' ? numberLike(old, BYTES) : (role === 'image' && image) || this.textFor(role, old);
       return value ? changePlace(all, path, () => value) : all;

@@ -44,7 +44,11 @@ function guess(chain: CudaChain, place: Place): Value {
   const text = random.pick([KERNELS.idle, KERNELS_AS_C, KERNELS_AS_PTX]);
   if (asks('string') && !asks('number')) return stringValue(text);
   if (isOnly('bytes')) return random.chance(0.3) ? textLike(bufferOf(0), text) : bufferOf(BYTES);
-  if (asks('bytes')) return (random.chance(0.6) && handleFor(chain, place, ['address'])) || numberValue(0);
+  // A later pointer is as likely to be a stream, for which anything but null is fatal.
+  if (asks('bytes'))
+    return (
+      (random.chance(position < 2 ? 0.6 : 0.2) && handleFor(chain, place, ['address'])) || numberValue(0)
+    );
   const mayBeObject = slot.shapes.length === 0 && place.hinted.includes('object') && random.chance(0.7);
   if (isOnly('object') || mayBeObject) return old.kind === 'object' ? old : { kind: 'object', fields: [] };
   if (slot.shapes.length > 0 && !asks('number', 'bigint', 'array')) return old;
@@ -53,7 +57,10 @@ function guess(chain: CudaChain, place: Place): Value {
   // A handle mostly comes first.
   const isHandle = random.chance(zero.kind === 'bigint' ? 0.9 : position === 0 ? 0.5 : 0.1);
   const made = isHandle && handleFor(chain, place, ['address', ...HANDLES], zero.kind);
-  return made || numberLike(zero, random.pick([0, 0, 1, 2, mark, mark]));
+  return (
+    made ||
+    numberLike(zero, slot.shapes.length === 0 ? random.below(2) : random.pick([0, 0, 1, 2, mark, mark]))
+  );
 }
 
 /** `round` counts the entry's programs. */
