@@ -60,7 +60,9 @@ struct Outermost {
   int epoch;
 };
 
-thread_local Outermost outermost;
+[[gnu::tls_model("initial-exec")]] thread_local Outermost outermost;
+// The domain and id of each function that has launched a kernel.
+auto& launchers = *new std::vector<std::pair<int, uint32_t>>();
 
 bool IsMainThread() { return syscall(SYS_gettid) == getpid(); }
 
@@ -108,7 +110,11 @@ void Tell(const Function& function, const Report& report) {
 void OnReport(void*, int domain, uint32_t id, const Report* report) {
   if (OwnCalls::UnderWay() || id >= kMostFunctions) return;
   auto& slot = functions[domain == kRuntimeDomain][id];
-  if (!slot) slot = Meet(report->function);
+  if (!slot) {
+    const Locked locked(lock);
+    slot = Meet(report->function);
+    if (Contains(report->function, "LaunchKernel")) launchers.emplace_back(domain, id);
+  }
   Tell(*slot, *report);
 }
 
@@ -170,6 +176,13 @@ Status ObserveCall(const char* name, uintptr_t* arguments, const std::function<S
   Tell(*function, report);
   return status;
 }
+
+void MuteLaunches(bool muted) {
+  epoch++;
+  for (const auto& [domain, id] : launchers) enable_callback(!muted, subscriber, domain, id);
+}
+
+bool IsInCall() { return outermost.function; }
 
 bool TakeReached() { return reached.exchange(false); }
 

@@ -40,6 +40,12 @@ struct Interest {
 // Has a call that CUPTI does not know observed like the others. `run` makes it.
 Status ObserveCall(const char* name, uintptr_t* arguments, const std::function<Status()>& run);
 
+// Has CUPTI stop reporting launches, or go on with it.
+void MuteLaunches(bool muted);
+
+// Whether this thread is within a call that was reported. Async-signal-safe.
+bool IsInCall();
+
 // Whether an export or its work has called CUDA since this was last asked.
 bool TakeReached();
 

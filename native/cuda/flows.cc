@@ -1,5 +1,7 @@
 // Follows the arguments of an export into the parameters of the CUDA calls that it makes.
 // A traced call gets a line for each: `<function> <node> 0 <index> <role>`.
+#include <signal.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -11,6 +13,7 @@
 #include "napi/given.h"
 #include "napi/trace.h"
 #include "probe.h"
+#include "process/modules.h"
 
 namespace probe::cuda {
 namespace {
@@ -81,10 +84,12 @@ void Follow(const Call& call, const Parameter& parameter) {
     if (!Supplies(value, parameter, passed)) continue;
     WriteFlow(call, value, role.c_str());
     const bool is_number = value.kind == given::Kind::kNumber;
-    if (parameter.is_handle ? !IsLive(passed, role) : is_address && is_number && !BlockAt(passed))
+    if (parameter.is_handle ? !IsLive(passed, role)
+                            : is_address && is_number && passed >= kLowestAddress && !BlockAt(passed))
       running.unchecked = role.c_str();
     if (IsCode(role) && !is_number) {
-      running.has_code = true;
+      // Making a program only copies its source.
+      running.has_code = role != "source";
       NoteGivenCode();
     }
   }
@@ -128,7 +133,22 @@ Observer Choose(std::string_view name) {
   };
 }
 
-void DescribeRunning(const Fault&) {
+// The driver looks into some handles before it reports the call, so that their role is not known.
+bool FollowedGivenValue(const Fault& fault) {
+  constexpr uint64_t kWithinHandle = 4096;
+  const char* library = fault.signal == SIGSEGV && !IsInCall() ? ModuleAt(fault.instruction).path : nullptr;
+  if (!library || !(strstr(library, "/libcuda.") || strstr(library, "/libcupti."))) return false;
+  return std::any_of(given::All().begin(), given::All().end(), [&](const given::Value& value) {
+    if (value.kind == given::Kind::kText || value.number < kLeastTelling) return false;
+    // What the driver reads out of a buffer leads anywhere, and an address that is not canonical is not told.
+    const bool is_untold =
+        value.kind == given::Kind::kBytes || (fault.code == SI_KERNEL && value.number >> 47);
+    return is_untold || fault.address - value.number < kWithinHandle;
+  });
+}
+
+void DescribeRunning(const Fault& fault) {
+  if (FollowedGivenValue(fault)) record::Fact("cudaUnchecked", "handle");
   if (running.unchecked) record::Fact("cudaUnchecked", running.unchecked);
   if (running.has_code) record::Fact("cudaHasCode", "yes");
   if (running.function) record::Fact("cudaRunning", running.function);

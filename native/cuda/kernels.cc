@@ -60,6 +60,10 @@ struct Work {
 Work& work = *new Work();
 std::atomic<const char*> kernel{nullptr};
 int launches = 0;
+// The last work that launched a kernel. In a burst it stands for launches that go unreported.
+Work& leading = *new Work();
+const char* leading_kernel = nullptr;
+bool in_burst = false;
 struct sigaction sampler;
 
 const char* Demangled(const char* symbol) {
@@ -84,6 +88,13 @@ bool IsRawEntry(const char* entry) {
   const auto starts = {"launchkernel", "launchcooperative", "launchgrid", "graphlaunch", "memcpy", "memset"};
   return name == "launch" || std::any_of(starts.begin(), starts.end(),
                                          [&](const char* start) { return StartsWith(name, start); });
+}
+
+void ForgetWork() {
+  kernel = nullptr;
+  work.contexts.clear();
+  work.raw = false;
+  work.transfer = nullptr;
 }
 
 void NoteWork(const Call& call) {
@@ -194,8 +205,23 @@ Napi::Value WaitNow(const Napi::CallbackInfo& info) {
     work.raw = IsRawEntry(work.entry);
   }
   WaitForDevice();
+  if (in_burst) {
+    MuteLaunches(in_burst = false);
+    ForgetWork();
+  }
   if (info[0].ToBoolean()) spent |= IsCapturing() || IsClogged();
   return Napi::Number::New(info.Env(), spent + 2 * TakeReached());
+}
+
+// cudaBeginBurst(): the calls of the last program are about to be repeated, up to the next `cudaWait`.
+// The launch of a kernel that JavaScript chose must still be seen, to bound its grid.
+void BeginBurst(const Napi::CallbackInfo&) {
+  const Locked locked(lock);
+  const char* name = std::exchange(leading_kernel, nullptr);
+  if (!name || leading.raw || !observing || leading.entry != CurrentEntry()) return;
+  work = leading;
+  kernel = name;
+  MuteLaunches(in_burst = true);
 }
 
 // cudaReportSanitizer(): ends the process, since compute-sanitizer has seen a fault, unless that is the
@@ -210,6 +236,7 @@ void ReportSanitizer(const Napi::CallbackInfo&) {
 
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("cudaReportSanitizer", Napi::Function::New<ReportSanitizer>(env));
+  exports.Set("cudaBeginBurst", Napi::Function::New<BeginBurst>(env));
   exports.Set("cudaWait", Napi::Function::New<WaitNow>(env));
   exports.Set("cudaNameKernelInSamples", Napi::Function::New<NameKernelInSamples>(env));
 }
@@ -226,10 +253,9 @@ void WaitForDevice() {
     if (const Status status = driver.synchronize()) return Judge(status);
   }
   if (kernel) CheckZones(!work.raw);
-  kernel = nullptr;
-  work.contexts.clear();
-  work.raw = false;
-  work.transfer = nullptr;
+  if (in_burst) return;
+  if (kernel) leading = work, leading_kernel = kernel;
+  ForgetWork();
 }
 
 void BeginFault(const char* fault) {

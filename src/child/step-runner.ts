@@ -111,6 +111,7 @@ export class StepRunner {
   /** Puts the last program of a series under its checks again, for calls outside `run`. `drain` ends that. */
   reopen(): Scope | undefined {
     for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(this.program);
+    for (const watcher of this.instruments.watchers) watcher.beforeBurst?.();
     return this.series;
   }
 

@@ -110,6 +110,8 @@ function keysOf(facts: Facts, place: string): string[] {
       return [`mid-call ${native}`, ...stackKey('freed', facts)];
     case 'collected':
       return [...stackKey('freed', facts), ...stackKey('allocated', facts), `collected ${native}`];
+    case 'not text':
+      return [reason.type];
     case 'short buffer': {
       const argument = outcome.exit.record?.facts?.argument;
       return argument === undefined ? [] : [`overrun ${place} ${argument}`, `short ${native} ${argument}`];

@@ -136,6 +136,12 @@ function ofReason(reason: Reason, facts: Facts): Explanation | undefined {
         fix: 'Hold a reference to it (`napi_create_reference`, `Persistent`) for as long as work or another object uses that part.',
         evidence: 'Without the garbage collection, this fault does not occur.',
       };
+    case 'not text':
+      return {
+        cause: 'It takes a buffer for a string without checking that it holds UTF-8.',
+        fix: 'Convert it with `str::from_utf8` in place of `from_utf8_unchecked`, and return the error.',
+        evidence: 'With its invalid bytes replaced, this fault does not occur.',
+      };
     case 'short buffer':
       return {
         cause:

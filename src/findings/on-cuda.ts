@@ -9,8 +9,8 @@ const isAddress = (role: string) => role === 'address' || role === 'host';
 /** Findings that share one of these have one cause. Empty for a fault that has nothing to do with CUDA. */
 export function cudaKeys({ outcome: { diagnosis, exit }, native }: Facts): string[] {
   const role = exit.record?.facts?.cudaUnchecked;
-  // One table of live handles would serve every function that takes that kind.
-  if (role !== undefined) return [isAddress(role) ? `address ${native}` : `unchecked ${role}`];
+  // One table of live handles would serve every function that takes one.
+  if (role !== undefined) return [isAddress(role) ? `address ${native}` : 'unchecked handle'];
   if (diagnosis.kind === 'cuda-short-buffer') return [`count ${native}`];
   // A library chooses among many kernels for one call, and they all lack the same check of its arguments.
   if (OUT_OF_BOUNDS.includes(diagnosis.kind)) return [diagnosis.cause, `bounds on the device ${native}`];
@@ -30,8 +30,10 @@ export function explainOnCuda({ outcome: { diagnosis, exit } }: Facts): Finding[
     ? ['an address', 'allocation']
     : [`a ${role}`.replace(/^a e/, 'an e'), role];
   return {
-    cause: `A value from JavaScript reaches \`${cudaRunning}\` as ${what}, unchecked, and CUDA follows it.`,
+    cause: `A value from JavaScript reaches ${cudaRunning ? `\`${cudaRunning}\`` : 'the driver'} as ${what}, unchecked, and CUDA follows it.`,
     mend: `Keep a table of each ${live} that you hand out, and refuse any other value. If it is by design, mark the entry \`unsafe\` in the config file.`,
-    evidence: `The process ended within that call, and the value was no live ${live}.`,
+    evidence: cudaRunning
+      ? `The process ended within that call, and the value was no live ${live}.`
+      : 'The process ended in the driver, at a value that the addon had read from its arguments.',
   };
 }

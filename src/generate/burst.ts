@@ -1,11 +1,13 @@
 // A burst follows a program of a series with many mutants of it, each with another content in one leaf.
 // The child makes them in a tight loop, and the supervisor makes the same ones as programs.
+import { isUtf8 } from 'node:buffer';
 import type { Call, Program, Step } from '../program/program.js';
 import { withContent } from '../program/text.js';
 import { numberValue, stringValue, type Value, type View } from '../program/value.js';
 import { EDGES } from './constants.js';
 import { byteHelpFrom, contentOf } from './data.js';
 import { documentMutator, type DocumentMutator } from './documents.js';
+import { NOT_TEXT } from './features.js';
 import { leavesOf, LONGEST_LEAF, withLeaf, type Leaf } from './leaves.js';
 import { Mutant } from './mutators/mutant.js';
 import { mutateInPlace } from './mutators/mutate-bytes.js';
@@ -72,6 +74,7 @@ export class Burst {
   readonly variety: number;
   private readonly random = new Random();
   private readonly help: ByteHelp;
+  private readonly keepsText: boolean;
 
   private constructor(
     private readonly slice: Slice,
@@ -81,6 +84,7 @@ export class Burst {
     readonly leaves: Varied[],
   ) {
     this.help = byteHelpFrom(slice.dictionary);
+    this.keepsText = slice.avoid.includes(NOT_TEXT);
     this.variety = leaves.reduce(
       (sum, { value, isFree, original }) =>
         sum + (isFree ? Infinity : value.kind === 'number' ? nearCount(value.value) : 256 ** original.length),
@@ -132,6 +136,14 @@ export class Burst {
     mutant.load(roll < SHARES.structured + SHARES.both ? mutateDocument!(random) : original);
     mutant.favoursStart = !mutateDocument || random.chance(0.2);
     if (roll >= SHARES.structured) mutateInPlace(mutant, random, this.help);
+    if (
+      this.keepsText &&
+      mutateDocument &&
+      roll >= SHARES.structured &&
+      !isUtf8(mutant.content) &&
+      isUtf8(original)
+    )
+      for (let at = 0; at < mutant.length; at++) mutant.bytes[at]! &= 0x7f;
     if (!isFree) {
       for (let end = mutant.length; end < original.length; end++) mutant.bytes[end] = original[end]!;
       mutant.length = Math.min(original.length, BURST_CAPACITY);

@@ -1,10 +1,14 @@
 // Names the traits of a program, so that those which always crash can be left out.
+import { isUtf8 } from 'node:buffer';
 import { familyOf } from '../program/family.js';
 import { placesOf } from '../program/places.js';
 import type { Call, Program } from '../program/program.js';
 import type { Slot } from '../program/shape.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { fits, slotAt } from './arguments.js';
+
+/** A parser that trusts its input to be UTF-8 crashes all over on a buffer that is not. */
+export const NOT_TEXT = 'bytes that are no text';
 
 function magnitude(size: number): string {
   if (Number.isNaN(size) || size < 0) return 'negative';
@@ -69,6 +73,7 @@ export function featuresOf(program: Program, focus: Call, params: Slot[]): strin
   for (const { path, value } of placesOf(padded)) {
     const place = `${path.join('.')} ${familyOf(value)}`;
     features.push(place, `${place} ${detailOf(value, program)}`);
+    if (value.kind === 'bytes' && !isUtf8(Buffer.from(value.fill, 'hex'))) features.push(NOT_TEXT);
     if (!fits(value, slotAt(params, path))) features.push(`${path.join('.')} misfit`, 'misfit');
   }
   const others = program.steps

@@ -48,6 +48,13 @@ export function learnFromTrace(params: Slot[], events: TraceEvent[]): { fetched?
     // A binding may fetch, and ask the type of, more arguments than it takes.
     if (shape) addShape(openSlot(params, place), shape);
     else if (key !== '') openSlot(params, frontier);
+    // A slot keeps one view for a shape without one, which would hide that it takes typed arrays too.
+    const others =
+      call === 'napi_is_typedarray' &&
+      events.some((other) => other.call === 'napi_is_dataview' && String(other.place) === String(place));
+    if (others)
+      for (const view of ['DataView', 'Buffer'] as const)
+        addShape(openSlot(params, place), { type: 'bytes', view });
   });
   return { fetched, frontier };
 }

@@ -12,6 +12,8 @@ export interface Watcher {
   /** Before each job. `isSeries`: it repeats calls that are known already, as fast as it can. */
   beforeJob?(isSeries: boolean): void;
   beforeProgram?(program: Program): void;
+  /** The program that has just ended is about to be repeated, with no `afterCall` until its `afterProgram`. */
+  beforeBurst?(): void;
   /** After each call, and again when its async work has ended. `result` is the error, if it threw or rejected. */
   afterCall?(threw: boolean, result: unknown, args?: unknown[], entry?: string): void;
   /** When all of the program's async work has ended. */

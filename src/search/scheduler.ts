@@ -28,6 +28,8 @@ const YIELD_SHARE = 0.35;
 const CHANGE_SHARE = { sweeping: 0.5, later: 0.92 };
 /** On the card such an entry is only tried with CUDA's handles now and then. */
 const SERVED_ELSEWHERE_WEIGHT = 0.1;
+/** With so many times as many native entries as public ones, the public ones get so many times their time. */
+const WHOLE_LIBRARY = { entries: 3, publicTime: 3 };
 const MOST_CREDIT = 200;
 const FADING = 0.85;
 /** The entry that gains most gets at most so many times the time of one that gains nothing. */
@@ -151,10 +153,11 @@ export class Scheduler {
     }
   }
 
-  /** Users call the public surface, so a binary that exports a whole library beside it gets only half of the time. */
+  /** Users call the public surface, so a binary that exports a whole library beside it gets at most half of the time. */
   private get isPublicOwed(): boolean {
     const { fuzzedCounts: counts, spent } = this;
-    return counts.public > 0 && counts.native > counts.public && spent.public < spent.native;
+    const factor = counts.native > WHOLE_LIBRARY.entries * counts.public ? WHOLE_LIBRARY.publicTime : 1;
+    return counts.public > 0 && counts.native > counts.public && spent.public < factor * spent.native;
   }
 
   /** Takes in a slice's gain, and compares the entry's with the mean of all. */

@@ -88,6 +88,7 @@ export const start: StartWatcher = (child) => {
       leaveIfSpent();
       errors.beforeProgram(program);
     },
+    beforeBurst: () => probe.cudaBeginBurst(),
     afterCall(threw, result, args, entry) {
       waitForDevice(false, entry);
       errors.afterCall(threw, result, args);

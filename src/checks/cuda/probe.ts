@@ -35,6 +35,7 @@ export interface CudaProbe {
   cudaDescribeArguments(): void;
   cudaAllowForStart(): void;
   cudaMute(muted: boolean): void;
+  cudaBeginBurst(): void;
   cudaHasContext(): boolean;
   cudaWait(programEnded: boolean): number;
   cudaReportSanitizer(): void;

@@ -1,11 +1,13 @@
 // Which argument matters: by its type, by its size or by its value.
+import { isUtf8 } from 'node:buffer';
+import { contentOf } from '../../generate/data.js';
 import { standsAlone } from '../../generate/recombine.js';
 import { withCall, withMade, withoutLeftovers } from '../../generate/swaps.js';
 import { familyOf, familyOfShape } from '../../program/family.js';
 import { changePlace, type Path } from '../../program/places.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
-import type { Shape, Slot } from '../../program/shape.js';
-import { numberValue, stringValue, UNDEFINED, type Value } from '../../program/value.js';
+import { withContent } from '../../program/text.js';
+import { UNDEFINED, type Value } from '../../program/value.js';
 import { rewriteSteps } from '../../program/walk.js';
 import { decodeTrace } from '../../protocol/trace.js';
 import { omit } from '../../support/omit.js';
@@ -14,41 +16,12 @@ import { conforms, misfitsOf } from './conformity.js';
 import type { Knowledge, KnownEntry } from './knowledge.js';
 import type { Cure } from './reason.js';
 import { recipeFor } from './recipes.js';
+import { examplesOf, narrowed, type Suspect } from './suspects.js';
 import { isClean, isCured, type Result, type Trials } from './trials.js';
 
 const AMPLE_BYTES = 0x10000;
+const OF_STRINGS = /^byte index \d+ is |core\/src\/(unicode|str)\//;
 const CALLBACK_NAME = /^(cb|callback|done)$/i;
-
-/** The emptiest comes first, since that is what an addon most often makes of a wrong type. */
-function examplesOf(shape: Shape): Value[] {
-  const first = ({ shapes: [one] }: Slot) => (one && examplesOf(one)[0]) ?? UNDEFINED;
-  switch (shape.type) {
-    case 'number':
-      return [0, 1].map(numberValue);
-    case 'string':
-      return ['', 'a'].map(stringValue);
-    case 'boolean':
-      return [{ kind: 'boolean', value: false }];
-    case 'bigint':
-      return ['0', '1'].map((value) => ({ kind: 'bigint', value }));
-    case 'bytes':
-      return [0, 64].map((length) => ({ kind: 'bytes', view: shape.view ?? 'Buffer', length, fill: '' }));
-    case 'function':
-      return [{ kind: 'callback' }];
-    case 'literal':
-      return [shape.value];
-    case 'array':
-      return [{ kind: 'array', items: [] }];
-    case 'object': {
-      const required = shape.fields.filter(({ optional }) => !optional);
-      return [
-        { kind: 'object', fields: required.map((field) => ({ key: field.name, value: first(field) })) },
-      ];
-    }
-    default:
-      return [];
-  }
-}
 
 const withValue = (steps: Step[], call: Call, path: Path, value: Value) =>
   withCall(steps, call, { ...call, args: changePlace(call.args, path, () => value) });
@@ -58,13 +31,6 @@ const acceptedAt = (known: KnownEntry, position: number): Value[] =>
     const value = call.args[position];
     return value?.kind === 'done' ? { kind: 'callback' as const } : value && standsAlone(value) ? value : [];
   });
-
-interface Suspect {
-  path: Path;
-  slot: Slot;
-  /** Its type is only a guess, so that a refusal may mean that the guess is wrong. */
-  isGuess?: boolean;
-}
 
 /** Where the trace shows a failed question, and what is missing of the arguments that nothing declares. */
 function suspectsInLast(trials: Trials, known: KnownEntry): Suspect[] {
@@ -83,8 +49,14 @@ function suspectsInLast(trials: Trials, known: KnownEntry): Suspect[] {
 }
 
 /** The program with values of the right type at that place. */
-function repairsOf(trials: Trials, call: Call, { path, slot }: Suspect, knowledge: Knowledge): Step[][] {
+function repairsOf(
+  trials: Trials,
+  call: Call,
+  { path, slot, repair }: Suspect,
+  knowledge: Knowledge,
+): Step[][] {
   const { steps } = trials;
+  if (repair) return [withoutLeftovers(steps, withValue(steps, call, path, repair))];
   const known = knowledge.entry(call.entry)!;
   const isDeclared = known.declared.length > 0;
   const accepted = path.length > 1 ? [] : acceptedAt(known, path[0]);
@@ -127,12 +99,15 @@ export async function tryRightTypes(trials: Trials, knowledge: Knowledge): Promi
   const known = knowledge.entry(trials.last.entry);
   if (!known || trials.last.access === 'get') return undefined;
   const tried = new Set<string>();
+  const isDeclared = known.declared.length > 0;
   for (;;) {
-    const misfits = misfitsOf(trials.last, known).map(({ position, slot }): Suspect => ({
-      path: [position],
-      slot,
-      isGuess: known.declared.length === 0,
-    }));
+    const misfits = misfitsOf(trials.last, known).flatMap(({ position, slot }) =>
+      narrowed(
+        { path: [position], slot, isGuess: !isDeclared },
+        trials.last.args[position] ?? UNDEFINED,
+        isDeclared,
+      ),
+    );
     const suspect = [...suspectsInLast(trials, known), ...misfits]
       .sort((one, other) => one.path[0] - other.path[0])
       .find(({ path }) => !tried.has(String(path)));
@@ -163,6 +138,19 @@ export async function tryLongBuffers(trials: Trials): Promise<Cure | undefined> 
     old.kind === 'bytes' && old.length < AMPLE_BYTES ? { ...omit(old, 'backing'), length: AMPLE_BYTES } : old;
   const result = await trials.try(rewriteSteps(trials.steps, { value }));
   return isClean(result) ? { reason: { type: 'short buffer' }, isClean: true } : undefined;
+}
+
+/** Rust's strings must be UTF-8, and the code that slices one panics wherever it happens to meet other bytes. */
+export async function tryValidText(trials: Trials): Promise<Cure | undefined> {
+  const { kind, message } = trials.current.outcome.diagnosis;
+  if (kind !== 'panic' || !OF_STRINGS.test(message)) return undefined;
+  const value = (old: Value): Value =>
+    old.kind === 'bytes' && !isUtf8(contentOf(old))
+      ? withContent(old, Buffer.from(contentOf(old).toString()))
+      : old;
+  const steps = rewriteSteps(trials.steps, { value });
+  const isCause = JSON.stringify(steps) !== JSON.stringify(trials.steps) && isClean(await trials.try(steps));
+  return isCause ? { reason: { type: 'not text' }, isClean: true } : undefined;
 }
 
 /** The positions in the last call at which another value, one that the entry has accepted, is accepted again. */

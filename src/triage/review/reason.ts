@@ -13,7 +13,8 @@ export type Reason =
   | { type: 'left behind'; call: string; isLock: boolean }
   | { type: 'mid-call'; step: Step }
   | { type: 'collected' }
-  | { type: 'short buffer' };
+  | { type: 'short buffer' }
+  | { type: 'not text' };
 
 /** A reason, and whether the script ran clean without it, rather than into another fault. */
 export interface Cure {

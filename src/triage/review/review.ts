@@ -17,6 +17,7 @@ import {
   straightenEarlierCalls,
   tryLongBuffers,
   tryRightTypes,
+  tryValidText,
 } from './argument-trials.js';
 import type { Knowledge } from './knowledge.js';
 import {
@@ -123,7 +124,7 @@ async function findReason(trials: Trials, knowledge: Knowledge, isLockWait: bool
   const types = isSettled() ? undefined : await tryRightTypes(trials, knowledge);
   if (types?.isClean || failsOnArgumentFirst(trials.current)) cures.push(types);
   if (!isSuspect) cures.push(cureAmong(needed, trials, isLockWait));
-  await attempt(tryLongBuffers);
+  for (const trial of [tryLongBuffers, tryValidText]) await attempt(trial);
   const telling = isSettled() ? [] : await findTellingArguments(trials, knowledge);
   const { outcome, program } = trials.current;
   // Another object only hides an unchecked index, or moves what a wild pointer meets.
