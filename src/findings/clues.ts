@@ -3,7 +3,7 @@ import { frameName, PAST_HELPERS } from '../crash/crash-log.js';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
 import { callsOf } from '../program/program.js';
-import { rewriteSteps } from '../program/walk.js';
+import { rewriteSteps, usedIds } from '../program/walk.js';
 import { blamedFrame, isLibraryFile, isLibraryFrame } from '../report/frames.js';
 import type { Clues } from '../report/report.js';
 import { omit } from '../support/omit.js';
@@ -18,6 +18,7 @@ const FOREIGN = 'foreign object';
 const KNOWN_BY_SITE = ['assertion', 'panic', 'fatal-error', 'uncaught-exception', 'exit'];
 
 const nativeBehind = (entry: string, { knowledge }: Facts) => knowledge.entry(entry)?.native ?? entry;
+const afterCall = (entry: string, facts: Facts) => `after ${nativeBehind(entry, facts)}`;
 const halfMade = (maker: string, facts: Facts) => `unready ${nativeBehind(maker, facts)}`;
 
 /** The first line that the addon's maintainer wrote, where names tell it from the lines of a library. */
@@ -103,7 +104,7 @@ function keysOf(facts: Facts, place: string): string[] {
     case 'half-made':
       return [halfMade(reason.maker, facts)];
     case 'after call':
-      return [`after ${nativeBehind(reason.entry, facts)}`, ...blockKeys(facts, place)];
+      return [afterCall(reason.entry, facts), ...blockKeys(facts, place)];
     case 'left behind':
       return [`left by ${nativeBehind(reason.call, facts)}`];
     case 'mid-call':
@@ -145,6 +146,17 @@ function lacksOwnReceiver({ program, outcome }: Facts): boolean {
   return isElsewhere === true && MEMORY_KINDS.includes(outcome.diagnosis.kind);
 }
 
+/** No trial can judge a result, but shrinking has left only the earlier calls that it needs. */
+function afterNeededCall(facts: Facts): string[] {
+  const { program, outcome } = facts;
+  if (outcome.diagnosis.kind !== 'uninitialised') return [];
+  const used = usedIds(program.steps);
+  const needed = callsOf(program)
+    .slice(0, -1)
+    .findLast(({ id }) => !used.has(id));
+  return needed ? [afterCall(needed.entry, facts)] : [];
+}
+
 function habitsOf(facts: Facts): string[] {
   const { review, program, outcome } = facts;
   if (cudaKeys(facts).length > 0) return [];
@@ -160,7 +172,7 @@ function habitsOf(facts: Facts): string[] {
       isThroughUnsetPointer(outcome.exit.record));
   const foreign = mayBeForeign(facts) ? [FOREIGN] : lacksOwnReceiver(facts) ? ['foreign receiver'] : [];
   const made = isFresh ? [halfMade(maker.entry, facts)] : [];
-  return [...sharedCheck(facts), ...foreign, ...made];
+  return [...sharedCheck(facts), ...foreign, ...made, ...afterNeededCall(facts)];
 }
 
 export function cluesOf(facts: Facts): Clues {

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { causesOf } from '../../src/report/digest.js';
 import type { Report } from '../../src/report/report.js';
 import { compile } from '../coverage/addons.js';
-import { cli, entryOf, findingOf, fuzz, readOutput, SEED } from '../support/cli.js';
+import { cli, entryOf, findingOf, fuzz, fuzzThoroughly, readOutput, SEED } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 
 const OUT = 'binding-fuzz-report';
@@ -27,6 +27,7 @@ describe.each([
     entries: ['Font#ascent', 'Font#perInch', 'Font#weight'],
     cause: /`Font` gives/,
   },
+  { name: 'text', calls: 2000, entries: ['countLines', 'countWords'], cause: /holds UTF-8/ },
   {
     name: 'lock',
     calls: 2500,
@@ -52,6 +53,13 @@ describe.each([
     expect((await cli(['replay', run.out, '--against', fixed])).status).toBe(0);
     expect((await fuzz(fixed, 2000)).report.findings).toEqual([]);
   });
+});
+
+test('a result from unset memory goes with the crash that follows the same call', async () => {
+  const { report } = await fuzzThoroughly(await build('stopped'), 4000);
+  expect(findingOf(report, 'Reader#position').kind).toBe('uninitialised');
+  expect(entriesByCause(report)).toEqual([['Reader#peek', 'Reader#position']]);
+  expect((await fuzzThoroughly(await build('stopped', 1), 2000)).report.findings).toEqual([]);
 });
 
 test('mistakes that look alike stay apart, each with advice of its own', async () => {

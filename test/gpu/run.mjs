@@ -1,6 +1,7 @@
 // The checks that need a GPU, through the command line. Needs `npm run build`, and no development dependency
 // once the addons are built. One check alone: node --test-name-pattern=benchmark test/gpu/run.mjs
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -136,13 +137,10 @@ test('--gpu-memory holds for mappings, pools, graphs and the heap of kernels', (
   assert.deepEqual(blamed(report), []);
   for (const name of takers) assert.equal(entryOf(report, name).status, 'passed', name);
 
-  // Under a higher limit each of them makes the fixture abort.
-  const config = join(newFolder(), 'config.cjs');
+  // Without the limit each of them makes the fixture abort.
   for (const name of takers) {
-    const setup = `for (let count = 0; count < 3; count++) addon.${name}(63);`;
-    writeFileSync(config, `module.exports = { setup(addon) { ${setup} } };`);
-    const options = ['--config', config, '--only', 'unmapAll', '--calls', '5', '--gpu-memory', '768m'];
-    assert.match(fuzz(fixture('pools'), ...options).report.findings[0]?.message ?? '', /SIGABRT/, name);
+    const script = `for (let count = 0; count < 3; count++) require(process.argv[1]).${name}(63);`;
+    assert.equal(spawnSync(process.execPath, ['-e', script, fixture('pools')]).signal, 'SIGABRT', name);
   }
 });
 

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import type { Slot } from '../../src/program/shape.js';
+import { numberValue, stringValue, type Value } from '../../src/program/value.js';
+import { narrowed } from '../../src/triage/review/suspects.js';
+
+const options: Slot = {
+  shapes: [
+    {
+      type: 'object',
+      fields: [
+        { name: 'filename', shapes: [{ type: 'string' }] },
+        { name: 'code', shapes: [{ type: 'string' }] },
+      ],
+    },
+  ],
+};
+const object = (fields: Record<string, Value>): Value => ({
+  kind: 'object',
+  fields: Object.entries(fields).map(([key, value]) => ({ key, value })),
+});
+const pathsIn = (given: Value) => narrowed({ path: [0], slot: options }, given, true).map(({ path }) => path);
+
+test('a trial changes only the field that is missing or wrong, so that the document stays', () => {
+  const code = stringValue('a { b: c }');
+  expect(pathsIn(object({ code }))).toEqual([[0, 'filename']]);
+  expect(pathsIn(object({ code, filename: numberValue(1) }))).toEqual([[0, 'filename']]);
+  expect(pathsIn(numberValue(1))).toEqual([[0]]);
+});
+
+test('the right items of an array stay', () => {
+  const slot: Slot = { shapes: [{ type: 'array', element: { shapes: [{ type: 'number' }] } }] };
+  const [suspect] = narrowed(
+    { path: [0], slot },
+    { kind: 'array', items: [numberValue(7), stringValue('')] },
+    true,
+  );
+  expect(suspect?.repair).toEqual({ kind: 'array', items: [numberValue(7), numberValue(0)] });
+});
