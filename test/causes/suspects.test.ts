@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Slot } from '../../src/program/shape.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
+import { isNamedForAnother } from '../../src/triage/review/object-trials.js';
 import { narrowed } from '../../src/triage/review/suspects.js';
 
 const options: Slot = {
@@ -35,4 +36,14 @@ test('the right items of an array stay', () => {
     true,
   );
   expect(suspect?.repair).toEqual({ kind: 'array', items: [numberValue(7), numberValue(0)] });
+});
+
+test.each([
+  ['store_open', 'batch_init', true],
+  ['store_init', 'batch_init', true],
+  ['store_open', 'store_init', false],
+  ['open', 'batch_init', false],
+  ['store_add_batch', 'batch_init', false],
+])('%s is named for another type than that of %s: %s', (entry, type, expected) => {
+  expect(isNamedForAnother(entry, type, ['store_init', 'batch_init'])).toBe(expected);
 });

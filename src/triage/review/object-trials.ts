@@ -145,6 +145,14 @@ function splitRecipe(recipe: Recipe): { bare: Recipe; opener: Call | undefined }
   return { bare, opener };
 }
 
+/** Its name points to one of `types`, and not to `type`. A word that several types have points to none. */
+export function isNamedForAnother(entry: string, type: string, types: string[]): boolean {
+  const owners = wordsOf(entry)
+    .map((word) => types.filter((one) => wordsOf(one).includes(word)))
+    .flatMap((having) => (having.length === 1 ? having : []));
+  return owners.length > 0 && !owners.includes(type);
+}
+
 /** Swaps each object, the oldest first, for one of its type that is known to work. */
 export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): Promise<Cure | undefined> {
   const { steps, last } = trials;
@@ -157,13 +165,17 @@ export async function tryWorkingObjects(trials: Trials, knowledge: Knowledge): P
     if (!maker || [...usedIds([maker])].some((id) => elsewhere.has(id))) continue;
     const recipes = workingRecipes(last.entry, handle.type, knowledge);
     for (const recipe of recipes.slice(0, MOST.recipes)) {
+      const { bare, opener } = splitRecipe(recipe);
+      // An object that was opened as one of another type works only by chance.
+      const isForAnother = ({ entry }: Call) =>
+        isNamedForAnother(entry, handle.type, knowledge.handleTypes());
+      if (opener && isForAnother(opener) && isForAnother(last)) continue;
       const result = await trials.try(withObject(steps, handle, recipe));
       if (!isCured(result) || (best && !isClean(result))) continue;
       // In an object of another type, any change moves the fault.
       if (result !== 'accepted' && passesSuspect(trials.current, knowledge)) continue;
       // Making the other object may alone hide a fault that depends on what the heap held before.
       if ((await trials.try(withMade(steps, recipe, () => steps))) !== 'same') continue;
-      const { bare, opener } = splitRecipe(recipe);
       const needsOpener = opener && !isCured(await trials.try(withObject(steps, handle, bare)));
       best = cureBy(
         { type: 'half-made', maker: maker.entry, ...(needsOpener && { opener: opener.entry }) },
