@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Slot } from '../../src/program/shape.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import { isNamedForAnother } from '../../src/triage/review/object-trials.js';
+import { isNamedForAnother, passesSuspect } from '../../src/triage/review/object-trials.js';
 import { narrowed } from '../../src/triage/review/suspects.js';
 
 const options: Slot = {
@@ -46,4 +46,19 @@ test.each([
   ['store_add_batch', 'batch_init', false],
 ])('%s is named for another type than that of %s: %s', (entry, type, expected) => {
   expect(isNamedForAnother(entry, type, ['store_init', 'batch_init'])).toBe(expected);
+});
+
+test('a foreign object is suspected by name in a call that has no trace', () => {
+  const call = (id: number, entry: string, args: object[] = []) => ({ op: 'call', id, entry, args });
+  const knowledge = {
+    entry: () => undefined,
+    handleTypes: () => ['store_init', 'cursor_init'],
+    handlesOf: (steps: { id: number; entry: string }[]) =>
+      steps.flatMap(({ id, entry }) => (entry.endsWith('_init') ? { id, type: entry } : [])),
+  };
+  const suspects = (entry: string) => {
+    const steps = [call(0, 'store_init'), call(1, entry, [{ kind: 'ref', id: 0 }]), call(2, 'store_init')];
+    return passesSuspect({ program: { steps }, outcome: { run: { entry } } } as never, knowledge as never);
+  };
+  expect(['cursor_end', 'cursor_init', 'store_end', 'end'].filter(suspects)).toEqual(['cursor_end']);
 });

@@ -74,13 +74,32 @@ function handlesPassed({ steps }: Program, knowledge: Knowledge): Passed[] {
   );
 }
 
+/** Its name points to one of `types`, and not to `type`. A word that several types have points to none. */
+export function isNamedForAnother(entry: string, type: string, types: string[]): boolean {
+  const owners = wordsOf(entry)
+    .map((word) => types.filter((one) => wordsOf(one).includes(word)))
+    .flatMap((having) => (having.length === 1 ? having : []));
+  return owners.length > 0 && !owners.includes(type);
+}
+
 /** It passes an object that seems to be of another type than the entry takes, going by names and by the trace. */
 export function passesSuspect(failing: FailingProgram, knowledge: Knowledge): boolean {
-  return handlesPassed(failing.program, knowledge).some(({ call, position, handle }) => {
+  const { program, outcome } = failing;
+  const last = callsOf(program).at(-1);
+  const types = knowledge.handleTypes();
+  const makers = new Set(knowledge.handlesOf(program.steps).map(({ id }) => id));
+  const seemsUnchecked = ({ call, position, handle }: Passed) => {
+    if (call === last && decodeTrace(outcome.run.trace ?? '').length > 0)
+      return isUnwrapped(failing, position);
+    // Without a trace there is only the name of the call that failed, and a maker is named for what it makes.
+    const hasFailed = call.entry === (outcome.run.entry ?? last?.entry);
+    return hasFailed && !makers.has(call.id) && isNamedForAnother(call.entry, handle.type, types);
+  };
+  return handlesPassed(program, knowledge).some((passed) => {
+    const { call, position, handle } = passed;
     const sharesWord = wordsOf(handle.type).some((word) => wordsOf(call.entry).includes(word));
-    const isUnchecked = call === callsOf(failing.program).at(-1) && isUnwrapped(failing, position);
     const wanted = knowledge.entry(call.entry)?.typeInPlaceOf(position, handle.type);
-    return !sharesWord && knowledge.handleTypes().length > 1 && (isUnchecked || wanted !== undefined);
+    return !sharesWord && types.length > 1 && (seemsUnchecked(passed) || wanted !== undefined);
   });
 }
 
@@ -143,14 +162,6 @@ function splitRecipe(recipe: Recipe): { bare: Recipe; opener: Call | undefined }
     usedIds([call]).has(recipe.handles[0]!.id),
   );
   return { bare, opener };
-}
-
-/** Its name points to one of `types`, and not to `type`. A word that several types have points to none. */
-export function isNamedForAnother(entry: string, type: string, types: string[]): boolean {
-  const owners = wordsOf(entry)
-    .map((word) => types.filter((one) => wordsOf(one).includes(word)))
-    .flatMap((having) => (having.length === 1 ? having : []));
-  return owners.length > 0 && !owners.includes(type);
 }
 
 /** Swaps each object, the oldest first, for one of its type that is known to work. */
