@@ -21,7 +21,7 @@ function open(entryOf: DescribedTarget['entryOf'] = () => undefined): Findings {
     path: '/addon',
     binaries: [BINARY],
     hashes: [],
-    knowledgeOf: () => ({ entry: () => undefined, handlesOf: () => [] }) as never,
+    knowledgeOf: () => ({ entry: () => undefined, handlesOf: () => [], handleTypes: () => [] }) as never,
     context: CONTEXT,
     active: chooseChecks([], { probe: true, glibc: true }),
     hasPublicSurface: true,
