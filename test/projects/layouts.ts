@@ -73,7 +73,12 @@ export const LAYOUTS: Record<string, Layout> = {
     manifest: (host) => ({
       scripts: { install: 'node-pre-gyp install --fallback-to-build' },
       dependencies: { '@mapbox/node-pre-gyp': '^2.0.0' },
-      binary: { module_name: 'shares', module_path: './lib/binding', host: host.replace('http', 'https'), package_name: 'shares.tar.gz' },
+      binary: {
+        module_name: 'shares',
+        module_path: './lib/binding',
+        host: host.replace('http', 'https'),
+        package_name: 'shares.tar.gz',
+      },
     }),
     files: {
       ...gyp({
