@@ -5,6 +5,7 @@ import type { Hit } from '../findings/filed.js';
 import type { PortableProgram } from '../program/finding-record.js';
 import type { BaselineEntry, Finding, Report } from '../report/report.js';
 import { relativePath } from '../support/files.js';
+import { inParallel } from '../support/in-parallel.js';
 import { nameMatcher } from '../target/patterns.js';
 import {
   DEFAULT_BASELINE,
@@ -64,17 +65,13 @@ export function openBaseline(named: string | undefined, cwd: string): Baseline {
 }
 
 async function replayAll(trials: Trial[], target: string, run: Replay, jobs: number): Promise<void> {
-  const waiting = trials.values();
-  const job = async () => {
-    for (const trial of waiting) {
-      const { replay, function: name, metIn = name, kind, runs = 1 } = trial.item;
-      const outcome = await run({ ...replay, function: metIn, kind, runs });
-      // That another addon survives the program says nothing about the one that it was written for.
-      const isForeign = !outcome && (trial.item.target ?? target) !== target;
-      if (outcome !== 'not-run' && !isForeign) Object.assign(trial, { tried: true, hit: outcome });
-    }
-  };
-  await Promise.all(Array.from({ length: jobs }, job));
+  await inParallel(trials, jobs, async (trial) => {
+    const { replay, function: name, metIn = name, kind, runs = 1 } = trial.item;
+    const outcome = await run({ ...replay, function: metIn, kind, runs });
+    // That another addon survives the program says nothing about the one that it was written for.
+    const isForeign = !outcome && (trial.item.target ?? target) !== target;
+    if (outcome !== 'not-run' && !isForeign) Object.assign(trial, { tried: true, hit: outcome });
+  });
   // Until now they went by old names alone.
   for (const { findings } of trials) findings.clear();
 }

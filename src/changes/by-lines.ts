@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
+import { groupBy } from '../report/digest.js';
 import { readManyLines } from '../symbolize/many-lines.js';
 import { findProgram, findTools, TOOL_ENVIRONMENT } from '../symbolize/tools.js';
 import type { ChangedFile } from './diff.js';
@@ -52,9 +53,7 @@ export async function lineTablesOf(
   binary: string,
   wanted: Map<ChangedFile, Set<number>>,
 ): Promise<Map<ChangedFile, LineTable>> {
-  const byName = new Map<string, ChangedFile[]>();
-  for (const file of wanted.keys())
-    byName.set(basename(file.name), [...(byName.get(basename(file.name)) ?? []), file]);
+  const byName = groupBy([...wanted.keys()], ({ name }) => basename(name));
   const filesOf = (name: string, line: number) =>
     byName.get(name)?.filter((file) => wanted.get(file)!.has(line)) ?? [];
   const rows = await rowsOf(binary, (name, line) => filesOf(name, line).length > 0);

@@ -40,7 +40,7 @@ function git(folder: string, ...args: string[]) {
 const unquoted = (name: string) =>
   name.startsWith('"') ? name.slice(1, -1).replace(/\\t/g, '\t').replace(/\\(.)/g, '$1') : name;
 
-export function parseDiff(text: string, root: string): ChangedFile[] {
+function parseDiff(text: string, root: string): ChangedFile[] {
   return text.split(/^diff --git .*\n/m).flatMap((part) => {
     const [head = '', ...hunks] = part.split(/^@@ /m);
     const name = unquoted(/^\+\+\+ (.*?)\t?$/m.exec(head)?.[1] ?? '/dev/null').replace(/^b\//, '');

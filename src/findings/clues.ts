@@ -3,7 +3,7 @@ import { frameName, PAST_HELPERS } from '../crash/crash-log.js';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
 import { callsOf } from '../program/program.js';
-import { rewriteSteps, usedIds } from '../program/walk.js';
+import { callsForEffect, rewriteSteps } from '../program/walk.js';
 import { blamedFrame, isLibraryFile, isLibraryFrame } from '../report/frames.js';
 import type { Clues } from '../report/report.js';
 import { omit } from '../support/omit.js';
@@ -150,10 +150,8 @@ function lacksOwnReceiver({ program, outcome }: Facts): boolean {
 function afterNeededCall(facts: Facts): string[] {
   const { program, outcome } = facts;
   if (outcome.diagnosis.kind !== 'uninitialised') return [];
-  const used = usedIds(program.steps);
-  const needed = callsOf(program)
-    .slice(0, -1)
-    .findLast(({ id }) => !used.has(id));
+  const last = callsOf(program).at(-1);
+  const needed = callsForEffect(program.steps).findLast((call) => call !== last);
   return needed ? [afterCall(needed.entry, facts)] : [];
 }
 

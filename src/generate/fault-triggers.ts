@@ -1,6 +1,6 @@
 // What a faulty program did in the middle of a call, and the same done to another call.
 import { changePlace, placesOf, type Path } from '../program/places.js';
-import type { Program, Step } from '../program/program.js';
+import { GUARDED, type Program, type Step } from '../program/program.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf } from '../program/walk.js';
 import { isHandleOf, type Draft } from './draft.js';
@@ -95,6 +95,6 @@ export function withTrigger(
   const aimed = aim(draft, trigger, callee, args);
   return (aimed ? atEachPlace(aimed.args, aimed.reaction) : []).map((one) => [
     one.place,
-    { ...endWith(draft, callee, one.args), watch: { bytes: 'after', heap: 'after' } },
+    { ...endWith(draft, callee, one.args), watch: GUARDED },
   ]);
 }

@@ -1,6 +1,6 @@
 // Programs that are made once from an accepted call, since no entry should have to meet them by chance.
 import { changePlace, placesOf } from '../program/places.js';
-import type { Program } from '../program/program.js';
+import { GUARDED, type Program } from '../program/program.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../program/value.js';
 import { neededFor } from '../program/walk.js';
 import { Draft } from './draft.js';
@@ -49,7 +49,7 @@ export function afterClosing(slice: Slice, seed: Seed, closer: Move): Program | 
   const handle = [...taken, ...seed.handles].find(({ type }) => closer.needs[0]?.type === type);
   if (!handle) return undefined;
   draft.play(closer, handle);
-  return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: { bytes: 'after', heap: 'after' } };
+  return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: GUARDED };
 }
 
 /** The seed without each of its options in turn. One option often needs another, and nothing checks for it. */

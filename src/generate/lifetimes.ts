@@ -1,9 +1,7 @@
 // Programs that let go of what a correct program may let go of, and go on with the rest.
-import type { Call, Program, Step } from '../program/program.js';
+import { GUARDED, type Call, type Program, type Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { contentsOf, usedIds } from '../program/walk.js';
-
-export const GUARDED = { bytes: 'after', heap: 'after' } as const;
 
 const dropping = (ids: number[]): Step[] => [
   ...ids.map((target): Step => ({ op: 'drop', target })),

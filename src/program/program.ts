@@ -54,6 +54,9 @@ export interface Watch {
   check?: string;
 }
 
+/** Guards the ends of buffers and of heap blocks. */
+export const GUARDED = { bytes: 'after', heap: 'after' } as const;
+
 /** Ways to come by a bad pointer, which then faults at a different place each time. */
 export const MISUSES = ['foreign object', 'unchecked status', 'empty buffer', 'raw address'] as const;
 

@@ -1,5 +1,5 @@
 // Reads and rewrites the parts of a program. Nothing is changed in place.
-import type { Call, Program, Step } from './program.js';
+import { callsOf, type Call, type Program, type Step } from './program.js';
 import type { Value } from './value.js';
 
 /** The steps that a callback or the getters of an object run. */
@@ -163,3 +163,9 @@ export function joinPrograms(programs: Program[]): Program {
 }
 
 export const isConfigured = (value: Value): boolean => value.kind === 'callback' && !!value.configured;
+
+/** The calls that are there for what they do, and not for their results. */
+export function callsForEffect(steps: Step[]): Call[] {
+  const used = usedIds(steps);
+  return callsOf({ steps }).filter(({ id }) => !used.has(id));
+}

@@ -5,7 +5,7 @@ import { isSameKind } from '../crash/memory-kinds.js';
 import { programsOf } from '../generate/programs.js';
 import { wholeSeries } from '../generate/series.js';
 import { strideOf, withPrologue, type Slice } from '../generate/slice.js';
-import type { Program } from '../program/program.js';
+import { GUARDED, type Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
@@ -127,7 +127,7 @@ export async function isolate(
       ? Array.from({ length: count - from }, (_, at) => programAt(from + at).program)
       : [];
   // Damage that shows late is best caught where it is done.
-  const guarded = [first, last].map((one): Program => ({ ...one, watch: { bytes: 'after', heap: 'after' } }));
+  const guarded = [first, last].map((one): Program => ({ ...one, watch: GUARDED }));
   const suspects = [
     ...(slice.guards.heap && kind === 'heap-corruption' ? guarded.map(collected) : []),
     collected(last),

@@ -4,7 +4,7 @@ import { isSameKind, MEMORY_KINDS } from '../crash/memory-kinds.js';
 import { functionOf, wildAccessCause } from '../crash/wild-access.js';
 import { shapeAskedBy } from '../learn/from-trace.js';
 import { withArgument } from '../program/places.js';
-import { callsOf, type Misuse, type Program } from '../program/program.js';
+import { callsOf, GUARDED, type Misuse, type Program } from '../program/program.js';
 import type { Shape } from '../program/shape.js';
 import { onItsReceiver } from '../program/shrink.js';
 import { numberValue, stringValue, type Value } from '../program/value.js';
@@ -106,7 +106,7 @@ async function toForeignCall(
   if (!foreign) return start;
   const steps = program.steps.slice(0, program.steps.indexOf(foreign) + 1);
   // Damage that it survives may still show at a guard page, or in a finalizer.
-  const guarded: Program = { steps: [...steps, { op: 'gc' }], watch: { bytes: 'after', heap: 'after' } };
+  const guarded: Program = { steps: [...steps, { op: 'gc' }], watch: GUARDED };
   for (const shorter of [{ ...program, steps }, guarded]) {
     const outcome = await attempt(reproducer, shorter);
     if (outcome?.type === 'crash')

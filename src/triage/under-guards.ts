@@ -2,7 +2,7 @@
 import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../crash/recognisers/signals.js';
 import { functionOf } from '../crash/wild-access.js';
 import { textBytes } from '../generate/data.js';
-import type { Program } from '../program/program.js';
+import { GUARDED, type Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
@@ -22,7 +22,7 @@ function guarded(program: Program): Program {
   return {
     ...program,
     steps: rewriteSteps(program.steps, { value }),
-    watch: { bytes: 'after', heap: 'after' },
+    watch: GUARDED,
   };
 }
 

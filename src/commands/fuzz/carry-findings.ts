@@ -2,6 +2,7 @@
 import type { Replay } from '../../baseline/baseline.js';
 import type { OpenFinding, OpenFindings } from '../../corpus/open-findings.js';
 import type { Filed } from '../../findings/filed.js';
+import { inParallel } from '../../support/in-parallel.js';
 
 function openFindingOf({ finding, evidence: { record } }: Filed): OpenFinding[] {
   if (finding.state !== 'new' || !record) return [];
@@ -27,14 +28,10 @@ export class CarriedFindings {
   }
 
   async replay(run: Replay, jobs: number): Promise<void> {
-    const waiting = this.store.load().entries();
-    const job = async () => {
-      for (const [file, { replay, ...facts }] of waiting) {
-        const hit = await run({ ...replay, ...facts });
-        if (hit !== 'not-run') this.replayed.set(file, hit?.id);
-      }
-    };
-    await Promise.all(Array.from({ length: jobs }, job));
+    await inParallel(this.store.load(), jobs, async ([file, { replay, ...facts }]) => {
+      const hit = await run({ ...replay, ...facts });
+      if (hit !== 'not-run') this.replayed.set(file, hit?.id);
+    });
   }
 
   /** A program goes only once it has run clean, or this run has told its fault anew. */

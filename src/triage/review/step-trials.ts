@@ -4,19 +4,13 @@ import { withCall, withObject, withoutLeftovers } from '../../generate/swaps.js'
 import { isCloser } from '../../learn/entry-roles.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
-import { contentsOf, neededFor, rewriteSteps, usedIds } from '../../program/walk.js';
+import { callsForEffect, contentsOf, neededFor, rewriteSteps, usedIds } from '../../program/walk.js';
 import { omit } from '../../support/omit.js';
 import type { Knowledge } from './knowledge.js';
 import type { Cure } from './reason.js';
 import { isClean, isCured, type Result, type Trials } from './trials.js';
 
 const MOST = { calls: 12, siblings: 6 };
-
-/** The calls that are there for what they do, and not for their results. */
-function callsForEffect(steps: Step[]): Call[] {
-  const used = usedIds(steps);
-  return callsOf({ steps }).filter(({ id }) => !used.has(id));
-}
 
 export interface Needed {
   call: Call;
