@@ -7,6 +7,7 @@ import type { Reproducer } from '../protocol/reproducer.js';
 import { asScript } from './attempt.js';
 import { recurs } from './confirm.js';
 import { withDevicePlace } from './device-place.js';
+import { FREED_FUNCTION, isOfFreedFunction } from './freed-function.js';
 import { draftNote, LOADING, type Fault, type Verdict } from './verdict.js';
 import type { TriageView } from './view.js';
 
@@ -71,6 +72,7 @@ export async function ruleOutFalseAlarms(
   if (mayBeJavaScripts(fault, view)) return { type: 'dismissed', reason: 'written by JavaScript' };
   if (isOfLoadedLibrary(fault, view))
     return note('loaded-library', 'The addon was told to load a library, and that is damaged.');
+  if (await isOfFreedFunction(fault, reproducer)) return note('node-abort', FREED_FUNCTION);
   const isMemory = MEMORY_KINDS.includes(kind) || kind.startsWith('cuda-');
   if (isMemory && view.isUnsafe(fault.entry)) return note('unsafe', 'The entry is marked as unsafe.');
   const detaches = contentsOf(program.steps).steps.some(({ op }) => op === 'detach' || op === 'resize');
