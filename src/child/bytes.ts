@@ -1,6 +1,4 @@
-import { byteLength, VIEW_WIDTHS, type BytesValue } from '../program/value.js';
-
-type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
+import { byteLength, classOfView, VIEW_WIDTHS, type BytesValue } from '../program/value.js';
 
 export const bufferOf = (bytes: unknown): ArrayBuffer =>
   (bytes as { buffer?: ArrayBuffer }).buffer ?? (bytes as ArrayBuffer);
@@ -30,7 +28,7 @@ export function makeBytes(value: BytesValue): ArrayBufferView | ArrayBufferLike 
       ? store
       : view === 'Buffer'
         ? Buffer.from(store, offset, length)
-        : new (globalThis[view] as ViewClass)(store, offset, length);
+        : new (classOfView(view)!)(store, offset, length);
   if (backing === 'detached') detach(made);
   return made;
 }

@@ -3,6 +3,7 @@ import {
   byteLength,
   stringValue,
   VIEW_WIDTHS,
+  VIEWS,
   type BytesValue,
   type Value,
   type View,
@@ -17,7 +18,7 @@ import { relatedNumber } from './numbers.js';
 import type { Random } from './random.js';
 import type { Dictionary } from './slice.js';
 
-const VIEWS = Object.keys(VIEW_WIDTHS) as View[];
+const ALL_VIEWS = Object.keys(VIEW_WIDTHS) as View[];
 const COMMON_VIEWS: View[] = [
   'Uint8Array',
   'ArrayBuffer',
@@ -95,9 +96,11 @@ export function drawBytes(draft: Draft, wanted?: View, sizes?: number[]): Value 
     if (known) return known;
   }
   if (roll >= 97 && wanted === undefined) return textBytes(random.pick(DOCUMENTS));
-  const view = random.chance(0.85)
+  const drawn = random.chance(0.85)
     ? (wanted ?? 'Buffer')
-    : random.pick(random.chance(0.6) ? COMMON_VIEWS : VIEWS);
+    : random.pick(random.chance(0.6) ? COMMON_VIEWS : ALL_VIEWS);
+  // The draws are the same on every Node, since a slice may run on one and be rebuilt on another.
+  const view = VIEWS.includes(drawn) ? drawn : 'Uint16Array';
   const length = drawSize(draft, sizes);
   const bytes: BytesValue = {
     kind: 'bytes',

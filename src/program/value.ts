@@ -3,6 +3,7 @@ import type { Step } from './program.js';
 /** A property key. A symbol is named by its description: registered, well known, or found on its owner. */
 export type Key = string | { symbol: string };
 
+/** The views that a stored program may hold, whichever Node made it. */
 export const VIEW_WIDTHS = {
   Buffer: 1,
   Uint8Array: 1,
@@ -18,9 +19,18 @@ export const VIEW_WIDTHS = {
   BigUint64Array: 8,
   DataView: 1,
   ArrayBuffer: 1,
+  Float16Array: 2,
 } as const;
 
 export type View = keyof typeof VIEW_WIDTHS;
+
+type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
+
+/** Undefined where this Node is too old to have it. */
+export const classOfView = (view: View) => Reflect.get(globalThis, view) as ViewClass | undefined;
+
+/** The views that this Node can make. */
+export const VIEWS = (Object.keys(VIEW_WIDTHS) as View[]).filter(classOfView);
 
 export interface BytesValue {
   kind: 'bytes';

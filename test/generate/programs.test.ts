@@ -6,7 +6,7 @@ import { FAMILIES, familyOf } from '../../src/program/family.js';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Call } from '../../src/program/program.js';
 import { programSchema } from '../../src/program/schema.js';
-import { VIEW_WIDTHS, type Value } from '../../src/program/value.js';
+import { VIEWS, type Value } from '../../src/program/value.js';
 import { allCalls, contentsOf } from '../../src/program/walk.js';
 import { referenceFaults } from '../program/references.js';
 import { call, exported, sample, sliceFor, SLICES, slot, throughJson } from './slices.js';
@@ -114,7 +114,7 @@ describe('the generator reaches', () => {
   test('every kind of buffer and view', () => {
     expectAll(
       all('bytes').map(({ view }) => view),
-      Object.keys(VIEW_WIDTHS),
+      VIEWS,
     );
     expectAll(
       all('bytes').map(({ backing }) => backing),

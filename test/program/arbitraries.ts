@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Program, Step } from '../../src/program/program.js';
-import { numberValue, VIEW_WIDTHS, type Value, type View } from '../../src/program/value.js';
+import { numberValue, VIEWS, type Value } from '../../src/program/value.js';
 import { call, ref } from '../generate/slices.js';
 
 const maybe = <Item>(arbitrary: fc.Arbitrary<Item>) => fc.option(arbitrary, { nil: undefined, freq: 2 });
@@ -37,7 +37,7 @@ const leaves = fc.oneof(
     weight: 3,
     arbitrary: fc.record({
       kind: kind('bytes'),
-      view: fc.constantFrom(...(Object.keys(VIEW_WIDTHS) as View[])),
+      view: fc.constantFrom(...VIEWS),
       length: fc.nat(5),
       fill: hex,
       offset: maybe(fc.nat(3)),

@@ -1,4 +1,4 @@
-import { VIEW_WIDTHS, type View } from '../../program/value.js';
+import { classOfView, VIEW_WIDTHS, type View } from '../../program/value.js';
 
 export type Bytes = ArrayBuffer | ArrayBufferView;
 
@@ -12,7 +12,7 @@ interface ViewKind {
 function maker(view: View): ViewKind['over'] {
   if (view === 'ArrayBuffer') return (buffer) => buffer;
   if (view === 'Buffer') return (buffer, offset, length) => Buffer.from(buffer, offset, length);
-  const type: new (buffer: ArrayBuffer, offset: number, length: number) => Bytes = globalThis[view];
+  const type = classOfView(view)!;
   return (buffer, offset, length) => new type(buffer, offset, length);
 }
 

@@ -1,8 +1,7 @@
-import { VIEW_WIDTHS } from '../../program/value.js';
+import { VIEWS } from '../../program/value.js';
 
 export const PRELUDE_FILE = '/binding-fuzz/prelude.d.ts';
 
-const VIEWS = Object.keys(VIEW_WIDTHS);
 const TYPED_ARRAYS = VIEWS.filter((name) => name.endsWith('Array'));
 const BY_NAME =
   `Date Error URL AbortSignal Blob SharedArrayBuffer ArrayBufferView Promise PromiseLike Map Set WeakMap WeakSet

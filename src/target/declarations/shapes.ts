@@ -1,5 +1,5 @@
 import type { Shape, Signature, Slot } from '../../program/shape.js';
-import { numberValue, stringValue, VIEW_WIDTHS, type View } from '../../program/value.js';
+import { numberValue, stringValue, VIEWS } from '../../program/value.js';
 import { ts, type TypeScript } from '../typescript.js';
 import { LISTS } from './prelude.js';
 import { isBuiltIn } from './program.js';
@@ -22,7 +22,7 @@ const PRIMITIVES: [TypeScript.TypeFlags, Shape][] = [
   [TypeFlags.NonPrimitive, { type: 'object', fields: [] }],
 ];
 const BUILT_IN = new Map<string, Shape>([
-  ...Object.keys(VIEW_WIDTHS).map((view): [string, Shape] => [view, { type: 'bytes', view: view as View }]),
+  ...VIEWS.map((view): [string, Shape] => [view, { type: 'bytes', view }]),
   ['ArrayBufferView', { type: 'bytes' }],
   ['Function', { type: 'function' }],
   ['Date', { type: 'date' }],

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { VIEW_WIDTHS, type View } from '../../../src/program/value.js';
+import { VIEW_WIDTHS, VIEWS } from '../../../src/program/value.js';
 import { survive } from './harness.js';
 
 describe('guarded buffers', () => {
   test('have the type, length and content that were asked for, also when they are reused', () => {
     const value = fc.record({
-      view: fc.constantFrom(...(Object.keys(VIEW_WIDTHS) as View[])),
+      view: fc.constantFrom(...VIEWS),
       length: fc.oneof(fc.nat(20), fc.nat(300)),
       offset: fc.nat(2),
       fill: fc.uint8Array({ maxLength: 5 }).map((bytes) => Buffer.from(bytes).toString('hex')),
