@@ -1,7 +1,7 @@
 // Confines itself and then becomes Node. Landlock binds one thread, so it must come before Node starts any.
 //
-//   launcher [--read PATH | --write PATH | --unix-sockets bind|connect | --gpu yes | --max-landlock-abi N]...
-//            -- PROGRAM [ARG]...
+//   launcher [--read PATH | --list PATH | --write PATH | --unix-sockets bind|connect | --gpu yes |
+//             --max-landlock-abi N]... -- PROGRAM [ARG]...
 //   launcher --check-read PATH    whether PATH can be read under a rule that allows it
 //   launcher --check      tries every layer; prints Landlock's ABI, or the reason on stderr
 #include <fcntl.h>
@@ -27,6 +27,8 @@ int Fail(const std::string& reason) {
 bool ReadOption(const std::string& name, const char* value, Policy& policy) {
   if (name == "--read") {
     policy.read.push_back(value);
+  } else if (name == "--list") {
+    policy.list.push_back(value);
   } else if (name == "--write") {
     policy.write.push_back(value);
   } else if (name == "--unix-sockets") {

@@ -73,6 +73,9 @@ Failure Enforce(int ruleset, const Policy& policy, uint64_t all_rights) {
   for (const std::string& path : policy.read) {
     if (Failure failure = Allow(ruleset, path, kReadFile | kReadFolder)) return failure;
   }
+  for (const std::string& path : policy.list) {
+    if (Failure failure = Allow(ruleset, path, kReadFolder)) return failure;
+  }
   for (const std::string& path : policy.write) {
     if (Failure failure = Allow(ruleset, path, all_rights & ~kMakeDevices)) return failure;
   }

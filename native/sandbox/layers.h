@@ -24,9 +24,10 @@ inline UnixSockets ParseUnixSockets(const std::string& name) {
   return name == "connect" ? UnixSockets::kConnect : name == "bind" ? UnixSockets::kBind : UnixSockets::kNone;
 }
 
-// Mirrors src/sandbox/policy.ts.
+// Mirrors src/protocol/policy.ts.
 struct Policy {
   std::vector<std::string> read;
+  std::vector<std::string> list;
   std::vector<std::string> write;
   UnixSockets unix_sockets = UnixSockets::kNone;
   bool gpu = false;

@@ -70,6 +70,7 @@ std::optional<Policy> ParsePolicy(Napi::Env env, Napi::Value json) {
   const auto fields = parsed.As<Napi::Object>();
   Policy policy;
   if (!ReadPaths(fields.Get("read"), policy.read) || !ReadPaths(fields.Get("write"), policy.write)) return {};
+  ReadPaths(fields.Get("list"), policy.list);
   const Napi::Value sockets = fields.Get("unixSockets"), abi = fields.Get("maxLandlockAbi");
   if (sockets.IsString()) policy.unix_sockets = ParseUnixSockets(sockets.As<Napi::String>());
   policy.gpu = fields.Get("gpu").ToBoolean();

@@ -110,6 +110,7 @@ export function commandFor(
     env,
   });
   const plain: Policy = {
+    ...config.policy,
     read: [...config.policy.read, folders.scripts],
     write: [...config.policy.write, folders.scratch],
   };

@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import { PRODUCT_ROOT } from '../probe/layout.js';
 import type { Policy } from '../protocol/policy.js';
-import { entriesOf, isFolder, realPaths } from '../support/files.js';
+import { entriesOf, isFolder, isInside, realPaths, repositoryOf } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { findBinaries } from '../target/find-binaries.js';
+import { privateFiles } from '../target/private-files.js';
+import { around } from './around.js';
 import { libraryPaths } from './library-paths.js';
 import { folderAround, resolutionPaths } from './package-paths.js';
-import { crowdedFolders, outermost } from './paths.js';
+import { ancestry, crowdedFolders, outermost } from './paths.js';
 import { systemPaths, WRITABLE_DEVICES } from './system-paths.js';
+
+/** What children load of binding-fuzz itself. */
+const PRODUCT = ['dist', 'build/Release', 'prebuilds'].map((folder) => join(PRODUCT_ROOT, folder));
 
 export interface PolicyRequest {
   /** What the child will load: binaries, package folders, the probe, a config file. */
@@ -21,40 +26,54 @@ export interface PolicyRequest {
   env: Record<string, string | undefined>;
 }
 
-/** Opens what loading the targets needs for reading, and nothing for writing but what is named. */
+/** Opens what loading the targets needs for reading, without their private files, and nothing for writing but what is named. */
 export function buildPolicy({ targets, scratch, read, write, env }: PolicyRequest): Policy {
   const crowded = crowdedFolders();
   const real = targets.flatMap(realPaths);
   const packages = real.filter(isFolder);
   const files = real.filter((path) => !packages.includes(path));
-  const folders = [PRODUCT_ROOT, ...packages, ...files.map((file) => folderAround(file, crowded))];
+  const theirs = files.filter((file) => !PRODUCT.some((folder) => isInside(folder, file)));
+  const folders = [...packages, ...theirs.map((file) => folderAround(file, crowded))];
   const binaries = packages.flatMap((path) =>
     findBinaries({ kind: 'package', path, name: '', entryPoints: [], types: [] }),
   );
 
-  const inferred = [
-    ...systemPaths(),
-    ...folders,
-    ...packages.filter((folder) => crowded.has(folder)).flatMap(visibleEntries),
-    ...resolutionPaths(folders),
-    ...libraryPaths([process.execPath, ...files, ...binaries], env),
-  ]
-    .flatMap(realPaths)
-    .filter((path) => !crowded.has(path));
+  const reachable = (paths: string[]) => paths.flatMap(realPaths).filter((path) => !crowded.has(path));
+  const system = reachable([...systemPaths(), ...PRODUCT]);
+  const libraries = reachable(libraryPaths([process.execPath, ...files, ...binaries], env));
+  const homes = packages.filter((folder) => crowded.has(folder));
+  const own = reachable([...folders, ...resolutionPaths([PRODUCT_ROOT, ...folders])]);
+  const inferred = [...system, ...own, ...libraries];
+
+  // A folder of libraries or of the system may be part of a project too, or hold all of one.
+  const repositories = folders
+    .map(repositoryOf)
+    .filter((root) => inferred.some((path) => isInside(path, root)));
+  const isOfProject = (path: string) =>
+    folders.some((folder) => isInside(path, folder) || isInside(repositoryOf(folder), path));
+  const projects = [...homes, ...own, ...repositories, ...libraries.filter(isOfProject)].filter(
+    (path) => isFolder(path) && !path.split('/').includes('node_modules'),
+  );
+  const installed = reachable(
+    [PRODUCT_ROOT, ...folders].flatMap(ancestry).map((path) => join(path, 'node_modules')),
+  );
+  const { closed, loaded } = privateFiles(
+    [...new Set(projects)],
+    [...binaries, ...files.filter((file) => file.endsWith('.node'))],
+    [...system, ...installed, '/sys', '/dev'],
+  );
+  const inHomes = homes.flatMap((home) => entriesOf(home).map(({ name }) => join(home, name)));
+  const visible = reachable(inHomes.filter((path) => !closed.has(path) && realPaths(path)[0] === path));
+  const opened = around([...inferred, ...visible, ...loaded], closed);
 
   return {
-    read: outermost([...inferred, ...read.map((path) => existing(path, 'reading'))]),
+    read: outermost([...opened.read, ...read.map((path) => existing(path, 'reading'))]),
+    list: opened.list,
     write: outermost([
       ...WRITABLE_DEVICES,
       ...[...scratch, ...write].map((path) => existing(path, 'writing')),
     ]),
   };
-}
-
-/** A package that lies directly in a home folder gets its files, but not .ssh and the like. */
-function visibleEntries(folder: string): string[] {
-  const visible = entriesOf(folder).filter(({ name }) => !name.startsWith('.'));
-  return visible.map(({ name }) => join(folder, name));
 }
 
 function existing(path: string, purpose: string): string {

@@ -12,6 +12,7 @@ export function confinedCommand(
 ): { file: string; args: string[] } {
   const options = [
     ...policy.read.flatMap((path) => ['--read', path]),
+    ...(policy.list ?? []).flatMap((path) => ['--list', path]),
     ...policy.write.flatMap((path) => ['--write', path]),
     ...(policy.unixSockets ? ['--unix-sockets', policy.unixSockets] : []),
     ...(policy.gpu ? ['--gpu', 'yes'] : []),

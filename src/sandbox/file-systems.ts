@@ -1,8 +1,8 @@
 // Landlock's rules do not hold on some file systems that a virtual machine shares with its host.
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { ProbeFiles } from '../probe/locate.js';
-import { isInside } from '../support/files.js';
+import { isInside, isReadable } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 
 function fileSystemOf(path: string): string | undefined {
@@ -12,15 +12,6 @@ function fileSystemOf(path: string): string | undefined {
     .map(([, folder = '', type]) => ({ folder: folder.replaceAll('\\040', ' '), type }))
     .filter(({ folder }) => folder !== '' && isInside(folder, path));
   return mounts.sort((one, other) => one.folder.length - other.folder.length).at(-1)?.type;
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Throws if the user can read `path`, and a confined process that is allowed to cannot. */

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entriesOf, realPaths } from '../support/files.js';
+import { entriesOf, realPaths, textOrNothing } from '../support/files.js';
 import { ancestry } from './paths.js';
 
 /** The package that holds a file, or else the file's folder. */
@@ -10,13 +9,7 @@ export function folderAround(file: string, crowded: Set<string>): string {
 }
 
 /** A package.json with no name, as in dist/esm, only sets the type of the modules beside it. */
-function isNamedPackage(folder: string): boolean {
-  try {
-    return /"name"\s*:/.test(readFileSync(join(folder, 'package.json'), 'utf8'));
-  } catch {
-    return false;
-  }
-}
+const isNamedPackage = (folder: string) => /"name"\s*:/.test(textOrNothing(join(folder, 'package.json')));
 
 /** What Node's module resolution reads on behalf of code in these folders, links followed. */
 export function resolutionPaths(folders: string[]): string[] {

@@ -1,4 +1,6 @@
 import {
+  accessSync,
+  constants,
   existsSync,
   readdirSync,
   readFileSync,
@@ -10,7 +12,7 @@ import {
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { UsageError } from './usage-error.js';
 
-function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path);
   } catch {
@@ -24,6 +26,15 @@ export function isFile(path: string): boolean {
 
 export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false;
+}
+
+export function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** With forward slashes on every system. */
@@ -40,6 +51,15 @@ export function isInside(folder: string, file: string): boolean {
 export function readText(file: string): string {
   const bytes = readFileSync(file);
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** For a file that only gives hints: one that cannot be read says nothing. */
+export function textOrNothing(file: string): string {
+  try {
+    return readText(file);
+  } catch {
+    return '';
+  }
 }
 
 export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {

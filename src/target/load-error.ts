@@ -32,8 +32,8 @@ const CAUSES: Cause[] = [
   {
     pattern: /\bE(?:ACCES|PERM)\b|Permission denied|Operation not permitted/,
     explain: () =>
-      `the sandbox, or a file's permissions, denied it something. If it must read a file, ${OPEN_PATH}; ` +
-      'to write one, use `allow.write`.',
+      `the sandbox, or a file's permissions, denied it something. If it must read a file that is outside the ` +
+      'package, hidden or ignored by git, add that to `allow.read` in the config file; to write one, use `allow.write`.',
   },
   {
     pattern:

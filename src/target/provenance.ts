@@ -1,7 +1,7 @@
 // Whether a binary is the build of the sources that lie beside it.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { entriesOf, isInside, relativePath, upFrom } from '../support/files.js';
+import { entriesOf, isInside, relativePath, statOf, upFrom } from '../support/files.js';
 import { enclosingPackage, peekManifest } from './manifest.js';
 import { isNativeSource } from './source-files.js';
 import type { Target } from './target.js';
@@ -14,7 +14,7 @@ const NOT_SEARCHED =
   /^(\..*|node_modules|build|build-tmp.*|target|prebuilds|tests?|examples?|bench(es|marks?)?)$/;
 const MOST_FOLDERS = 2000;
 
-const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const changedAt = (file: string) => statOf(file)?.mtimeMs ?? 0;
 
 function newestSource(root: string): string | undefined {
   const folders = [root];

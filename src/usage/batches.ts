@@ -1,6 +1,7 @@
 // Puts what a package shows of its use into batches, each of which is one child's work.
 import { basename, dirname, join } from 'node:path';
-import { isInside, readText } from '../support/files.js';
+import { isInside, textOrNothing } from '../support/files.js';
+import { privateFiles } from '../target/private-files.js';
 import { readScripts } from '../target/scripts.js';
 import type { Target } from '../target/target.js';
 import type { UsageFiles } from './find-files.js';
@@ -20,14 +21,7 @@ export interface Batch {
   sources: Source[];
 }
 
-/** A file that cannot be read shows nothing. */
-function sourceOf(file: string): Source {
-  try {
-    return { file, text: readText(file) };
-  } catch {
-    return { file, text: '' };
-  }
-}
+const sourceOf = (file: string): Source => ({ file, text: textOrNothing(file) });
 
 function inBatches(file: string, fragments: string[]): Batch[] {
   const sources = [...new Set(fragments)]
@@ -55,8 +49,10 @@ export const namedBatches = (files: string[]): Batch[] =>
 
 /** The plainest use first, in case time runs out. */
 export function packageBatches(target: Target, { docs, examples, tests }: UsageFiles): Batch[] {
+  const { closed, loaded } = privateFiles([target.path], []);
+  const scripts = [...readScripts(target)].map(([file, text]) => ({ file: join(target.path, file), text }));
   const commented = [
-    ...[...readScripts(target)].map(([file, text]) => ({ file: join(target.path, file), text })),
+    ...scripts.filter(({ file }) => !closed.has(file) || loaded.includes(file)),
     ...target.types.map(({ file }) => sourceOf(file)),
   ];
   const inComments = commented.flatMap(({ text }) => exampleFragments(text));

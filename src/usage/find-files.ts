@@ -1,7 +1,7 @@
 // Finds the files in which a package shows how it is used.
-import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { entriesOf, relativePath } from '../support/files.js';
+import { entriesOf, isReadable, relativePath, statOf } from '../support/files.js';
+import { GitIgnore } from '../target/git-ignore.js';
 
 const MOST = { folders: 400, ofSort: 300, bytes: 512 * 1024 };
 
@@ -27,9 +27,13 @@ function sortOf(path: string): keyof UsageFiles | undefined {
   return IN_SUPPORT.test(path) ? undefined : isTest ? 'tests' : isExample ? 'examples' : undefined;
 }
 
-/** Absolute paths, the nearest to the root first. Links are not followed, since they may lead out of the package. */
+/**
+ * Absolute paths, the nearest to the root first. What is hidden or ignored by git may be private, and is left out.
+ * Links are not followed, since they may lead to such a file, or out of the package.
+ */
 export function findUsageFiles(root: string): UsageFiles {
   const found: UsageFiles = { docs: [], examples: [], tests: [], data: [] };
+  const git = new GitIgnore().enter(root);
   const folders = [root];
   for (const folder of folders) {
     for (const entry of entriesOf(folder).sort((one, other) => (one.name < other.name ? -1 : 1))) {
@@ -38,7 +42,7 @@ export function findUsageFiles(root: string): UsageFiles {
         folders.push(path);
       const sort =
         entry.isFile() && !entry.name.startsWith('.') ? sortOf(relativePath(root, path)) : undefined;
-      const size = sort && statSync(path, { throwIfNoEntry: false })?.size;
+      const size = sort && !git.ignores(path) && isReadable(path) && statOf(path)?.size;
       if (sort && size && size <= MOST.bytes && found[sort].length < MOST.ofSort) found[sort].push(path);
     }
   }

@@ -8,6 +8,7 @@ import { buildPolicy, type PolicyRequest } from '../../src/sandbox/build-policy.
 import { confinedCommand } from '../../src/sandbox/command.js';
 import { isInside } from '../../src/support/files.js';
 import { UsageError } from '../../src/support/usage-error.js';
+import { git } from '../support/git.js';
 
 const probe = locateProbe() as ProbeFiles;
 let root: string;
@@ -138,4 +139,98 @@ test('what the user names is opened as it is, and must exist', () => {
   expect(write).toContain(at('notes'));
   expect(() => policyFor([], { write: [at('missing')] })).toThrow(UsageError);
   expect(() => policyFor([], { read: [at('missing')] })).toThrow(/missing for reading.*Create it/);
+});
+
+/** Those of the files that a confined Node can read. */
+function readable(targets: string[], files: string[], more: Partial<PolicyRequest> = {}): string[] {
+  const script = `
+    const reads = (file) => { try { return !!fs.readFileSync(path.join(${JSON.stringify(root)}, file)); } catch {} };
+    JSON.stringify(${JSON.stringify(files)}.filter(reads))`;
+  const { file, args } = confinedCommand(probe, policyFor(targets, more), ['-p', script]);
+  return JSON.parse(execFileSync(file, args, { encoding: 'utf8' }));
+}
+
+const filled = (files: string[]) => Object.fromEntries(files.map((file) => [file, '1']));
+const within = (folder: string, files: string[]) => files.map((file) => `${folder}/${file}`);
+
+test.each(['a repository', 'a copy without .git'])(
+  'private files are closed in %s, and build output is not',
+  (sort) => {
+    const open = within('app', [
+      ...[
+        'README.md',
+        'test/a.js',
+        'test/kept.pem',
+        'build/Release/table.dat',
+        'dist/data.json',
+        'loader.js',
+      ],
+      ...['made/main.js', 'made/words.txt', 'models/small.bin', 'plugins/libx.so.1', '.assets/font.ttf'],
+      ...['node_modules/.store/a.js', 'out/part.js'],
+    ]);
+    const closed = within('app', [
+      ...['.env', '.env.node', '.npmrc', '.aws/credentials', 'test/.env', 'test/key.pem', 'test/local.json'],
+      ...['dist/.env', 'plugins/licence', 'secrets.js', 'secrets.json', 'models/draft.bin', 'models/own/key'],
+      ...['lib/key.pem', 'tmp/copy/data'],
+    ]);
+    const links = { 'app/test/env': '->app/.env', 'app/dist/keys': '->app/.aws', 'app/home': '->.ssh' };
+    const throughLinks = within('app', ['test/env', 'dist/keys/credentials', 'home/id']);
+    const ignored = '*.pem build/ dist made loader.js secrets.* models/*.bin plugins tmp out/* node_modules';
+    write({
+      ...filled([...open, ...closed]),
+      ...links,
+      'app/package.json': JSON.stringify({
+        name: 'app',
+        exports: { '.': './index.js', './made': './made/main.js' },
+        files: ['models', '!models/draft.bin', '.assets'],
+      }),
+      'app/index.js': "module.exports = require('./loader') + require('fs').readdirSync(__dirname).length",
+      'app/.gitignore': ignored.replaceAll(' ', '\n'),
+      'app/test/.gitignore': 'local.json\n!kept.pem',
+      'app/models/own/.gitignore': 'key',
+    });
+    if (sort === 'a repository') git(at('app'), 'init');
+    expect(readable(['app'], [...open, ...closed, ...throughLinks, 'app/.git/HEAD'])).toEqual(open);
+    expect(readable(['app'], closed, { read: [at('app/.aws')] })).toEqual(['app/.aws/credentials']);
+  },
+);
+
+test("a clone's and a user's own rules count, and a committed file is not ignored", () => {
+  const files = within('app', ['sample.db', 'mine.db', 'excluded', 'everywhere']);
+  write({ ...filled(files), 'app/package.json': '{"name":"app"}', 'app/.gitignore': '*.db' });
+  git(at('app'), 'init');
+  git(at('app'), 'add', '--force', 'sample.db');
+  write({ 'app/.git/info/exclude': 'excluded', rules: 'everywhere' });
+  git(at('app'), 'config', 'core.excludesFile', at('rules'));
+  expect(readable(['app'], files)).toEqual(['app/sample.db']);
+});
+
+test('neither a link nor a search path opens the private files of a monorepo', () => {
+  const open = within('repo', ['packages/util/index.js', 'packages/util/dist/a.json', 'libs/data']);
+  const closed = within('repo', [
+    ...['.env', 'token.txt', 'packages/app/.env', 'packages/app/token.txt'],
+    ...['packages/util/.env', 'packages/util/token.txt'],
+  ]);
+  write({
+    ...filled([...open, ...closed]),
+    'repo/.gitignore': 'token.txt\ndist\nlibs',
+    'repo/packages/app/package.json': '{"name":"app"}',
+    'repo/node_modules/util': '->repo/packages/util',
+  });
+  git(at('repo'), 'init');
+  compile('repo/libs/libone.so', 'int one() { return 1; }');
+  compileAddon(
+    'repo/packages/app/a.node',
+    'repo/libs',
+    '-Wl,-rpath,$ORIGIN:$ORIGIN/../..:$ORIGIN/../../libs',
+  );
+  for (const target of ['repo/packages/app', 'repo/packages/app/a.node'])
+    expect(readable([target], [...open, ...closed])).toEqual(open);
+});
+
+test('a package in an ignored folder is judged by its own rules', () => {
+  const files = within('repo/tmp/app', ['data.txt', 'key']);
+  write({ ...filled(files), 'repo/.gitignore': 'tmp', 'repo/tmp/app/.gitignore': 'key' });
+  git(at('repo'), 'init');
+  expect(readable(['repo/tmp/app'], files)).toEqual(['repo/tmp/app/data.txt']);
 });

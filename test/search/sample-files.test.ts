@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSamples } from '../../src/search/seeds/sample-files.js';
 import { UsageError } from '../../src/support/usage-error.js';
+import { findUsageFiles } from '../../src/usage/find-files.js';
 import { scratch } from '../support/scratch.js';
 
 const LARGE = Buffer.alloc(64 * 1024 + 1);
@@ -32,4 +33,26 @@ test.each([
 ])('a useless folder is a usage error (%#)', (folder, message) => {
   expect(() => readSamples([folder()])).toThrow(UsageError);
   expect(() => readSamples([folder()])).toThrow(message);
+});
+
+test('no hidden or ignored file becomes a seed, unless the user names a folder of such files', () => {
+  const root = scratch({
+    'package.json': '{}',
+    '.gitignore': '*.key\ndownloads\n*.local.*',
+    '.env': 'secret',
+    'NOTES.local.md': 'secret',
+    'test/a.local.js': 'secret',
+    'test/data/a.key': 'secret',
+    'test/data/a.txt': 'plain',
+    'downloads/b.txt': 'plain',
+  });
+  symlinkSync(join(root, '.env'), join(root, 'test/data/env'));
+  symlinkSync(join(root, 'test/data/a.key'), join(root, 'downloads/key'));
+  const messages: string[] = [];
+  const samples = readSamples([join(root, 'test/data'), join(root, 'downloads')], (text) =>
+    messages.push(text),
+  );
+  expect(samples.map(({ name }) => relative(root, name))).toEqual(['downloads/b.txt', 'test/data/a.txt']);
+  expect(messages).toEqual([expect.stringMatching(/^2 of/), expect.stringMatching(/^1 of/)]);
+  expect(Object.values(findUsageFiles(root)).flat()).toEqual([join(root, 'test/data/a.txt')]);
 });

@@ -2,8 +2,9 @@ import { readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { LONGEST_MUTANT } from '../../generate/mutators/mutate-bytes.js';
 import type { Value } from '../../program/value.js';
-import { cannotRead, isFolder } from '../../support/files.js';
+import { cannotRead, isFolder, isInside, relativePath } from '../../support/files.js';
 import { UsageError } from '../../support/usage-error.js';
+import { GitIgnore } from '../../target/git-ignore.js';
 
 export interface Sample {
   /** Its path, starting with the folder as it was given. */
@@ -15,11 +16,11 @@ const MOST_SAMPLES = 1000;
 const MOST_BYTES = 8 * 2 ** 20;
 const MOST_VISITED = 20_000;
 
-/** The files beneath the folders, but for hidden ones, smallest first. `onLeftOut` is told of those past the limits. */
+/** The files beneath the folders, but for private ones, smallest first. `onLeftOut` is told of those past the limits. */
 export function readSamples(folders: string[], onLeftOut: (message: string) => void = () => {}): Sample[] {
   const files = folders.flatMap((folder) => {
     if (!isFolder(folder)) throw new UsageError(`--samples ${folder}: there is no such folder.`);
-    const found = filesBeneath(folder);
+    const found = withoutPrivate(filesBeneath(folder), folder, onLeftOut);
     if (found.some(({ size }) => size <= LONGEST_MUTANT)) return found;
     throw new UsageError(
       `--samples ${folder}: ${found.length ? 'all its files are larger than 64 KiB. Add smaller ones' : 'it holds no files'}.`,
@@ -36,6 +37,29 @@ export function readSamples(folders: string[], onLeftOut: (message: string) => v
         `the limits are 64 KiB each, ${MOST_SAMPLES} files and 8 MiB in all.`,
     );
   return kept.map(({ name }) => ({ name, bytes: reading(name, () => new Uint8Array(readFileSync(name))) }));
+}
+
+/** Whoever names a folder of nothing but ignored files means those. A link may not lead to a private file elsewhere. */
+function withoutPrivate<File extends { name: string }>(
+  files: File[],
+  folder: string,
+  onLeftOut: (message: string) => void,
+): File[] {
+  const root = realpathSync(folder);
+  const git = new GitIgnore();
+  const reals = new Map(files.map((file) => [file, realpathSync(file.name)]));
+  const own = [...reals.values()].filter((real) => isInside(root, real));
+  const areMeant = own.every((real) => git.ignores(real));
+  const isPrivate = (real: string) =>
+    /(^|\/)\.(?!\.\/)/.test(relativePath(root, real)) ||
+    (git.ignores(real) && !(areMeant && isInside(root, real)));
+  const kept = files.filter((file) => !isPrivate(reals.get(file)!));
+  if (kept.length < files.length)
+    onLeftOut(
+      `${files.length - kept.length} of the files in ${folder} are left out: ` +
+        'git ignores them, or they are links to hidden or ignored files.',
+    );
+  return kept;
 }
 
 function filesBeneath(root: string): { name: string; size: number }[] {
