@@ -20,6 +20,7 @@ if (isMainThread) {
   limitDeviceMemory(child);
   probe?.muteNatives(launch.job?.type === 'script' && launch.job.mode === 'muted-script');
 
+  const lastsMs = launch.job?.type === 'script' ? launch.job.lastsMs : undefined;
   let idle = 0;
   let workers = 0;
   process.on('worker', (worker) => {
@@ -32,7 +33,7 @@ if (isMainThread) {
     const before = entered;
     entered = probe?.nativeCalls() ?? 0;
     idle = workers > 0 || entered !== before || probe?.pendingWork() ? 0 : idle + 1;
-    if (idle < IDLE_TICKS) return;
+    if (lastsMs === undefined ? idle < IDLE_TICKS : performance.now() < lastsMs) return;
     markFinished(child.journal);
     (probe?.leave ?? process.exit)(0);
   };

@@ -29,6 +29,7 @@ async function learnSignatures(session: Session, targetState: TargetState): Prom
     samples: [],
     sources: [],
     isNewCrash: () => false,
+    note: () => undefined,
   };
   const { fuzzing } = new Search(inputs);
   const isKnown = () =>

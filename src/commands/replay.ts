@@ -132,10 +132,11 @@ async function replayOn(
   signal?: AbortSignal,
 ): Promise<Result[]> {
   const configs = records.flatMap(({ config }) => config?.file ?? []);
+  const scripts = records.flatMap(({ program: { script } }) => (script ? resolve(target, script.file) : []));
   const session = await openSession(
     { ...options, target, without: [] },
     Math.min(options.jobs, records.length),
-    configs,
+    [...configs, ...scripts],
   );
   const halt = () => void session.halt();
   signal?.addEventListener('abort', halt);

@@ -136,12 +136,13 @@ export class Executor implements SliceExecutor {
     script: string,
     callMs: number,
     mode: ScriptMode = 'script',
+    lastsMs?: number,
   ): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
     const nodeArgs = ['--require', SCRIPT_PRELOAD, file];
     return interpret(
-      await this.inFreshNode(spec, { type: 'script', names: [], mode }, callMs, nodeArgs),
+      await this.inFreshNode(spec, { type: 'script', names: [], mode, lastsMs }, callMs, nodeArgs),
       [],
       true,
     );

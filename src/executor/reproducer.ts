@@ -2,12 +2,13 @@
 import type { CrashContext } from '../crash/crash-context.js';
 import { outcomeOf } from '../crash/outcome-of.js';
 import { entryNamesOf, type Slice } from '../generate/slice.js';
-import type { Program } from '../program/program.js';
+import type { GivenScript, Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
 import type { Job, ScriptMode } from '../protocol/jobs.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer, RunMode } from '../protocol/reproducer.js';
+import { UsageError } from '../support/usage-error.js';
 import type { LaunchSpec } from './executor-config.js';
 import type { Executor } from './executor.js';
 import { interpret } from './run.js';
@@ -32,6 +33,23 @@ const NO_SANITIZER: Outcome = {
   run: { samples: [], index: 0, counts: [], messages: [], ending: { output: '' }, milliseconds: 0 },
 };
 
+/** A user's script may run for so many times the limit of a call. */
+export const SCRIPT_TIMEOUTS = 5;
+
+/** As Node prints an uncaught error of its own about a module or a file. */
+const LACKS_FILE =
+  /^\[?Error(?: \[\w+\])?: (Cannot find (?:module|package) .*|(?:ENOENT|EACCES): .*, \w+ '.*')/m;
+
+/** A user's script that lacks a module or a file says nothing about the addon, least of all that it is fixed. */
+export class ScriptCannotRun extends UsageError {
+  constructor(
+    file: string,
+    readonly reason: string,
+  ) {
+    super(`The script ${file} cannot run here: ${reason}`);
+  }
+}
+
 const setupTimes = new WeakMap<LaunchSpec, Map<string, number>>();
 
 export class ExecutorReproducer implements Reproducer {
@@ -46,7 +64,9 @@ export class ExecutorReproducer implements Reproducer {
   }
 
   async run(programs: Program[], how: RunMode): Promise<Outcome> {
-    if (how !== 'fork' && how !== 'fresh') return this.runScript(programs[0]!, how);
+    const mode = how === 'fork' || how === 'fresh' ? undefined : how;
+    if (programs[0]?.script) return this.runGiven(programs[0].script, mode ?? 'script');
+    if (mode) return this.runScript(programs[0]!, mode);
     const { executor, timeoutMs } = this;
     const { spec, context } = this.runnable;
     const job = jobOf(programs);
@@ -63,6 +83,16 @@ export class ExecutorReproducer implements Reproducer {
     const { spec, context } = this.runnable;
     const job: Job = { type: 'slice', slice, names: entryNamesOf(slice) };
     return outcomeOf(await this.executor.run(spec, job, this.timeoutMs), context);
+  }
+
+  private async runGiven(script: GivenScript, mode: ScriptMode): Promise<Outcome> {
+    const { spec, context } = this.runnable;
+    const lastsMs = SCRIPT_TIMEOUTS * this.timeoutMs;
+    const text = printScript({ steps: [], script }, spec.moduleSet);
+    const run = await this.executor.runScript(spec, text, lastsMs + this.timeoutMs, mode, lastsMs);
+    const lack = !run.exit && run.ending.status === 1 && LACKS_FILE.exec(run.ending.output)?.[1];
+    if (lack) throw new ScriptCannotRun(script.file, lack);
+    return outcomeOf(run, context);
   }
 
   private async runScript(program: Program, mode: ScriptMode): Promise<Outcome> {

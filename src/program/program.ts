@@ -75,8 +75,22 @@ export interface Workers {
   main?: true;
 }
 
+/** A user's own script, for a fault that its recorded calls do not show. */
+export interface GivenScript {
+  /** Where it lay, relative to the target. Its other modules and its files are looked for from there. */
+  file: string;
+  /** As CommonJS, which may `await`. */
+  code: string;
+  /** What it imports the target by. */
+  imports: Record<string, ModuleFile>;
+  /** Those that it was seen to call. It died in the last. */
+  entries: string[];
+}
+
 export interface Program {
   steps: Step[];
+  /** Runs in place of the steps, of which there are none. It needs a fresh Node, and cannot be shrunk. */
+  script?: GivenScript;
   /** Runs the steps this many times, for faults that depend on timing. */
   repeat?: number;
   /** Ends with the results alive: by running out of work, by `process.exit`, or by terminating its worker thread. */

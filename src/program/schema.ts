@@ -87,8 +87,13 @@ const steps = z.array(stepSchema);
 
 export const callSchema = stepSchema.refine((step) => step.op === 'call') as z.ZodType<Call>;
 
+const moduleFile = z.object({ file: z.string(), awaits: z.boolean().optional() });
+
 export const programSchema: z.ZodType<Program> = z.object({
   steps,
+  script: z
+    .object({ file: text, code: text, imports: z.record(text, moduleFile), entries: z.array(text) })
+    .optional(),
   repeat: count.optional(),
   ending: z.enum(['return', 'exit', 'worker']).optional(),
   workers: z
@@ -115,7 +120,7 @@ export const programSchema: z.ZodType<Program> = z.object({
 
 export const portableProgramSchema = z.object({
   surface: z.enum(['native', 'public']),
-  modules: z.array(z.object({ file: z.string(), awaits: z.boolean().optional() })),
+  modules: z.array(moduleFile),
   program: programSchema,
 }) satisfies z.ZodType<PortableProgram>;
 

@@ -1,5 +1,6 @@
 import { quote } from './literals.js';
 import { moduleName, printStatements } from './print.js';
+import { printGiven, printGivenExcerpt } from './print-given.js';
 import { describeWorkers, indent, withWorkers } from './print-workers.js';
 import type { Program, ModuleSet } from './program.js';
 import { contentsOf, isConfigured } from './walk.js';
@@ -82,6 +83,8 @@ const LAST_LINES = {
 
 /** The whole of a repro.cjs. */
 export function printScript(program: Program, moduleSet: ModuleSet): string {
+  const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(moduleSet.root)});`;
+  if (program.script) return `${target}\n\n${printGiven(program.script)}`;
   const statements = body(program, false);
   const tolerance = program.tolerant ? ["process.on('uncaughtException', () => {});"] : [];
   let main = [
@@ -108,7 +111,6 @@ export function printScript(program: Program, moduleSet: ModuleSet): string {
   const helpers = Object.entries(HELPERS).flatMap(([name, source]) =>
     calls(statements, name) ? [source, ''] : [],
   );
-  const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(moduleSet.root)});`;
   return ["'use strict';", target, ...(helpers.length > 0 ? ['', ...helpers] : []), ...main, '']
     .map((line) => line.trimEnd())
     .join('\n');
@@ -122,6 +124,7 @@ const ENDINGS = {
 
 /** The calls alone, for a reader. */
 export function printExcerpt(program: Program): string {
+  if (program.script) return printGivenExcerpt(program.script);
   const lines = body(program, true).filter((line) => !line.startsWith('globalThis.alive'));
   if (lines.length === 0) lines.push('require(target);');
   const ending = program.workers

@@ -19,8 +19,8 @@ export type Job = { names: string[] } & (
   | UsageJob
   /** The last call of each is traced. */
   | { type: 'programs'; programs: Program[] }
-  /** The process runs a printed script, and the child only watches. */
-  | { type: 'script'; mode: ScriptMode }
+  /** The process runs a printed script, and the child only watches. With `lastsMs` it is ended then, and not when it is idle. */
+  | { type: 'script'; mode: ScriptMode; lastsMs?: number }
 );
 
 /** An exported class, so that its instances are known by the name that its entries have. */

@@ -47,6 +47,8 @@ export interface UsageJob {
   entryPoints: (ModuleFile & { name: string })[];
   /** No script or test starts after so long. */
   milliseconds: number;
+  /** How long to wait at the end for the timers that the scripts have set. */
+  timersMs: number;
 }
 
 /** The variable that tells the processes of a recorded command where their `RecordPlan` is. */

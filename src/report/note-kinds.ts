@@ -38,6 +38,12 @@ export const NOTE_KINDS: Record<string, KindText> = {
       'A child died once, but the script did not bring that back in a fresh process. It may depend on timing or on earlier calls.',
     fix: 'Run the script several times, or fuzz a sanitizer build.',
   },
+  script: {
+    title: 'Script that gave no verdict',
+    cause:
+      'A test or example killed Node, but its recorded calls do not. Or a script of `--examples` could not be run as it is.',
+    fix: 'Run the script yourself. Pass it to `--examples` once it needs only Node, the target and the files beside it.',
+  },
   budget: {
     title: 'Crashes left unconfirmed',
     cause: 'The time for shrinking and confirming ran out.',

@@ -12,6 +12,7 @@ import type { Program } from '../program/program.js';
 import type { Signature } from '../program/shape.js';
 import type { Selection } from '../target/select.js';
 import { Obstacle } from './obstacle.js';
+import { OTHER_SHARD } from './partition.js';
 import type { Overload } from '../target/target.js';
 import { SliceMix } from './slice-mix.js';
 
@@ -72,6 +73,8 @@ export class EntryState {
   hasReachedCode = false;
   /** With `--since`: no other entry has come nearer to some changed function. */
   reachesChange = false;
+  /** A script of `--examples` died in it. */
+  isNamedByScript = false;
   givesPromise = false;
   callsBack = false;
   /** The binary's functions that it runs. */
@@ -99,6 +102,19 @@ export class EntryState {
 
   get isFuzzed(): boolean {
     return this.selection.role === 'fuzz';
+  }
+
+  /** Left to another shard, or out by `--only`. A part of the time still goes to it, since it may prepare a state. */
+  get isLeftOut(): boolean {
+    const { role, skipped, hidden } = this.selection;
+    return role === 'helper' && skipped !== null && !hidden;
+  }
+
+  /** Whether this run reports a crash in it. Its own shard may never make the calls that led there. */
+  get isAnsweredFor(): boolean {
+    return (
+      this.isFuzzed || this.isNamedByScript || (this.isLeftOut && this.selection.skipped === OTHER_SHARD)
+    );
   }
 
   /** The accepted calls on a proper receiver, those that answered first, and of them the smallest. */

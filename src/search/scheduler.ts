@@ -19,6 +19,8 @@ export interface Turn {
 
 /** A helper that has shown nothing new for so many slices has given what it has. */
 const HELPER_PATIENCE = 4;
+/** Entries that a shard or `--only` leaves out get up to this share of the time, since any may prepare a state. */
+const LEFT_OUT_SHARE = 0.2;
 const MOST_FOLLOW_UPS = 3;
 const MOST_FOLLOW_UPS_ON_CARD = 6;
 const FEW_PROGRAMS = 20;
@@ -47,6 +49,7 @@ export class Scheduler {
   private totalYield = 0;
   private readonly fuzzedCounts = { public: 0, native: 0 };
   private readonly spent = { public: 0, native: 0 };
+  private spentOnLeftOut = 0;
   private yieldCredit = 0;
   private changeCredit = 0;
   private hasHelpers = false;
@@ -119,6 +122,7 @@ export class Scheduler {
     const { surface, state } = turn;
     turn.running--;
     this.spent[surface.name] += cost;
+    if (state.isLeftOut) this.spentOnLeftOut += cost;
     // What the first turns take is not made up for afterwards.
     this.yieldCredit = Math.min(
       MOST_CREDIT,
@@ -194,13 +198,15 @@ export class Scheduler {
     }
     let best: Turn | undefined;
     let bestRank = Infinity;
-    const { isPublicOwed } = this;
+    const { isPublicOwed, spent } = this;
+    const isLeftOutOwed = this.spentOnLeftOut < LEFT_OUT_SHARE * (spent.public + spent.native);
     for (const turn of this.turns) {
       const { surface, state } = turn;
       if (isPublicOwed && surface.name !== 'public') continue;
       // The entry that was named may be a member of something that a helper has yet to return.
       const isOfUse =
         state.isFuzzed ||
+        (state.isLeftOut && isLeftOutOwed && open.has(surface)) ||
         (state.slicesWithoutGain < HELPER_PATIENCE && (needy.has(surface) || open.size === 0));
       const rank = turn.pass + turn.running * RUNNING_PENALTY;
       if (isOfUse && rank < bestRank) [best, bestRank] = [turn, rank];

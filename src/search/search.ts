@@ -108,13 +108,14 @@ export class Search {
 
   async loadSeeds(executor: Executor): Promise<void> {
     for (const source of this.sources) await source.load?.(this.inputs.target, executor);
-    if (!this.inputs.session.options.corpusOnly) this.usage = new UsageStage(this.context, this.usageSeeds);
+    this.usage = new UsageStage(this.context, this.usageSeeds);
   }
 
   /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
     const began = runningTime();
     const { options, executorConfig } = this.inputs.session;
+    if (this.usage?.isNextFree) return (await this.usage.run(executor))?.crashes;
     const result = executorConfig.cuda?.hasHelpers
       ? await this.fuzzing.run(executor)
       : ((await this.usage?.run(executor)) ??

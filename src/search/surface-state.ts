@@ -101,8 +101,16 @@ export class SurfaceState implements Runnable {
     });
   }
 
-  /** Also for a name that has not been found, or not yet. */
   roleOf(name: string): EntryState['selection']['role'] {
+    return this.stateNamed(name).selection.role;
+  }
+
+  answersFor(name: string): boolean {
+    return this.stateNamed(name).isAnsweredFor;
+  }
+
+  /** Also for a name that has not been found, or not yet. */
+  private stateNamed(name: string): EntryState {
     const owner = name.includes('#') ? name.split('#')[0] : undefined;
     const unseen: Entry = {
       name,
@@ -111,11 +119,12 @@ export class SurfaceState implements Runnable {
       owner,
       native: false,
     };
-    return (this.entries.get(name) ?? this.stateOf(unseen)).selection.role;
+    return this.entries.get(name) ?? this.stateOf(unseen);
   }
 
   /** A stored program may call what has since been deprecated or skipped. */
-  mayRun({ steps }: Program): boolean {
+  mayRun({ steps, script }: Program): boolean {
+    if (script) return script.entries.every((name) => this.roleOf(name) !== 'never');
     return allCalls(steps).every((call) => {
       const overloads = this.entries.get(call.entry)?.overloads;
       return (

@@ -30,7 +30,7 @@ async function isNodesOwn(
     program.steps.length === 0
   )
     return true;
-  if (view.usesNodeApi && program.steps.length > 0)
+  if (view.usesNodeApi && (program.steps.length > 0 || program.script))
     return recurs(outcome, await reproducer.run([program], 'muted-script').then(crashOf));
   return (
     phase === 'call' &&

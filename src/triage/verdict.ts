@@ -35,7 +35,7 @@ export const LOADING = '(load)';
 
 /** The call that was running. A fault that comes later is the last call's, since shrinking has left no call that does not matter. */
 export function blamedEntry(program: Program, { exit, run }: CrashOutcome): string {
-  const last = program.steps.findLast((step) => step.op === 'call')?.entry;
+  const last = program.steps.findLast((step) => step.op === 'call')?.entry ?? program.script?.entries.at(-1);
   const { entry, cudaEntry } = exit.record?.facts ?? {};
   const launcher = callsOf(program).find((call) => call.entry === cudaEntry)?.entry;
   return entry ?? launcher ?? (exit.phase === 'call' ? run.entry : undefined) ?? last ?? LOADING;

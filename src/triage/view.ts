@@ -7,7 +7,7 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
   hasProbe: boolean;
   /** Without it, the addon's functions cannot be muted for a control run. */
   usesNodeApi: boolean;
-  /** False for an entry that is called only to help others, or is another shard's. */
+  /** False for an entry whose crashes this run does not report, as one that `--only` leaves out. */
   isFuzzed(entry: string): boolean;
   isNative(entry: string): boolean;
   isUnsafe(entry: string): boolean;

@@ -23,6 +23,11 @@ export class Recording {
     }
   }
 
+  /** Those that were called, in the order of their last calls. */
+  get entries(): string[] {
+    return [...new Set([...this.byId.values()].map(({ call }) => call.entry).reverse())].reverse();
+  }
+
   /** All of it, or its end, as one program. */
   whole(): Program {
     return this.programOf(this.withMakers([...this.byId.keys()].slice(-MOST_IN_WHOLE)));

@@ -1,5 +1,9 @@
 // Rewrites a script or a fragment as CommonJS that the child can run. Reach it only through `await import()`.
-import type { UsageScript } from '../protocol/recording.js';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { GivenScript } from '../program/program.js';
+import type { UsageJob, UsageScript } from '../protocol/recording.js';
+import { relativePath } from '../support/files.js';
 import { ts, type TypeScript } from '../target/typescript.js';
 import type { Source } from './batches.js';
 
@@ -7,7 +11,11 @@ const parse = (text: string) => ts.createSourceFile('script.ts', text, ts.Script
 
 function toCommonJs(text: string): string {
   const { outputText } = ts.transpileModule(
-    text.replace(/^#!.*/, '').replaceAll('import.meta', 'importMeta'),
+    text
+      .replace(/^#!.*/, '')
+      .replaceAll('import.meta', 'importMeta')
+      // It would hide the one that the imports become.
+      .replace(/\b(const|let|var) require\s*=/, '$1 ownRequire ='),
     {
       compilerOptions: {
         module: ts.ModuleKind.CommonJS,
@@ -35,7 +43,7 @@ function tolerant(statement: TypeScript.Statement, file: TypeScript.SourceFile):
 }
 
 const needsCompiler = ({ file, text }: Source) =>
-  /\.[cm]?ts$/.test(file) || /^\s*(import|export)\b|^#!/m.test(text);
+  /\.[cm]?ts$/.test(file) || /^\s*(import|export)\b|^#!|\bimport\(/m.test(text);
 
 export const runnableFile = (source: Source): UsageScript => ({
   file: source.file,
@@ -46,4 +54,29 @@ export const runnableFile = (source: Source): UsageScript => ({
 export function runnableFragment({ file, text }: Source): UsageScript {
   const parsed = parse(toCommonJs(text));
   return { file, code: parsed.statements.map((statement) => tolerant(statement, parsed)).join('\n') };
+}
+
+function resolved(from: string, request: string): string | undefined {
+  try {
+    return createRequire(from).resolve(request);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The job's script as a program holds it. `entries` are those that it was seen to call. */
+export function givenScript(
+  { scripts, root, entryPoints, surfaces }: UsageJob,
+  entries: string[],
+): GivenScript {
+  const { file, code } = scripts[0]!;
+  const modules = [...entryPoints, ...surfaces.flatMap(({ moduleSet }) => moduleSet.modules)];
+  const imports = ts.preProcessFile(code, true, true).importedFiles.flatMap(({ fileName: request }) => {
+    const path = resolved(file, request);
+    const module =
+      entryPoints.find(({ name }) => name === request) ??
+      modules.find((one) => path !== undefined && resolved(file, join(root, one.file)) === path);
+    return module ? [[request, { file: module.file, awaits: module.awaits }] as const] : [];
+  });
+  return { file: relativePath(root, file), code, imports: Object.fromEntries(imports), entries };
 }

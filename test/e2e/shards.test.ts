@@ -16,7 +16,11 @@ beforeAll(async () => {
   [one, two] = await Promise.all([shard(1), shard(2)]);
 });
 
-test('each entry is fuzzed by one shard', () => {
+test('each entry is fuzzed by one shard', async () => {
+  // A shard also reports the faults that it meets in the entries of others, so the twin shows the division.
+  const [one, two] = await Promise.all(
+    [1, 2].map((index) => fuzz(addonPath('layers_fixed'), 100, ['--shard', `${index}/2`])),
+  );
   const own = ({ report }: Run) =>
     report.functions.filter(({ reason }) => reason !== '--shard').map(({ name }) => name);
   expect([...own(one), ...own(two)].sort()).toEqual(one.report.functions.map(({ name }) => name).sort());

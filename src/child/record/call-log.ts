@@ -18,6 +18,7 @@ export interface RecorderOutput {
   send(message: RecordedCall): boolean;
   /** May replace an argument before the call is made. */
   fixArgument?: (argument: unknown) => unknown;
+  onForbidden?: (entry: string) => void;
 }
 
 interface LoggedTarget {
@@ -66,7 +67,10 @@ export class CallLog {
     const args = given.map((argument) => fixArgument(realOf(argument)));
     const values = args.map((argument) => describeArgument(argument, handles, this.paths));
     const call: Call = { op: 'call', id: this.nextId, ...callee, args: values, caught: true };
-    if (this.isForbidden(call, real)) throw new Error(`${call.entry} is deprecated or skipped`);
+    if (this.isForbidden(call, real)) {
+      this.output.onForbidden?.(call.entry);
+      throw new Error(`${call.entry} is deprecated or skipped`);
+    }
     if (!this.hasRoomFor(call)) return this.atDepth(1, () => make(args));
 
     this.nextId++;

@@ -1,6 +1,7 @@
 // Runs READMEs, examples and tests under the recorder. Whatever goes wrong in one of them is passed over.
 import Module, { createRequire } from 'node:module';
 import { dirname, join, relative, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import { PHASE, WORD } from '../../protocol/journal-layout.js';
@@ -18,6 +19,7 @@ import { TestFrameworks, type RunStep } from './test-frameworks.js';
 
 /** How long to wait for a promise that no pending request will settle. */
 const GRACE_MS = 25;
+const POLL_MS = 5;
 
 /** Where a package's own tests import it from, when its sources are not JavaScript or were not published. */
 const SOURCE_ENTRY = /^((src|lib|source)(\/|$))?(index(\.[cm]?[jt]s)?)?$/;
@@ -55,10 +57,16 @@ function runScript({ file, code }: UsageScript, scope: object, module: { exports
   return script(require, module, module.exports, file, dirname(file), importMeta);
 }
 
+const timerCount = () => process.getActiveResourcesInfo().filter((name) => name === 'Timeout').length;
+
 export async function runScripts({ journal, probe }: Child, job: UsageJob): Promise<void> {
   const { words } = journal;
   const { root, entryPoints } = job;
-  const output = { send: (message: RecordedCall) => journal.send(message), fixArgument: argumentFixer(root) };
+  const output = {
+    send: (message: RecordedCall) => journal.send(message),
+    fixArgument: argumentFixer(root),
+    onForbidden: (entry: string) => void journal.send({ type: 'refusals', counts: [[entry, 1]] }),
+  };
   const recorders = installRecorders(job.surfaces, output);
   const named = new Map<string, unknown>();
   for (const entryPoint of entryPoints) {
@@ -88,6 +96,7 @@ export async function runScripts({ journal, probe }: Child, job: UsageJob): Prom
     await waiter.until(() => isOver && waiter.pending[0] === 0, GRACE_MS);
     return true;
   };
+  const ownTimers = timerCount();
   for (const [index, script] of job.scripts.entries()) {
     words[WORD.index] = index;
     const module = { exports: {} };
@@ -95,6 +104,10 @@ export async function runScripts({ journal, probe }: Child, job: UsageJob): Prom
     frameworks.addExported(module.exports);
     await frameworks.run(step);
   }
+  // A script may make its calls from a timer.
+  const end = performance.now() + job.timersMs;
+  while (timerCount() > ownTimers && performance.now() < end)
+    if (!(await step(() => sleep(POLL_MS, undefined, { ref: false })))) break;
   words[WORD.phase] = PHASE.gc;
   await waiter.collect();
 }

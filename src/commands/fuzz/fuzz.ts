@@ -20,6 +20,7 @@ import { namedFiles } from '../../usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
 import { coverLoading } from './cover-loading.js';
+import { idleOptions } from './idle-options.js';
 import { keepReporting } from './keep-reporting.js';
 import type { FuzzLoop } from './loop.js';
 import { withReach } from './measure-reach.js';
@@ -74,6 +75,7 @@ export async function fuzz(
           ).aimAtChange(options.since, session.target, targetState, coverage);
     const doubts = targetState.binaries.flatMap((binary) => doubtAbout(binary, session.target) ?? []);
     warnings.push(...doubts.map((doubt) => plainNote('binary', doubt)), ...(aim?.notes ?? []));
+    warnings.push(...idleOptions(input, session).map((message) => plainNote('config', message)));
     const emit = (event: FuzzEvent) => onEvent?.(event);
     const run = (loop = new FuzzLoop(session, targetState, { baseline, samples, aim, log, emit }));
     cleanUps.push(() => run.findings.close());
@@ -156,7 +158,7 @@ export async function fuzz(
 /** A run that has tested nothing must not pass. */
 function requireCalls(
   { totals, functions, baseline }: Report,
-  { corpusOnly }: Options,
+  { corpusOnly, examples }: Options,
   carried: number,
 ): void {
   if (totals.calls > 0 || functions.some(({ reason }) => reason === OTHER_SHARD)) return;
@@ -164,7 +166,7 @@ function requireCalls(
     throw new UsageError(
       'No entry could be called. See binding-fuzz list, and the report for what each one lacks.',
     );
-  if (carried === 0 && !baseline?.entries.length)
+  if (carried === 0 && examples.length === 0 && !baseline?.entries.length)
     throw new UsageError(
       '--corpus-only found nothing to replay. Name the --corpus of an earlier run, or a baseline.',
     );

@@ -103,6 +103,7 @@ export class FuzzLoop implements Coordinator {
       samples,
       sources,
       isNewCrash: (crash) => queue.isNew(crash),
+      note: (draft) => this.note(draft),
       beforeSlice: aim?.beforeSlice,
     });
     const onFinding = (filed: Filed) => this.announce(filed);

@@ -5,12 +5,13 @@ import { nativeOf } from '../../crash/fault-id.js';
 import { outcomeOf } from '../../crash/outcome-of.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
-import { ExecutorReproducer } from '../../executor/reproducer.js';
+import { ExecutorReproducer, ScriptCannotRun } from '../../executor/reproducer.js';
 import type { Session } from '../../executor/session.js';
 import type { Filed, Hit } from '../../findings/filed.js';
 import type { Findings } from '../../findings/findings.js';
 import { onModules } from '../../program/finding-record.js';
 import type { ModuleSet, Surface } from '../../program/program.js';
+import { plainNote } from '../../protocol/note-draft.js';
 import { crashOf } from '../../protocol/outcome.js';
 import type { Reproducer } from '../../protocol/reproducer.js';
 import type { Budget } from '../../search/budget.js';
@@ -134,9 +135,14 @@ export class TriageRunner {
       { ...stored, program: onModules(stored, moduleSet.modules) },
       this.reproducerFor(executor, spec, stored.function),
       viewOf(stored.surface),
-    );
+    ).catch((error: unknown) => {
+      if (!(error instanceof ScriptCannotRun)) throw error;
+      findings.note(plainNote('script', error.message));
+      return 'not-run' as const;
+    });
+    if (verdict === 'not-run') return verdict;
     if (verdict?.type !== 'fault') return undefined;
-    const isOwn = !surface || surface.roleOf(verdict.entry) === 'fuzz';
+    const isOwn = !surface || surface.answersFor(verdict.entry);
     return isOwn ? this.file(verdict, moduleSet) : findings.hitOf(verdict, moduleSet);
   }
 

@@ -40,7 +40,7 @@ export function triageView(
     processDetector,
     hasProbe: executorConfig.host.probe,
     usesNodeApi: surface?.inspection.usesNodeApi ?? false,
-    isFuzzed: (entry) => surface?.entries.get(entry)?.isFuzzed ?? true,
+    isFuzzed: (entry) => surface?.entries.get(entry)?.isAnsweredFor ?? true,
     isNative: (entry) => surface?.entries.get(entry)?.entry.native ?? true,
     isUnsafe: (entry) => surface?.entries.get(entry)?.selection.settings.unsafe ?? false,
     mayRun: (program) => surface?.mayRun(program) ?? true,

@@ -5,7 +5,7 @@ export const SELECTION_ROWS: OptionRow[] = [
   {
     key: 'only',
     flag: '--only <glob>',
-    help: 'fuzz only these entries; others may still make receivers and handles',
+    help: 'fuzz only these entries; others may still make objects and prepare a state',
     repeatable: true,
     commands: SELECT,
     field: 'only',

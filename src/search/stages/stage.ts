@@ -2,6 +2,7 @@ import type { Executor } from '../../executor/executor.js';
 import type { Session } from '../../executor/session.js';
 import type { Random } from '../../generate/random.js';
 import type { Crash } from '../../protocol/crash.js';
+import type { NoteDraft } from '../../protocol/note-draft.js';
 import type { Log } from '../../support/log.js';
 import type { Budget } from '../budget.js';
 import type { EntryState } from '../entry-state.js';
@@ -40,5 +41,6 @@ export interface StageContext {
   log: Log;
   /** Whether no crash of this sort has been seen yet. */
   isNewCrash: (crash: Crash) => boolean;
+  note: (draft: NoteDraft) => void;
   beforeSlice?: (state: EntryState) => void;
 }

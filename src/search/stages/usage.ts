@@ -1,8 +1,7 @@
 import { outcomeOf } from '../../crash/outcome-of.js';
 import type { Executor } from '../../executor/executor.js';
-import { callsOf } from '../../program/program.js';
+import { SCRIPT_TIMEOUTS } from '../../executor/reproducer.js';
 import type { Crash } from '../../protocol/crash.js';
-import type { Job } from '../../protocol/jobs.js';
 import type { RecordedSurface, UsageJob } from '../../protocol/recording.js';
 import { runningTime } from '../../support/running-time.js';
 import { VERSION } from '../../support/version.js';
@@ -15,11 +14,12 @@ import { namedFiles } from '../../usage/named-files.js';
 import { forbiddenOn } from '../forbidden.js';
 import type { UsageSeeds } from '../seeds/usage.js';
 import type { TargetState } from '../target-state.js';
+import { ScriptDeaths } from './script-deaths.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
 /** Of the search's budget. Until that is spent it has every other turn, so that early faults still show early. */
 const SHARE = 0.2;
-const MOST_MS = { batch: 1500, step: 1000 };
+const MOST_MS = { batch: 1500, step: 1000, timers: 500 };
 const LEAST_STEP_MS = 100;
 /** Under `--calls` a batch counts as so many calls. */
 const CALLS_PER_BATCH = 20;
@@ -40,6 +40,7 @@ export class UsageStage implements Stage {
     const { options, executorConfig } = session;
     // Code that the user has not named runs only where it can do no harm.
     const isOn =
+      !options.corpusOnly &&
       executorConfig.techniques.includes('usage') &&
       executorConfig.sandbox &&
       session.target.kind === 'package';
@@ -56,7 +57,7 @@ export class UsageStage implements Stage {
       this.recordedSurfaces().map(({ forbidden }) => forbidden),
     ]);
     const names = target.surfaces.map(({ name }) => name);
-    if (options.corpus && this.waiting.length > 0)
+    if (options.corpus && files && this.waiting.length > 0)
       this.cache = openUsageCache(options.corpus, session.target.name, names, variant);
   }
 
@@ -65,7 +66,7 @@ export class UsageStage implements Stage {
     if (!batch) return undefined;
     const began = runningTime();
     const cached = batch.origin === 'named' ? undefined : this.cache?.get(batch);
-    if (!cached) this.started++;
+    if (!cached && batch.origin !== 'named') this.started++;
     const { programs, crashes } = cached
       ? { programs: cached, crashes: [] }
       : await this.record(batch, executor);
@@ -76,13 +77,18 @@ export class UsageStage implements Stage {
       this.seeds.addWritten(batch.sources.flatMap(({ text }) => writtenCalls(text)));
     }
     const cost = runningTime() - began;
-    this.spentMs += cost;
+    if (batch.origin !== 'named') this.spentMs += cost;
     const file = batch.sources.at(-1)?.file;
     this.context.log.info(
       { file, programs: count, cached: cached !== undefined, ms: Math.round(cost) },
       'usage',
     );
     return { cost, gain: count, crashes };
+  }
+
+  /** The user's own scripts take nothing from the budget, so that each is run however small that is. */
+  get isNextFree(): boolean {
+    return this.waiting[0]?.origin === 'named';
   }
 
   close(): void {
@@ -96,7 +102,7 @@ export class UsageStage implements Stage {
 
   private get isDue(): boolean {
     const { budget, session } = this.context;
-    if (this.waiting[0]?.origin === 'named') return true;
+    if (this.isNextFree) return true;
     if (budget.isCounted) return (this.started + 1) * CALLS_PER_BATCH <= SHARE * session.options.calls!;
     return this.leftMs > 0 && this.spentMs <= budget.searchMs / 2;
   }
@@ -119,31 +125,34 @@ export class UsageStage implements Stage {
     const { runnableFile, runnableFragment } = await import('../../usage/runnable.js');
     const { timeoutMs } = session.options;
     const isPatient = origin === 'named' || budget.isCounted;
-    const job: Job = {
+    const job: UsageJob = {
       type: 'usage',
-      names: [],
       scripts: sources.map(origin === 'fragments' ? runnableFragment : runnableFile),
       surfaces: this.recordedSurfaces(),
       root: session.target.path,
       entryPoints: entryPointsOf(session.target, target),
-      milliseconds: isPatient ? 5 * timeoutMs : Math.min(MOST_MS.batch, this.leftMs),
+      milliseconds: isPatient ? SCRIPT_TIMEOUTS * timeoutMs : Math.min(MOST_MS.batch, this.leftMs),
+      timersMs: origin === 'named' ? SCRIPT_TIMEOUTS * timeoutMs : MOST_MS.timers,
     };
     const stepMs = isPatient
       ? timeoutMs
       : Math.max(LEAST_STEP_MS, Math.min(timeoutMs, MOST_MS.step, this.leftMs));
-    const run = await executor.runFresh(target.surfaces[0]!.spec, job, stepMs);
-    const recordings = target.surfaces.map(({ name }) => [name, recordingOf(run.messages, name)] as const);
-    const programs: ProgramsBySurface = recordings.map(([name, recording]) => [name, recording.cut()]);
+    const run = await executor.runFresh(target.surfaces[0]!.spec, { ...job, names: [] }, stepMs);
+    const programs: ProgramsBySurface = target.surfaces.map(({ name }) => [
+      name,
+      recordingOf(run.messages, name).cut(),
+    ]);
+    const outcome = outcomeOf(run, target.context);
 
     const rest = origin === 'fragments' && run.exit?.phase === 'call' ? sources.slice(run.index + 1) : [];
     if (rest.length > 0) this.waiting.push({ origin, sources: rest });
-    else if (origin !== 'named' && this.leftMs > 0) this.cache?.set(batch, programs);
-    const outcome = outcomeOf(run, target.context);
-    const [surface, recording] = recordings.find((_, at) => programs[at]![1].length > 0) ?? [];
-    if (origin !== 'named' || outcome.type !== 'crash' || !surface || !recording)
-      return { programs, crashes: [] };
-    const program = recording.whole();
-    return { programs, crashes: [{ program, outcome, surface, focus: callsOf(program).at(-1)?.entry }] };
+    // A death must be told on each night.
+    else if (origin !== 'named' && outcome.type !== 'crash' && this.leftMs > 0)
+      this.cache?.set(batch, programs);
+    return {
+      programs,
+      crashes: await new ScriptDeaths(this.context, executor, { batch, job, outcome }).crashes(),
+    };
   }
 }
 
