@@ -1,6 +1,7 @@
 // Finds the files in which a package shows how it is used.
 import { basename, join } from 'node:path';
-import { entriesOf, isReadable, relativePath, statOf } from '../support/files.js';
+import { MANIFEST, parseManifest } from '../report/manifest.js';
+import { entriesOf, isReadable, relativePath, statOf, textOrNothing } from '../support/files.js';
 import { GitIgnore } from '../target/git-ignore.js';
 
 const MOST = { folders: 400, ofSort: 300, bytes: 512 * 1024 };
@@ -27,6 +28,12 @@ function sortOf(path: string): keyof UsageFiles | undefined {
   return IN_SUPPORT.test(path) ? undefined : isTest ? 'tests' : isExample ? 'examples' : undefined;
 }
 
+/** The names in the folder that hold a report of ours, which speaks of every entry and is no part of the package. */
+function reportNamesIn(folder: string): Set<string> {
+  const paths = parseManifest(textOrNothing(join(folder, MANIFEST)))?.keys() ?? [];
+  return new Set(Array.from(paths, (path) => path.replace(/\/.*/, '')));
+}
+
 /**
  * Absolute paths, the nearest to the root first. What is hidden or ignored by git may be private, and is left out.
  * Links are not followed, since they may lead to such a file, or out of the package.
@@ -36,7 +43,9 @@ export function findUsageFiles(root: string): UsageFiles {
   const git = new GitIgnore().enter(root);
   const folders = [root];
   for (const folder of folders) {
+    const ours = reportNamesIn(folder);
     for (const entry of entriesOf(folder).sort((one, other) => (one.name < other.name ? -1 : 1))) {
+      if (ours.has(entry.name)) continue;
       const path = join(folder, entry.name);
       if (entry.isDirectory() && !NOT_OWN.test(entry.name) && folders.length < MOST.folders)
         folders.push(path);

@@ -46,7 +46,11 @@ export function knowledgeFinder(target: Target, targetState: TargetState): (name
   let offers: ReturnType<typeof offerFinder> | undefined;
   function isOffered(surface: SurfaceState, state: EntryState): boolean {
     if (surface !== forUsers) return false;
-    offers ??= offerFinder(target, [...surface.entries.values()].map(offeringOf));
+    // What the search has come across since differs from run to run.
+    offers ??= offerFinder(
+      target,
+      surface.inspection.entries.map(({ name }) => offeringOf(surface.entries.get(name)!)),
+    );
     return offers(offeringOf(state));
   }
 
