@@ -51,7 +51,7 @@ async function inspect(options: Options) {
   const { inspected, crashes } = await inspectTarget(session).finally(() => session.close());
   if (crashes.length > 0)
     throw new UsageError(`${session.target.path} crashes as it loads. Fuzz it to see how.`);
-  return { name: session.target.name, inspected };
+  return { target: session.target, inspected };
 }
 
 function runCommand(
@@ -97,8 +97,8 @@ export async function record(
   const options = await readOptions(input);
   if (options.corpus === undefined)
     throw new UsageError('Name the folder to keep the calls in with --corpus DIR.');
-  const { name, inspected } = await inspect(options);
-  const corpus = openCorpus(options.corpus, name, z.unknown());
+  const { target, inspected } = await inspect(options);
+  const corpus = openCorpus(options.corpus, target, z.unknown());
   signal?.throwIfAborted();
   const scratch = openScratchRoot();
   try {

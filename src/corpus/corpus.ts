@@ -1,13 +1,13 @@
 // Each save writes a snapshot under a new name, and then removes those that it took in. No file changes once
 // it has its name, so runs need no lock, and a run that is killed leaves at worst one file too many.
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { z } from 'zod';
 import type { Surface } from '../program/program.js';
-import { makeFolder } from '../support/make-folder.js';
 import { UsageError } from '../support/usage-error.js';
 import { join, LIMITS, printSnapshot, readSnapshot, type Entries, type Limits } from './snapshot.js';
+import { folderOfTarget, makeUnpublished, markOf, type CorpusTarget } from './target-folder.js';
 
 export type { CorpusEntry, Entries } from './snapshot.js';
 
@@ -22,26 +22,26 @@ export interface Corpus<Learned> {
   keepSaving(entries: () => Entries<Learned>, everyMs?: number): () => void;
 }
 
-const SNAPSHOT = /^\d+-[0-9a-f]+\.json$/;
-const TEMPORARY = /^\d+-[0-9a-f]+\.json\.tmp$/;
+/** A time, a random part, and its target's mark, which the first releases did not write. */
+const SNAPSHOT = /^\d+-[0-9a-f]+(?:-([0-9a-f]+))?\.json$/;
+const TEMPORARY = /^\d+-[0-9a-f-]+\.json\.tmp$/;
+/** Of other targets' snapshots, for one that has none. */
+const MOST_BORROWED = 4;
 /** Its writer may be on another machine, so only age shows that a temporary file is abandoned. */
 const ABANDONED_MS = 10 * 60_000;
 
 export const corpusKey = (surface: Surface, entryName: string): string => `${surface} ${entryName}`;
 
-export function folderOfTarget(dir: string, targetName: string): string {
-  const hash = createHash('sha256').update(targetName).digest('hex').slice(0, 8);
-  return path.resolve(dir, `${targetName.replace(/[^\w-]/g, '_').slice(0, 60)}-${hash}`);
-}
-
 /** What is stored as `learned` and does not fit `learnedSchema` is not loaded; the programs beside it are. */
 export function openCorpus<Learned>(
   dir: string,
-  targetName: string,
+  target: CorpusTarget,
   learnedSchema: z.ZodType<Learned>,
   limits: Limits = LIMITS,
 ): Corpus<Learned> {
-  const folder = folderOfTarget(dir, targetName);
+  const folder = folderOfTarget(dir, target);
+  const mark = markOf(dir, target);
+  const isOwn = (name: string) => (SNAPSHOT.exec(name)?.[1] ?? mark) === mark;
   const warnings: string[] = [];
   const seen = new Set<string>();
   /** The files whose content `held` includes. */
@@ -60,15 +60,21 @@ export function openCorpus<Learned>(
   }
 
   function readNewFiles(): void {
-    const names = fs.readdirSync(folder).filter((name) => SNAPSHOT.test(name) && !seen.has(name));
+    const all = fs
+      .readdirSync(folder)
+      .filter((name) => SNAPSHOT.test(name))
+      .sort()
+      .reverse();
+    // A target that has none may only have moved, so it starts from those of its name, and leaves them in place.
+    const names = all.some(isOwn) ? all.filter(isOwn) : all.slice(0, MOST_BORROWED);
     const snapshots: Entries[] = [];
     let replaced = false;
-    for (const name of names.sort().reverse()) {
+    for (const name of names.filter((name) => !seen.has(name))) {
       const file = path.join(folder, name);
       seen.add(name);
       try {
         snapshots.push(readSnapshot(file));
-        merged.push(file);
+        if (isOwn(name)) merged.push(file);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         if (fs.existsSync(file)) warnings.push(error.message);
@@ -81,9 +87,9 @@ export function openCorpus<Learned>(
   }
 
   function write(text: string): string {
-    const name = `${Date.now()}-${randomBytes(6).toString('hex')}.json`;
+    const name = `${Date.now()}-${randomBytes(6).toString('hex')}-${mark}.json`;
     const file = path.join(folder, name);
-    makeFolder(folder);
+    makeUnpublished(folder);
     try {
       fs.writeFileSync(`${file}.tmp`, text, { flag: 'wx', flush: true });
       fs.renameSync(`${file}.tmp`, file);
@@ -136,7 +142,7 @@ export function openCorpus<Learned>(
 }
 
 function prepare(folder: string): void {
-  makeFolder(folder);
+  makeUnpublished(folder);
   fs.accessSync(folder, fs.constants.W_OK);
   for (const name of fs.readdirSync(folder).filter((name) => TEMPORARY.test(name))) {
     if (Date.now() - parseInt(name) > ABANDONED_MS) fs.rmSync(path.join(folder, name), { force: true });

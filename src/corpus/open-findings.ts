@@ -10,10 +10,11 @@ import { entriesOf } from '../support/files.js';
 import { shortHash } from '../support/short-hash.js';
 import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
-import { folderOfTarget } from './corpus.js';
+import { folderOfTarget, makeUnpublished, markOf, type CorpusTarget } from './target-folder.js';
 
 const VERSION = 1;
-const FILE = /^[\da-f]+\.json$/;
+/** A hash of its content, and its target's mark, which the first releases did not write. */
+const FILE = /^([\da-f]+)(?:-([\da-f]+))?\.json$/;
 
 const schema = z.object({
   formatVersion: z.literal(VERSION),
@@ -29,16 +30,21 @@ export type OpenFinding = Omit<z.infer<typeof schema>, 'formatVersion'>;
 /** Each has a file of its own, named for its content, so that runs can share the folder without a lock. */
 export class OpenFindings {
   private readonly folder: string;
+  private readonly mark: string;
 
   constructor(
     corpus: string,
-    targetName: string,
+    target: CorpusTarget,
     private readonly warn: (message: string) => void,
   ) {
-    this.folder = `${folderOfTarget(corpus, targetName)}-findings`;
+    this.folder = `${folderOfTarget(corpus, target)}-findings`;
+    this.mark = markOf(corpus, target);
   }
 
-  /** By the name of their files. One that is newer or damaged is left out, and left as it is. */
+  /**
+   * By the name of their files. They include those of other targets of this name, which may be this one before it
+   * moved. One that is newer or damaged is left out, and left as it is.
+   */
   load(): Map<string, OpenFinding> {
     const fix = 'It is left out; delete it to be rid of this message.';
     const found = new Map<string, OpenFinding>();
@@ -56,13 +62,21 @@ export class OpenFindings {
     return found;
   }
 
-  /** Stores `open`, and then removes those of the `settled` files that are not among them. */
+  /** Stores `open`, and then removes the other `settled` files, but none that may be another target's. */
   update(open: OpenFinding[], settled: string[]): void {
-    const files = new Map(open.map((finding) => [`${shortHash(canonicalJson(finding))}.json`, finding]));
+    const byHash = new Map(open.map((finding) => [shortHash(canonicalJson(finding)), finding]));
     try {
-      for (const [name, finding] of files)
-        writeAtomically(this.folder, name, `${JSON.stringify({ formatVersion: VERSION, ...finding })}\n`);
-      for (const name of settled) if (!files.has(name)) fs.rmSync(join(this.folder, name), { force: true });
+      if (open.length > 0 || fs.existsSync(this.folder)) makeUnpublished(this.folder);
+      for (const [hash, finding] of byHash) {
+        const text = `${JSON.stringify({ formatVersion: VERSION, ...finding })}\n`;
+        writeAtomically(this.folder, `${hash}-${this.mark}.json`, text);
+      }
+      for (const name of settled) {
+        const [, hash = '', mark] = FILE.exec(name) ?? [];
+        // One without a mark goes only when it has been stored again with ours.
+        const goes = mark === undefined ? byHash.has(hash) : mark === this.mark && !byHash.has(hash);
+        if (goes) fs.rmSync(join(this.folder, name), { force: true });
+      }
     } catch (error) {
       throw new UsageError(`Cannot keep the findings in ${this.folder} (${(error as Error).message}).`, {
         cause: error,

@@ -33,6 +33,14 @@ export function writeAtomically(root: string, path: string, content: string): vo
   }
 }
 
+export function writeIfAbsent(file: string, content: string): void {
+  try {
+    fs.writeFileSync(file, content, { flag: 'wx' });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+}
+
 /** Removes a file, and the folders that this leaves empty. */
 export function remove(root: string, path: string): void {
   fs.unlinkSync(join(root, path));

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { makeFolder } from '../support/make-folder.js';
 import { UsageError } from '../support/usage-error.js';
 import { inspect, remove, removeTemporaries, setAside, writeAtomically } from './folder-files.js';
+import { keepOutOfGit } from './folder-ignore.js';
 import { FORMATS, isFinalPath, isReportPath } from './formats.js';
 import { hashOf } from './hash.js';
 import { MANIFEST, parseManifest, printManifest, type Manifest } from './manifest.js';
@@ -46,7 +47,11 @@ export function openOutputFolder(dir: string): OutputFolder {
 
   function write(results: Results, final: boolean): void {
     // Someone removed the folder under a running campaign.
-    if (!fs.existsSync(join(root, MANIFEST))) written.clear();
+    if (!fs.existsSync(join(root, MANIFEST))) {
+      written.clear();
+      makeFolder(root);
+      keepOutOfGit(root);
+    }
     dropFinalFiles();
     const sources = openSources(results.report.target.path);
     const files = FORMATS.filter((format) => final || !format.final)
@@ -107,6 +112,7 @@ function prepare(root: string): Manifest {
   }
   // Only a write shows that the folder is writable: permission bits say nothing to root, or of a full disk.
   writeAtomically(root, MANIFEST, printManifest(manifest));
+  keepOutOfGit(root);
   return manifest;
 }
 

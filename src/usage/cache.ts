@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { corpusKey, openCorpus } from '../corpus/corpus.js';
 import { LIMITS, type Entries } from '../corpus/snapshot.js';
+import type { CorpusTarget } from '../corpus/target-folder.js';
 import type { Program, Surface } from '../program/program.js';
 import { canonicalJson } from '../support/canonical-json.js';
 import { shortHash } from '../support/short-hash.js';
@@ -18,12 +19,12 @@ export interface UsageCache {
 /** `variant` holds all that changes a recording besides the scripts themselves. */
 export function openUsageCache(
   folder: string,
-  targetName: string,
+  target: CorpusTarget,
   surfaces: Surface[],
   variant: string,
 ): UsageCache {
   // What is learned of a batch is how many programs it gave, which shows whether they all had room.
-  const corpus = openCorpus(folder, `${targetName} usage`, z.int(), {
+  const corpus = openCorpus(folder, { ...target, name: `${target.name} usage` }, z.int(), {
     ...LIMITS,
     programsForAnEntry: Infinity,
   });

@@ -25,5 +25,7 @@ test('processes that run at once, one of them killed, lose nothing that they sav
       .split('\n')
       .map((run) => `${name} ${run}`),
   );
-  expect([...openCorpus(dir, 'addon', z.unknown()).load().keys()]).toEqual(expect.arrayContaining(saved));
+  expect([...openCorpus(dir, { name: 'addon', path: dir }, z.unknown()).load().keys()]).toEqual(
+    expect.arrayContaining(saved),
+  );
 });

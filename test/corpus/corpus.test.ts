@@ -1,20 +1,26 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { corpusKey, openCorpus } from '../../src/corpus/corpus.js';
+import { OpenFindings, type OpenFinding } from '../../src/corpus/open-findings.js';
 import { LIMITS } from '../../src/corpus/snapshot.js';
 import { callOf } from '../baseline/folders.js';
 import { tempTree } from '../support/temp-tree.js';
 
 const learnedSchema = z.object({ arity: z.number() });
-const open = (dir: string, limits = LIMITS) => openCorpus(dir, 'addon', learnedSchema, limits);
+const target = (dir: string, place = 'addon.node') => ({ name: 'addon', path: join(dir, '..', place) });
+const open = (dir: string, limits = LIMITS) => openCorpus(dir, target(dir), learnedSchema, limits);
 const entry = (...args: (string | number)[]) => ({
   programs: args.map((arg) => callOf('f', arg)),
   learned: { arity: 1 },
 });
 const folderIn = (dir: string) => join(dir, fs.readdirSync(dir)[0]);
-const filesIn = (dir: string) => fs.readdirSync(folderIn(dir)).map((name) => join(folderIn(dir), name));
+const filesIn = (dir: string) =>
+  fs
+    .readdirSync(folderIn(dir))
+    .filter((name) => name !== '.npmignore')
+    .map((name) => join(folderIn(dir), name));
 
 test('a run starts where the last ended, and other targets keep apart', () => {
   const dir = tempTree();
@@ -32,7 +38,7 @@ test('a run starts where the last ended, and other targets keep apart', () => {
     g: entry(3),
   });
   expect(filesIn(dir)).toHaveLength(1);
-  expect(openCorpus(dir, '../addon', learnedSchema).load().size).toBe(0);
+  expect(openCorpus(dir, { ...target(dir), name: '../addon' }, learnedSchema).load().size).toBe(0);
   expect(fs.readdirSync(dir)).toHaveLength(2);
 });
 
@@ -106,4 +112,53 @@ test('saves as the run goes, and at its end', async () => {
 
 test('a file in the place of the folder is refused at once', () => {
   expect(() => open(join(tempTree({ corpus: '' }), 'corpus'))).toThrow(/Cannot keep the corpus.*--corpus/);
+});
+
+test('targets of one name keep their own programs, and one that has moved starts from the old ones', () => {
+  const dir = tempTree();
+  const limits = { ...LIMITS, programsForAnEntry: 2 };
+  const night = (place: string, ...args: number[]) => {
+    const corpus = openCorpus(dir, target(dir, place), learnedSchema, limits);
+    const loaded = corpus.load().get('f');
+    corpus.save(new Map([['f', entry(...args)]]));
+    return loaded;
+  };
+  night('one/addon.node', 1, 2);
+  expect(night('two/addon.node', 3, 4)).toEqual(entry(1, 2));
+  expect(night('one/addon.node')).toEqual(entry(1, 2));
+  expect(night('two/addon.node')).toEqual(entry(3, 4));
+});
+
+describe('open findings', () => {
+  const finding: OpenFinding = {
+    function: 'f',
+    kind: 'segfault',
+    runs: 1,
+    replay: { surface: 'native', modules: [{ file: '' }], program: callOf('f', 1) },
+  };
+  const store = (dir: string, path: string) => new OpenFindings(dir, { name: 'addon', path }, () => {});
+  /** All that it loads is replayed, and `open` is what still fails. */
+  const night = (dir: string, path: string, open: OpenFinding[]) => {
+    store(dir, path).update(open, [...store(dir, path).load().keys()]);
+    return [...store(dir, path).load().values()];
+  };
+
+  test('are removed only by their own target, in any checkout', () => {
+    const dir = tempTree();
+    const [first, second] = [tempTree({ '.git/HEAD': '' }), tempTree({ '.git/HEAD': '' })];
+    night(dir, join(first, 'one/addon.node'), [finding]);
+    expect(night(dir, join(first, 'two/addon.node'), [])).toMatchObject([finding]);
+    expect(night(dir, join(second, 'one/addon.node'), [])).toEqual([]);
+  });
+
+  test('of an earlier release are kept until a target shows that they are its own', () => {
+    const dir = tempTree();
+    const [one, two] = [target(dir, 'one').path, target(dir, 'two').path];
+    night(dir, one, [finding]);
+    const [file] = filesIn(dir);
+    fs.renameSync(file, file.replace(/-\w+\.json$/, '.json'));
+    expect(night(dir, two, [])).toMatchObject([finding]);
+    expect(night(dir, one, [finding])).toMatchObject([finding]);
+    expect(night(dir, one, [])).toEqual([]);
+  });
 });

@@ -29,7 +29,7 @@ test('a finding stays in the SARIF file on a night that does not meet it, until 
   expect(alertsOf(await night('handles', 1))).toEqual(alerts);
   expect(alertsOf(await night('handles_fixed', 1))).toEqual([]);
   const [kept] = readdirSync(join(cwd, 'corpus')).filter((name) => name.endsWith('-findings'));
-  expect(readdirSync(join(cwd, 'corpus', kept))).toEqual([]);
+  expect(readdirSync(join(cwd, 'corpus', kept))).toEqual(['.npmignore']);
 });
 
 test('--corpus-only makes the same calls each time, and finds what a change has broken under them', async () => {

@@ -5,7 +5,7 @@ import { openCorpus } from '../../dist/corpus/corpus.js';
 
 const [dir, name, runs] = process.argv.slice(2);
 for (let run = 1; run <= Number(runs); run++) {
-  const corpus = openCorpus(dir, 'addon', z.unknown());
+  const corpus = openCorpus(dir, { name: 'addon', path: dir }, z.unknown());
   corpus.load();
   if (corpus.warnings.length > 0) throw new Error(corpus.warnings[0]);
   corpus.save(new Map([[`${name} ${run}`, { programs: [{ steps: [{ op: 'gc' }], repeat: run }] }]]));

@@ -30,6 +30,7 @@ test('writes every file, and reads the report back', () => {
   const all = results([finding('a1', 'mask')], [], [note]);
   openOutputFolder(out).write(all);
   expect(listing().filter((file) => file.includes('.'))).toEqual([
+    '.gitignore',
     MANIFEST,
     'findings/a1/finding.json',
     'findings/a1/output.txt',
@@ -52,7 +53,7 @@ describe('the files of a final write', () => {
     expect(listing()).toEqual(expect.arrayContaining(FINAL));
     put('report.html');
     next.write(results([]));
-    expect(listing()).toEqual([MANIFEST, 'report.html.edited', 'report.json', 'report.md']);
+    expect(listing()).toEqual(['.gitignore', MANIFEST, 'report.html.edited', 'report.json', 'report.md']);
     next.write(results([]), { final: true });
     next.write(results([]), { final: true });
     expect(listing()).toEqual(expect.arrayContaining(FINAL));
@@ -87,6 +88,7 @@ test('keeps the earlier report until the first write, then removes only its own 
   expect(readReport(out).findings).toHaveLength(2);
   folder.write(results([]));
   expect(listing()).toEqual([
+    '.gitignore',
     MANIFEST,
     'findings',
     'findings/a1',

@@ -1,6 +1,7 @@
 // Carries what the search has learned from one run to the next.
 import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
+import type { CorpusTarget } from '../../corpus/target-folder.js';
 import { programOf } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
 import { slotSchema } from '../../program/schema.js';
@@ -31,7 +32,7 @@ export class CorpusSource extends PendingPrograms {
 
   constructor(
     private readonly folder: string,
-    private readonly targetName: string,
+    private readonly target: CorpusTarget,
     private readonly warn: (message: string) => void,
     /** For a run that makes no variations of the programs, and so would run none under guards. */
     private readonly watch?: Program['watch'],
@@ -40,7 +41,7 @@ export class CorpusSource extends PendingPrograms {
   }
 
   load({ surfaces }: TargetState): void {
-    const corpus = openCorpus(this.folder, this.targetName, learnedSchema);
+    const corpus = openCorpus(this.folder, this.target, learnedSchema);
     const stored = corpus.load();
     corpus.warnings.forEach(this.warn);
     for (const surface of surfaces) {

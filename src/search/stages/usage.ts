@@ -58,7 +58,7 @@ export class UsageStage implements Stage {
     ]);
     const names = target.surfaces.map(({ name }) => name);
     if (options.corpus && files && this.waiting.length > 0)
-      this.cache = openUsageCache(options.corpus, session.target.name, names, variant);
+      this.cache = openUsageCache(options.corpus, session.target, names, variant);
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
