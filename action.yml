@@ -41,7 +41,8 @@ runs:
     - name: Build binding-fuzz
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --include=dev --no-audit --no-fund
+      # The scripts of dependencies would compile with the flags that the job has set for its addon.
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run prepare
     - name: Build the addon
       shell: bash
       env:

@@ -22,16 +22,18 @@ const root = process.argv[2] ?? fileURLToPath(new URL('..', import.meta.url));
 // Package managers compile any package that has a binding.gyp in its root, so none is shipped there.
 cpSync(join(root, 'native/probe.gyp'), join(root, 'binding.gyp'), { preserveTimestamps: true });
 
+// Flags in the environment are meant for the user's addon. A probe with a sanitizer would end the Node that loads it.
+const env = { JOBS: 'max', ...process.env };
+for (const name of ['CFLAGS', 'CXXFLAGS', 'CPPFLAGS', 'LDFLAGS']) delete env[name];
+for (const name of ['CC', 'CXX', 'LINK']) env[name] &&= env[name].replace(/\s-fsanitize\S*/g, '');
+env.PATH = [dirname(process.execPath), env.PATH].join(delimiter);
+
 const { status } = spawnSync(
   process.execPath,
-  [nodeGyp, 'configure', 'build', '--loglevel=error', ...headers],
+  [nodeGyp, 'configure', 'build', '--release', '--loglevel=error', ...headers],
   {
     cwd: root,
-    env: {
-      JOBS: 'max',
-      ...process.env,
-      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
-    },
+    env,
     // Standard output is left to the caller: `npm pack --json` and `binding-fuzz list --json` need it clean.
     stdio: ['ignore', 2, 2],
   },

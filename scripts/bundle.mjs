@@ -17,14 +17,14 @@ const ENTRIES = {
   // A child loads those of the checks that are on.
   ...Object.fromEntries(childHalves),
 };
-const { dependencies, optionalDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
+const { dependencies, peerDependencies } = JSON.parse(readFileSync(inDist('../package.json'), 'utf8'));
 
 rmSync(dir, { recursive: true, force: true });
 for (const [name, entry] of Object.entries(ENTRIES)) {
   await build({
     input: inDist(entry),
     platform: 'node',
-    external: Object.keys({ ...dependencies, ...optionalDependencies }),
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
     output: {
       dir,
       format: 'cjs',

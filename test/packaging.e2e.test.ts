@@ -25,7 +25,7 @@ const checkout = join(root, 'checkout');
 const cache = join(root, 'my caché');
 
 function run(cwd: string, file: string, args: string[], env = {}) {
-  const settings = { CXXFLAGS: '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
+  const settings = { 'CXXFLAGS.target': '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
   return promisify(execFile)(file, args, { cwd, env: { ...process.env, ...settings, ...env } });
 }
 
@@ -85,6 +85,11 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
     expect(fs.existsSync(cache)).toBe(false);
   });
 
+  test('brings no package that has an install script, which pnpm would refuse', () => {
+    const { packages } = JSON.parse(fs.readFileSync(join(installed, '../../package-lock.json'), 'utf8'));
+    expect(Object.keys(packages).filter((name) => packages[name].hasInstallScript)).toEqual([]);
+  });
+
   test('compiles nothing when a lock file installs it', async () => {
     const project = join(installed, '../..');
     await run(project, 'npm', ['ci', '--no-audit', '--no-fund'], { CC: 'false', CXX: 'false' });
@@ -104,7 +109,7 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
     expect(unavailable).toMatch(/needs python3, make and a C\+\+17 compiler.*no-such-compiler/s);
   });
 
-  test('builds a spoiled probe once, outside the install folder', async () => {
+  test("builds a spoiled probe once, outside the install folder and without the job's sanitizer", async () => {
     fs.writeFileSync(prebuilt(installed, 'binding_fuzz.node'), 'spoiled');
     const files = fs.readdirSync(installed, { recursive: true });
     const built = {
@@ -112,7 +117,12 @@ describe('the tarball, installed without scripts', { timeout: SLOW }, () => {
       launcher: expect.stringContaining(cache),
       confines: true,
     };
-    expect(await locate(installed)).toEqual({ ...built, stderr: expect.stringContaining('building one') });
+    const flag = '-fsanitize=address';
+    const job = { CXXFLAGS: flag, CPPFLAGS: flag, LDFLAGS: flag, CXX: `c++ ${flag}` };
+    expect(await locate(installed, job)).toEqual({
+      ...built,
+      stderr: expect.stringContaining('building one'),
+    });
     expect(await locate(installed)).toEqual({ ...built, stderr: '' });
     expect(fs.readdirSync(installed, { recursive: true })).toEqual(files);
   });

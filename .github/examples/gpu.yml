@@ -13,6 +13,10 @@ permissions:
 # One run at a time has the GPU.
 concurrency: binding-fuzz-gpu
 
+# Without this, prebuild-install and node-pre-gyp would download the last release.
+env:
+  npm_config_build_from_source: 'true'
+
 jobs:
   fuzz:
     runs-on: [self-hosted, linux, gpu]

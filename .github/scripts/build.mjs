@@ -14,9 +14,8 @@ if (wanted !== 'true' || !folder) {
   process.exit(2);
 }
 
-const plan = planBuild(folder, repositoryOf(folder));
-// The job's own flags, such as those of a sanitizer, win.
-const env = { ...plan.env, ...process.env };
+const plan = planBuild(folder, repositoryOf(folder), process.env);
+const env = { ...process.env, ...plan.env };
 const commands = [
   ...plan.install.map((command) => [command, plan.installFolder]),
   ...plan.build.map((command) => [command, folder]),

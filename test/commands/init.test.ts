@@ -15,7 +15,7 @@ describe('init', () => {
   test('writes a workflow with cache, artifact and SARIF, and warns of what that publishes', () => {
     const cwd = repository({ 'package-lock.json': {} });
     expect(init({ cwd }).advice.join()).toMatch(
-      /git URL.*commit the tarball.*Warning: in a public repository/,
+      /Copy the tarball.*commit the tarball.*Warning: in a public repository/,
     );
     expect(read(cwd, WORKFLOW)).toMatch(
       /schedule[^]*npm ci[^]*cache\/restore[^]*cache\/save[^]*upload-artifact[^]*upload-sarif/,
@@ -27,6 +27,10 @@ describe('init', () => {
     init({ cwd, quiet: true, target: join(cwd, "it's/a.node") });
     expect(read(cwd, WORKFLOW)).toContain(' --quiet');
     expect(read(cwd, WORKFLOW)).not.toContain('upload-artifact');
+    expect(parse(read(cwd, WORKFLOW)).jobs['pull-request'].steps.at(-1)).toMatchObject({
+      if: expect.stringContaining('failure()'),
+      run: expect.stringMatching(/binding-fuzz --since .* --time 2m"$/m),
+    });
     expect(read(cwd, 'binding-fuzz.config.mjs')).not.toContain(cwd);
     expect(await resolveOptions({}, describeConfig, cwd)).toMatchObject({
       quiet: true,
@@ -79,6 +83,9 @@ describe('the workflow', () => {
     ['binding.gyp', { scripts: { install: 'prebuild-install' } }, [GYP]],
     ['binding.gyp', { scripts: { build: 'npm run native', native: 'prebuildify' } }, ['npm run build']],
     ['binding.gyp', { dependencies: { '@mapbox/node-pre-gyp': '2' } }, ['npx --no -- node-pre-gyp rebuild']],
+    ['binding.gyp', { scripts: { prebuild: 'prebuildify' } }, [GYP]],
+    ['binding.gyp', { scripts: { prebuild: 'prebuildify', build: 'tsc' } }, ['npm run build']],
+    ['binding.gyp', { scripts: { postinstall: 'node-gyp rebuild' } }, []],
     ['CMakeLists.txt', {}, ['npx --no -- cmake-js compile']],
     ['Cargo.toml', { napi: {} }, ['npx --no -- napi build --platform --release']],
   ])('builds a %s with %j from source', (file, manifest, build) => {
@@ -93,10 +100,35 @@ describe('the workflow', () => {
     expect(commands).toContain('npm run install');
   });
 
+  test.each([
+    [{ '.npmrc': 'ignore-scripts=true' }, { prebuild: 'prebuildify', build: 'tsc' }, GYP],
+    [{ '.npmrc': 'ignore-scripts=true' }, { postinstall: 'node-gyp rebuild' }, 'npm run postinstall'],
+    [{ 'yarn.lock': '__metadata:' }, { postbuild: 'prebuildify', build: 'tsc' }, GYP],
+    [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, { prebuild: 'prebuildify', build: 'tsc' }, GYP],
+  ])('with %j, does not count on %j to run by itself', (files, scripts, command) => {
+    expect(workflowOf({ 'package.json': { scripts }, 'binding.gyp': '', ...files }).commands).toContain(
+      command,
+    );
+  });
+
+  test.each([
+    [{ 'pnpm-lock.yaml': "lockfileVersion: '9.0'" }, ['pnpm@10']],
+    [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, ['pnpm@8']],
+    [{ 'pnpm-lock.yaml': '', 'node_modules/.modules.yaml': 'packageManager: pnpm@9.15.0' }, ['pnpm@9']],
+    [{ 'pnpm-lock.yaml': '', 'node_modules/.modules.yaml': { packageManager: 'pnpm@11.2.0' } }, ['pnpm@11']],
+    [{ 'pnpm-lock.yaml': '', 'package.json': { packageManager: 'pnpm@11.2.0' } }, []],
+    [{ 'yarn.lock': '__metadata:\n  version: 6\n' }, ['yarn@3']],
+  ])('with %j, pins %j', (files, pins) => {
+    expect(workflowOf(files).commands.flatMap((command) => /--global (.*)/.exec(command)?.[1] ?? [])).toEqual(
+      pins,
+    );
+  });
+
   test('installs where the lock file is, which may lie between the package and the root', () => {
     const files = { 'js/pnpm-lock.yaml': '', 'js/packages/a/package.json': {} };
     expect(workflowOf(files, 'js/packages/a').commands).toEqual([
       'js corepack enable',
+      'js corepack install --global pnpm@10',
       'js pnpm install --frozen-lockfile',
       'pnpm exec binding-fuzz',
     ]);
@@ -115,6 +147,7 @@ describe('the workflow', () => {
   test('fetches submodules only where there are some', () => {
     for (const job of Object.values(workflowOf({ '.gitmodules': '' }).jobs))
       expect(job.steps[0].with.submodules).toBe('recursive');
+    expect(workflowOf({ '.gitmodules': '' }).jobs['pull-request'].steps[0].with['fetch-depth']).toBe(0);
     expect(workflowOf({}).jobs.fuzz.steps[0].with).not.toHaveProperty('submodules');
   });
 
@@ -128,7 +161,9 @@ describe('the workflow', () => {
   test.each([
     ['file:../elsewhere/binding-fuzz.tgz', /outside the repository/],
     ['file:vendor/binding-fuzz.tgz', /vendor\/binding-fuzz.tgz, so commit that too/],
-    ['git+https://example.invalid/binding-fuzz.git', /^Add binding-fuzz-report/],
+    ['git+https://example.invalid/binding-fuzz.git', /allow-git.*allowBuilds/],
+    ['someone/binding-fuzz#main', /allow-git/],
+    ['^0.2.0', /^Add binding-fuzz-report/],
   ])('comes with advice that fits an install from %s', (source, advice) => {
     expect(workflowOf({ 'package.json': { devDependencies: { 'binding-fuzz': source } } }).advice).toMatch(
       advice,

@@ -103,7 +103,8 @@ export const LAYOUTS: Record<string, Layout> = {
       ...C_FILES,
       ...BINDINGS,
       'CMakeLists.txt': `cmake_minimum_required(VERSION 3.15)
-project(shares C)
+project(shares CXX)
+set_source_files_properties(src/addon.c PROPERTIES LANGUAGE CXX)
 add_library(shares SHARED src/addon.c \${CMAKE_JS_SRC})
 set_target_properties(shares PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(shares PRIVATE \${CMAKE_JS_INC})

@@ -17,6 +17,10 @@ import { LAYOUTS, LIBRARY, RELEASED_SOURCE, type Layout } from './layouts.js';
 const MANAGERS = {
   npm: { lock: 'npm install --ignore-scripts', root: { workspaces: ['packages/*'] } },
   pnpm: { lock: 'pnpm install --ignore-scripts', root: { packageManager: 'pnpm@10.18.0' } },
+  'unpinned pnpm': {
+    lock: 'COREPACK_ENABLE_AUTO_PIN=0 corepack pnpm@10.18.0 install --ignore-scripts',
+    root: {},
+  },
   'Yarn 1': {
     lock: 'yarn install --ignore-scripts',
     root: { packageManager: 'yarn@1.22.22', workspaces: ['packages/*'] },
@@ -122,7 +126,7 @@ async function cloneOf(tool: string, manager: keyof typeof MANAGERS, isMonorepo:
     'package.json': { ...root, ...settings, devDependencies },
     'vendor/binding-fuzz.tgz': fs.readFileSync(tarball),
     '.gitignore': 'node_modules\nbuild\n.yarn\n.pnp.*\n',
-    ...(manager === 'pnpm' && isMonorepo && { 'pnpm-workspace.yaml': 'packages: [packages/*]\n' }),
+    ...(manager.endsWith('pnpm') && isMonorepo && { 'pnpm-workspace.yaml': 'packages: [packages/*]\n' }),
   });
   if (isMonorepo) {
     const library = scratch(LIBRARY);
@@ -169,7 +173,7 @@ test.each([
   ['prebuildify', 'Yarn 4', true, 'pull-request'],
   ['prebuild-install', 'npm', true, 'fuzz'],
   ['node-pre-gyp', 'Yarn 1', true, 'pull-request'],
-  ['cmake-js', 'pnpm', true, 'pull-request'],
+  ['cmake-js', 'unpinned pnpm', true, 'pull-request'],
   ['napi-rs', 'npm', false, 'pull-request'],
 ] as const)(
   '%s under %s (monorepo: %s): the job %s finds the fault of the commit',

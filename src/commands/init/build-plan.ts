@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isFile, isInside, readText, upFrom } from '../../support/files.js';
 import { isRecord } from '../../support/unknown.js';
 import { peekManifest, type Manifest } from '../../target/manifest.js';
+import { managerIn, UNLOCKED } from './managers.js';
 
 export interface BuildPlan {
   /** For every command, those that fuzz included. */
@@ -28,46 +29,12 @@ const WITH_LINES = {
   CARGO_PROFILE_RELEASE_STRIP: 'none',
 };
 
-interface Manager {
-  install: string[];
-  run: string;
-  /** Runs a program of a dependency. */
-  exec: string;
-  /** The same, for one that only the root of the workspaces depends on. */
-  execOfRoot?: string;
-  env?: Record<string, string>;
-}
-
-const COREPACK = 'corepack enable';
-const NPM = { install: ['npm ci'], run: 'npm run', exec: 'npx --no --' };
-const MANAGERS = {
-  npm: NPM,
-  unlocked: { ...NPM, install: ['npm install'] },
-  pnpm: { install: [COREPACK, 'pnpm install --frozen-lockfile'], run: 'pnpm run', exec: 'pnpm exec' },
-  yarn1: { install: ['yarn install --frozen-lockfile'], run: 'yarn run', exec: 'yarn run' },
-  yarn: {
-    install: [COREPACK, 'yarn install --immutable'],
-    run: 'yarn run',
-    exec: 'yarn run',
-    execOfRoot: 'yarn run --top-level',
-    // Children cannot load packages through Plug'n'Play.
-    env: { YARN_NODE_LINKER: 'node-modules' },
-  },
-} satisfies Record<string, Manager>;
-
+/** An install runs each of these that exists. */
+const ON_INSTALL = ['preinstall', 'install', 'postinstall'];
 /** A script that names one of these compiles the addon. */
 const COMPILES = /\b(node-gyp|node-pre-gyp|prebuildify|prebuild|cmake-js|napi build|neon build|cargo)\b/;
 /** These may be followed by a compilation, but are none. */
 const ONLY_FETCHES = /\bprebuild-install\b/g;
-
-function managerIn(folder: string): Manager | undefined {
-  const has = (name: string) => isFile(join(folder, name));
-  if (has('package-lock.json') || has('npm-shrinkwrap.json')) return MANAGERS.npm;
-  if (has('pnpm-lock.yaml')) return MANAGERS.pnpm;
-  if (!has('yarn.lock')) return undefined;
-  const isModern = has('.yarnrc.yml') || readText(join(folder, 'yarn.lock')).includes('__metadata:');
-  return isModern ? MANAGERS.yarn : MANAGERS.yarn1;
-}
 
 /** The version or place from which the manifest takes a package. */
 export function dependencyOf({ dependencies, devDependencies }: Manifest, name: string): string | undefined {
@@ -75,24 +42,35 @@ export function dependencyOf({ dependencies, devDependencies }: Manifest, name: 
   return typeof found === 'string' ? found : undefined;
 }
 
-/** The script's text, with those that run around it and those that it runs by name. */
-function scriptText({ scripts }: Manifest, name: string): string {
+/** The text of a script and of those that it runs by name. `withHooks` adds the `pre` and `post` scripts of each. */
+function scriptText({ scripts }: Manifest, name: string, withHooks: boolean): string {
   const all = isRecord(scripts) ? scripts : {};
-  const names = new Set([`pre${name}`, name, `post${name}`]);
   const textOf = (one: string) => (typeof all[one] === 'string' ? all[one] : '');
+  const runBy = (one: string) =>
+    textOf(one) === '' ? [] : withHooks ? [`pre${one}`, one, `post${one}`] : [one];
+  const names = new Set(runBy(name));
   for (const one of names)
-    for (const word of textOf(one).split(/[\s;&|]+/)) if (Object.hasOwn(all, word)) names.add(word);
-  return [...names].map(textOf).join(' ').trim();
+    for (const named of textOf(one)
+      .split(/[\s;&|]+/)
+      .flatMap(runBy))
+      names.add(named);
+  return [...names].map(textOf).join(' ');
 }
 
-const compiles = (script: string) => COMPILES.test(script.replace(ONLY_FETCHES, ''));
-
-function skipsScripts(folders: string[]): boolean {
+function skipsScripts(folders: string[], job: NodeJS.ProcessEnv): boolean {
   const files = folders
     .flatMap((folder) => ['.npmrc', '.yarnrc'].map((name) => join(folder, name)))
     .filter(isFile);
-  return files.some((file) => /^\s*(--)?ignore-scripts\W+true/m.test(readText(file)));
+  return (
+    (job.npm_config_ignore_scripts ?? job.NPM_CONFIG_IGNORE_SCRIPTS) === 'true' ||
+    files.some((file) => /^\s*(--)?ignore-scripts\W+true/m.test(readText(file)))
+  );
 }
+
+/** cmake-js sets CMake's flags for C++ itself, so `CXXFLAGS` is lost unless it is part of the compiler's command. */
+const forCMake = ({ CXX, CXXFLAGS = WITH_LINES.CXXFLAGS }: NodeJS.ProcessEnv) => ({
+  CXX: `${CXX || 'c++'} ${CXXFLAGS}`,
+});
 
 /** For a package none of whose scripts compiles it. npm brings a node-gyp of its own, whichever manager installs. */
 function ownBuild(folder: string, manifest: Manifest, exec: (name: string) => string): string[] {
@@ -106,22 +84,30 @@ function ownBuild(folder: string, manifest: Manifest, exec: (name: string) => st
   return [preGyp ? `${exec(preGyp)} node-pre-gyp rebuild` : "npm exec --call 'node-gyp rebuild'"];
 }
 
-/** `root` is the repository's. */
-export function planBuild(folder: string, root: string): BuildPlan {
+/** `root` is the repository's. `job` holds the variables that are set already, where those are known. */
+export function planBuild(folder: string, root: string, job: NodeJS.ProcessEnv = {}): BuildPlan {
   const folders = upFrom(folder).filter((one) => isInside(root, one));
-  const installFolder = folders.find(managerIn) ?? folder;
-  const manager: Manager = managerIn(installFolder) ?? MANAGERS.unlocked;
+  const installFolder = folders.find((one) => managerIn(one)) ?? folder;
+  const manager = managerIn(installFolder) ?? UNLOCKED;
   const manifest = peekManifest(folder);
   const exec = (name: string) =>
     (dependencyOf(manifest, name) === undefined && installFolder !== folder && manager.execOfRoot) ||
     manager.exec;
 
-  const [onInstall, onBuild] = [scriptText(manifest, 'install'), scriptText(manifest, 'build')];
-  const byInstall = skipsScripts(folders) ? [`${manager.run} install`] : [];
-  const native = compiles(onBuild) ? [] : compiles(onInstall) ? byInstall : ownBuild(folder, manifest, exec);
+  const areSkipped = skipsScripts(folders, job);
+  const compiles = (name: string) =>
+    COMPILES.test(scriptText(manifest, name, manager.runsHooks && !areSkipped).replace(ONLY_FETCHES, ''));
+  const onInstall = ON_INSTALL.filter(compiles);
+  const byInstall = areSkipped ? onInstall.map((name) => `${manager.run} ${name}`) : [];
+  const native = compiles('build') ? [] : onInstall.length > 0 ? byInstall : ownBuild(folder, manifest, exec);
   const hasBuildScript = isRecord(manifest.scripts) && 'build' in manifest.scripts;
+  const usesCMake = isFile(join(folder, 'CMakeLists.txt')) || dependencyOf(manifest, 'cmake-js');
+  // The job's own flags, such as those of a sanitizer, win.
+  const unset = Object.entries({ ...FROM_SOURCE, ...WITH_LINES, ...manager.env }).filter(
+    ([name]) => job[name] === undefined,
+  );
   return {
-    env: { ...FROM_SOURCE, ...WITH_LINES, ...manager.env },
+    env: { ...Object.fromEntries(unset), ...(usesCMake && forCMake(job)) },
     installFolder,
     install: manager.install,
     build: [...native, ...(hasBuildScript ? [`${manager.run} build`] : [])],

@@ -30,7 +30,7 @@ const PUBLIC_WARNING =
   'crash your addon. For a form that publishes none, delete the workflow and run `binding-fuzz init --quiet`.';
 const QUIET_NOTICE =
   'In a public repository, logs and artifacts would publish the crash scripts, so the quiet form has no artifact ' +
-  'and logs no scripts. Findings go to code scanning, which must be turned on.';
+  'and logs no scripts. The nightly findings go to code scanning, which must be turned on.';
 
 /** `rivals` are other names that do the same job. */
 function create(path: string, rivals: string[], text: string): InitResult['files'][number] {

@@ -6,8 +6,12 @@ import { peekManifest } from '../../target/manifest.js';
 import { dependencyOf } from './build-plan.js';
 
 const HOW =
-  "Install it from its repository's git URL, or copy the tarball from `npm pack` into this repository, " +
+  'Copy the tarball from `npm pack` into this repository, ' +
   'run `npm install --save-dev ./binding-fuzz-VERSION.tgz` and commit the tarball too.';
+const GIT_URL = /^(git(\+(?!file)\w+)?:|git@|github:|gitlab:|bitbucket:|[\w-]+\/[\w.-]+(#|$))|\.git(#|$)/;
+const FOR_GIT =
+  'An install from a git URL has to build binding-fuzz. npm 12 needs `allow-git=root` in .npmrc and binding-fuzz in ' +
+  '`allowScripts` for that, and pnpm 10 and later need it in `allowBuilds`. The tarball from `npm pack` needs neither.';
 
 /** `folders` are those whose dependencies the workflow installs. Undefined if nothing is amiss. */
 export function installAdvice(folders: string[], root: string): string | undefined {
@@ -16,7 +20,7 @@ export function installAdvice(folders: string[], root: string): string | undefin
   if (holder === undefined) return `The workflow needs binding-fuzz among the dependencies. ${HOW}`;
   const source = sourceIn(holder)!;
   const local = /^(?:git\+file:\/\/|file:|link:|portal:|(?=[./]))(.*)/.exec(source)?.[1];
-  if (local === undefined) return undefined;
+  if (local === undefined) return GIT_URL.test(source) ? FOR_GIT : undefined;
   const file = resolve(holder, local);
   if (!isInside(root, file))
     return `The workflow cannot install binding-fuzz from ${source}, outside the repository. ${HOW}`;

@@ -14,8 +14,11 @@ const NOTICES = {
   open: `# In a public repository, anyone can read this job's log and artifacts, which hold scripts that crash the addon.
 # \`binding-fuzz init --quiet\` writes a form that publishes none.`,
   quiet: `# Scripts, messages and stacks stay out of the log, and there is no artifact.
-# Findings go to code scanning, whose alerts need write access to be read.`,
+# The night's findings go to code scanning, whose alerts need write access to be read.`,
 };
+
+const FOR_CMAKE_JS = '  # cmake-js drops CXXFLAGS, so any flag for C++ goes here too.\n';
+const CHANGE_BUDGET = '--time 2m';
 
 const only = (condition: boolean, text: string) => (condition ? text : '');
 
@@ -102,9 +105,19 @@ ${only(!project.quiet, optional)}        with:
 `;
 }
 
+/** The runner's files are discarded, and a fork may not write to code scanning. */
+const howToRepeat = ({ plan }: Project) => `      - name: Say how to see the findings
+        if: failure() && steps.fuzz.outcome == 'failure'
+        run: |
+          echo "This job publishes no scripts. To get them, check out the pull request, build it with -g, and run:"
+          echo "${plan.fuzz} --since $(git rev-parse HEAD~1) ${CHANGE_BUDGET}"
+`;
+
 function pullRequestJob(project: Project): string {
+  const why = `          # A shallow submodule would lack the commit that the pull request replaces.
+`;
   const checkout = `          # The checkout is a merge, whose first parent is the branch without the pull request.
-          fetch-depth: 2
+${only(project.hasSubmodules, why)}          fetch-depth: ${project.hasSubmodules ? 0 : 2}
 `;
   return `  # It reads the nightly corpus, saves none, and needs no secret.
   pull-request:
@@ -112,12 +125,15 @@ function pullRequestJob(project: Project): string {
     runs-on: ubuntu-latest
     timeout-minutes: 30
 ${preparation(project, checkout)}      - name: Fuzz the change
-        run: ${fuzzCommand(project, '--since HEAD~1 --time 2m')}
-${artifact(project)}`;
+        id: fuzz
+        run: ${fuzzCommand(project, `--since HEAD~1 ${CHANGE_BUDGET}`)}
+${project.quiet ? howToRepeat(project) : artifact(project)}`;
 }
 
 export function workflowText(project: Project): string {
-  const variables = Object.entries(project.plan.env).map(([name, value]) => `  ${name}: '${value}'\n`);
+  const variables = Object.entries(project.plan.env).map(
+    ([name, value]) => `${only(name === 'CXX', FOR_CMAKE_JS)}  ${name}: '${value}'\n`,
+  );
   return `${NOTICES[project.quiet ? 'quiet' : 'open']}
 name: binding-fuzz
 
