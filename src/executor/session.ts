@@ -3,6 +3,7 @@ import { isCudaRun, type Capabilities } from '../checks/check.js';
 import { chooseChecks } from '../checks/registry.js';
 import type { Options } from '../config/options.js';
 import { CONDITIONS, SEARCH_TECHNIQUES, type SearchTechnique, type Technique } from '../config/techniques.js';
+import { librariesOf } from '../coverage/own-libraries.js';
 import { usesCuda } from '../cuda/uses-cuda.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
@@ -53,7 +54,7 @@ export async function openSession(
   const binaryWatch = new BinaryWatch();
   binaryWatch.add(candidates);
   requireRoomForChildren(executorCount);
-  const sanitizer = sanitizerOf(candidates);
+  const sanitizer = sanitizerOf(candidates.flatMap((addon) => [addon, ...librariesOf(addon, candidates)]));
   const loads = [target.path, ...candidates, ...(options.config ? [options.config.file] : []), ...alsoLoads];
   const executorConfig = openExecutorConfig(options, loads);
   if (sanitizer) {

@@ -83,20 +83,30 @@ function findRuntime(name: SanitizerName, path: string, elf: Elf, env: NodeJS.Pr
   );
 }
 
-/** Undefined when none of the binaries is a sanitizer build. */
+/** Such a build has none of the sanitizer's checks, and its allocator would keep ours off. */
+const onlyLinked = (name: SanitizerName, path: string) =>
+  new UsageError(
+    `${basename(path)} is linked with -fsanitize=${RUNTIMES[name].flag} but was not compiled with it, so most memory ` +
+      'faults would go unseen. Give the compiler that flag too, or the linker none. cmake-js drops CXXFLAGS, so for ' +
+      `it set CXX="c++ -fsanitize=${RUNTIMES[name].flag}".`,
+  );
+
+/** `binaries` are the addons and their own libraries. Undefined when none of them is a sanitizer build. */
 export function sanitizerOf(binaries: string[], env: NodeJS.ProcessEnv = process.env): Sanitizer | undefined {
-  const elves = binaries.map((path) => ({ path, elf: readElf(path) }));
+  const elves = binaries.flatMap((path) => {
+    const elf = readElf(path);
+    return elf ? { path, elf } : [];
+  });
   for (const name of ['asan', 'tsan', 'ubsan'] as const) {
     const { symbol, needed } = RUNTIMES[name];
-    for (const { path, elf } of elves) {
-      if (!elf) continue;
-      const isBuild =
-        elf.needed.some((library) => needed.test(library)) ||
-        elf.symbols().imports.some((imported) => symbol.test(imported));
-      if (!isBuild) continue;
-      const runtime = findRuntime(name, path, elf, env);
-      return { name, preload: [runtime], env: { ...ENV }, read: [runtime] };
-    }
+    const linked = elves.find(({ elf }) => elf.needed.some((library) => needed.test(library)));
+    const compiled = elves.find(({ elf }) => elf.symbols().imports.some((imported) => symbol.test(imported)));
+    const build = linked ?? compiled;
+    if (!build) continue;
+    // UndefinedBehaviorSanitizer may have found nothing to check, and it replaces no allocator.
+    if (!compiled && name !== 'ubsan') throw onlyLinked(name, build.path);
+    const runtime = findRuntime(name, build.path, build.elf, env);
+    return { name, preload: [runtime], env: { ...ENV }, read: [runtime] };
   }
   return undefined;
 }

@@ -24,6 +24,17 @@ test('a runtime that is not installed is named', () => {
   expect(() => sanitizerOf([binary])).toThrow(/-fsanitize=address.*libasan\.x was not found/);
 });
 
+test.each(['address', 'thread'])('a binary that is only linked with -fsanitize=%s is refused', (sanitize) => {
+  const flag = `-fsanitize=${sanitize}`;
+  const [object, binary] = ['addon.o', 'addon.node'].map((name) => join(scratch(), name));
+  execFileSync('cc', ['-c', '-fPIC', '-xc', '-', '-o', object], { input: ADDON });
+  execFileSync('cc', ['-shared', '-Wl,--no-as-needed', flag, object, '-o', binary]);
+  expect(() => sanitizerOf([binary])).toThrow(
+    `addon.node is linked with ${flag} but was not compiled with it`,
+  );
+  expect(sanitizerOf([binary, fileOf(library(ADDON, flag))])).toBeDefined();
+});
+
 const clangRuntime = spawnSync('clang', ['-print-file-name=libclang_rt.asan-x86_64.so'], {
   encoding: 'utf8',
 });
