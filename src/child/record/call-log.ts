@@ -9,6 +9,7 @@ import { describeArgument } from './describe-argument.js';
 import { forbiddenTest } from './forbidden.js';
 import type { Handles } from './handles.js';
 import { Paths } from './paths.js';
+import { listenToPromises, observe } from './promises.js';
 
 /** A loop says little after its first rounds, and a long run must not fill the disk. */
 const MOST = { calls: 4000, ofEntry: 600, alike: 2, innerSteps: 4 };
@@ -16,6 +17,8 @@ const MOST = { calls: 4000, ofEntry: 600, alike: 2, innerSteps: 4 };
 export interface RecorderOutput {
   /** False when no more is wanted. */
   send(message: RecordedCall): boolean;
+  /** Whether the target may get a proxy of this callback, which shows when it runs. By default it may. */
+  mayWatch?: (callback: Callable) => boolean;
   /** May replace an argument before the call is made. */
   fixArgument?: (argument: unknown) => unknown;
   onForbidden?: (entry: string) => void;
@@ -24,10 +27,11 @@ export interface RecorderOutput {
 interface LoggedTarget {
   handles: Handles;
   realOf: (value: unknown) => unknown;
-  noteResult(call: Call, result: unknown): unknown;
+  /** `isReturned` if the script gets it from us, and not through a promise or a callback. */
+  noteResult(call: Call, result: unknown, isReturned?: boolean): void;
 }
 
-type Callee = Pick<Call, 'entry' | 'access' | 'holder' | 'key'>;
+export type Callee = Pick<Call, 'entry' | 'access' | 'holder' | 'key'>;
 
 /** A callback that is running, and that collects the calls which it makes. */
 interface Reentry {
@@ -59,11 +63,12 @@ export class CallLog {
     return this.depth > 0;
   }
 
-  /** Makes the call through `make`, and gives what the script should get. */
+  /** Makes the call through `make`. */
   record(callee: Callee, real: Callable, given: unknown[], make: (args: unknown[]) => unknown): unknown {
     const { realOf, handles } = this.target;
     if (this.isInside || (this.isFull && !this.surface.forbidden)) return make(given.map(realOf));
-    const { fixArgument = (argument) => argument } = this.output;
+    const { fixArgument = (argument) => argument, mayWatch = () => true } = this.output;
+    listenToPromises();
     const args = given.map((argument) => fixArgument(realOf(argument)));
     const values = args.map((argument) => describeArgument(argument, handles, this.paths));
     const call: Call = { op: 'call', id: this.nextId, ...callee, args: values, caught: true };
@@ -84,15 +89,15 @@ export class CallLog {
     this.send(logged);
     let hasReturned = false;
     const watched = args.map((argument, at) =>
-      values[at]!.kind === 'callback' && !values[at].generator
+      values[at]!.kind === 'callback' && !values[at].generator && mayWatch(argument as Callable)
         ? this.watchCallback(argument as Callable, logged, at, () => hasReturned)
         : argument,
     );
     try {
       const result = this.atDepth(1, () => make(watched));
-      return types.isPromise(result)
-        ? this.watchPromise(result, logged)
-        : this.target.noteResult(call, result);
+      if (types.isPromise(result)) this.watchPromise(result, logged);
+      else this.target.noteResult(call, result, true);
+      return result;
     } catch (error) {
       this.send(Object.assign(logged, { failed: true }));
       throw error;
@@ -132,21 +137,15 @@ export class CallLog {
     this.send(outer);
   }
 
-  private watchPromise(promise: Promise<unknown>, logged: RecordedCall): unknown {
+  private watchPromise(promise: Promise<unknown>, logged: RecordedCall): void {
     const { call } = logged;
     call.wait ??= 'promise';
     this.send(logged);
-    const followed = promise.then(
-      (value) => (call.wait === 'promise' ? this.target.noteResult(call, value) : value),
-      (error: unknown) => {
-        this.send(Object.assign(logged, { failed: true }));
-        throw error;
-      },
+    observe(
+      promise,
+      (value) => call.wait === 'promise' && this.target.noteResult(call, value),
+      () => this.send(Object.assign(logged, { failed: true })),
     );
-    // The script gets the follower, so that a rejection which it ignores is still an unhandled one.
-    if (Object.keys(promise).length === 0) return followed;
-    followed.catch(() => undefined);
-    return promise;
   }
 
   private watchCallback(

@@ -70,6 +70,7 @@ export function describeArgument(argument: unknown, handles: Handles, paths: Pat
     const known = handles.get(part);
     if (known) return known.value;
     if (typeof part === 'string') return paths.describe(part) ?? describeText(part);
+    if (typeof part === 'function') handles.given.add(part);
     if (typeof part === 'function' && !types.isProxy(part)) return describeCallback(part);
     if (typeof part === 'symbol') return { kind: 'oddity', name: 'symbol' };
     return typeof part === 'object' && part !== null ? describeObject(part, depth) : describeValue(part);

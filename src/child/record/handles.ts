@@ -14,6 +14,8 @@ export interface Known {
 }
 
 export class Handles {
+  /** The functions that the script has passed, which stay its own if the target gives them back. */
+  readonly given = new WeakSet<object>();
   private readonly objects = new WeakMap<object, Known>();
   private readonly addresses = new Map<unknown, Known>();
 

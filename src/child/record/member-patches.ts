@@ -11,32 +11,32 @@ export type OnMember = (
   make: (args: unknown[]) => unknown,
 ) => unknown;
 
-/** Prototypes of our own. Both surfaces' recorders must know them, since they may patch the same object. */
-const shims = new WeakSet<object>();
+/** Members of our own, by instance. Both surfaces' recorders must know them, since they may patch the same object. */
+const overrides = new WeakMap<object, Set<PropertyKey>>();
 
-/** The object's prototypes that are the target's own. */
-export const ownChainOf = (object: object): object[] =>
-  chainOf(Reflect.getPrototypeOf(object)).filter((link) => !shims.has(link));
+export const hasOwnMember = (instance: object, key: PropertyKey): boolean =>
+  Object.hasOwn(instance, key) && !overrides.get(instance)?.has(key);
 
 export class MemberPatches {
   /** For each patched object, the members that it would not let be replaced. */
   private readonly fixed = new WeakMap<object, Map<PropertyKey, PropertyDescriptor>>();
-  private readonly shimOf = new WeakMap<object, object>();
 
   constructor(private readonly onMember: OnMember) {}
 
-  /** Members that cannot be replaced are overridden, by one more prototype just behind the instance. */
+  /** Members that cannot be replaced are overridden on the instance, which keeps its prototype. */
   patchInstance(instance: object): void {
     if (typeof instance === 'function' || ArrayBuffer.isView(instance)) return;
     this.patch(instance);
-    const prototype = Reflect.getPrototypeOf(instance);
-    if (!prototype) return;
-    if (!this.shimOf.has(prototype)) {
-      const shim = this.makeShim(prototype);
-      this.shimOf.set(prototype, shim).set(shim, shim);
-    }
-    const shim = this.shimOf.get(prototype)!;
-    if (shim !== prototype) Reflect.setPrototypeOf(instance, shim);
+    const chain = [instance, ...chainOf(Reflect.getPrototypeOf(instance))];
+    for (const link of chain.slice(1))
+      for (const [key, property] of this.patch(link)) {
+        const isNearest = chain.find((other) => Object.hasOwn(other, key)) === link;
+        if (
+          isNearest &&
+          Reflect.defineProperty(instance, key, { ...property, configurable: true, enumerable: false })
+        )
+          overrides.set(instance, (overrides.get(instance) ?? new Set<PropertyKey>()).add(key));
+      }
   }
 
   /** Replaces the members that can be replaced, and gives the others as they should be. */
@@ -50,19 +50,6 @@ export class MemberPatches {
       if (property && !Reflect.defineProperty(holder, key, property)) fixed.set(key, property);
     }
     return fixed;
-  }
-
-  private makeShim(prototype: object): object {
-    const shim = Object.create(prototype) as object;
-    const chain = chainOf(prototype);
-    for (const link of chain)
-      for (const [key, property] of this.patch(link)) {
-        const isNearest = chain.find((other) => Object.hasOwn(other, key)) === link;
-        if (isNearest) Reflect.defineProperty(shim, key, { ...property, configurable: true });
-      }
-    if (Reflect.ownKeys(shim).length === 0) return prototype;
-    shims.add(shim);
-    return shim;
   }
 
   private wrapped(holder: object, key: string | symbol): PropertyDescriptor | undefined {

@@ -6,29 +6,28 @@ import type { Value } from '../../program/value.js';
 import type { RecordedSurface } from '../../protocol/recording.js';
 import { follow } from '../build.js';
 import { isObject, scanBuiltins } from '../builtins.js';
-import type { Callable } from '../functions.js';
+import { ownValue, type Callable } from '../functions.js';
 import { chainOf, keyName, keyOf } from '../members.js';
 import { ProductFinder } from '../products.js';
 import { reflect } from '../reflect.js';
-import { CallLog, type RecorderOutput } from './call-log.js';
+import { CallLog, type Callee, type RecorderOutput } from './call-log.js';
 import { exportViews } from './export-view.js';
 import { Handles } from './handles.js';
-import { MemberPatches, ownChainOf, type OnMember } from './member-patches.js';
+import { hasOwnMember, MemberPatches, type OnMember } from './member-patches.js';
 
 export class Recorder {
   private readonly modules: unknown[] = [];
   private readonly classNames = new Map<unknown, string>();
-  private readonly entries = new Map<unknown, Entry>();
+  /** The exported functions, and those that calls have returned. */
+  private readonly callees = new WeakMap<object, Omit<Callee, 'access'>>();
   private readonly watched = new WeakSet<object>();
   private readonly handles = new Handles();
   private readonly members = new MemberPatches((...all) => this.onMember(...all));
   private readonly views = exportViews({
     isWatched: (part) => this.watched.has(part),
     onCall: (real, access, args, make) => {
-      const entry = this.entries.get(real);
-      if (!entry) return make(args);
-      const callee = { entry: entry.name, access, holder: holderOf(entry), key: entry.key };
-      return this.log.record(callee, real as Callable, args, make);
+      const callee = this.callees.get(real);
+      return callee ? this.record({ ...callee, access }, real as Callable, args, make) : make(args);
     },
   });
   private finder = new ProductFinder([], [], undefined);
@@ -43,7 +42,7 @@ export class Recorder {
     const target = {
       handles: this.handles,
       realOf: this.views.realOf,
-      noteResult: (call: Call, result: unknown) => this.noteResult(call, result),
+      noteResult: this.noteResult.bind(this),
     };
     this.log = new CallLog(surface, target, output);
   }
@@ -65,6 +64,7 @@ export class Recorder {
       const prototype = follow(this.modules[place.module], [...place.path, 'prototype']) as object;
       this.classNames.set(prototype, place.name);
       chainOf(prototype).forEach((link) => this.members.patch(link));
+      this.showConstructor(prototype);
     }
     this.finder = new ProductFinder(this.modules, classes, undefined);
     return this.views.viewOf(exports);
@@ -79,47 +79,53 @@ export class Recorder {
       this.handles.add(part, { value: { kind: 'export', module, path: whole.slice(0, length) }, type: '' });
       return part;
     });
-    if (!this.entries.has(parts.at(-1))) this.entries.set(parts.at(-1), entry);
+    const callable = parts.at(-1);
+    if (isObject(callable) && !this.callees.has(callable))
+      this.callees.set(callable, { entry: entry.name, holder: holderOf(entry), key });
+  }
+
+  /** Not for a class in JavaScript, whose package may compare it with the class itself. */
+  private showConstructor(prototype: object): void {
+    const real = ownValue(prototype, 'constructor');
+    if (typeof real === 'function' && Function.prototype.toString.call(real).endsWith('[native code] }'))
+      Reflect.defineProperty(prototype, 'constructor', { value: this.views.viewOf(real) });
+  }
+
+  /** A script gets the same view of a thing, however it comes by it. */
+  private record(...call: Parameters<CallLog['record']>): unknown {
+    const result = this.log.record(...call);
+    return this.isInside ? result : this.views.viewOf(result);
   }
 
   private readonly onMember: OnMember = ({ self, key, access, real }, args, make) => {
     const known = this.isInside ? undefined : this.handles.get(self);
     if (known?.value.kind !== 'ref') return make(args);
     const entry = `${this.ownerOf(self as object, key) ?? known.type}#${keyName(keyOf(key))}`;
-    return this.log.record({ entry, access, holder: known.value, key: keyOf(key) }, real, args, make);
+    return this.record({ entry, access, holder: known.value, key: keyOf(key) }, real, args, make);
   };
 
   /** As reflection names members: by the exported class that has it, or else that is nearest below its holder. */
   private ownerOf(instance: object, key: PropertyKey): string | undefined {
-    const chain = Object.hasOwn(instance, key) ? [] : ownChainOf(instance);
+    const chain = hasOwnMember(instance, key) ? [] : chainOf(Reflect.getPrototypeOf(instance));
     const upToHolder = chain.slice(0, chain.findIndex((link) => Object.hasOwn(link, key)) + 1);
     return upToHolder.flatMap((link) => this.classNames.get(link) ?? []).at(-1);
   }
 
-  /** Gives what the script should get in place of the result. */
-  private noteResult({ id, entry }: Call, result: unknown): unknown {
-    if (this.handles.get(result)) return result;
+  private noteResult({ id, entry }: Call, result: unknown, isReturned = false): void {
+    if (this.handles.get(result) || (isObject(result) && this.handles.given.has(result))) return;
     for (const { path, type } of this.finder.find(entry, result, []).products) {
       const product = follow(result, path);
       const value: Value = { kind: 'ref', id, ...(path.length > 0 && { path }) };
-      if (typeof product === 'function' && product === result)
-        return this.watchFunction(product as Callable, entry, value);
       this.handles.add(product, { value, type });
       if (!isObject(product)) continue;
+      if (typeof product === 'function' && product === result && isReturned) {
+        // It is an entry of its own, named after the call that gave it.
+        this.callees.set(product, { entry: `${entry}()`, holder: value });
+        this.watched.add(product);
+        return;
+      }
       this.members.patchInstance(product);
       this.latest.set(type, new WeakRef(product));
     }
-    return result;
-  }
-
-  /** A function that a call gave is an entry of its own, named after that call. */
-  private watchFunction(real: Callable, maker: string, holder: Value): Callable {
-    const callee = { entry: `${maker}()`, access: 'call' as const, holder };
-    const watched = new Proxy(real, {
-      apply: (_, self, args: unknown[]) =>
-        this.log.record(callee, real, args, (given) => Reflect.apply(real, self, given)),
-    });
-    this.handles.add(watched, { value: holder, type: `function from ${callee.entry}` });
-    return watched;
   }
 }
