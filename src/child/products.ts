@@ -12,6 +12,9 @@ import { describeFunction, ownValue, type Callable } from './functions.js';
 import { chainOf, membersOf } from './members.js';
 
 const MOST_PRODUCTS = 6;
+const MOST_TEXT_IDS = 2;
+/** What an id, a key or a token looks like. */
+const TEXT_ID = /^[!-~]{1,128}$/;
 const MOST_HARVEST_BYTES = 4096;
 
 export interface Yield {
@@ -43,6 +46,7 @@ export class ProductFinder {
   /** `given` holds the call's own arguments and receiver, which are no products. Runs none of the target's code. */
   find(entry: string, result: unknown, given: unknown[]): Yield {
     const found: Yield = { products: [], members: [], harvest: [] };
+    const textIds: Product[] = [];
     const visit = (value: unknown, path: string[]) => {
       if (found.products.length >= MOST_PRODUCTS || given.includes(value) || types.isProxy(value)) return;
       if (this.modules.includes(value)) return;
@@ -64,6 +68,8 @@ export class ProductFinder {
           type: `${typeof value === 'string' ? 'string' : 'bytes'} ${code}`,
           bases: [],
         });
+      else if (typeof value === 'string' && TEXT_ID.test(value))
+        textIds.push({ path, type: `string ${origin}`, bases: [], doubtful: true });
       if (!isObject(value) || types.isNativeError(value) || types.isAnyArrayBuffer(value)) return;
       if (types.isExternal(value))
         return void found.products.push({ path, type: `external ${origin}`, bases: [] });
@@ -74,6 +80,8 @@ export class ProductFinder {
     };
     if (isObject(result)) scanBuiltins();
     visit(result, []);
+    // Last, so that they crowd out nothing surer.
+    found.products.push(...textIds.slice(0, MOST_TEXT_IDS));
     return found;
   }
 

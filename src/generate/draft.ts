@@ -21,6 +21,8 @@ export class Draft {
   readonly types: string[];
   /** The types whose handles are numbers or bigints. */
   readonly numericTypes: string[];
+  /** The types of the texts that calls return, which may be ids. */
+  readonly textTypes: string[];
   index = 0;
   /** Never changed in place, so that a seed's own lists can stand here. */
   steps: Step[] = NOTHING;
@@ -32,6 +34,7 @@ export class Draft {
   constructor(readonly slice: Slice) {
     this.types = Object.keys(slice.recipes);
     this.numericTypes = this.types.filter(isNumericType);
+    this.textTypes = this.types.filter((type) => type.startsWith('string from '));
   }
 
   restart(start?: Recipe): void {

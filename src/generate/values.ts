@@ -186,6 +186,12 @@ export function drawShape(draft: Draft, shape: Shape, depth: number, name?: stri
       ? drawNumericHandle(draft, shape.type)
       : undefined;
   if (numeric) return numeric;
+  const id =
+    shape.type === 'string' &&
+    draft.textTypes.length > 0 &&
+    random.chance(0.1) &&
+    draft.obtain(random.pick(draft.textTypes), 0.6);
+  if (id) return refTo(id);
   switch (shape.type) {
     case 'number':
       return numberValue(drawNumber(draft, name));

@@ -150,7 +150,7 @@ export class ObjectStore {
       const { type, bases, doubtful } = product;
       const handle = handleOf(bound, product);
       if (!handle) continue;
-      if (!this.recipes.has(type) && this.recipes.size >= MOST.types) continue;
+      if (!this.recipes.has(type) && (doubtful ? this.doubtful.size : this.typeCount) >= MOST.types) continue;
       // Steps that a shorter recipe does without are clutter, which may even crash.
       if (steps.length > (this.recipes.get(type)?.[0]?.steps.length ?? Infinity) + 1) continue;
       const recipes = [...(this.recipes.get(type) ?? []), { steps, handles: [handle, ...seed.handles] }];
@@ -220,6 +220,14 @@ export class ObjectStore {
   /** The types that are sure to be handles. */
   get types(): string[] {
     return [...this.recipes.keys()].filter((type) => !this.doubtful.has(type));
+  }
+
+  /** The plainest way to each result that may be an id. Those of the `recent` entries come first. */
+  makersOfIds(recent: string[]): Recipe[] {
+    const isRecent = ({ steps }: Recipe) => Number(recent.includes((steps.at(-1) as Call).entry));
+    return [...this.doubtful]
+      .map((type) => this.recipes.get(type)![0]!)
+      .sort((one, other) => isRecent(other) - isRecent(one));
   }
 
   recipesOf(type: string): Recipe[] {

@@ -1,4 +1,4 @@
-import type { Slice } from '../generate/slice.js';
+import type { Recipe, Slice } from '../generate/slice.js';
 import type { Program, Surface } from '../program/program.js';
 import type { CrashOutcome } from './outcome.js';
 
@@ -17,4 +17,6 @@ export interface Crash extends FailingProgram {
   slice?: Slice;
   /** These stand for what the same child had run in earlier slices. */
   before?: Program[];
+  /** Ways to get the numbers and texts that calls return, and that may be ids. The likeliest come first. */
+  makers?: Recipe[];
 }

@@ -6,6 +6,7 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
 import { asScript, inFork, inFreshNode } from './attempt.js';
+import { otherDeaths } from './other-death.js';
 import { blamedEntry, type Fault } from './verdict.js';
 import type { TriageView } from './view.js';
 
@@ -157,6 +158,19 @@ export async function confirm(
         ? await steadied(variant, first, tallyOf(asScript, 1))
         : { program: variant, tally: first };
     return fault(shown, tally, !view.hasProbe || (await failsPlainNode(shown, outcome, reproducer, TRIES)));
+  }
+  return undefined;
+}
+
+/** For a program that does not fail in a fresh Node as it did in a fork. */
+export async function confirmOtherDeath(
+  failing: FailingProgram,
+  reproducer: Reproducer,
+  view: TriageView,
+): Promise<Fault | undefined> {
+  for await (const other of otherDeaths(failing, reproducer)) {
+    const fault = await confirm(other, reproducer, view, TRIES);
+    if (fault) return fault;
   }
   return undefined;
 }

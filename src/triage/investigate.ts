@@ -2,7 +2,7 @@
 import type { Misuse } from '../program/program.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
-import { confirm, isSteady } from './confirm.js';
+import { confirm, confirmOtherDeath, isSteady } from './confirm.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
@@ -86,6 +86,7 @@ export async function investigate(
   let fault = await confirm(small, reproducer, view, runs);
   if (!fault && JSON.stringify(small.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, reproducer, view, runs);
+  fault ??= await confirmOtherDeath(small, reproducer, view);
   return fault
     ? ruleOutFalseAlarms(ofMisuse(fault, misuse, view), reproducer, view)
     : unconfirmed(crash, small);

@@ -12,6 +12,8 @@ import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
 import { attempt, inFork } from './attempt.js';
+import { otherDeaths } from './other-death.js';
+import { relinked } from './relink.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
@@ -32,7 +34,7 @@ async function culpritOfBurst(slice: Slice, { outcome }: Crash, reproducer: Repr
   return culprit ? [withPrologue(slice.prologue, culprit)] : [];
 }
 
-export async function isolate(
+async function failingAlike(
   crash: Crash,
   reproducer: Reproducer,
   mayContinue: () => boolean,
@@ -72,6 +74,11 @@ export async function isolate(
     ]);
   }
   const alone = await firstOf([program, collected(program)]);
+  const withIds = alone ? [] : relinked(program, crash.makers ?? []);
+  const linked = withIds.length > 0 ? await inFork(reproducer, withIds) : undefined;
+  const byId =
+    linked?.diagnosis.site === site && (await firstOf(withIds.slice(linked.run.index).slice(0, 1)));
+  if (byId) return byId;
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;
   const { series, prologue } = slice;
@@ -138,6 +145,17 @@ export async function isolate(
     ...(from < count - ROUNDS ? [{ ...last, repeat: ROUNDS * ROUNDS }] : []),
   ];
   return firstOf(suspects.map((suspect) => withPrologue(prologue, suspect)));
+}
+
+export async function isolate(
+  crash: Crash,
+  reproducer: Reproducer,
+  mayContinue: () => boolean,
+): Promise<FailingProgram | undefined> {
+  const alike = await failingAlike(crash, reproducer, mayContinue);
+  if (alike) return alike;
+  for await (const other of otherDeaths(crash, reproducer)) return other;
+  return undefined;
 }
 
 /** A damaged canary shows that something wrote there. With a guard page in its place, the writer is caught. */

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import type { Program } from '../../src/program/program.js';
+import { callsOf, type Program } from '../../src/program/program.js';
+import { printExcerpt } from '../../src/program/script.js';
+import { numberValue, stringValue } from '../../src/program/value.js';
 import type { Crash } from '../../src/protocol/crash.js';
 import { isolate } from '../../src/triage/isolate.js';
-import { exported, sliceFor } from '../generate/slices.js';
+import { call, exported, sliceFor } from '../generate/slices.js';
 import {
   always,
   calls,
@@ -70,3 +72,19 @@ test('a crash that nothing brings back gives nothing', async () => {
     await isolated(crashIn(program, AT, { slice: sliceOf([program]) }), () => undefined),
   ).toBeUndefined();
 });
+
+test.each([stringValue('T-17'), numberValue(4711)])(
+  '%j becomes the result of the call that gave it',
+  async (id) => {
+    const program = { steps: [{ ...call(0, 'read'), args: [numberValue(2), id] }] };
+    const makers = ['size', 'open'].map((entry) => ({
+      steps: [call(0, entry)],
+      handles: [{ id: 0, type: `${id.kind} from ${entry}()` }],
+    }));
+    const found = await isolated(
+      crashIn(program, AT, { makers }),
+      (other) => calls(other, 'open') && callsOf(other).at(-1)!.args[1].kind === 'ref' && AT,
+    );
+    expect(printExcerpt(found!.program)).toMatch(/(\w+) = addon\.open\(\)[^]*addon\.read\(2, \1\)/);
+  },
+);

@@ -54,6 +54,9 @@ function imaginedPackage() {
     Db,
     init() {},
     address: () => 1n << 40n,
+    same: (value: unknown) => value,
+    descriptor: () => 3,
+    token: () => 'f3a9',
     peek: () => 0,
     tools: { LIMIT: 3, hash: () => 1 },
   });
@@ -123,6 +126,11 @@ test('a callback in the middle of a call keeps its calls and its result', async 
   expect(callsOf(programs[1])[1].args).toMatchObject([
     { steps: [{ entry: 'Db#close' }], result: { value: 7 } },
   ]);
+});
+
+test('an id is named by its call, and data that only comes back is not', async () => {
+  const { last } = await recorded((addon) => addon.same([addon.descriptor(), addon.token(), addon.same(7)]));
+  expect(last.at(-1)).toBe('addon.same([descriptor, token, 7]);');
 });
 
 test('an address is named by its call, and a set-up call comes along', async () => {

@@ -155,3 +155,11 @@ test('an option that has no effect is named', async () => {
     'config: --surface public had no effect, since the target has no JavaScript API.',
   ]);
 });
+
+test('a fault behind an id that differs in each process is confirmed, with the call that gives the id', async () => {
+  const found = await fuzz(await build('tickets'), 3000);
+  expect([blamed(found.report), found.report.notes]).toEqual([['price'], []]);
+  expect((await runNode([join(found.out, found.report.findings[0].repro)])).signal).toBe('SIGFPE');
+  const twin = await fuzz(await build('tickets', 'FIXED'), 3000);
+  expect([twin.status, twin.report.notes]).toEqual([0, []]);
+});

@@ -69,6 +69,7 @@ export function describeArgument(argument: unknown, handles: Handles, paths: Pat
     parts++;
     const known = handles.get(part);
     if (known) return known.value;
+    handles.noteOwn(part);
     if (typeof part === 'string') return paths.describe(part) ?? describeText(part);
     if (typeof part === 'function') handles.given.add(part);
     if (typeof part === 'function' && !types.isProxy(part)) return describeCallback(part);

@@ -2,9 +2,7 @@
 import type { Value } from '../../program/value.js';
 import { isObject } from '../builtins.js';
 
-/** Below this, a number that a call gave is more likely a count than an address. */
-const LOWEST_ADDRESS = 0x10000;
-const MOST_ADDRESSES = 1000;
+const MOST = { ids: 1000, ownValues: 10_000, textLength: 128 };
 
 export interface Known {
   /** How a program names it. */
@@ -17,18 +15,26 @@ export class Handles {
   /** The functions that the script has passed, which stay its own if the target gives them back. */
   readonly given = new WeakSet<object>();
   private readonly objects = new WeakMap<object, Known>();
-  private readonly addresses = new Map<unknown, Known>();
+  /** The numbers and texts that calls gave. */
+  private readonly ids = new Map<unknown, Known>();
+  private readonly ownValues = new Set<unknown>();
 
   get(thing: unknown): Known | undefined {
-    return isObject(thing) ? this.objects.get(thing) : this.addresses.get(thing);
+    return isObject(thing) ? this.objects.get(thing) : this.ids.get(thing);
   }
 
-  /** An object keeps the name that it got first, as when a method returns its receiver. */
+  /** The script has passed this before any call gave it. If one gives it later, it is data that comes back, and no id. */
+  noteOwn(thing: unknown): void {
+    const mayBeId = typeof thing === 'string' ? thing.length <= MOST.textLength : !isObject(thing);
+    if (mayBeId && this.ownValues.size < MOST.ownValues) this.ownValues.add(thing);
+  }
+
+  /** An object keeps the name that it got first, as when a method returns its receiver. An id may be given out again. */
   add(thing: unknown, known: Known): void {
     if (isObject(thing)) {
       if (!this.objects.has(thing)) this.objects.set(thing, known);
-    } else if (Number(thing) >= LOWEST_ADDRESS && this.addresses.size < MOST_ADDRESSES) {
-      this.addresses.set(thing, known);
+    } else if (!this.ownValues.has(thing) && (this.ids.size < MOST.ids || this.ids.has(thing))) {
+      this.ids.set(thing, known);
     }
   }
 }

@@ -112,7 +112,7 @@ export class Recorder {
   }
 
   private noteResult({ id, entry }: Call, result: unknown, isReturned = false): void {
-    if (this.handles.get(result) || (isObject(result) && this.handles.given.has(result))) return;
+    if (isObject(result) && (this.handles.get(result) || this.handles.given.has(result))) return;
     for (const { path, type } of this.finder.find(entry, result, []).products) {
       const product = follow(result, path);
       const value: Value = { kind: 'ref', id, ...(path.length > 0 && { path }) };

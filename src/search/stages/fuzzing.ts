@@ -104,6 +104,7 @@ export class FuzzingStage implements Stage {
             focus: state.entry.name,
             slice,
             before: precursors(surface, raw.history ?? []),
+            makers: surface.objects.makersOfIds([...task.names, ...(raw.history ?? [])]),
           },
         ]
       : [];
