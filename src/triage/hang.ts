@@ -8,7 +8,7 @@ import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { asScript, attempt, inFork, inFreshNode } from './attempt.js';
-import { lowerSizes } from './sizes.js';
+import { lowerSizes, lowerToEdge } from './sizes.js';
 import { blamedEntry, draftNote, type Dismissal, type Verdict } from './verdict.js';
 import type { Effort, TriageView } from './view.js';
 
@@ -20,6 +20,8 @@ const LONGER = 3;
 const MOST_SHRINKING_RUNS = 30;
 const FINISHES: Dismissal = { type: 'dismissed', reason: 'finishes in time' };
 const LARGE_SIZES: Value[] = [numberValue(2 ** 31 - 1), { kind: 'bigint', value: String(2 ** 31 - 1) }];
+
+const isSame = (one: Program, other: Program) => JSON.stringify(one) === JSON.stringify(other);
 
 /** A size may be what another call returned, such as a time. It can be lowered only once it is written out. */
 async function spellOutSizes(
@@ -62,8 +64,7 @@ export async function examineHang(
   // Most calls that the search gave up on were asked for too much, or only need a little longer. Shrinking is dear.
   const lighter = await lowerSizes(original, isStuck, LARGE);
   const patient = reproducer.withTimeout(Math.min(LIGHTER_MS, reproducer.timeoutMs));
-  const isOnlySlow =
-    JSON.stringify(lighter) !== JSON.stringify(original) && !(await attempt(patient, lighter));
+  const isOnlySlow = !isSame(lighter, original) && !(await attempt(patient, lighter));
   if (isOnlySlow && !waitsForSlow) return { type: 'dismissed', reason: 'asked for too much' };
   const stopped = await attempt(reproducer, original);
   if (!stopped?.exit.limit) return FINISHES;
@@ -82,7 +83,11 @@ export async function examineHang(
     () => runs < MOST_SHRINKING_RUNS && mayContinue(),
   );
   const program = await lowerSizes(small, isStuck);
-  return judgeHang(program, reproducer, view, { program: original, outcome: stopped });
+  const edge = await lowerToEdge(program, isStuck);
+  // Asked again, since a busy machine may have made a quick program seem stuck.
+  const endsAtEdge = !isSame(edge, program) && !(await attempt(reproducer, edge)) && (await isStuck(edge));
+  const first = { program: original, outcome: stopped };
+  return endsAtEdge ? slowNote(first, reproducer) : judgeHang(program, reproducer, view, first);
 }
 
 /** `original` is the program that was first stopped, where `program` is a lighter one. */

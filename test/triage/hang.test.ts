@@ -30,6 +30,8 @@ test.each<[string, number, (size: number) => number]>([
   ['cubic', 65536, (size) => size ** 3 / 1e6],
   ['exponential', 255, (size) => 2 ** size / 10],
   ['unsigned', -1, (size) => (size >>> 0) / 1000],
+  ['exponential in its last bits', 2 ** 31 - 1, (size) => 2 ** (size % 64) / 10],
+  ['a step', 1e-300, (step) => (step > 0 ? 1 / step : 0)],
   ['a sleep', Infinity, (seconds) => seconds * 1000],
 ])('work that grows with its argument is slow, and no hang: %s', async (_, size, milliseconds) => {
   expect(await verdictOn(size, milliseconds)).toMatchObject({ type: 'note', kind: 'slow' });
@@ -64,4 +66,43 @@ test('without time to wait for it, a slow call is dismissed, and a hang is still
   expect(await examine(program, (size) => (size > 65535 ? Infinity : 0), hurried)).toMatchObject({
     type: 'fault',
   });
+});
+
+function examineContent(content: Value, milliseconds: (bytes: Buffer) => number) {
+  const bytesOf = (arg?: Value) =>
+    arg?.kind === 'bytes'
+      ? Buffer.alloc(arg.length, arg.fill || '00', 'hex')
+      : Buffer.from(arg?.kind === 'string' ? arg.value : '');
+  const addon = imagined(
+    (other, { timeoutMs }) =>
+      callsOf(other)
+        .map(({ args }) => bytesOf(args[0]))
+        .some((bytes) => bytes.length >= 8 && milliseconds(bytes) > timeoutMs) && STOPPED,
+  );
+  return examineHang(crashIn({ steps: [call(0, 'work', content)] }, STOPPED), addon, viewWith(), EFFORT);
+}
+
+const buffer = (fill: string): Value => ({ kind: 'bytes', view: 'Buffer', length: 40, fill });
+
+test.each<[string, Value, (bytes: Buffer) => number]>([
+  ['a byte', buffer('fd'), (bytes) => 2 ** (bytes[5] % 32) / 10],
+  ['a byte behind a mark', buffer('4b44463f'), (bytes) => (bytes.indexOf('KDF') === 0 ? 2 ** bytes[3] : 0)],
+  ['a big-endian field', buffer('7f'), (bytes) => bytes.readUInt32BE(2)],
+  ['a little-endian field', buffer('7f'), (bytes) => bytes.readUInt32LE(2)],
+  [
+    'a letter',
+    { kind: 'string', value: '$H$zsalt' },
+    (bytes) => (bytes[1] === 72 ? 2 ** (bytes[3] - 65) : 0),
+  ],
+])('a cost that is written in %s is slow, and no hang', async (_, content, milliseconds) => {
+  expect(await examineContent(content, milliseconds)).toMatchObject({ type: 'note', kind: 'slow' });
+});
+
+test.each<[string, (bytes: Buffer) => boolean]>([
+  ['a byte with its high bit set', (bytes) => bytes[5] >= 0x80],
+  ['a field that a counter cannot reach', (bytes) => bytes.readUInt32LE(2) > 0xffff],
+  ['any bytes', () => true],
+])('a call that never ends on %s is a fault', async (_, isStuck) => {
+  const verdict = await examineContent(buffer('fd'), (bytes) => (isStuck(bytes) ? Infinity : 0));
+  expect(verdict).toMatchObject({ type: 'fault', entry: 'work' });
 });
