@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "memory/leak.h"
 #include "process/modules.h"
 
 namespace probe {
@@ -50,6 +51,8 @@ int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*ro
   auto* start = new Start{routine, argument};
   const int error = pthread_create(thread, attributes, RunWithSignalStack, start);
   if (error) delete start;
+  if (!error)
+    leak::Acquired(leak::Resource::kThread, reinterpret_cast<void*>(*thread), 0, __builtin_return_address(0));
   return error;
 }
 

@@ -42,9 +42,11 @@ void RedirectEverywhere(const char* name, void* real, void* hook);
 
 // The target's frames alone, innermost first.
 struct Stack {
-  static constexpr size_t kDepth = 8;
+  static constexpr size_t kDepth = 16;
   uintptr_t returns[kDepth];
   size_t count;
+  // The C library made the call, for a purpose of its own such as a `FILE`.
+  bool is_from_libc;
 
   // Async-signal-safe.
   void Record(const char* title) const;
@@ -89,9 +91,15 @@ int CheckGuarded();
 
 // heap_fill.cc
 
-// The target's new blocks get `pattern`, but those of `odd_site` get `odd_pattern`.
-void SetFill(int pattern, int odd_site, int odd_pattern);
-// `stack` is null for a block that is not the target's.
-void Fill(void* from, size_t bytes, const Stack* stack);
+// Blocks get so many more bytes, which are filled too. A longer overrun meets the guarded heap's page.
+constexpr size_t kSlack = alignof(std::max_align_t);
+
+// The target's new blocks get `pattern` and their slack `slack_pattern`. Those of other sites than
+// `only_site`, if there is one, get zeros.
+void SetFill(int pattern, int slack_pattern, int only_site);
+// Leaves the first `defined` bytes. `stack` is null for a block that is not the target's.
+void Fill(void* block, size_t defined, size_t size, const Stack* stack);
+// The size of the block that `only_site` allocated last.
+size_t LastFilledSize();
 
 }  // namespace probe::heap

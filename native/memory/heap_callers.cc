@@ -12,7 +12,7 @@
 namespace probe::heap {
 namespace {
 
-constexpr int kMostSteps = 32;
+constexpr int kMostSteps = 32 + Stack::kDepth;
 
 struct Library {
   const char* name;
@@ -78,6 +78,7 @@ void FindRuntimes() { dl_iterate_phdr(NoteLibrary, nullptr); }
 bool Capture(uintptr_t caller, Through through, Stack& stack) {
   stack.count = 0;
   const Library* library = LibraryAt(caller);
+  stack.is_from_libc = library == &libraries[0];
   if (library ? !library->is_runtime : through == Through::kRuntime && !IsTargetAddress(caller)) return false;
   const Unwatched unwatched;
   Walk walk{caller, through, stack, 0};

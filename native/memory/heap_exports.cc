@@ -15,7 +15,7 @@ constexpr int kFillsInRun = 20'000;
 constexpr int kTrackedInCheck = 200'000;
 // Enough that some lie at addresses to which no old word points.
 constexpr int kControlReferences = 2048;
-constexpr const char* kResourceNames[] = {"memory", "references", "descriptors"};
+constexpr const char* kResourceNames[] = {"memory", "references", "work", "holds", "descriptors", "threads"};
 
 int Integer(const Napi::CallbackInfo& info, int index) { return info[index].As<Napi::Number>(); }
 
@@ -45,6 +45,10 @@ Napi::Value FillHeap(const Napi::CallbackInfo& info) {
 
 Napi::Value HeapSites(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), SiteCount()); }
 
+Napi::Value FilledSize(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), LastFilledSize());
+}
+
 void TrackHeap(const Napi::CallbackInfo& info) {
   RestHeap(info);
   SetMode(Mode::kTrack, kTrackedInCheck);
@@ -70,9 +74,14 @@ Napi::Value Holdings(const Napi::CallbackInfo& info) {
     item.Set("resource", kResourceNames[static_cast<int>(tally.resource)]);
     item.Set("site", tally.site);
     item.Set("held", tally.held);
+    item.Set("heldBytes", tally.held_bytes);
     item.Set("lost", tally.lost);
+    item.Set("lostWithOthers", tally.lost_with_others);
     item.Set("lostBytes", tally.lost_bytes);
-    if (const char* native = SiteAt(tally.site).native) item.Set("native", native);
+    const Site& site = SiteAt(tally.site);
+    item.Set("isFromLibc", site.stack.is_from_libc);
+    item.Set("isOfAsyncCall", leak::HasMadeWork(site.native));
+    if (site.native) item.Set("native", site.native);
     list.Set(list.Length(), item);
   }
   return list;
@@ -98,6 +107,7 @@ void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("restHeap", Napi::Function::New<RestHeap>(env));
   exports.Set("fillHeap", Napi::Function::New<FillHeap>(env));
   exports.Set("heapSites", Napi::Function::New<HeapSites>(env));
+  exports.Set("filledSize", Napi::Function::New<FilledSize>(env));
   exports.Set("trackHeap", Napi::Function::New<TrackHeap>(env));
   exports.Set("markLost", Napi::Function::New<MarkLost>(env));
   exports.Set("holdings", Napi::Function::New<Holdings>(env));

@@ -11,21 +11,26 @@ namespace {
 // A huge block that the addon never touches must not become resident.
 constexpr size_t kMostFilled = size_t{1} << 20;
 
-std::atomic<int> usual{0}, odd{0}, site{kNoSite};
+std::atomic<int> inside{0}, outside{0}, site{kNoSite};
+std::atomic<size_t> last_size{0};
 
 }  // namespace
 
-void SetFill(int pattern, int odd_site, int odd_pattern) {
-  usual = pattern;
-  site = odd_site;
-  odd = odd_pattern;
+void SetFill(int pattern, int slack_pattern, int only_site) {
+  inside = pattern;
+  outside = slack_pattern;
+  site = only_site;
 }
 
-void Fill(void* from, size_t bytes, const Stack* stack) {
+void Fill(void* block, size_t defined, size_t size, const Stack* stack) {
   // Others' blocks are cleared, or `Buffer.allocUnsafe` would show the pattern of a block that was freed.
-  int pattern = 0;
-  if (stack) pattern = SiteOf(*stack) == site && site != kNoSite ? odd : usual;
-  memset(from, pattern, std::min(bytes, kMostFilled));
+  const bool is_chosen = stack && (SiteOf(*stack) == site || site == kNoSite);
+  char* const start = static_cast<char*>(block);
+  if (defined < size) memset(start + defined, is_chosen ? +inside : 0, std::min(size - defined, kMostFilled));
+  memset(start + size, is_chosen ? +outside : 0, kSlack);
+  if (is_chosen) last_size = size;
 }
+
+size_t LastFilledSize() { return last_size; }
 
 }  // namespace probe::heap

@@ -46,10 +46,12 @@ void* Observe(Mode now, void* block, size_t size, size_t defined, uintptr_t call
   Stack stack;
   const bool is_targets = IsTargets(now, caller, stack);
   if (now == Mode::kTrack && is_targets) leak::Add(leak::Resource::kMemory, block, size, stack);
-  if (now == Mode::kFill && defined < size)
-    Fill(static_cast<char*>(block) + defined, size - defined, is_targets ? &stack : nullptr);
+  if (now == Mode::kFill) Fill(block, defined, size, is_targets ? &stack : nullptr);
   return block;
 }
+
+// A size that would overflow is refused as it is.
+size_t WithSlack(Mode now, size_t size) { return now == Mode::kFill ? std::max(size, size + kSlack) : size; }
 
 [[gnu::noinline]] void* Allocate(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
   const Mode now = unwatched ? Mode::kOff : mode.load();
@@ -57,9 +59,10 @@ void* Observe(Mode now, void* block, size_t size, size_t defined, uintptr_t call
     if (void* block = AllocateGuarded(size, std::max(alignment, kMallocAlignment), zeroed, stack))
       return block;
   }
-  void* block = zeroed      ? real.calloc(1, size)
-                : alignment ? real.memalign(alignment, size)
-                            : real.malloc(size);
+  const size_t room = WithSlack(now, size);
+  void* block = zeroed      ? real.calloc(1, room)
+                : alignment ? real.memalign(alignment, room)
+                            : real.malloc(room);
   return Observe(now, block, size, zeroed ? size : 0, caller);
 }
 
@@ -106,7 +109,7 @@ void* Realloc(void* old, size_t size) {
   const Mode now = mode;
   const size_t defined = real.malloc_usable_size(old);
   if (now == Mode::kTrack) leak::Remove(old, /*clear=*/false);
-  return Observe(now, real.realloc(old, size), size, defined, CALLER);
+  return Observe(now, real.realloc(old, size ? WithSlack(now, size) : 0), size, defined, CALLER);
 }
 
 size_t UsableSize(void* block) {

@@ -1,11 +1,13 @@
-// A conservative search for pointers: any word that could be one counts. Memory is read through /proc, since
-// another thread may unmap it meanwhile.
+// A conservative search for pointers: any eight bytes that could be one count, aligned or not. Memory is read
+// through /proc, since another thread may unmap it meanwhile.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
+#include <cstring>
 
 #include "memory/leak.h"
 
@@ -29,6 +31,7 @@ class Scan {
   }
 
   bool Mapping(uintptr_t start, uintptr_t end) {
+    if (start == reinterpret_cast<uintptr_t>(copy_)) return true;
     if (memory_ < 0 || copy_ == MAP_FAILED || end - start > kLargestMapping) return false;
     uint64_t flags[kBatchPages];
     for (; start < end; start += kBatchPages * page_) {
@@ -55,6 +58,11 @@ class Scan {
         if (spans_[child].pointers++ == 0) reached.push_back(child);
       }
     }
+    for (size_t parent = 0; parent < spans_.size(); parent++) {
+      if (spans_[parent].pointers) continue;
+      for (const size_t child : children_[parent])
+        spans_[child].is_in_lost |= spans_[child].site != spans_[parent].site;
+    }
   }
 
  private:
@@ -72,10 +80,16 @@ class Scan {
 
   void Pages(uintptr_t start, size_t bytes) {
     const ssize_t read = pread(memory_, copy_, bytes, start);
-    for (ssize_t index = 0; index < read / ssize_t{sizeof *copy_}; index++) {
-      const size_t target = SpanAt(copy_[index] & kAddressBits, 1);
+    const uintptr_t first = spans_.front().hidden,
+                    extent = spans_.back().hidden + spans_.back().bytes - first;
+    for (ssize_t at = 0; at + ssize_t{sizeof(uintptr_t)} <= read; at++) {
+      uintptr_t address;
+      memcpy(&address, copy_ + at, sizeof address);
+      address &= kAddressBits;
+      if (Hide(reinterpret_cast<void*>(address)) - first > extent) continue;
+      const size_t target = SpanAt(address, 1);
       if (target == spans_.size()) continue;
-      const size_t holder = SpanAt(start + index * sizeof *copy_, 0);
+      const size_t holder = SpanAt(start + at, 0);
       if (holder == spans_.size()) {
         spans_[target].pointers++;
       } else {
@@ -89,8 +103,8 @@ class Scan {
   const size_t page_ = getpagesize();
   const int memory_ = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
   const int page_map_ = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-  // Shared, so that the search passes over its own copy.
-  uintptr_t* const copy_ = static_cast<uintptr_t*>(
+  // Shared, so that it is a mapping of its own, which the search can pass over.
+  char* const copy_ = static_cast<char*>(
       mmap(nullptr, kBatchPages* page_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 };
 
@@ -101,10 +115,15 @@ bool CountPointers(std::vector<Span>& spans) {
   if (!maps) return false;
   Scan scan(spans);
   bool complete = true;
-  char access[5];
-  for (unsigned long start, end;
-       complete && std::fscanf(maps, "%lx-%lx %4s%*[^\n]", &start, &end, access) == 3;) {
-    if (access[1] == 'w' && access[3] == 'p') complete = scan.Mapping(start, end);
+  char access[5], name[16];
+  for (char line[PATH_MAX + 128]; complete && std::fgets(line, sizeof line, maps);) {
+    unsigned long start, end;
+    *name = 0;
+    if (std::sscanf(line, "%lx-%lx %4s %*s %*s %*s %15s", &start, &end, access, name) < 3) continue;
+    // The kernel gives this name to shared memory that has no file.
+    const bool is_anonymous = !*name || !strcmp(name, "/dev/zero");
+    if ((access[1] == 'w' && access[3] == 'p') || (is_anonymous && access[0] == 'r'))
+      complete = scan.Mapping(start, end);
   }
   std::fclose(maps);
   scan.Propagate();

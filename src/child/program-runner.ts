@@ -35,6 +35,7 @@ export class ProgramRunner {
         }));
       },
       collect: () => runner.collect(),
+      skip: program.watch?.skip,
     });
   }
 }

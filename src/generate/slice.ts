@@ -50,6 +50,8 @@ export interface Seed extends Recipe {
   call: Call;
   accepted: boolean;
   weight: number;
+  /** While it waits for the checks: it was the first to reach some code. */
+  newCode?: boolean;
   refusal?: string;
   advice?: Advice;
   /** The last place that the addon asked about before it refused. */

@@ -52,6 +52,8 @@ export interface Watch {
   device?: 'memcheck' | 'racecheck' | 'initcheck';
   /** The `trial` of the check that runs it several times. */
   check?: string;
+  /** That check passes over so many faults, which are known, and gives the next. */
+  skip?: number;
 }
 
 /** Guards the ends of buffers and of heap blocks. */

@@ -114,6 +114,7 @@ export const programSchema: z.ZodType<Program> = z.object({
       schedule: count.optional(),
       device: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
       check: z.string().optional(),
+      skip: count.optional(),
     })
     .optional(),
 });

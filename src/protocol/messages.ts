@@ -87,5 +87,7 @@ export type Message =
   | { type: 'no-gpu'; entry: string }
   /** The entry has called CUDA. */
   | { type: 'reached-cuda'; entry: string }
+  /** Each call of the entry leaves something allocated. */
+  | { type: 'keeps'; entry: string }
   | { type: 'config'; config: unknown }
   | ChildError;

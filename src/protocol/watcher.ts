@@ -47,6 +47,8 @@ export interface Trial {
   run(afterCall?: () => void): Promise<TrialCall[]>;
   /** Collects garbage and lets the finalizers run. */
   collect(): Promise<void>;
+  /** The `skip` of the program's watch. */
+  skip?: number;
 }
 
 export interface WatchedChild {

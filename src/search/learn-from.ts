@@ -109,7 +109,7 @@ function observe(
   if (surface.takesForeignHandle(program)) return false;
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
   if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
-  if (isNews) state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), seed];
+  if (isNews) state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), { ...seed, newCode }];
   state.words.add(advice?.words ?? []);
   state.numbers.add(advice?.numbers ?? []);
   if (!seed.accepted) return isNews;

@@ -19,9 +19,14 @@ function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) =>
   });
 }
 
+/** Linux maps nothing below 64 KiB. */
+const isCount = (value: number) => Number.isInteger(value) && value >= 0 && value < 1 << 16;
+
 /** Whether the program may have been given an address in a form that a search for pointers cannot see. */
 export function mayHoldAddress(first: TrialCall[], second: TrialCall[]): boolean {
-  return differ(first, second, (leaf) => ['number', 'bigint', 'string'].includes(typeof leaf));
+  const isWide = (leaf: Leaf) =>
+    (typeof leaf === 'number' || typeof leaf === 'bigint') && !isCount(Number(leaf));
+  return differ(first, second, (leaf) => typeof leaf === 'string' || isWide(leaf));
 }
 
 /** Whether the program was given anything that it could pass to a function that closes. */
@@ -33,8 +38,8 @@ export function mayHoldHandle(first: TrialCall[], second: TrialCall[]): boolean 
   );
 }
 
-/** A call that gives back at most a status may have been asked to keep something open. */
-export function isCommand({ threw, result }: TrialCall): boolean {
-  const isStatus = (value: unknown) => !value || value === true;
+/** A call that gives back at most a status, or what it was given, may have been asked to keep something open. */
+export function isCommand({ threw, result, args }: TrialCall): boolean {
+  const isStatus = (value: unknown) => !value || value === true || args.includes(value);
   return !threw && (Array.isArray(result) ? result.every(isStatus) : isStatus(result));
 }

@@ -1,12 +1,18 @@
 import type { Recogniser } from '../../crash/crash-log.js';
 import { programOf } from '../../generate/slice.js';
+import { nextId, usedIds } from '../../program/walk.js';
 import { isCudaRun, needsProbe, type OptionalCheck } from '../check.js';
 import { needsCupti } from '../cuda/check.js';
 import { allocatorUnavailable, hasOwnAllocator } from '../memory/allocator.js';
 import { bytesText, faultOfBlock } from '../memory/block-faults.js';
 
+/** More leaks than this in one program most often have one cause. */
+const MOST_LEAKS = 4;
+
 const NOUNS: Record<string, string> = {
   references: 'reference',
+  work: 'async work item',
+  holds: 'reference count',
   descriptors: 'descriptor',
   threads: 'thread',
 };
@@ -17,7 +23,7 @@ const recognise: Recogniser = (log) => {
   const amount =
     resource === 'memory'
       ? bytesText(Number(bytes))
-      : `${count} ${count === '1' ? NOUNS[resource] : resource}`;
+      : `${count} ${NOUNS[resource]}${count === '1' ? '' : 's'}`;
   return faultOfBlock('leak', `leaks ${amount} a call${threw === '1' ? ' when it fails' : ''}`, log);
 };
 
@@ -42,5 +48,17 @@ export const leaks: OptionalCheck<'leaks'> = {
     return isCudaRun(host) ? needsCupti(host) : needsProbe(host);
   },
   recognise,
-  programsFor: (seed) => [{ ...programOf(seed), watch: { check: 'leak' } }],
+  programsFor(seed) {
+    const once = programOf(seed);
+    // What an object keeps for a call is lost only when the next call replaces it.
+    const twice = {
+      steps: [...seed.steps, { ...seed.call, caught: true }, { ...seed.call, id: nextId(once.steps) }],
+    };
+    const programs = usedIds([seed.call]).size > 0 ? [once, twice] : [once];
+    return programs.map((program) => ({ ...program, watch: { check: 'leak' } }));
+  },
+  further(program, { isLast }) {
+    const skip = (program.watch?.skip ?? 0) + 1;
+    return isLast || skip >= MOST_LEAKS ? undefined : { ...program, watch: { ...program.watch, skip } };
+  },
 };

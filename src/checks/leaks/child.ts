@@ -7,5 +7,7 @@ export const start: StartWatcher = (child) => {
   if (child.launch.cuda?.gpu) return {};
   const probe = memoryProbeOf(child);
   probe.hookHeap();
-  return { trials: { leak: (trial) => checkLeak(probe, trial) } };
+  const onKeeping = (entry: string) => child.journal.send({ type: 'keeps', entry });
+  const isConfirming = child.launch.job !== undefined;
+  return { trials: { leak: (trial) => checkLeak(probe, trial, { onKeeping, isConfirming }) } };
 };

@@ -5,12 +5,20 @@ export const NO_SITE = -1;
 
 /** What one allocating stack of the target has acquired since `trackHeap`, and not released. */
 export interface Holding {
-  resource: 'memory' | 'references' | 'descriptors';
+  /** Holds come from `napi_reference_ref`, and count only where the stack has added several to one reference. */
+  resource: 'memory' | 'references' | 'work' | 'holds' | 'descriptors' | 'threads';
   site: number;
   held: number;
+  heldBytes: number;
   /** How many of them `markLost` found no pointer to. */
   lost: number;
   lostBytes: number;
+  /** How many of those a lost block of another stack points to. */
+  lostWithOthers: number;
+  /** The C library asked for them, as it does for a `FILE`. */
+  isFromLibc: boolean;
+  /** The export has also made async work. */
+  isOfAsyncCall: boolean;
   /** The export that was running. */
   native?: string;
 }
@@ -42,8 +50,13 @@ export interface MemoryProbe {
   /** Ends guarding, filling and tracking. */
   restHeap(): void;
 
-  /** Fills the target's new blocks with `pattern`, but those of `oddSite` with `oddPattern`. False if it cannot. */
-  fillHeap(pattern: number, oddSite: number, oddPattern: number): boolean;
+  /**
+   * Fills the target's new blocks with `pattern`, and the bytes just past them with `slackPattern`.
+   * Given a `site`, all other blocks get zeros. False if it cannot.
+   */
+  fillHeap(pattern: number, slackPattern: number, site: number): boolean;
+  /** The size of the last block that got the patterns. */
+  filledSize(): number;
   /** The number of allocating stacks seen since `restHeap`. */
   heapSites(): number;
 

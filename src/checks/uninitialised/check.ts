@@ -38,6 +38,9 @@ export const uninitialised: OptionalCheck<'uninitialised'> = {
   trial: 'uninitialised',
   unavailable: allocatorUnavailable,
   recognise,
+  // A guard page right behind the block names the instruction that read past it.
+  sharper: (program, { past }) =>
+    past === undefined ? undefined : { ...program, watch: { heap: 'after', exact: Number(past) } },
   // An error holds no result to compare.
   programsFor: (seed) => (seed.accepted ? [{ ...programOf(seed), watch: { check: 'uninitialised' } }] : []),
 };

@@ -62,15 +62,15 @@ function mayBePadding({ places, values: [bytes] }: Candidate): boolean {
 
 /** Gives a verdict if an output of the program changes with the heap's fill pattern, and with nothing else. */
 export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Promise<void> {
-  async function run(pattern: number, oddSite = NO_SITE): Promise<Output[]> {
-    if (!probe.fillHeap(PATTERNS[pattern]!, oddSite, PATTERNS[1])) return [];
+  async function run(pattern: number, site = NO_SITE, slackPattern = pattern): Promise<Output[]> {
+    if (!probe.fillHeap(PATTERNS[pattern]!, PATTERNS[slackPattern]!, site)) return [];
     const outcomes = await trial.run();
     return outcomes.map((outcome) => ({ entry: outcome.entry, leaves: outputsOf(outcome) }));
   }
 
   async function siteOf(candidate: Candidate): Promise<number> {
     const sites = Math.min(probe.heapSites(), MOST_SITES_TRIED);
-    for (let site = 0; site < sites; site++) if (narrow(candidate, await run(0, site), 1)) return site;
+    for (let site = 0; site < sites; site++) if (narrow(candidate, await run(1, site), 1)) return site;
     return NO_SITE;
   }
 
@@ -93,8 +93,16 @@ export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Prom
       size: (values[0] as Uint8Array).length,
       ...(mayBePadding(candidate) && { padding: 1 }),
     };
-    const facts = { entry: first[call]!.entry, output: path, ...extent };
-    probe.siteVerdict('uninitialised', facts, await siteOf(candidate));
+    const site = await siteOf(candidate);
+    // With the block cleared, only the bytes past its end can still show.
+    const isPastEnd = site !== NO_SITE && narrow(candidate, await run(0, site, 1), 1);
+    const facts = {
+      entry: first[call]!.entry,
+      output: path,
+      ...extent,
+      ...(isPastEnd && { past: probe.filledSize() }),
+    };
+    probe.siteVerdict('uninitialised', facts, site);
   } finally {
     probe.restHeap();
   }

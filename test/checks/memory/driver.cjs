@@ -14,6 +14,8 @@ probe.finishConfinement(false);
 probe.mapJournal(3, 1 << 17);
 probe.ownJournal(true);
 probe.watchCrashes();
+probe.hookNodeApi();
+const pendingWork = probe.pendingWorkView();
 // How many heap blocks the last look at the canaries found, and all programs before.
 const blocks = { last: 0, total: 0 };
 const counting = { ...probe, checkHeap: () => (blocks.last = probe.checkHeap()) };
@@ -54,6 +56,8 @@ function trialOf(entry, makeArgs = () => [], call = (...args) => addon[entry](..
       return [{ entry, threw: false, result: await call(...args), args }];
     } catch (error) {
       return [{ entry, threw: true, result: error, args }];
+    } finally {
+      while (pendingWork[0] > 0) await setImmediate();
     }
   }
   return { run, collect };
@@ -74,7 +78,7 @@ function trialOfAll(...calls) {
 
 const scope = {
   ...{ addon, watcher, program, collect },
-  leak: (...trial) => checkLeak(probe, trialOf(...trial)),
+  leak: (...trial) => checkLeak(probe, trialOf(...trial), { isConfirming: true }),
   leakAmong: (...calls) => checkLeak(probe, trialOfAll(...calls)),
   uninitialised: (...trial) => checkUninitialised(probe, trialOf(...trial)),
 };

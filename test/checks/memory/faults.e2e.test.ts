@@ -37,7 +37,7 @@ describe.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
     const { diagnosis, exit } = drive(name, TRIGGERS[entry]);
     expect(diagnosis, exit.output).toMatchObject({ kind, message: expect.stringMatching(message) });
     expect(Object.keys((sanitizerRecord(exit) ?? exit.record)!.stacks!).sort()).toEqual(stacks ?? []);
-    if (entry !== 'workerCount') expect(diagnosis!.site).toContain(`${name}.node+0x`);
+    expect(diagnosis!.site).toContain(`${name}.node+0x`);
     expect(drive(name, TRIGGERS[entry]).diagnosis!.site).toBe(diagnosis!.site);
   });
 
