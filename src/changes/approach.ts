@@ -1,6 +1,9 @@
 // Follows which entries come nearest to each changed function.
 import type { BinaryCoverage, Visitor } from '../coverage/binary-coverage.js';
 import { callersIn } from '../coverage/callers.js';
+import { readFunctionSymbols } from '../symbolize/symbols.js';
+import { readElf } from '../target/elf.js';
+import type { NearFunction } from './likely-entries.js';
 import type { Place } from './map-change.js';
 
 /** A changed function, and the entries that have come nearest to its changed blocks. */
@@ -30,6 +33,16 @@ export class Approach {
       const addresses = changed.filter((place) => place.covered === covered).map(({ address }) => address);
       this.watch(covered, new Set(addresses));
     }
+  }
+
+  /** The changed functions and their callers, as far as they have names. */
+  nearFunctions(): NearFunction[] {
+    return [...this.watched].flatMap(([{ path }, watched]) =>
+      readFunctionSymbols(path, readElf(path)?.sections ?? []).flatMap(({ name, address }) => {
+        const distances = watched.get(address)?.map(([, distance]) => Math.max(1, distance));
+        return distances ? { symbol: name, distance: Math.min(...distances) } : [];
+      }),
+    );
   }
 
   /** A breakpoint serves once, and the next entry may reach the same block. */

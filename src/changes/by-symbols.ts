@@ -14,7 +14,7 @@ function headsAround(source: string[], line: number): string[] {
   let indent = Infinity;
   for (let at = Math.min(line, source.length) - 1; at >= 0 && indent > 0; at--) {
     const text = source[at]!;
-    if (/^\s*($|#|\/[/*]|\*|[{)]|\w+:$)/.test(text) || indentOf(text) >= indent) continue;
+    if (/^\s*($|#|[{)]|\w+:$)/.test(text) || indentOf(text) >= indent) continue;
     indent = indentOf(text);
     // What lies beside a closing brace or a statement is not inside it.
     if (!/^\s*\}|;\s*$/.test(text)) heads.push(text.split('{')[0]!);
@@ -29,7 +29,7 @@ function isNamed({ name }: FunctionSymbol, wanted: string): boolean {
   return new RegExp(`(?<!\\d)${parts.join('')}`).test(name);
 }
 
-/** The starts of the functions that the line may belong to. `source` holds the file's lines. */
+/** The starts of the functions that the line may belong to. `source` holds the file's lines, without comments. */
 export function functionsAround(source: string[], line: number, symbols: FunctionSymbol[]): number[] {
   for (const head of headsAround(source, line).reverse()) {
     const names = [...head.matchAll(NAME)].flatMap(([, name = '', inside]) =>

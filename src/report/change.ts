@@ -13,12 +13,16 @@ export interface ChangeReport {
   commit: string;
   /** Null if no changed line was found in a binary, so that the run was an ordinary one. */
   mappedBy: 'lines' | 'symbols' | null;
-  /** The entries that came nearest to the change, and got most of the time. */
+  /** The entries that came nearest to the change. */
   entries: string[];
+  /** The part of the search, from 0 to 1, that went to those. Older reports lack it. */
+  share?: number;
   reached: FileLines[];
   unreached: FileLines[];
   /** Those whose machine code was not found. */
   unmapped: FileLines[];
+  /** Submodules that have changed, and whose old commit the clone lacks. */
+  unknown?: string[];
 }
 
 const MOST_NAMED = 6;
@@ -39,8 +43,11 @@ export function joinChanges(changes: ChangeReport[]): ChangeReport | undefined {
   const keyOf = ({ file, line }: { file: string; line: number }) => `${line} ${file}`;
   const reached = new Set(changes.flatMap((change) => eachLine(change.reached).map(keyOf)));
   const mapped = eachLine([...first.reached, ...first.unreached]).sort((one, other) => one.line - other.line);
+  const shares = changes.flatMap(({ share }) => share ?? []);
   return {
     ...first,
+    share:
+      shares.length === changes.length ? shares.reduce((sum, one) => sum + one) / shares.length : undefined,
     entries: [...new Set(changes.flatMap(({ entries }) => entries))],
     reached: byFile(mapped.filter((one) => reached.has(keyOf(one)))),
     unreached: byFile(mapped.filter((one) => !reached.has(keyOf(one)))),
@@ -61,17 +68,21 @@ const rangesOf = (files: FileLines[]) =>
 /** Plain sentences without their full stops. */
 export function changeLines(change: ChangeReport | undefined): string[] {
   if (!change) return [];
-  const { since, mappedBy, entries, reached, unreached, unmapped } = change;
+  const { since, mappedBy, entries, share, reached, unreached, unmapped, unknown = [] } = change;
   const listed = (title: string, files: FileLines[]) =>
     files.length > 0 ? [`${title}: ${someOf(rangesOf(files), MOST_NAMED)}`] : [];
   const total = counted(countOf(reached) + countOf(unreached), 'changed line');
   const verb = mappedBy === 'symbols' ? 'lie in functions that were reached' : 'reached';
-  const through = entries.length > 0 ? `, with most of the time on ${someOf(entries, MOST_NAMED)}` : '';
+  const effort = share === undefined ? 'most nearly by' : `with ${Math.round(100 * share)}% of the search on`;
+  const through = entries.length > 0 ? `, ${effort} ${someOf(entries, MOST_NAMED)}` : '';
   return [
     mappedBy
       ? `Since ${since}: ${countOf(reached)} of ${total} ${verb}${through}`
       : `No change since ${since} was found in the binary, so this was an ordinary run`,
     ...listed('Changed and never reached', unreached),
     ...listed('Changed and not found in the binary', unmapped),
+    ...(unknown.length > 0
+      ? [`Changed, but the clone lacks the old commit: ${someOf(unknown, MOST_NAMED)}`]
+      : []),
   ];
 }

@@ -66,6 +66,8 @@ const change = z.looseObject({
   reached: fileLines,
   unreached: fileLines,
   unmapped: fileLines,
+  share: z.number().optional(),
+  unknown: z.array(text).optional(),
 });
 
 /** What `accept`, `merge` and `replay` rely on. Other fields are kept as they are. */

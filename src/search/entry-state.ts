@@ -73,6 +73,10 @@ export class EntryState {
   hasReachedCode = false;
   /** With `--since`: no other entry has come nearer to some changed function. */
   reachesChange = false;
+  /** With `--since`: how likely its name makes that, before any call. The least is the likeliest. */
+  changeRank = Infinity;
+  /** What its slices have cost. */
+  spent = 0;
   /** A script of `--examples` died in it. */
   isNamedByScript = false;
   givesPromise = false;

@@ -95,7 +95,7 @@ export class Scheduler {
   }
 
   next(): Turn | undefined {
-    const owed = this.nearestToChange() ?? this.unswept.shift() ?? this.unfollowed.shift();
+    const owed = this.nearestToChange() ?? this.firstUnswept() ?? this.unfollowed.shift();
     const best = owed ? undefined : this.mostYielding();
     const turn = owed ?? best ?? this.leastServed();
     if (turn) Object.assign(turn, { running: turn.running + 1, isForYield: turn === best });
@@ -134,6 +134,7 @@ export class Scheduler {
       this.changeCredit + cost * (share - Number(state.reachesChange)),
     );
     state.slices++;
+    state.spent += cost;
     if (this.isTimed && isOwedFollowUp(turn) && !this.isServedElsewhere(turn)) {
       turn.followUps++;
       this.unfollowed.push(turn);
@@ -171,6 +172,21 @@ export class Scheduler {
     this.totalYield += lately.rate - before;
     const relative = this.totalYield > 0 ? (lately.rate * this.size) / this.totalYield : 0;
     return Math.min(MOST_YIELD_FACTOR, 1 + relative);
+  }
+
+  /** The likeliest to reach the change. For a member that has no receiver yet, its class goes in its place. */
+  private firstUnswept(): Turn | undefined {
+    const { unswept } = this;
+    const likely = unswept.filter(({ state }) => state.changeRank < Infinity);
+    for (const turn of likely.sort((one, other) => one.state.changeRank - other.state.changeRank)) {
+      const { surface, state } = turn;
+      const { owner } = state.entry;
+      const ready =
+        owner === undefined || surface.receiversOf(state).length > 0 ? state : surface.entries.get(owner);
+      const at = unswept.findIndex((one) => one.state === ready);
+      if (at >= 0) return unswept.splice(at, 1)[0];
+    }
+    return unswept.shift();
   }
 
   private nearestToChange(): Turn | undefined {
