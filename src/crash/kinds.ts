@@ -75,11 +75,11 @@ export const CRASH_KINDS: Record<string, Kind> = {
     fix: 'Catch it in each export, worker and finalizer, and turn it into a JavaScript error.',
   },
   panic: {
-    title: 'Rust panic',
+    title: 'Panic in Rust or Zig',
     severity: 'abort',
     cause:
       "An `unwrap`, index or allocation fails on the caller's input, and the panic reaches the boundary to Node.",
-    fix: 'Return a `Result`, and check sizes before allocating.',
+    fix: 'Return an error, and check sizes before allocating.',
   },
   'fatal-error': {
     title: 'Fatal error in Node-API or V8',

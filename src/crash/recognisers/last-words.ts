@@ -3,7 +3,7 @@ import { hardening, heapCorruption } from './corruption.js';
 import { terminate, uncaughtException } from './exception.js';
 import { fatalError, v8Fatal } from './fatal-error.js';
 import { heapLimit } from './limits.js';
-import { failedAllocation, panic, silentPanic } from './panic.js';
+import { failedAllocation, panic, silentPanic, zigPanic } from './panic.js';
 import type { LineRecogniser, Recogniser } from '../crash-log.js';
 
 /** Where two know one line, the first wins: exceptions and panics quote any text, so they lead. */
@@ -11,6 +11,7 @@ const LINE_RECOGNISERS: LineRecogniser[] = [
   uncaughtException,
   terminate,
   panic,
+  zigPanic,
   failedAllocation,
   silentPanic,
   heapLimit,

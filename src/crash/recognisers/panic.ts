@@ -7,6 +7,9 @@ const AFTER_MESSAGE = /^(note: |stack backtrace:|fatal runtime error|thread .*pa
 const MESSAGE_LINES = 6;
 /** Rust links its runtime into the addon. These lie between the allocating code and `abort`. */
 const RUNTIME_FRAMES = 9;
+/** Zig does the same, with fewer. The last of these is in the code that panicked, or is its caller. */
+const ZIG_FRAMES = 6;
+const ZIG_PLACE = /^(?!.*\/std\/)(.+\.zig:\d+):\d+: 0x[\da-f]+ in /;
 
 interface Panic {
   place: string;
@@ -46,6 +49,17 @@ export const panic: LineRecogniser = (line, index, { lines }) => {
     site: `panic ${place}`,
     cause: `panic ${asserted ? expressionShape(asserted) : gist(text)}`,
   };
+};
+
+/** `thread 7 panic: message`, and then a stack that has lines unless the binary is stripped. */
+export const zigPanic: LineRecogniser = (line, index, log) => {
+  const text = /(?:thread \d+ |^)panic: (.*)/.exec(line)?.[1];
+  if (text === undefined) return undefined;
+  const [place] = log.lines.slice(index + 1).flatMap((later) => ZIG_PLACE.exec(later)?.[1] ?? []);
+  const cause = `panic ${gist(text)}`;
+  return place
+    ? { kind: 'panic', message: `${text} (${place})`, site: `panic ${place}`, cause }
+    : { kind: 'panic', message: text, site: siteOf(cause, log, ZIG_FRAMES), cause };
 };
 
 export const failedAllocation: LineRecogniser = (line, _index, log) => {

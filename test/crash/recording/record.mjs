@@ -1,4 +1,4 @@
-// Records how each fault ends a real Node, into ../logs. Linux x64; needs gcc, g++ and rustc.
+// Records how each fault ends a real Node, into ../logs. Linux x64; needs gcc, g++, rustc and zig.
 //   node record.mjs [other Node executables, for the messages that Node itself prints]
 // A log keeps its TITLE and EXCUSE lines, which say what is expected and are not recorded.
 import { execFileSync, spawnSync } from 'node:child_process';
@@ -26,7 +26,10 @@ function record(name, node, script, fault) {
   const expected = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').match(/^(TITLE|EXCUSE): .*/gm) : null;
   const head = [...(expected ?? []), run.signal ? `SIGNAL: ${run.signal}` : `STATUS: ${run.status}`];
   if (run.output[3]) head.push(`RECORD: ${run.output[3].replace('(nil)', '0x0')}`);
-  const output = run.stderr.replaceAll(folder, '/addon').replaceAll(node, 'node');
+  const output = run.stderr
+    .replaceAll(folder, '/addon')
+    .replaceAll(node, 'node')
+    .replace(/^\S*\/lib\/zig\//gm, '/zig/');
   fs.writeFileSync(file, `${head.join('\n')}\n\n${output}`);
 }
 
@@ -37,6 +40,12 @@ build(
 );
 build('rustc --crate-type cdylib -Awarnings faults.rs', 'unwind.node');
 build('rustc --crate-type cdylib -Awarnings -Cpanic=abort faults.rs', 'abort.node');
+for (const [addon, ...flags] of [['zig.node'], ['stripped.node', '-OReleaseSafe', '-fstrip']]) {
+  fs.copyFileSync(path.join(here, 'faults.zig'), path.join(folder, 'faults.zig'));
+  execFileSync('zig', ['build-lib', '-dynamic', '-lc', ...flags, 'faults.zig', `-femit-bin=${addon}`], {
+    cwd: folder,
+  });
+}
 
 const faultsOf = (source, pattern) =>
   [...fs.readFileSync(path.join(here, source), 'utf8').matchAll(pattern)].map((match) => match[1]);
@@ -50,6 +59,10 @@ for (const fault of faultsOf('faults.rs', /"([\w-]+)" =>/g)) {
   record(`rust-${fault}`, process.execPath, "require('./unwind.node')", fault);
 }
 record('rust-index-panic-abort', process.execPath, "require('./abort.node')", 'index');
+for (const fault of faultsOf('faults.zig', /fault, "([\w-]+)"/g)) {
+  record(`zig-${fault}-stripped`, process.execPath, "require('./stripped.node')", fault);
+}
+record('zig-index', process.execPath, "require('./zig.node')", 'index');
 for (const node of [process.execPath, ...process.argv.slice(2)]) {
   const major = parseInt(execFileSync(node, ['-p', 'process.versions.node'], { encoding: 'utf8' }));
   for (const fault of faults.filter((fault) => printedByNode.test(fault))) {
