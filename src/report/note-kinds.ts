@@ -99,8 +99,14 @@ export const NOTE_KINDS: Record<string, KindText> = {
   since: {
     title: 'Change that was not found in the binary',
     cause:
-      '`--since` could not map any changed line to machine code, so the run gave all entries their usual share.',
-    fix: 'If native code has changed, build with `-g` and do not strip the binary.',
+      '`--since` could not map any changed line to machine code, or could not read the change in a submodule.',
+    fix: 'If native code has changed, build with `-g` and do not strip the binary. Fetch the history of a submodule that has changed.',
+  },
+  workers: {
+    title: 'Addon that is not made for workers',
+    cause:
+      'The binary does not load in a worker thread once the main thread has it, so the condition `workers` was left out.',
+    fix: 'None is needed. To support workers, make the addon context-aware or use Node-API.',
   },
   gpu: {
     title: 'GPU checks limited',

@@ -1,4 +1,5 @@
 // Faults of correct programs, in stripped addons. The `collected` fixture has an object that is collected while its work waits.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compile } from '../coverage/addons.js';
@@ -50,6 +51,28 @@ test('a build with ThreadSanitizer shows a race as one cause, and its twin is cl
     /One thread used the memory in `digest_now.*another in `digest_now/,
   );
   expect((await cli(['replay', run.out, '--against', await sanitized(1)])).status).toBe(0);
+});
+
+const NODE_HEADERS = join(process.execPath, '../../include/node');
+
+test.runIf(existsSync(NODE_HEADERS))('only an addon that is made for workers is run in them', async () => {
+  const source = join(import.meta.dirname, 'addons/solitary.cc');
+  const [claiming, plain] = await Promise.all(
+    [0, 1].map(async (fixed) => {
+      const addon = await compile(source, `-DFIXED=${fixed}`, '-std=c++20', '-w', `-I${NODE_HEADERS}`);
+      const started = startFuzzing(addon, ['--jobs', '1']);
+      await started.until(
+        ({ findings, notes }) => findings.length > 0 || notes.some(({ kind }) => kind === 'workers'),
+      );
+      started.child.kill('SIGINT');
+      return (await started.finish()).report;
+    }),
+  );
+  expect([blamed(claiming), claiming.notes.filter(({ kind }) => kind === 'workers')]).toEqual([
+    ['settings'],
+    [],
+  ]);
+  expect([plain.findings, plain.notes.map(({ kind }) => kind)]).toEqual([[], ['workers']]);
 });
 
 test('--without turns a condition off', async () => {

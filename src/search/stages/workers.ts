@@ -1,15 +1,18 @@
+import { basename } from 'node:path';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf } from '../../generate/slice.js';
 import type { Program, Workers } from '../../program/program.js';
 import { unwaited } from '../../program/shrink.js';
 import { joinPrograms } from '../../program/walk.js';
+import { plainNote } from '../../protocol/note-draft.js';
 import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { correctSeeds } from './condition-stage.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
+import { refusingWorkers } from './worker-refusal.js';
 
 const ENTRIES_PER_SCRIPT = 12;
 /** The likeliest to fail come first. Without `main` the addon is unloaded when its last worker ends. */
@@ -31,6 +34,7 @@ export class WorkersStage implements Stage {
   private readonly counts = new Map<EntryState, number>();
   private readonly loaded = new Set<SurfaceState>();
   private readonly plans: Workers[];
+  private isMeantForWorkers: Promise<boolean> | undefined;
 
   constructor(private readonly context: StageContext) {
     this.plans = context.session.executorConfig.cuda?.gpu ? ON_A_GPU : PLANS;
@@ -41,10 +45,24 @@ export class WorkersStage implements Stage {
     if (!next) return undefined;
     const began = runningTime();
     const { surface, steps, workers, isRepeat } = next;
+    if (!(await (this.isMeantForWorkers ??= this.tryWorkers(executor, surface)))) return undefined;
     const program: Program = { steps, tolerant: true, ending: 'worker', workers };
     const reproducer = new ExecutorReproducer(executor, surface, this.context.session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
     return { ...sideResult(this.context, outcome, { surface: surface.name, program }, began), isRepeat };
+  }
+
+  private async tryWorkers(executor: Executor, { spec }: SurfaceState): Promise<boolean> {
+    const { target, note } = this.context;
+    const refusing = await refusingWorkers(executor, spec, target.binaries);
+    for (const binary of refusing)
+      note(
+        plainNote(
+          'workers',
+          `${basename(binary)} does not load in a worker once the main thread has it, so no calls were made in workers.`,
+        ),
+      );
+    return refusing.length === 0;
   }
 
   private next() {

@@ -39,14 +39,15 @@ export function drive(fixture: string, body: string) {
   const folder = scratch({ journal: Buffer.alloc(1 << 17) });
   const sanitizer = sanitizerOf([target]);
   const env = { ...sanitizer?.env, LD_PRELOAD: sanitizer?.preload.join(':') };
+  const driver = join(import.meta.dirname, 'driver.cjs');
   const policy = buildPolicy({
     targets: [target],
     scratch: [folder],
-    read: sanitizer?.read ?? [],
+    read: [driver, ...(sanitizer?.read ?? [])],
     write: [],
     env,
   });
-  const script = ['--expose-gc', join(import.meta.dirname, 'driver.cjs'), target, body];
+  const script = ['--expose-gc', driver, target, body];
   const { file, args } = confinedCommand(PROBE, policy, script);
   const journal = openSync(join(folder, 'journal'), 'r+');
   const { signal, status, stdout, stderr } = spawnSync(file, args, {
