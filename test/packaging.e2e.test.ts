@@ -25,7 +25,11 @@ const checkout = join(root, 'checkout');
 const cache = join(root, 'my caché');
 
 function run(cwd: string, file: string, args: string[], env = {}) {
-  const settings = { 'CXXFLAGS.target': '-O0', XDG_CACHE_HOME: cache, npm_config_prefer_offline: 'true' };
+  const settings = {
+    MAKEFLAGS: 'CXXFLAGS.target=-O0',
+    XDG_CACHE_HOME: cache,
+    npm_config_prefer_offline: 'true',
+  };
   return promisify(execFile)(file, args, { cwd, env: { ...process.env, ...settings, ...env } });
 }
 

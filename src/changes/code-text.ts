@@ -11,6 +11,9 @@ const TOKENS = {
   script: new RegExp(`${COMMENTS}|${SCRIPT_TEXTS}`, 'g'),
 };
 
+/** `[u8; 4]` and `size{0}` may be part of a function's head. */
+const WITHIN_HEAD = /\[[^[\]{}]*\]|(?<=\w)\{[^{};]*\}/g;
+
 export type Language = keyof typeof TOKENS;
 
 /** The same lines without comments, and with a filler in place of each quoted text. */
@@ -27,7 +30,7 @@ export function functionSpans(code: string[]): [first: number, last: number][] {
   let head: number | undefined;
   let depth = 0;
   code.forEach((text, at) => {
-    for (const mark of /^\s*#/.test(text) ? [] : (text.match(/[({};]/g) ?? [])) {
+    for (const mark of /^\s*#/.test(text) ? [] : (text.replace(WITHIN_HEAD, '').match(/[({};]/g) ?? [])) {
       if (depth > 0) {
         depth += Number(mark === '{') - Number(mark === '}');
         spans.at(-1)![1] = depth > 0 ? code.length : at + 1;

@@ -19,6 +19,8 @@ test.each([
 test.each([
   ['int a(int b,\n  int c)\n{\nif (b) {\n}\n}\nint d;', '1-6'],
   ['namespace a {\nclass B {\n  int c();\n  int d() { return 1; }\n  int e;\n};\n}', '4-4'],
+  ['fn a(b: [u8; 4]) {\n  c();\n}', '1-3'],
+  ['A::A() : b{1} {\n  c();\n}', '1-3'],
   ['#define A(b) {\nimpl C {\n  fn d(&self) {\n  }\n}', '3-4'],
 ])('the functions of %j lie in %s', (text, spans) => {
   expect(
