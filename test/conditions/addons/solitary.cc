@@ -1,5 +1,5 @@
-// Keeps a handle in a static variable, which is sound for an addon of one thread. Unless FIXED, it claims to be
-// made for workers.
+// Keeps a handle in a static variable, which is sound for an addon of one thread. Unless FIXED, it claims to
+// be made for workers.
 #include <node.h>
 
 using namespace v8;
@@ -14,7 +14,9 @@ static void Settings(const FunctionCallbackInfo<Value>& info) {
 }
 
 #if FIXED
-static void Init(Local<Object> exports, Local<Value>, void*) { NODE_SET_METHOD(exports, "settings", Settings); }
+static void Init(Local<Object> exports, Local<Value>, void*) {
+  NODE_SET_METHOD(exports, "settings", Settings);
+}
 NODE_MODULE(solitary, Init)
 #else
 NODE_MODULE_INIT() { NODE_SET_METHOD(exports, "settings", Settings); }
