@@ -14,8 +14,10 @@ const isOn = (check: Check, { checks, host }: ActiveChecks) =>
 /** What this run lacks, and without which the program's fault would pass for fixed. */
 export function missingDetector(
   { program, kind }: { program: Program; kind: string },
-  active: ActiveChecks,
+  active: ActiveChecks & { secrets?: { missingFor(program: Program): string | undefined } },
 ): string | undefined {
+  const variable = active.secrets?.missingFor(program);
+  if (variable) return `a value for --env ${variable}`;
   if (kind.startsWith('cuda-')) return active.host.cuda?.gpu ? undefined : 'a GPU';
   const trial = program.watch?.check;
   const trials = CHECKS.filter((check) => trial !== undefined && check.trial === trial);

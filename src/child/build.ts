@@ -2,6 +2,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
+import { mayBeMasked, unmaskHex, unmaskText } from '../program/masks.js';
 import { ODDITIES } from '../program/oddities.js';
 import type { Step } from '../program/program.js';
 import type { BytesValue, Field, GrownValue, Key, Value } from '../program/value.js';
@@ -85,7 +86,8 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
 
   function object(fields: Field[], scope: Scope): object {
     const made: Record<string, unknown> = {};
-    for (const { key, value, getter } of fields) {
+    for (const { key: stored, value, getter } of fields) {
+      const key = unmaskText(stored);
       if (getter) {
         const get = getter === 'throw' ? throwOnPurpose : reaction(getter, value, scope);
         Object.defineProperty(made, key, { get, enumerable: true, configurable: true });
@@ -113,7 +115,7 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
 
   function path({ name, content }: Value & { kind: 'path' }, scope: Scope): string {
     const file = join((scope.folder ??= mkdtempSync(join(workshop.scratch, 'repro-'))), name);
-    if (content !== undefined) writeFileSync(file, content, 'hex');
+    if (content !== undefined) writeFileSync(file, unmaskHex(content), 'hex');
     return file;
   }
 
@@ -121,13 +123,16 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
     const { count } = value;
     if (value.form === 'array') return Array(count).fill(build(value.item, scope));
     if (value.form === 'nested') {
-      const { key } = value;
+      const key = value.key && unmaskText(value.key);
       let made = build(value.item, scope);
       for (let level = 0; level < count; level++)
         made = key === undefined ? [made] : { ...(made as object), [key]: made };
       return made;
     }
-    const text = value.parts.map((part, at) => (at % 2 ? part.repeat(count) : part)).join('');
+    const text = value.parts
+      .map(unmaskText)
+      .map((part, at) => (at % 2 ? part.repeat(count) : part))
+      .join('');
     return value.form === 'Buffer' ? Buffer.from(text) : text;
   }
 
@@ -140,9 +145,11 @@ export function createBuilder(workshop: Workshop): (value: Value, scope: Scope) 
       case 'ref':
         return value.path ? follow(scope.results[value.id], value.path) : scope.results[value.id];
       case 'bytes':
-        return workshop.bytes(value);
+        return workshop.bytes(mayBeMasked(value) ? { ...value, fill: unmaskHex(value.fill) } : value);
       case 'string':
-        return value.repeat === undefined ? value.value : value.value.repeat(value.repeat);
+        return value.repeat === undefined
+          ? unmaskText(value.value)
+          : unmaskText(value.value).repeat(value.repeat);
       case 'undefined':
         return undefined;
       case 'null':

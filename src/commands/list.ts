@@ -20,7 +20,9 @@ const KNOWN_AFTER = 3;
 /** A binary tells its signatures only when it is called, so this is a short search whose crashes are ignored. */
 async function learnSignatures(session: Session, targetState: TargetState): Promise<void> {
   const budget = new Budget({ timeMs: LEARNING_MS }, session.executors.length);
-  const log = await openLog(undefined, session.options.verbose);
+  const log = await openLog(undefined, session.options.verbose, {
+    mask: (text) => session.executorConfig.secrets.text(text),
+  });
   const inputs = {
     session,
     target: targetState,
@@ -47,6 +49,7 @@ async function learnSignatures(session: Session, targetState: TargetState): Prom
 export async function list(input: UserOptions & { target?: string }): Promise<Listing> {
   const options = await readOptions(input);
   const session = await openSession(options, options.jobs);
+  const { secrets } = session.executorConfig;
   try {
     const targetState = await openTargetState(session);
     const [crash] = targetState.crashes;
@@ -70,12 +73,14 @@ export async function list(input: UserOptions & { target?: string }): Promise<Li
           };
         }),
     );
-    return {
+    return secrets.mask({
       target: describeTarget(session.target),
       binaries: targetState.binaries,
       entries,
       notes: notes.all.map(({ note }) => note),
-    };
+    });
+  } catch (error) {
+    throw secrets.maskError(error);
   } finally {
     await session.close();
   }

@@ -17,6 +17,7 @@ import { openSession } from '../executor/session.js';
 import { PRODUCT_ROOT } from '../probe/layout.js';
 import { callsOf, type Program, type Surface } from '../program/program.js';
 import { RECORD_PLAN, type RecordPlan } from '../protocol/recording.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
 import { recordingOf } from '../usage/cut.js';
 import type { RunControl } from './events.js';
@@ -97,8 +98,11 @@ export async function record(
   const options = await readOptions(input);
   if (options.corpus === undefined)
     throw new UsageError('Name the folder to keep the calls in with --corpus DIR.');
-  const { target, inspected } = await inspect(options);
-  const corpus = openCorpus(options.corpus, target, z.unknown());
+  const secrets = new Secrets(options.env);
+  const { target, inspected } = await inspect(options).catch((error: unknown) => {
+    throw secrets.maskError(error);
+  });
+  const corpus = openCorpus(options.corpus, target, z.unknown(), { secrets });
   signal?.throwIfAborted();
   const scratch = openScratchRoot();
   try {

@@ -171,12 +171,12 @@ async function replayOn(
       }),
     );
   } catch (error) {
-    if (!(error instanceof ExecutorClosed)) throw error;
+    if (!(error instanceof ExecutorClosed)) throw session.executorConfig.secrets.maskError(error);
   } finally {
     signal?.removeEventListener('abort', halt);
     await session.close();
   }
-  return results;
+  return session.executorConfig.secrets.mask(results);
 }
 
 export async function replay(

@@ -12,6 +12,7 @@ import { readOptions } from '../executor/read-options.js';
 import { openSession, type Session } from '../executor/session.js';
 import type { SliceTask } from '../executor/slice-task.js';
 import { startCovering } from '../executor/start-coverage.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { hashOfFile } from '../support/file-hash.js';
 import { UsageError } from '../support/usage-error.js';
 
@@ -63,9 +64,16 @@ export async function work(
 ): Promise<void> {
   const options = await readOptions(input);
   if (options.redis === undefined) throw new UsageError('A worker needs a queue. Name it with --redis URL.');
-  await binariesOf(options);
+  const secrets = new Secrets(options.env);
+  await binariesOf(options).catch((error: unknown) => {
+    throw secrets.maskError(error);
+  });
   await serveQueue({
     ...control,
+    onEvent: (event) =>
+      control.onEvent?.(
+        event.type === 'refused' ? { ...event, reason: secrets.text(event.reason) } : secrets.mask(event),
+      ),
     url: options.redis,
     jobs: options.jobs,
     binaries: () => binariesOf(options),

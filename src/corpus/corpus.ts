@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { z } from 'zod';
 import type { Surface } from '../program/program.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
 import { join, LIMITS, printSnapshot, readSnapshot, type Entries, type Limits } from './snapshot.js';
 import { folderOfTarget, makeUnpublished, markOf, type CorpusTarget } from './target-folder.js';
@@ -37,7 +38,7 @@ export function openCorpus<Learned>(
   dir: string,
   target: CorpusTarget,
   learnedSchema: z.ZodType<Learned>,
-  limits: Limits = LIMITS,
+  { limits = LIMITS, secrets = new Secrets() }: { limits?: Limits; secrets?: Secrets } = {},
 ): Corpus<Learned> {
   const folder = folderOfTarget(dir, target);
   const mark = markOf(dir, target);
@@ -48,6 +49,10 @@ export function openCorpus<Learned>(
   let merged: string[] = [];
   let held: Entries = new Map();
   let written: string | undefined;
+
+  const masked = (entries: Entries): Entries => new Map(secrets.mask([...entries]));
+  /** What needs a variable that this run lacks stays stored, for a run that has it. */
+  const isUsable = (data: unknown) => secrets.missingFor(data) === undefined;
 
   function onDisk(work: () => void): void {
     try {
@@ -73,7 +78,7 @@ export function openCorpus<Learned>(
       const file = path.join(folder, name);
       seen.add(name);
       try {
-        snapshots.push(readSnapshot(file));
+        snapshots.push(masked(readSnapshot(file)));
         if (isOwn(name)) merged.push(file);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
@@ -101,7 +106,7 @@ export function openCorpus<Learned>(
   }
 
   function save(entries: Entries<Learned>): void {
-    held = join([entries, held], limits, (lists) => lists.flat());
+    held = join([masked(entries), held], limits, (lists) => lists.flat());
     const text = printSnapshot(held);
     if (text === written && merged.length === 1) return;
     onDisk(() => {
@@ -117,7 +122,10 @@ export function openCorpus<Learned>(
     return new Map(
       [...held].map(([key, { programs, learned }]) => [
         key,
-        { programs: [...programs], learned: learnedSchema.safeParse(learned).data },
+        {
+          programs: programs.filter(isUsable),
+          learned: isUsable(learned) ? learnedSchema.safeParse(learned).data : undefined,
+        },
       ]),
     );
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { portableProgramSchema } from '../program/schema.js';
 import { writeAtomically } from '../report/folder-files.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { canonicalJson } from '../support/canonical-json.js';
 import { entriesOf } from '../support/files.js';
 import { shortHash } from '../support/short-hash.js';
@@ -36,6 +37,7 @@ export class OpenFindings {
     corpus: string,
     target: CorpusTarget,
     private readonly warn: (message: string) => void,
+    private readonly secrets = new Secrets(),
   ) {
     this.folder = `${folderOfTarget(corpus, target)}-findings`;
     this.mark = markOf(corpus, target);
@@ -64,7 +66,9 @@ export class OpenFindings {
 
   /** Stores `open`, and then removes the other `settled` files, but none that may be another target's. */
   update(open: OpenFinding[], settled: string[]): void {
-    const byHash = new Map(open.map((finding) => [shortHash(canonicalJson(finding)), finding]));
+    const byHash = new Map(
+      this.secrets.mask(open).map((finding) => [shortHash(canonicalJson(finding)), finding]),
+    );
     try {
       if (open.length > 0 || fs.existsSync(this.folder)) makeUnpublished(this.folder);
       for (const [hash, finding] of byHash) {

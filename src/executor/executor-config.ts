@@ -15,6 +15,7 @@ import { buildPolicy } from '../sandbox/build-policy.js';
 import { confinedCommand } from '../sandbox/command.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { requireConfinedAccess } from '../sandbox/file-systems.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { requireSandbox, type Sandbox } from '../sandbox/support.js';
 import { UsageError } from '../support/usage-error.js';
 import { hostLibc } from '../target/libc.js';
@@ -35,6 +36,7 @@ export interface LaunchSpec {
 
 export interface ExecutorConfig extends ActiveChecks {
   options: Pick<Options, 'env' | 'allow' | 'memoryBytes'>;
+  secrets: Secrets;
   probe?: ProbeFiles;
   sandbox?: Sandbox;
   scratch: ScratchRoot;
@@ -74,6 +76,7 @@ export function openExecutorConfig(options: Options, targets: string[]): Executo
     for (const path of [...targets.slice(0, 1), PRODUCT_ROOT]) requireConfinedAccess(probe, path);
   return {
     options,
+    secrets: new Secrets(options.env),
     probe,
     sandbox,
     scratch: openScratchRoot(options.jobs),

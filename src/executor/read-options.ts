@@ -1,6 +1,7 @@
 import type { Options } from '../config/options.js';
-import { resolveOptions } from '../config/resolve-options.js';
+import { resolveOptions, type EvaluateConfig } from '../config/resolve-options.js';
 import type { UserOptions } from '../config/user-options.js';
+import { Secrets } from '../sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
 import { openExecutorConfig } from './executor-config.js';
 import { Executor } from './executor.js';
@@ -33,5 +34,14 @@ async function evaluateConfig(file: string, seed: number, flags: Options): Promi
   }
 }
 
-export const readOptions = (input: UserOptions & { target?: string }): Promise<Options> =>
-  resolveOptions(input, evaluateConfig);
+export async function readOptions(input: UserOptions & { target?: string }): Promise<Options> {
+  let flags: string[] = [];
+  const evaluate: EvaluateConfig = (file, seed, given) => (
+    (flags = given.env),
+    evaluateConfig(file, seed, given)
+  );
+  const options = await resolveOptions(input, evaluate).catch((error: unknown) => {
+    throw new Secrets(flags).maskError(error);
+  });
+  return { ...options, entries: new Secrets(options.env).mask(options.entries) };
+}

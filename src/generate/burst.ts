@@ -1,6 +1,7 @@
 // A burst follows a program of a series with many mutants of it, each with another content in one leaf.
 // The child makes them in a tight loop, and the supervisor makes the same ones as programs.
 import { isUtf8 } from 'node:buffer';
+import { mayBeMasked } from '../program/masks.js';
 import type { Call, Program, Step } from '../program/program.js';
 import { withContent } from '../program/text.js';
 import { numberValue, stringValue, type Value, type View } from '../program/value.js';
@@ -110,6 +111,8 @@ export class Burst {
         return series.ofDocuments
           ? []
           : [{ ...leaf, original: NO_BYTES, isFree: isBold && isOfNumbers, mutateDocument: undefined }];
+      // A mutant is made in place, where no mask is filled in.
+      if (mayBeMasked(value)) return [];
       const mayResize = value.kind === 'string' || (RESIZABLE.includes(value.view) && !value.offset);
       const isParsed = series.ofDocuments && mayResize && leaf.call === calls.length - 1;
       const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;

@@ -1,4 +1,5 @@
 // Plain values as JavaScript source.
+import { FORMS, latin1Of, mayHoldMask, mayHoldMaskInHex, piecesOf, type Mask } from './masks.js';
 import { textIn } from './text.js';
 import { byteLength, VIEW_WIDTHS, type BytesValue, type Key } from './value.js';
 
@@ -11,6 +12,36 @@ export function quote(text: string): string {
     .replace(/\\"|\\\\|'/g, (match) => (match === '\\"' ? '"' : match === "'" ? "\\'" : match))
     .replace(/[^ -~]|#(?=#\w*\[)/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return `'${escaped}'`;
+}
+
+/** A string, or a buffer for a form that is decoded. */
+function printVariable({ name, form }: Mask): string {
+  const way = FORMS[form];
+  const value = `process.env.${name}`;
+  if ('to' in way) return `Buffer.from(${value}).toString('${way.to}')`;
+  return 'from' in way ? `Buffer.from(${value}, '${way.from}')` : value;
+}
+
+/** As `quote`, with its masks filled in from the environment. */
+export function printText(text: string): string {
+  if (!mayHoldMask(text)) return quote(text);
+  const parts = piecesOf(text).map((piece) => {
+    if (typeof piece === 'string') return quote(piece);
+    const whole = printVariable(piece) + ('from' in FORMS[piece.form] ? '.toString()' : '');
+    return piece.range ? `${whole}.slice(${piece.range.join(', ')})` : whole;
+  });
+  return parts.length === 1 ? parts[0]! : `(${parts.join(' + ')})`;
+}
+
+/** A buffer, or undefined if the bytes hold no mask. */
+function printMaskedBytes(hex: string): string | undefined {
+  if (!mayHoldMaskInHex(hex)) return undefined;
+  const parts = piecesOf(latin1Of(hex)).map((piece) => {
+    if (typeof piece === 'string') return `Buffer.from(${quote(piece)}, 'latin1')`;
+    const whole = 'from' in FORMS[piece.form] ? printVariable(piece) : `Buffer.from(${printVariable(piece)})`;
+    return piece.range ? `${whole}.subarray(${piece.range.join(', ')})` : whole;
+  });
+  return parts.length === 1 ? parts[0] : `Buffer.concat([${parts.join(', ')}])`;
 }
 
 export function printNumber(value: number | string): string {
@@ -38,11 +69,14 @@ export function printMember(holder: string, key: Key): string {
 export function printFieldKey(key: string): string {
   // Written plainly, this one would set the prototype.
   if (key === '__proto__') return `[${quote(key)}]`;
+  if (mayHoldMask(key)) return `[${printText(key)}]`;
   return IDENTIFIER.test(key) ? key : quote(key);
 }
 
 function printBuffer(bytes: number, fill: string): string {
   const size = printNumber(bytes);
+  const masked = printMaskedBytes(fill);
+  if (masked) return `Buffer.alloc(${size}, ${masked})`;
   const pattern = fill.slice(0, 2 * bytes);
   if (/^0*$/.test(pattern)) return `Buffer.alloc(${size})`;
   if (pattern.length === 2) return `Buffer.alloc(${size}, 0x${pattern})`;
@@ -53,7 +87,7 @@ function printBuffer(bytes: number, fill: string): string {
 /** For the script's `file`, which takes hex or a buffer. One byte is shown as a number, as in a buffer. */
 export function printFileContent(hex: string): string {
   const text = textIn(Buffer.from(hex, 'hex'));
-  return text && hex.length > 2 ? `Buffer.from(${quote(text)})` : `'${hex}'`;
+  return printMaskedBytes(hex) ?? (text && hex.length > 2 ? `Buffer.from(${quote(text)})` : `'${hex}'`);
 }
 
 /** `Buffer.alloc` never uses Node's pool, so each value has an ArrayBuffer of its own. */
@@ -72,7 +106,7 @@ export function printBytes(value: BytesValue): string {
   const limit =
     backing === 'resizable' ? `, { maxByteLength: ${printNumber(2 * (offset + bytes) + 16)} }` : '';
   let store = `new ${backing === 'shared' ? 'Shared' : ''}ArrayBuffer(${total}${limit})`;
-  if (!isZero && bytes > 0) store = `filled(${store}, '${fill}', ${offset})`;
+  if (!isZero && bytes > 0) store = `filled(${store}, ${printMaskedBytes(fill) ?? `'${fill}'`}, ${offset})`;
   const range = `${store}, ${offset}, ${printNumber(length)}`;
   const made =
     view === 'ArrayBuffer' ? store : view === 'Buffer' ? `Buffer.from(${range})` : `new ${view}(${range})`;

@@ -1,5 +1,6 @@
 // Prints a user's own script with what it needs to run as it did where it lay, on whichever build of the target.
-import { quote } from './literals.js';
+import { printText, quote } from './literals.js';
+import { mayHoldMask } from './masks.js';
 import type { GivenScript, ModuleFile } from './program.js';
 
 const MOST_LINES_SHOWN = 40;
@@ -14,10 +15,14 @@ function importOf([name, { file, awaits }]: [string, ModuleFile]): string {
   return `    [${quote(name)}, ${load}],`;
 }
 
+/** A mask may stand anywhere in the code, so it is filled in before that is parsed. */
+const printCode = (code: string) =>
+  mayHoldMask(code) ? `await eval(${printText(`(async () => {\n${code}\n})()`)});` : code;
+
 /** The lines after the one that defines `target`. They may not be strict, since the script may not be. */
 export const printGiven = ({ file, code, imports }: GivenScript): string =>
   `const script = (require, module, exports, __filename, __dirname, importMeta) => async function () {
-${code}
+${printCode(code)}
 };
 
 (async () => {

@@ -6,7 +6,7 @@ import {
   printKey,
   printMember,
   printNumber,
-  quote,
+  printText,
 } from './literals.js';
 import { nameResults } from './names.js';
 import { ODDITIES } from './oddities.js';
@@ -41,7 +41,7 @@ export function printStatements(program: Program): string[] {
       return `Array.from({ length: ${count} }).reduce((inner) => ${level}, ${value(of.item)})`;
     }
     const parts = of.parts.flatMap((part, at) =>
-      part ? quote(part) + (at % 2 ? `.repeat(${count})` : '') : [],
+      part ? printText(part) + (at % 2 ? `.repeat(${count})` : '') : [],
     );
     const text = parts.join(' + ') || "''";
     return of.form === 'Buffer' ? `Buffer.from(${text})` : text;
@@ -60,7 +60,7 @@ export function printStatements(program: Program): string[] {
       case 'bigint':
         return `${of.value}n`;
       case 'string':
-        return quote(of.value) + (of.repeat === undefined ? '' : `.repeat(${printNumber(of.repeat)})`);
+        return printText(of.value) + (of.repeat === undefined ? '' : `.repeat(${printNumber(of.repeat)})`);
       case 'path':
         return of.content === undefined
           ? `\`\${folder}/${of.name}\``

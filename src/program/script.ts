@@ -3,6 +3,7 @@ import { moduleName, printStatements } from './print.js';
 import { printGiven, printGivenExcerpt } from './print-given.js';
 import { describeWorkers, indent, withWorkers } from './print-workers.js';
 import type { Program, ModuleSet } from './program.js';
+import { variablesIn } from './rewrite-texts.js';
 import { contentsOf, isConfigured } from './walk.js';
 
 /** What statements may call. A script holds only those that it uses. */
@@ -84,7 +85,11 @@ const LAST_LINES = {
 /** The whole of a repro.cjs. */
 export function printScript(program: Program, moduleSet: ModuleSet): string {
   const target = `const target = require('node:path').resolve(process.env.BINDING_FUZZ_TARGET ?? ${quote(moduleSet.root)});`;
-  if (program.script) return `${target}\n\n${printGiven(program.script)}`;
+  const needs = variablesIn(program).map(
+    (name) =>
+      `if (process.env.${name} === undefined) throw new Error('This script needs the variable ${name}.');`,
+  );
+  if (program.script) return [target, ...needs, '', printGiven(program.script)].join('\n');
   const statements = body(program, false);
   const tolerance = program.tolerant ? ["process.on('uncaughtException', () => {});"] : [];
   let main = [
@@ -111,7 +116,7 @@ export function printScript(program: Program, moduleSet: ModuleSet): string {
   const helpers = Object.entries(HELPERS).flatMap(([name, source]) =>
     calls(statements, name) ? [source, ''] : [],
   );
-  return ["'use strict';", target, ...(helpers.length > 0 ? ['', ...helpers] : []), ...main, '']
+  return ["'use strict';", target, ...needs, ...(helpers.length > 0 ? ['', ...helpers] : []), ...main, '']
     .map((line) => line.trimEnd())
     .join('\n');
 }

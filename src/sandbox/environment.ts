@@ -10,11 +10,13 @@ export function childEnvironment(passed: string[], scratch: string): Record<stri
     ...inherited.flatMap(variable),
     ['HOME', scratch],
     ['TMPDIR', scratch],
-    ...passed.flatMap(variable),
+    ...passedVariables(passed),
   ]);
   const { LD_LIBRARY_PATH: libraries } = environment;
   return libraries ? { ...environment, LD_LIBRARY_PATH: fromHere(libraries) } : environment;
 }
+
+export const passedVariables = (passed: string[]): [string, string][] => passed.flatMap(variable);
 
 /** The loader takes a relative or empty item from the working folder, which for a child is another. */
 const fromHere = (searchPath: string) =>

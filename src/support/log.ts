@@ -20,7 +20,7 @@ const MOST_BYTES = 16 * 1024 * 1024;
 export async function openLog(
   outDir: string | undefined,
   verbose: boolean,
-  mostBytes = MOST_BYTES,
+  { mostBytes = MOST_BYTES, mask = (text: string) => text } = {},
 ): Promise<Log> {
   if (outDir === undefined && !verbose) {
     const ignore = () => undefined;
@@ -38,7 +38,9 @@ export async function openLog(
     descriptor = undefined;
   };
   // Written at once, so that a killed run keeps its last lines.
-  const write = (line: string) => {
+  const write = (whole: string) => {
+    const masked = (_: string, part: unknown) => (typeof part === 'string' ? mask(part) : part);
+    const line = `${JSON.stringify(JSON.parse(whole), masked)}\n`;
     if (pretty) process.stderr.write(plainLines(pretty(line)));
     if (descriptor === undefined) return;
     room -= Buffer.byteLength(line);

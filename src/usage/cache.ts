@@ -4,6 +4,7 @@ import { corpusKey, openCorpus } from '../corpus/corpus.js';
 import { LIMITS, type Entries } from '../corpus/snapshot.js';
 import type { CorpusTarget } from '../corpus/target-folder.js';
 import type { Program, Surface } from '../program/program.js';
+import type { Secrets } from '../sandbox/secrets.js';
 import { canonicalJson } from '../support/canonical-json.js';
 import { shortHash } from '../support/short-hash.js';
 import type { Batch } from './batches.js';
@@ -22,11 +23,12 @@ export function openUsageCache(
   target: CorpusTarget,
   surfaces: Surface[],
   variant: string,
+  secrets: Secrets,
 ): UsageCache {
   // What is learned of a batch is how many programs it gave, which shows whether they all had room.
   const corpus = openCorpus(folder, { ...target, name: `${target.name} usage` }, z.int(), {
-    ...LIMITS,
-    programsForAnEntry: Infinity,
+    limits: { ...LIMITS, programsForAnEntry: Infinity },
+    secrets,
   });
   const stored = corpus.load();
   const used: Entries<number> = new Map();

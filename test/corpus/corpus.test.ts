@@ -10,7 +10,7 @@ import { tempTree } from '../support/temp-tree.js';
 
 const learnedSchema = z.object({ arity: z.number() });
 const target = (dir: string, place = 'addon.node') => ({ name: 'addon', path: join(dir, '..', place) });
-const open = (dir: string, limits = LIMITS) => openCorpus(dir, target(dir), learnedSchema, limits);
+const open = (dir: string, limits = LIMITS) => openCorpus(dir, target(dir), learnedSchema, { limits });
 const entry = (...args: (string | number)[]) => ({
   programs: args.map((arg) => callOf('f', arg)),
   learned: { arity: 1 },
@@ -118,7 +118,7 @@ test('targets of one name keep their own programs, and one that has moved starts
   const dir = tempTree();
   const limits = { ...LIMITS, programsForAnEntry: 2 };
   const night = (place: string, ...args: number[]) => {
-    const corpus = openCorpus(dir, target(dir, place), learnedSchema, limits);
+    const corpus = openCorpus(dir, target(dir, place), learnedSchema, { limits });
     const loaded = corpus.load().get('f');
     corpus.save(new Map([['f', entry(...args)]]));
     return loaded;

@@ -63,7 +63,7 @@ describe.concurrent('the sandbox', () => {
       cwd,
       env: { FIXTURE_SECRET: SECRET },
     });
-    expect(printedByCrash(run)).toContain(`secret: ${SECRET}`);
+    expect(printedByCrash(run)).toContain('secret: [env:FIXTURE_SECRET#');
     expect(readFileSync(join(canary.folder, 'write'), 'utf8')).toBe('changed');
   });
 });

@@ -32,7 +32,7 @@ test('writes JSON lines in place of an earlier log', async () => {
 });
 
 test('stops at its limit, and says so', async () => {
-  const log = await openLog(out, false, 2000);
+  const log = await openLog(out, false, { mostBytes: 2000 });
   for (let count = 0; count < 500; count++) log.info('a line');
   expect(fs.statSync(file).size).toBeLessThanOrEqual(2000);
   expect(messages().at(-1)).toContain('full');

@@ -23,6 +23,7 @@ import { coverLoading } from './cover-loading.js';
 import { idleOptions } from './idle-options.js';
 import { keepReporting } from './keep-reporting.js';
 import type { FuzzLoop } from './loop.js';
+import { maskEvent, masking, maskResults } from './mask-results.js';
 import { withReach } from './measure-reach.js';
 
 export async function fuzz(
@@ -37,6 +38,7 @@ export async function fuzz(
   // What helpers do beside a GPU is paced by the clock.
   const isTimed = options.calls === undefined && !options.corpusOnly;
   const session = await openSession(options, options.jobs, namedFiles(options.examples), isTimed);
+  const { secrets } = session.executorConfig;
   const cleanUps: (() => unknown)[] = [() => session.close()];
   let loop: FuzzLoop | undefined;
   const halt = () => void (loop?.stop(), session.halt());
@@ -48,7 +50,9 @@ export async function fuzz(
     // What takes this thread long is done while children start.
     const [targetState, log, { FuzzLoop }] = await Promise.all([
       openTargetState(session),
-      Promise.resolve().then(() => openLog(options.out, options.verbose)),
+      Promise.resolve().then(() =>
+        openLog(options.out, options.verbose, { mask: (text) => secrets.text(text) }),
+      ),
       import('./loop.js'),
     ]);
     cleanUps.push(() => log.close());
@@ -61,7 +65,7 @@ export async function fuzz(
       throw new UsageError(
         "--fail-on public would never fail: this run does not call a package's JavaScript API. Name the package as the target, without --surface native.",
       );
-    const folder = openOutputFolder(options.out);
+    const folder = masking(openOutputFolder(options.out), secrets);
     const coverage = startCovering(session, (message) => warnings.push(plainNote('coverage', message)));
     cleanUps.push(() => coverage?.close());
     const spec = targetState.surfaces[0]?.spec;
@@ -76,8 +80,14 @@ export async function fuzz(
     const doubts = targetState.binaries.flatMap((binary) => doubtAbout(binary, session.target) ?? []);
     warnings.push(...doubts.map((doubt) => plainNote('binary', doubt)), ...(aim?.notes ?? []));
     warnings.push(...idleOptions(input, session).map((message) => plainNote('config', message)));
-    const emit = (event: FuzzEvent) => onEvent?.(event);
-    const run = (loop = new FuzzLoop(session, targetState, { baseline, samples, aim, log, emit }));
+    const emit = (event: FuzzEvent) => onEvent?.(maskEvent(event, secrets));
+    const run = (loop = new FuzzLoop(session, targetState, {
+      baseline,
+      samples: secrets.mask(samples),
+      aim,
+      log,
+      emit,
+    }));
     cleanUps.push(() => run.findings.close());
     for (const warning of warnings) run.note(warning);
     await warming;
@@ -139,7 +149,7 @@ export async function fuzz(
       .map(({ id }) => id);
     if (complete && failing.length === 0) requireCalls(results.report, options, run.carried?.count ?? 0);
     return {
-      ...results,
+      ...maskResults(results, secrets),
       out: options.out,
       failed: failing.length > 0,
       failing,
@@ -149,7 +159,7 @@ export async function fuzz(
     if (error instanceof ExecutorClosed) signal?.throwIfAborted();
     // Whatever else went wrong may only be its echo.
     session.binaryWatch.check();
-    throw error;
+    throw secrets.maskError(error);
   } finally {
     await runAll(cleanUps);
   }

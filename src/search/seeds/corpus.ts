@@ -5,6 +5,7 @@ import type { CorpusTarget } from '../../corpus/target-folder.js';
 import { programOf } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
 import { slotSchema } from '../../program/schema.js';
+import type { Secrets } from '../../sandbox/secrets.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
@@ -36,12 +37,13 @@ export class CorpusSource extends PendingPrograms {
     private readonly warn: (message: string) => void,
     /** For a run that makes no variations of the programs, and so would run none under guards. */
     private readonly watch?: Program['watch'],
+    private readonly secrets?: Secrets,
   ) {
     super();
   }
 
   load({ surfaces }: TargetState): void {
-    const corpus = openCorpus(this.folder, this.target, learnedSchema);
+    const corpus = openCorpus(this.folder, this.target, learnedSchema, { secrets: this.secrets });
     const stored = corpus.load();
     corpus.warnings.forEach(this.warn);
     for (const surface of surfaces) {

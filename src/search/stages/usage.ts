@@ -3,6 +3,7 @@ import type { Executor } from '../../executor/executor.js';
 import { SCRIPT_TIMEOUTS } from '../../executor/reproducer.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { RecordedSurface, UsageJob } from '../../protocol/recording.js';
+import { passedVariables } from '../../sandbox/environment.js';
 import { runningTime } from '../../support/running-time.js';
 import { VERSION } from '../../support/version.js';
 import type { Target } from '../../target/target.js';
@@ -54,11 +55,12 @@ export class UsageStage implements Stage {
     const variant = JSON.stringify([
       VERSION,
       session.target.version,
+      passedVariables(options.env).map(([name]) => name),
       this.recordedSurfaces().map(({ forbidden }) => forbidden),
     ]);
     const names = target.surfaces.map(({ name }) => name);
     if (options.corpus && files && this.waiting.length > 0)
-      this.cache = openUsageCache(options.corpus, session.target, names, variant);
+      this.cache = openUsageCache(options.corpus, session.target, names, variant, executorConfig.secrets);
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
