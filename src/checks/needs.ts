@@ -1,5 +1,7 @@
 // Compares the checks that a program asks for with those that a run has.
 import type { Program } from '../program/program.js';
+import { VIEWS } from '../program/value.js';
+import { contentsOf } from '../program/walk.js';
 import type { ActiveChecks, Check } from './check.js';
 import { CHECKS } from './registry.js';
 
@@ -18,6 +20,8 @@ export function missingDetector(
 ): string | undefined {
   const variable = active.secrets?.missingFor(program);
   if (variable) return `a value for --env ${variable}`;
+  for (const value of contentsOf(program.steps).values)
+    if (value.kind === 'bytes' && !VIEWS.includes(value.view)) return `a Node with ${value.view}`;
   if (kind.startsWith('cuda-')) return active.host.cuda?.gpu ? undefined : 'a GPU';
   const trial = program.watch?.check;
   const trials = CHECKS.filter((check) => trial !== undefined && check.trial === trial);

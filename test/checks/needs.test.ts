@@ -29,3 +29,22 @@ test.each<[Watch, string, string]>([
     missingDetector({ program: { steps: [], watch }, kind }, runWithout(['guarded-heap', 'leaks'])),
   ).toBe(missing);
 });
+
+test('a program with a Float16Array needs a Node that has one', () => {
+  const args = [{ kind: 'bytes', view: 'Float16Array', length: 1, fill: '' }];
+  const program = {
+    steps: [
+      {
+        op: 'call',
+        id: 0,
+        entry: 'f',
+        access: 'call',
+        holder: { kind: 'export', module: 0, path: [] },
+        args,
+      },
+    ],
+  } as Program;
+  expect(missingDetector({ program, kind: 'abort' }, runWithout([]))).toBe(
+    'Float16Array' in globalThis ? undefined : 'a Node with Float16Array',
+  );
+});
