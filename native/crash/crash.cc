@@ -153,7 +153,7 @@ void OnFatal(int signal, siginfo_t* info, void* raw) {
   const bool has_address = (signal == SIGSEGV || signal == SIGBUS) && fault.code > 0;
   const bool jumped = has_address && fault.address == fault.instruction;
   const char* access = jumped ? "execute" : has_address ? AccessOf(context) : "-";
-  record::Fault(signal, fault.code, fault.address, StackPointer(context), error, access);
+  record::Fault(signal, fault.code, fault.address, StackPointer(context), access);
   if (jumped) ReturnToCaller(context);
   WriteStack(fault.instruction);
   for (auto describe : describers) {
@@ -169,7 +169,7 @@ void OnSample(int signal, siginfo_t*, void* raw) {
   auto& context = *static_cast<ucontext_t*>(raw);
   if (!Lock()) return;
   first_signal = SIGKILL;
-  record::Fault(signal, 0, 0, StackPointer(context), 0, "-");
+  record::Fault(signal, 0, 0, StackPointer(context), "-");
   WriteStack(InstructionPointer(context));
   writer = 0;
   errno = error;
@@ -177,7 +177,7 @@ void OnSample(int signal, siginfo_t*, void* raw) {
 
 void RecordExit() {
   if (!journal || journal->finished || !Lock()) return;
-  record::Fault(0, 0, 0, 0, errno, "-");
+  record::Fault(0, 0, 0, 0, "-");
   WriteStack(0);
   writer = 0;
 }
@@ -215,8 +215,6 @@ void Watch(const Napi::CallbackInfo&) {
   // Node makes a pipe non-blocking when it opens a stream on it, and last words would be lost in a full one.
   for (const int output : {STDOUT_FILENO, STDERR_FILENO})
     fcntl(output, F_SETFL, fcntl(output, F_GETFL) & ~O_NONBLOCK);
-  // A refusal during loading must not pass for the cause of a later crash.
-  errno = 0;
 }
 
 // verdict(detector, facts)
@@ -235,13 +233,7 @@ void Verdict(const Napi::CallbackInfo& info) {
 // leave(status)
 void Leave(const Napi::CallbackInfo& info) { _exit(info[0].ToNumber().Int32Value()); }
 
-// errnoView(): Int32Array, whose one element is this thread's errno.
-Napi::Value ErrnoView(const Napi::CallbackInfo& info) {
-  return Napi::Int32Array::New(info.Env(), 1, Napi::ArrayBuffer::New(info.Env(), &errno, sizeof errno), 0);
-}
-
 void Export(Napi::Env env, Napi::Object exports) {
-  exports.Set("errnoView", Napi::Function::New<ErrnoView>(env));
   exports.Set("watchCrashes", Napi::Function::New<Watch>(env));
   exports.Set("verdict", Napi::Function::New<Verdict>(env));
   exports.Set("leave", Napi::Function::New<Leave>(env));
@@ -257,7 +249,7 @@ void AddDescriber(void (*describe)(const Fault&)) { Append(describers, describe)
 void BeginVerdict(const char* detector) {
   if (!Lock()) Die(first_signal);
   first_signal = SIGABRT;
-  record::Fault(SIGABRT, 0, 0, 0, 0, "-");
+  record::Fault(SIGABRT, 0, 0, 0, "-");
   record::Fact("detector", detector);
   WriteStack(0);
 }

@@ -35,13 +35,12 @@ void Signed(int64_t value, char end = ' ') {
 
 }  // namespace
 
-void Fault(int signal, int code, uintptr_t address, uintptr_t stack_pointer, int error, const char* access) {
+void Fault(int signal, int code, uintptr_t address, uintptr_t stack_pointer, const char* access) {
   Word("fault");
   Signed(signal);
   Signed(code);
   Number(address);
   Number(stack_pointer);
-  Signed(error);
   Number(syscall(SYS_gettid) == getpid());
   Word(access, '\n');
 }

@@ -8,7 +8,7 @@
 namespace probe::record {
 
 // Starts a record. `signal` is 0 for an end without one.
-void Fault(int signal, int code, uintptr_t address, uintptr_t stack_pointer, int error, const char* access);
+void Fault(int signal, int code, uintptr_t address, uintptr_t stack_pointer, const char* access);
 
 // Something that a detector knows. It arrives as `CrashRecord.facts[name]`; numbers in decimal.
 void Fact(const char* name, const char* value);

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <vector>
@@ -46,8 +45,6 @@ napi_value Dispatch(napi_env env, napi_callback_info info) {
   if (muted) return nullptr;
   const Native* outer = running;
   last = running = native;
-  // An error from before the call must not pass for the sandbox's refusal of it.
-  if (depth == 0) errno = 0;
   if (depth++ == 0) given::count = 0;
   const napi_value result = (native->*kCallback)(env, info);
   depth--;

@@ -2,9 +2,11 @@
 
 #include <cstdio>
 
+#include "memory/heap.h"
 #include "napi/natives.h"
 #include "probe.h"
 #include "process/journal.h"
+#include "process/modules.h"
 
 namespace probe::trace {
 
@@ -27,7 +29,7 @@ Node nodes[kMostNodes];
 int node_count, next_part, scope_count;
 int scopes[kMostScopes];
 napi_ref callers_arguments;
-bool positional;
+bool positional, with_callers;
 
 void Add(napi_value value, int number) {
   if (node_count < kMostNodes) nodes[node_count++] = {value, number};
@@ -58,11 +60,12 @@ void MakeDistinct(napi_env env, size_t index, napi_value& missing) {
     missing = own;
 }
 
-// beginTrace(args, positional)
+// beginTrace(args, positional, withCallers)
 void Begin(const Napi::CallbackInfo& info) {
   if (!journal || active) return;
   napi_create_reference(info.Env(), info[0], 1, &callers_arguments);
   positional = info[1].ToBoolean();
+  with_callers = info[2].ToBoolean();
   node_count = scope_count = journal->trace_length = 0;
   next_part = kFirstPart;
   active = true;
@@ -106,6 +109,20 @@ void Write(const char* function, int node, napi_status status, long answer, cons
     if (line[at] == '\n') line[at] = ' ';
   }
   length += size;
+}
+
+void WriteCallers(void* caller) {
+  heap::Stack stack;
+  if (!with_callers || !heap::Capture(reinterpret_cast<uintptr_t>(caller), heap::Through::kRuntime, stack))
+    return;
+  // Six offsets fit in a line's key.
+  char text[256];
+  const uintptr_t bias = ModuleAt(stack.returns[0]).bias;
+  int length = 0;
+  for (size_t at = 0; at < stack.count && at < 6 && ModuleAt(stack.returns[at]).bias == bias; at++)
+    length +=
+        snprintf(text + length, sizeof text - length, at ? " %zu" : "%zu", stack.returns[at] - 1 - bias);
+  Write("callers", kOther, napi_ok, 0, text);
 }
 
 void Arguments(napi_env env, napi_callback_info info, size_t count, napi_value* argv,

@@ -18,6 +18,9 @@ int NodeOf(napi_value value);
 int AddPart(napi_value value);
 void Write(const char* function, int node, napi_status status, long answer = 0, const char* key = "");
 
+// If the trace is to have them, adds a line with the addon's frames outwards from this return address.
+void WriteCallers(void* caller);
+
 // The addon has fetched `count` arguments.
 void Arguments(napi_env env, napi_callback_info info, size_t count, napi_value* argv, const napi_value* self);
 

@@ -1,6 +1,8 @@
 import { join, resolve } from 'node:path';
 import { checkRecord } from '../config/check.js';
-import { groupBy } from '../report/digest.js';
+import { textWithoutFolder } from '../program/checkout.js';
+import { portable } from '../program/finding-record.js';
+import { lastingSymptomOf } from '../report/lasting-symptom.js';
 import { readEvidence } from '../report/read-evidence.js';
 import { readReport } from '../report/read-report.js';
 import type { BaselineEntry, Finding, Report } from '../report/report.js';
@@ -18,7 +20,7 @@ export interface AcceptOptions {
   /** Without it, the reasons that are there stay. */
   reason?: string;
   /**
-   * `cause` also accepts whatever else has the same cause, now or later, and `finding` never does.
+   * `cause` also accepts whatever else shares code with them, now or later, and `finding` never does.
    * Without it, a cause is accepted when all of its findings are.
    */
   by?: 'finding' | 'cause';
@@ -39,8 +41,6 @@ export interface AcceptResult {
   dropped: { function: string; kind: string }[];
 }
 
-/** More than one, so that fixing one function does not lose track of the cause. */
-const PROGRAMS_FOR_A_CAUSE = 3;
 const SCRIPT_LENGTH = 300;
 
 /** Records findings of the output folder `out`. With no `ids`, `entries` or `prune`: all that are new. */
@@ -68,21 +68,18 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
 
   const added: Accepted[] = [];
   const updated = new Set<Accepted>();
-  for (const finding of by === 'cause' ? witnesses(chosen, report) : chosen) {
+  for (const finding of by === 'cause' ? withTheirCauses(chosen, report) : chosen) {
     const item = {
       ...itemOf(finding, folder, originOf(report), by, reason),
-      ...((by === 'cause' || isWhole(finding)) && {
-        group: finding.group,
-        wholeCause: finding.clues && true,
-      }),
+      ...((by === 'cause' || isWhole(finding)) && { wholeCause: true, keys: finding.clues?.keys }),
     };
     const known = baseline.accepted.filter((other) => standsFor(other, item, judged));
     if (known.length === 0) added.push(item);
-    const { id, group, wholeCause, build } = item;
+    const { id, keys, wholeCause, build } = item;
     for (const other of known) {
       if (reason !== undefined && other.reason !== reason) updated.add(Object.assign(other, { reason }));
       if (by === 'cause' && other.by !== by)
-        updated.add(Object.assign(other, { by, id, group, wholeCause, build }));
+        updated.add(Object.assign(other, { by, id, keys, wholeCause, build }));
     }
   }
   baseline.accepted.push(...added);
@@ -116,15 +113,10 @@ function findingsNamed(ids: string[], { findings }: Report): Finding[] {
   });
 }
 
-/** A few findings for each cause of `chosen`. Those that recur every time serve best. */
-function witnesses(chosen: Finding[], { findings }: Report): Finding[] {
+/** Each of them is evidence for the code that it struck in, so all are kept. */
+function withTheirCauses(chosen: Finding[], { findings }: Report): Finding[] {
   const causes = new Set(chosen.map(({ group }) => group));
-  const rate = ({ confirmed }: Finding) => confirmed.hits / confirmed.runs;
-  const candidates = findings.filter(({ group }) => causes.has(group));
-  candidates.sort((one, other) => rate(other) - rate(one) || (one.id < other.id ? -1 : 1));
-  return [...groupBy(candidates, ({ group }) => group).values()].flatMap((cause) =>
-    cause.slice(0, PROGRAMS_FOR_A_CAUSE),
-  );
+  return findings.filter(({ group }) => causes.has(group));
 }
 
 function itemOf(
@@ -135,18 +127,19 @@ function itemOf(
   reason: string | undefined,
 ): Accepted {
   const { excerpt, record } = readEvidence(join(out, 'findings', finding.id));
-  const { surface, modules, program, runs } = record;
+  const { runs, root, folder = root } = record;
   return {
     function: finding.function,
     kind: finding.kind,
     reason: reason ?? null,
     by,
-    script: clip(excerpt.trim(), SCRIPT_LENGTH),
+    symptom: lastingSymptomOf(finding),
+    script: clip(textWithoutFolder(excerpt.trim(), folder), SCRIPT_LENGTH),
     id: finding.id,
     metIn: finding.metIn,
     ...origin,
     ...(runs > 1 && { runs }),
-    replay: { surface, modules, program },
+    replay: portable(record),
   };
 }
 

@@ -7,6 +7,7 @@ import { writeAtomically } from '../report/folder-files.js';
 import type { Report } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
 import { canonicalJson } from '../support/canonical-json.js';
+import { omit } from '../support/omit.js';
 import { json } from '../support/printable.js';
 import { readStoredFile } from '../support/stored-file.js';
 import { UsageError } from '../support/usage-error.js';
@@ -22,15 +23,20 @@ const acceptedSchema = z.looseObject({
   kind: z.string(),
   reason,
   by: z.enum(['finding', 'cause']).default('finding'),
-  /** It stands for its cause as each run groups findings, with all the symptoms of that. */
+  /** It also accepts the findings that share code with its own. */
   wholeCause: z.boolean().optional(),
   /** The entry in which its program fails, if that is not `function`. */
   metIn: z.string().optional(),
+  /** What must stay the same in a later build, as far as it was known. */
+  symptom: z
+    .object({ words: z.string(), nearNull: z.boolean(), access: z.string(), function: z.string() })
+    .partial()
+    .optional(),
   /** For the reader alone. */
   script: z.string().default(''),
   /** As they were when it was accepted. They count on the same `build`, or while the program hits nothing. */
   id: z.string(),
-  group: z.string().optional(),
+  keys: z.array(z.string()).optional(),
   target: z.string().optional(),
   build: z.string().optional(),
   /** How many runs it may take to show. */
@@ -67,11 +73,18 @@ export const originOf = ({ target, environment }: Pick<Report, 'target' | 'envir
   build: shortHash(...environment.binaries.map(({ sha256 }) => sha256).sort()),
 });
 
+/** Release 0.1 had no `wholeCause`, and both releases named a cause by a `group` that need not have named any code. */
+const migrated = (item: Accepted): Accepted => ({
+  ...(omit(item, 'group') as Accepted),
+  ...(item.by === 'cause' && { wholeCause: true }),
+});
+
 /** Empty when there is no such file. */
 export function readBaseline(file: string): BaselineFile {
   if (!fs.existsSync(file)) return { formatVersion: VERSION, patterns: [], accepted: [] };
   const fix = 'Fix it, or restore it from version control.';
-  return readStoredFile(file, { name: 'baseline', version: VERSION, schema, fix });
+  const baseline = readStoredFile(file, { name: 'baseline', version: VERSION, schema, fix });
+  return { ...baseline, accepted: baseline.accepted.map(migrated) };
 }
 
 /** By code unit: the order must not depend on the machine's locale. */
@@ -88,8 +101,10 @@ function print(baseline: BaselineFile): string {
     patterns: sorted(baseline.patterns, ({ entry }) => entry),
     accepted: sorted(baseline.accepted, (item) => [item.function, item.kind, keyOf(item)].join('\0')),
   });
-  // A program takes one line, which a reviewer can pass over.
-  return text.replace(/^ {6}"replay": \{\n[^]*?\n {6}\}/gm, (program) => program.replace(/\n */g, ''));
+  // A program and its hashes take a line each, which a reviewer can pass over.
+  return text.replace(/^ {6}"(replay|symptom|keys)": [{[]\n[^]*?\n {6}[}\]]/gm, (value) =>
+    value.replace(/\n */g, ''),
+  );
 }
 
 export function writeBaseline(file: string, baseline: BaselineFile): void {

@@ -150,7 +150,6 @@ export class BurstRunner {
         words[WORD.beat]!++;
         words[WORD.counters + 2 * slot]!++;
         caller.calls++;
-        caller.errno[0] = 0;
         scope.results[call.id] = this.result = invoke(
           call,
           callee,

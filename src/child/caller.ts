@@ -58,9 +58,10 @@ export class Caller {
   /** The call to trace, and whether its arguments are known to go straight to the binary. */
   traced: Call | undefined;
   positional = false;
+  /** The trace also says which code asked, which is too dear for the search. */
+  tracesCallers = false;
   /** Which argument is being built. */
   position = 0;
-  readonly errno: Int32Array;
   private job = 0;
   private slots = new Map<string, number>();
 
@@ -70,9 +71,7 @@ export class Caller {
     private readonly build: (value: Value, scope: Scope) => unknown,
     private readonly watchers: Watcher[],
     private readonly wake: () => void,
-  ) {
-    this.errno = probe?.errnoView() ?? new Int32Array(1);
-  }
+  ) {}
 
   /** `names` are the entries that the job's counters are for. */
   begin(names: string[]): void {
@@ -131,8 +130,11 @@ export class Caller {
     journal.flush?.();
     const isTraced = call === this.traced;
     if (isTraced)
-      this.probe?.beginTrace(args, this.positional || (!isAccessor && isNative(callee as Callable)));
-    this.errno[0] = 0;
+      this.probe?.beginTrace(
+        args,
+        this.positional || (!isAccessor && isNative(callee as Callable)),
+        this.tracesCallers,
+      );
     try {
       outcome.result = invoke(call, callee, key, self, args);
     } catch (error) {

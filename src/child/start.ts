@@ -30,7 +30,10 @@ export function startChild(onBinary?: () => void): Child {
   const hooks = launch.job?.type === 'script' && launch.job.mode === 'plain-script' ? undefined : probe;
   hooks?.hookNodeApi();
   hooks?.watchCrashes();
+  const standIn = () => launch.standsIn && hooks?.standInForRefusals();
+  standIn();
   watchBinaries(hooks, (binary) => {
+    standIn();
     child.binaries.push(binary);
     if (child.hasJob) child.journal.send({ type: 'binary', path: binary.path });
     onBinary?.();

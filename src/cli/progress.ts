@@ -19,7 +19,17 @@ const LONGEST_SILENCE_SECONDS = 300;
 const ERASE_LINE = '\r\x1b[2K';
 
 /** The most telling facts first, since a narrow terminal cuts the end. */
-function describe({ stage, seconds, calls, entries, exercised, findings, suspects }: Status): string {
+function describe({
+  stage,
+  seconds,
+  calls,
+  entries,
+  exercised,
+  findings,
+  suspects,
+  baseline,
+}: Status): string {
+  if (baseline) return `baseline ${duration(seconds)}  ${baseline.done}/${baseline.of} items replayed`;
   return [
     `${stage} ${duration(seconds)}`,
     `${roughly(calls)} calls`,
@@ -47,11 +57,16 @@ export function showProgress(verbose: boolean, { quiet = false }: Display = {}):
   function onStatus(event: Status): void {
     const style = styleFor(stdout);
     if (live) {
-      status = style.line(' ', ['cyan', bar(event.fraction)], ' ', describe(event));
+      status = style.line(
+        ' ',
+        ['cyan', bar(event.baseline ? event.baseline.done / event.baseline.of : event.fraction)],
+        ' ',
+        describe(event),
+      );
       stdout.write(ERASE_LINE + status);
       return;
     }
-    const silence = Math.min(Math.max(10, logged.seconds / 2), LONGEST_SILENCE_SECONDS);
+    const silence = Math.min(Math.max(event.baseline ? 2 : 10, logged.seconds / 2), LONGEST_SILENCE_SECONDS);
     if (event.stage !== logged.stage) logged = event;
     if (event.seconds - logged.seconds < silence) return;
     logged = event;

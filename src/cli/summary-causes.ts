@@ -1,6 +1,7 @@
-import { causesOf, PHASES, REACH, someOf, titleOf, USE, type Group } from '../report/digest.js';
-import { needsOf, replayCommand } from '../report/finding-facts.js';
+import { causesOf, PHASES, REACH, groupBy, someOf, USE, type Group } from '../report/digest.js';
+import { conditionText, needsOf, replayCommand } from '../report/finding-facts.js';
 import { blamedFrame, describeFrame, isLibraryFrame } from '../report/frames.js';
+import { causeTitle, sharesAdvice } from '../report/headlines.js';
 import type { Evidence, Finding, Frame, Results } from '../report/report.js';
 import { clip, counted } from '../report/text.js';
 import { isInside, relativePath } from '../support/files.js';
@@ -49,9 +50,11 @@ function causeInFull(
   const { confirmed, explanation, stacks = [] } = first;
   // The history of a block has its own lines here.
   const observed = first.observed?.filter((text) => !text.startsWith('The memory'));
-  const advice = explanation ? `${explanation.cause} ${explanation.mend}` : observed?.join(' ');
+  const own = explanation ? `${explanation.cause} ${explanation.mend}` : observed?.join(' ');
+  const isOfAll = cause.length === 1 || (explanation && sharesAdvice(cause));
+  const advice = own && (isOfAll ? own : `For this script: ${own}`);
   const lead = causeLead(cause);
-  const title = clip(titleOf(first), 300);
+  const title = clip(causeTitle(cause), 300);
   const facts = [
     placeOf(first.frames),
     first.use && USE[first.use],
@@ -82,12 +85,16 @@ function causeInFull(
     ...shown.filter(Boolean).map((line) => style.line(['cyan', `     ${line}`])),
     ...places.map((line) => style.line(['dim', `   ${line}`])),
     ...(advice ? indented(advice, EXPLANATION_LINES) : []),
+    ...(first.condition ? indented(conditionText(first), 2) : []),
     ...(needsOf(first)
       ? [style.whole(['dim', `   ${needsOf(first)}: `], replayCommand(first.id, nearby(out)))]
       : []),
     '',
   ];
 }
+
+const labelOf = ([{ label }, ...others]: Group<Finding>) =>
+  others.every((one) => one.label === label) ? label : undefined;
 
 /** The causes of the new findings: the first few in full, the next a line each. */
 export function causeLines(style: Style, { report, evidence }: Results, out: string): string[] {
@@ -100,13 +107,22 @@ export function causeLines(style: Style, { report, evidence }: Results, out: str
     lines.push(...block);
     shown++;
   }
-  const brief = causes.slice(shown, shown + CAUSES_IN_BRIEF);
-  for (const cause of brief) {
-    const lead = causeLead(cause);
-    const title = clip(titleOf(cause[0]), Math.max(20, style.width - widthOf(lead) - NUMBER_WIDTH));
-    lines.push(style.line(...lead, `${title}   `, numberOf(cause)));
+  // Causes with one label share a line, so that one habit of an addon does not hide all else.
+  const alike = groupBy(causes.slice(shown), (cause) => labelOf(cause) ?? cause[0].id);
+  const brief = [...alike.values()].slice(0, CAUSES_IN_BRIEF);
+  for (const [cause, ...others] of brief) {
+    const lead = causeLead([...cause, ...others.flat()]);
+    const title = others.length > 0 ? labelOf(cause)! : causeTitle(cause);
+    const number: Span = others.length > 0 ? ['dim', counted(others.length + 1, 'cause')] : numberOf(cause);
+    lines.push(
+      style.line(
+        ...lead,
+        `${clip(title, Math.max(20, style.width - widthOf(lead) - NUMBER_WIDTH))}   `,
+        number,
+      ),
+    );
   }
-  const rest = causes.length - shown - brief.length;
+  const rest = causes.length - shown - brief.flat().length;
   if (rest > 0) lines.push(style.line(`   and ${counted(rest, 'more cause')}`));
   return brief.length > 0 ? [...lines, ''] : lines;
 }

@@ -12,6 +12,7 @@ import {
   roughly,
   someOf,
   targetName,
+  unseenEntries,
 } from '../report/digest.js';
 import type { FunctionReport, Report, Results } from '../report/report.js';
 import { clip, counted } from '../report/text.js';
@@ -64,6 +65,11 @@ function baselineLines(style: Style, report: Report): string[] {
       style,
       ['green', '✔'],
       fixedEntries(report).map((one) => [one.function, 'fixed: remove from the baseline']),
+    ),
+    ...rows(
+      style,
+      ['yellow', '?'],
+      unseenEntries(report).map((one) => [one.function, `not seen: ${one.why}`]),
     ),
   ];
 }

@@ -16,6 +16,8 @@ export type FuzzEvent =
       findings: number;
       /** Crashes that wait to be shrunk and confirmed. */
       suspects: number;
+      /** Before the search, while the baseline's programs are replayed. */
+      baseline?: { done: number; of: number };
     }
   | { type: 'finding'; finding: Finding; evidence: Evidence };
 

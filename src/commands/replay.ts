@@ -3,14 +3,15 @@ import { basename, join, resolve } from 'node:path';
 import { missingDetector } from '../checks/needs.js';
 import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
-import { isSameKind } from '../crash/memory-kinds.js';
+import { sameFault } from '../crash/same-fault.js';
 import { crashContextOf } from '../executor/crash-context.js';
 import { ExecutorClosed } from '../executor/executor.js';
 import { explainLoadFailure } from '../executor/inspect.js';
 import { readOptions } from '../executor/read-options.js';
 import { ExecutorReproducer } from '../executor/reproducer.js';
 import { openSession, type Session } from '../executor/session.js';
-import type { FindingRecord } from '../program/finding-record.js';
+import { inFolder } from '../program/checkout.js';
+import { portable, type FindingRecord } from '../program/finding-record.js';
 import type { ModuleSet } from '../program/program.js';
 import { needsConfig } from '../program/script.js';
 import { contentsOf } from '../program/walk.js';
@@ -21,6 +22,7 @@ import type { ReplayResult } from '../report/report.js';
 import { hashOfFile } from '../support/file-hash.js';
 import { isFile, isFolder, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
+import { projectFolder } from '../target/manifest.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
 import { asScript, inFreshNode } from '../triage/attempt.js';
 import { checkWiring } from '../triage/unwired.js';
@@ -96,7 +98,7 @@ async function replayOne(record: FindingRecord, reproducer: Reproducer): Promise
     const { diagnosis } = outcome;
     message = `${diagnosis.kind}: ${diagnosis.message}`;
     if (diagnosis.excuse) continue;
-    return { recurred: true, ...(!isSameKind(diagnosis.kind, kind) && { changed: true }), message, runs };
+    return { recurred: true, ...(!sameFault('kind', { kind }, outcome) && { changed: true }), message, runs };
   }
   return { recurred: false, message, runs: record.runs };
 }
@@ -160,7 +162,7 @@ async function replayOn(
         for (const [at, record] of waiting) {
           const spec = { moduleSet: moduleSets[at]!, classes: [], preload: false };
           results[at] = await replayOne(
-            record,
+            { ...record, program: inFolder(portable(record).program, projectFolder(target)) },
             new ExecutorReproducer(
               executor,
               { spec, context },

@@ -4,15 +4,18 @@ import { readElf, type Elf, type Section } from '../target/elf.js';
 import { Functions, type Range } from './functions.js';
 import { isKnownProcessor, type ProcessorName } from './processors.js';
 
-export interface Binary {
+export interface Code {
   processor: ProcessorName;
+  text: Range;
+  functions: Functions;
+  code(range: Range): Buffer;
+}
+
+export interface Binary extends Code {
   /** Device, inode and time of change, by which a child knows the file. */
   identity: BigUint64Array;
   /** The pages of its text. The hidden ones hold nothing else, so they need not be readable. */
   pages: Range & { fileOffset: number; hiddenStart: number; hiddenEnd: number };
-  text: Range;
-  functions: Functions;
-  code(range: Range): Buffer;
   /** The read-only data from this address on; empty if there is none. */
   constantAt(address: number): Buffer;
 }
@@ -27,39 +30,53 @@ const HIDES_SIGNALS =
 const pageBelow = (address: number) => address - (address % PAGE);
 const pageAbove = (address: number) => pageBelow(address + PAGE - 1);
 
-/** A binary that can have coverage, or the reason why this one cannot. */
-export function readBinary(path: string): Binary | string {
-  const elf = readElf(path);
+const sectionOf = ({ sections }: Elf, name: string) => sections.find((section) => section.name === name);
+
+const bytesOf = (path: string, section: Section | undefined) =>
+  section && withElfFile(path, (file) => file.read(section.offset, section.size).bytes);
+
+/** A binary's functions, or the reason why they cannot be decoded. */
+export function readCode(path: string, elf = readElf(path)): Code | string {
   if (!elf || elf.truncated) return 'it is not a whole ELF file';
   const processor = elf.machine;
   if (!isKnownProcessor(processor) || elf.class !== 64) return 'it is for neither x64 nor arm64';
-  const named = (name: string) => elf.sections.find((section) => section.name === name);
-  const [textSection, header, frames] = ['.text', '.eh_frame_hdr', '.eh_frame'].map(named);
-  if (!textSection || !header || !frames) return 'it has no unwind tables';
-  if (elf.sections.some(({ name }) => /^\.go(\.|pclntab)/.test(name)))
-    return "Go's runtime handles signals itself";
-  const risky = elf.symbols().imports.find((name) => HIDES_SIGNALS.test(name));
-  if (risky) return `it calls ${risky}, which may keep signals from the probe`;
-
-  const rodata = named('.rodata');
-  const [code, table, records, data = Buffer.alloc(0)] = [textSection, header, frames, rodata].map(
-    (section) => section && withElfFile(path, (file) => file.read(section.offset, section.size).bytes),
+  const [textSection, header, frames] = ['.text', '.eh_frame_hdr', '.eh_frame'].map((name) =>
+    sectionOf(elf, name),
   );
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  if (!code || !table || !records || !stats) return 'it cannot be read';
+  if (!textSection || !header || !frames) return 'it has no unwind tables';
+  const [code, table, records] = [textSection, header, frames].map((section) => bytesOf(path, section));
+  if (!code || !table || !records) return 'it cannot be read';
   const text = { start: textSection.address, end: textSection.address + code.length };
   if (text.end >= 2 ** 32 - PAGE) return 'its code lies beyond 4 GiB';
   const functions = new Functions(table, header.address, records, frames.address, text);
   if (functions.starts.length === 0) return 'it has no unwind tables';
-
-  const dataStart = rodata?.address ?? 0;
   return {
     processor,
-    identity: BigUint64Array.of(stats.dev, stats.ino, stats.mtimeNs),
-    pages: pagesOf(elf, textSection, text),
     text,
     functions,
     code: ({ start, end }) => code.subarray(start - text.start, end - text.start),
+  };
+}
+
+/** A binary that can have coverage, or the reason why this one cannot. */
+export function readBinary(path: string): Binary | string {
+  const elf = readElf(path);
+  const code = readCode(path, elf);
+  if (!elf || typeof code === 'string') return code as string;
+  if (elf.sections.some(({ name }) => /^\.go(\.|pclntab)/.test(name)))
+    return "Go's runtime handles signals itself";
+  const risky = elf.symbols().imports.find((name) => HIDES_SIGNALS.test(name));
+  if (risky) return `it calls ${risky}, which may keep signals from the probe`;
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  if (!stats) return 'it cannot be read';
+
+  const rodata = sectionOf(elf, '.rodata');
+  const data = bytesOf(path, rodata) ?? Buffer.alloc(0);
+  const dataStart = rodata?.address ?? 0;
+  return {
+    ...code,
+    identity: BigUint64Array.of(stats.dev, stats.ino, stats.mtimeNs),
+    pages: pagesOf(elf, sectionOf(elf, '.text')!, code.text),
     constantAt: (address) => data.subarray(address < dataStart ? data.length : address - dataStart),
   };
 }

@@ -16,8 +16,6 @@ export interface CrashReader {
 export interface CrashContext {
   /** Whether the module at this path is the addon or a library of its own. */
   isTarget: (module: string) => boolean;
-  /** False when the child ran unconfined, so that no refusal is of our making. */
-  sandboxed: boolean;
   checks: readonly CrashReader[];
   /** Set when every child has a detector that no plain Node has, whatever a program asks for. */
   processDetector?: 'asan' | 'tsan' | 'ubsan' | 'cuda';

@@ -4,13 +4,12 @@ import type { CrashContext } from './crash-context.js';
 import type { CrashLog, Recogniser } from './crash-log.js';
 import { exitCall, unresolvedSymbol } from './recognisers/exit.js';
 import { lastWords } from './recognisers/last-words.js';
-import { killed, limit } from './recognisers/limits.js';
+import { fileSize, limit } from './recognisers/limits.js';
 import { bySignal } from './recognisers/signals.js';
 import { stackOverflow } from './recognisers/stack-overflow.js';
-import { excuseRefusal } from './sandbox.js';
 
 /** The first that knows a crash names it. The checks' own come before these, which know less about the same crashes. */
-const RECOGNISERS: Recogniser[] = [limit, killed, unresolvedSymbol, exitCall, stackOverflow, lastWords];
+const RECOGNISERS: Recogniser[] = [limit, fileSize, unresolvedSymbol, exitCall, stackOverflow, lastWords];
 
 /** Enough for last words and the two stack traces that may follow them. */
 const OUTPUT_CHARACTERS = 64 * 1024;
@@ -30,8 +29,7 @@ export function diagnose(exit: ExitInfo, context: CrashContext): Diagnosis {
       .map((line) => shorten(line, LINE_CHARACTERS)),
     targetFrames: exit.record?.frames.filter(({ module }) => module !== '' && context.isTarget(module)) ?? [],
   };
-  const found = recognise(log, context);
-  const diagnosis = context.sandboxed ? excuseRefusal(log, found) : found;
+  const diagnosis = recognise(log, context);
   return { ...diagnosis, message: shorten(diagnosis.message, MESSAGE_CHARACTERS) };
 }
 

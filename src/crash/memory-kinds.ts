@@ -9,6 +9,3 @@ export const MEMORY_KINDS = [
   'invalid-free',
   'heap-corruption',
 ];
-
-export const isSameKind = (one: string, other: string): boolean =>
-  one === other || (MEMORY_KINDS.includes(one) && MEMORY_KINDS.includes(other));

@@ -14,8 +14,8 @@ function withStuckThread(exit: ExitInfo, { samples }: Run, { isTarget }: CrashCo
 }
 
 function crashOutcome(run: Run, seen: ExitInfo, context: CrashContext): CrashOutcome {
-  const { checks, isTarget, sandboxed } = context;
-  const diagnosis = diagnose(seen, { ...context, sandboxed: sandboxed && !seen.limit });
+  const { checks, isTarget } = context;
+  const diagnosis = diagnose(seen, context);
   const exit: ExitInfo = {
     ...seen,
     record: checks.map((check) => check.improveRecord?.(seen)).find(Boolean) ?? seen.record,

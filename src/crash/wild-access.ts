@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../protocol/diagnosis.js';
 import type { ExitInfo } from '../protocol/exit-info.js';
-import { frameName } from './crash-log.js';
+import { frameName, PAST_HELPERS } from './crash-log.js';
 import { isWildAccess } from './recognisers/signals.js';
 
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
@@ -11,12 +11,11 @@ export function functionOf({ record }: ExitInfo, isTarget: (module: string) => b
   return frame && frameName({ ...frame, offset: frame.start ?? frame.offset });
 }
 
-/** Group ids are hashes of this text, so it stays as it was released. */
-export const wildAccessCause = (place: string): string => `stray ${place}`;
+export const wildAccessCause = (place: string): string => `wild access in ${place}`;
 
 /**
  * Which instruction of an unrolled loop first leaves its buffer depends on the sizes. So a wild access is
- * placed by its function, and by what it touched. All wild accesses of a function have one cause.
+ * placed by its function, and by what it touched.
  */
 export function placeWildAccess(
   diagnosis: Diagnosis,
@@ -28,6 +27,12 @@ export function placeWildAccess(
   if (!place || record?.signal !== 'SIGSEGV' || diagnosis.excuse) return diagnosis;
   const isWild = diagnosis.kind === 'segfault' && isWildAccess(record);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
-  const touched = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
-  return { ...diagnosis, site: `${diagnosis.kind}${touched} in ${place}`, cause: wildAccessCause(place) };
+  const access = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
+  return {
+    ...diagnosis,
+    site: `${diagnosis.kind}${access} in ${place}`,
+    touched: record.facts?.argument ?? record.stacks?.allocated?.slice(0, PAST_HELPERS).map(frameName).join(),
+    instruction: frameName(record.frames.find(({ module }) => isTarget(module))!),
+    cause: wildAccessCause(place),
+  };
 }

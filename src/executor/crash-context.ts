@@ -5,12 +5,11 @@ import { ADDON } from '../probe/layout.js';
 import type { ExecutorConfig } from './executor-config.js';
 
 /** `libraries` are those that came with the target. They count by name, since a worker's paths are not ours. */
-export function crashContextOf({ sandbox, host }: ExecutorConfig, libraries: string[]): CrashContext {
+export function crashContextOf({ host }: ExecutorConfig, libraries: string[]): CrashContext {
   const names = new Set(libraries.map((path) => basename(path)));
   return {
     isTarget: (module) =>
       module.endsWith('.node') ? basename(module) !== ADDON : names.has(basename(module)),
-    sandboxed: sandbox !== undefined,
     checks: CHECKS,
     processDetector: host.sanitizer ?? (host.cuda?.gpu ? 'cuda' : undefined),
   };

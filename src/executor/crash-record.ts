@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import type { CrashRecord, RawFrame } from '../protocol/exit-info.js';
 
-const FAULT = /^fault (\d+) (-?\d+) (\d+) (\d+) (-?\d+) ([01]) (read|write|execute|-)$/;
+const FAULT = /^fault (\d+) (-?\d+) (\d+) (\d+) ([01]) (read|write|execute|-)$/;
 const FRAME = /^frame (\d{1,15}) (\d{1,15}) (.*)$/;
 const FACT = /^fact (\w+) (.*)$/;
 
@@ -15,7 +15,7 @@ export function parseCrashRecords(text: string): CrashRecord[] {
   let stack: RawFrame[] = [];
   for (const line of text.split('\n').slice(0, -1)) {
     const record = records.at(-1);
-    const [, signal, code, address, stackPointer, errno, main, access] = FAULT.exec(line) ?? [];
+    const [, signal, code, address, stackPointer, main, access] = FAULT.exec(line) ?? [];
     const [, offset, start, module] = FRAME.exec(line) ?? [];
     const [, fact, value] = FACT.exec(line) ?? [];
     if (signal !== undefined) {
@@ -25,7 +25,6 @@ export function parseCrashRecords(text: string): CrashRecord[] {
         address: BigInt(address!),
         ...(access !== '-' && { access: access as CrashRecord['access'] }),
         stackPointer: BigInt(stackPointer!),
-        errno: Number(errno),
         mainThread: main === '1',
         frames: (stack = []),
         facts: {},

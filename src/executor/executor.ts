@@ -158,7 +158,7 @@ export class Executor implements SliceExecutor {
   }
 
   private launch(
-    { moduleSet, classes, preload, isOnCard }: LaunchSpec,
+    { moduleSet, classes, preload, isOnCard, standsIn }: LaunchSpec,
     nodeArgs: string[],
     job?: Job,
     cuda = this.config.cuda?.setup,
@@ -177,6 +177,7 @@ export class Executor implements SliceExecutor {
       coverageSlot: coverage === undefined ? undefined : this.index,
       cuda: cuda?.settings.gpu ? { ...cuda.settings, isOnCard } : cuda?.settings,
       preload,
+      standsIn: job && standsIn,
       job,
     };
     journal.order(launch);

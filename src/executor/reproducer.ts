@@ -63,6 +63,15 @@ export class ExecutorReproducer implements Reproducer {
     return new ExecutorReproducer(this.executor, this.runnable, milliseconds);
   }
 
+  withStandIns(): Reproducer {
+    const { spec, context } = this.runnable;
+    return new ExecutorReproducer(
+      this.executor,
+      { spec: { ...spec, standsIn: true }, context },
+      this.timeoutMs,
+    );
+  }
+
   async run(programs: Program[], how: RunMode): Promise<Outcome> {
     const mode = how === 'fork' || how === 'fresh' ? undefined : how;
     if (programs[0]?.script) return this.runGiven(programs[0].script, mode ?? 'script');

@@ -27,13 +27,11 @@ export function readRawResult(
   ending: ProcessEnd,
 ): Omit<RawResult, 'milliseconds'> {
   const head = journal.head(WORD.counters + 2 * Math.min(names.length, MOST_NAMES));
-  const died = head[WORD.finished] !== 1;
   return {
     ...ending,
     head: [...head],
     crash: journal.text(CRASH, head[WORD.crashLength]!),
-    trace:
-      died && head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
+    trace: head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
     log: journal.text(LOG, head[WORD.logLength]!),
   };
 }

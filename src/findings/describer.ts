@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { ActiveChecks } from '../checks/check.js';
 import { guardsOf, withoutIdleGuards } from '../checks/needs.js';
 import type { CrashContext } from '../crash/crash-context.js';
-import { faultId, nativeOf } from '../crash/fault-id.js';
+import { nativeOf } from '../crash/fault-id.js';
 import { outcomeOf } from '../crash/outcome-of.js';
 import type { Entry } from '../program/entry.js';
 import { RECORD_VERSION } from '../program/finding-record.js';
@@ -12,16 +12,17 @@ import { printExcerpt, printScript } from '../program/script.js';
 import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
 import type { Finding, Frame } from '../report/report.js';
 import { createSymbolizer } from '../symbolize/symbolizer.js';
-import { bindingStyleOf, type BindingStyle } from '../target/binding-style.js';
 import { isPrivate } from '../target/entry-names.js';
-import type { Knowledge } from '../triage/review/knowledge.js';
-import type { Review } from '../triage/review/review.js';
-import type { Fault } from '../triage/verdict.js';
+import { projectFolder } from '../target/manifest.js';
+import type { Knowledge } from '../triage/experiments/knowledge.js';
+import type { Review } from '../triage/review.js';
+import { runsToBeSure, type Fault } from '../triage/verdict.js';
 import { cluesOf } from './clues.js';
+import { CodePlaces } from './code-places.js';
+import { conditionOf } from './conditions.js';
 import { explain } from './explain.js';
 import type { Facts } from './facts.js';
 import type { Filed } from './filed.js';
-import { firstReleaseGroup } from './first-release-group.js';
 import { observationsOf } from './observations.js';
 import { useOf } from './use.js';
 
@@ -43,35 +44,41 @@ export interface DescribedTarget {
 
 export class Describer {
   private readonly symbolizer = createSymbolizer();
+  private readonly code: CodePlaces;
 
-  constructor(private readonly target: DescribedTarget) {}
+  constructor(private readonly target: DescribedTarget) {
+    this.code = new CodePlaces(this.symbolizer, target.context.isTarget);
+  }
 
-  async describe(first: Fault, moduleSet: ModuleSet, review?: Review): Promise<Filed> {
+  async describe(id: string, first: Fault, moduleSet: ModuleSet, review?: Review): Promise<Filed> {
     const fault = review?.fault ?? first;
     const { outcome, confirmed } = fault;
     const entry = review?.culprit ?? fault.entry;
     const program = withoutIdleGuards(fault.program, this.target.active);
     const { diagnosis, exit } = outcome;
     const { context } = this.target;
-    // A review changes how a finding is told, and never what it is known by.
-    const id = faultId(first.outcome, first.entry, context.isTarget);
-    const { site, cause } = first.outcome.diagnosis;
+    const { site } = first.outcome.diagnosis;
     const guard = guardsOf(program).at(-1)?.name;
     const detector =
       program.watch?.device ?? exit.record?.facts?.detector ?? context.processDetector ?? guard ?? 'probe';
     const nativeFunction = this.nativeFunctionOf(fault, moduleSet);
     const knowledge = this.target.knowledgeOf(moduleSet.surface);
     const basis = review?.basis ?? { program, outcome: this.asItStruck(fault) };
+    const proof = review?.proof ?? first.proof;
     const facts: Facts = {
       ...basis,
       ...(await this.stacksOf(basis.outcome)),
       review,
+      proof,
+      binary: this.binaryOf(basis.outcome),
+      isTarget: context.isTarget,
       knowledge,
       native: (review && nativeOf(basis.outcome)) ?? nativeFunction ?? entry,
     };
     const { frames, stacks } = await this.stacksOf(outcome);
     const observed = observationsOf(facts);
-    const clues = cluesOf(facts);
+    const clues = await cluesOf(facts, this.code);
+    const condition = conditionOf(program, knowledge);
     const reach = this.reachOf(fault, moduleSet);
     const finding: Finding = {
       id,
@@ -81,12 +88,14 @@ export class Describer {
       nativeFunction,
       kind: diagnosis.kind,
       phase: exit.phase,
-      group: clues.keys[0] ?? clues.places[0]!,
+      group: clues.keys[0] ?? clues.places[0] ?? id,
       reach,
-      use: reach === 'native-only' ? 'internal' : useOf({ program, outcome }, review?.reason, knowledge),
+      use: reach === 'native-only' ? 'internal' : useOf({ program, outcome }, proof, knowledge),
       state: 'new',
       message: diagnosis.message,
-      explanation: explain(facts, this.styleOf(outcome)),
+      explanation: explain(facts),
+      ...(proof && { label: proof.label }),
+      ...(condition && { condition }),
       ...(observed.length > 0 && { observed }),
       ...(exit.record?.access && { access: exit.record.access }),
       ...(diagnosis.nearNull !== undefined && { nearNull: diagnosis.nearNull }),
@@ -98,7 +107,7 @@ export class Describer {
       clues,
     };
     const { surface, modules, root, config } = moduleSet;
-    const runs = confirmed.hits < confirmed.runs || exit.phase === 'async' ? 10 : 2;
+    const runs = runsToBeSure(fault);
     const record = {
       formatVersion: RECORD_VERSION,
       id,
@@ -108,6 +117,7 @@ export class Describer {
       target: this.target.path,
       binaries: this.target.hashes,
       root,
+      folder: projectFolder(root),
       surface,
       modules,
       config,
@@ -117,9 +127,6 @@ export class Describer {
     } as const;
     return {
       finding,
-      site,
-      cause,
-      firstReleaseGroup: firstReleaseGroup(first, id),
       fault: first,
       moduleSet,
       isReviewed: review !== undefined,
@@ -159,10 +166,12 @@ export class Describer {
     return (program.misuse && crashOf(outcomeOf(outcome.run, this.target.context))) ?? outcome;
   }
 
-  private styleOf({ exit }: CrashOutcome): BindingStyle {
+  /** The outermost frame lies in the addon itself, where the inner ones may lie in its libraries. */
+  private binaryOf({ exit }: CrashOutcome): string {
     const { context, binaries } = this.target;
-    const binary = exit.record?.frames.find(({ module }) => context.isTarget(module))?.module ?? binaries[0];
-    return binary === undefined ? 'c' : bindingStyleOf(binary);
+    return (
+      exit.record?.frames.findLast(({ module }) => context.isTarget(module))?.module ?? binaries[0] ?? ''
+    );
   }
 
   private async stacksOf(outcome: CrashOutcome): Promise<Pick<Facts, 'frames' | 'stacks'>> {

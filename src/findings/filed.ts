@@ -1,27 +1,24 @@
+import type { Symptom } from '../crash/same-fault.js';
 import type { ModuleSet } from '../program/program.js';
+import { lastingSymptomOf } from '../report/lasting-symptom.js';
 import type { Evidence, Finding } from '../report/report.js';
 import type { Fault } from '../triage/verdict.js';
 
 export interface Filed {
   finding: Finding;
   evidence: Evidence;
-  site: string;
-  /** As in its `Diagnosis`. */
-  cause: string;
-  firstReleaseGroup: string;
-  /** As triage confirmed it, for a review. */
+  /** As triage confirmed it. A review changes how a finding is told, and never what it is known by. */
   fault: Fault;
   moduleSet: ModuleSet;
   isReviewed: boolean;
 }
 
 /** A fault as it shows on tonight's binary. */
-export type Hit = Pick<Finding, 'id' | 'function' | 'metIn' | 'nativeFunction' | 'kind' | 'group'> &
-  Partial<Pick<Finding, 'reach'> & Pick<Filed, 'site' | 'cause' | 'firstReleaseGroup'>>;
+export interface Hit extends Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'reach' | 'clues'> {
+  symptom: Symptom;
+}
 
-export const hitOf = ({ finding, site, cause, firstReleaseGroup }: Filed): Hit => ({
+export const hitOf = ({ finding, fault }: Filed): Hit => ({
   ...finding,
-  site,
-  cause,
-  firstReleaseGroup,
+  symptom: { ...fault.outcome.diagnosis, ...lastingSymptomOf(finding), entry: fault.entry },
 });

@@ -1,14 +1,14 @@
 // The run's findings. One fault is one finding, whichever entries reach it.
 import { faultId } from '../crash/fault-id.js';
+import { sameFault } from '../crash/same-fault.js';
 import type { ModuleSet, Surface } from '../program/program.js';
-import type { Diagnosis } from '../protocol/diagnosis.js';
 import type { NoteDraft } from '../protocol/note-draft.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import { regroup } from '../report/causes.js';
-import type { Finding } from '../report/report.js';
+import type { Clues, Finding } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
 import { isPrivate } from '../target/entry-names.js';
-import type { Review } from '../triage/review/review.js';
+import type { Review } from '../triage/review.js';
 import type { Duplicate, Fault } from '../triage/verdict.js';
 import { Describer, type DescribedTarget } from './describer.js';
 import { hitOf, type Filed, type Hit } from './filed.js';
@@ -36,21 +36,35 @@ export class Findings {
   }
 
   hasCause(cause: string): boolean {
-    return [...this.filed.values()].some((filed) => filed.cause === cause);
+    return [...this.filed.values()].some((filed) => filed.fault.outcome.diagnosis.cause === cause);
   }
 
   /** Whether an accepted finding has struck in this place. */
-  hasAcceptedAt({ site, cause }: Diagnosis): boolean {
-    const places = [shortHash(site), shortHash(cause)];
+  hasAcceptedAt(outcome: CrashOutcome): boolean {
     return [...this.filed.values()].some(
-      ({ finding, site: other }) =>
-        finding.state === 'accepted' && (other === site || places.includes(finding.clues?.places[0] ?? '')),
+      ({ finding, fault }) => finding.state === 'accepted' && sameFault('site', fault.outcome, outcome),
     );
+  }
+
+  /** A second fault at a site that is a whole function gets an id of its own. */
+  private idOf(outcome: CrashOutcome, entry: string): string {
+    const id = faultId(outcome, entry, this.target.context.isTarget);
+    const first = this.withId(id)?.fault.outcome;
+    return !first || sameFault('site', first, outcome) ? id : shortHash(id, outcome.diagnosis.touched);
+  }
+
+  private withId(id: string): Filed | undefined {
+    return this.filed.get(id) ?? this.unreported.get(id);
+  }
+
+  /** Files nothing. */
+  describe(fault: Fault, moduleSet: ModuleSet): Promise<Filed> {
+    return this.describer.describe(this.idOf(fault.outcome, fault.entry), fault, moduleSet);
   }
 
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(surface: Surface, outcome: CrashOutcome, entry: string): string | undefined {
-    const known = this.filed.get(faultId(outcome, entry, this.target.context.isTarget))?.finding;
+    const known = this.filed.get(this.idOf(outcome, entry))?.finding;
     if (!known) return undefined;
     const mayReachFurther =
       surface === 'public' && known.reach !== 'public' && !(known.surface === 'public' && isPrivate(entry));
@@ -64,7 +78,7 @@ export class Findings {
 
   /** `shown` is set when it is new, or better than what was filed. */
   async file(fault: Fault, moduleSet: ModuleSet): Promise<{ hit: Hit; shown?: Filed }> {
-    const filed = await this.describer.describe(fault, moduleSet);
+    const filed = await this.describe(fault, moduleSet);
     const { finding } = filed;
     const known = this.filed.get(finding.id);
     const isBetter = !known || this.rankOf(finding) > this.rankOf(known.finding);
@@ -82,7 +96,7 @@ export class Findings {
 
   /** For a fault that this run does not answer for. */
   async hitOf(fault: Fault, moduleSet: ModuleSet): Promise<Hit> {
-    const filed = await this.describer.describe(fault, moduleSet);
+    const filed = await this.describe(fault, moduleSet);
     this.unreported.set(filed.finding.id, filed);
     this.changes++;
     return hitOf(filed);
@@ -94,7 +108,10 @@ export class Findings {
 
   /** Tells a finding anew, with what its trials have shown. Undefined if a better telling has come meanwhile. */
   async revise(old: Filed, review: Review | undefined): Promise<Filed | undefined> {
-    const filed = { ...(await this.describer.describe(old.fault, old.moduleSet, review)), isReviewed: true };
+    const filed = {
+      ...(await this.describer.describe(old.finding.id, old.fault, old.moduleSet, review)),
+      isReviewed: true,
+    };
     const { id, surface, function: entry } = filed.finding;
     const holder = [this.filed, this.unreported].find((some) => some.get(id) === old);
     if (!holder) return undefined;
@@ -112,7 +129,11 @@ export class Findings {
   groupOf(id: string): string | undefined {
     if (this.regrouped !== this.changes) regroup(this.all.map(({ finding }) => finding));
     this.regrouped = this.changes;
-    return (this.filed.get(id) ?? this.unreported.get(id))?.finding.group;
+    return this.withId(id)?.finding.group;
+  }
+
+  cluesOf(id: string): Clues | undefined {
+    return this.withId(id)?.finding.clues;
   }
 
   private get all(): Filed[] {
@@ -122,7 +143,8 @@ export class Findings {
   note(draft: NoteDraft, moduleSet?: ModuleSet): void {
     const reached = moduleSet && draft.entry !== null ? this.idsOf(moduleSet.surface, draft.entry) : [];
     const isTold =
-      draft.kind === 'unconfirmed' && reached.some((id) => this.filed.get(id)?.site === draft.site);
+      draft.kind === 'unconfirmed' &&
+      reached.some((id) => this.filed.get(id)?.evidence.record?.site === draft.site);
     if (!isTold && this.notes.add(draft, moduleSet)) this.changes++;
   }
 
@@ -163,7 +185,7 @@ export class Findings {
   }
 
   private link(surface: Surface, name: string, id: string): void {
-    this.removeUnconfirmed(name, this.filed.get(id)?.site);
+    this.removeUnconfirmed(name, this.filed.get(id)?.evidence.record?.site);
     const key = entryKey(surface, name);
     this.idsByEntry.set(key, (this.idsByEntry.get(key) ?? new Set<string>()).add(id));
   }

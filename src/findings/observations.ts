@@ -2,9 +2,9 @@
 import { OTHER_ACCESS } from '../checks/sanitizer/report.js';
 import { blamedFrame, describeFrame } from '../report/frames.js';
 import type { Frame } from '../report/report.js';
-import { failedQuestion } from '../triage/misuse.js';
+import { eventsOf, failedQuestion } from '../triage/experiments/questions.js';
 import { placeName } from '../program/places.js';
-import { eventsOf, type Facts } from './facts.js';
+import type { Facts } from './facts.js';
 
 function placeIn(frames: Frame[] | undefined): string | undefined {
   const frame = frames && blamedFrame(frames);

@@ -9,8 +9,7 @@ const isAddress = (role: string) => role === 'address' || role === 'host';
 /** Findings that share one of these have one cause. Empty for a fault that has nothing to do with CUDA. */
 export function cudaKeys({ outcome: { diagnosis, exit }, native }: Facts): string[] {
   const role = exit.record?.facts?.cudaUnchecked;
-  // One table of live handles would serve every function that takes one.
-  if (role !== undefined) return [isAddress(role) ? `address ${native}` : 'unchecked handle'];
+  if (role !== undefined) return [`${isAddress(role) ? 'address' : 'handle'} ${native}`];
   if (diagnosis.kind === 'cuda-short-buffer') return [`count ${native}`];
   // A library chooses among many kernels for one call, and they all lack the same check of its arguments.
   if (OUT_OF_BOUNDS.includes(diagnosis.kind)) return [diagnosis.cause, `bounds on the device ${native}`];

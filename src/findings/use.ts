@@ -4,11 +4,9 @@ import { callsOf, type Call, type Program } from '../program/program.js';
 import { allCalls, contentsOf, usedIds } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { Use } from '../report/report.js';
-import { misfitsOf } from '../triage/review/conformity.js';
-import type { Knowledge } from '../triage/review/knowledge.js';
-import type { Reason } from '../triage/review/reason.js';
-
-const MISUSES: Reason['type'][] = ['without new', 'foreign receiver', 'foreign object', 'wrong type'];
+import { misfitsOf } from '../triage/experiments/conformity.js';
+import type { Knowledge } from '../triage/experiments/knowledge.js';
+import type { Proof } from '../triage/experiments/experiment.js';
 
 function isMiscalled(call: Call, knowledge: Knowledge): boolean {
   const known = knowledge.entry(call.entry);
@@ -41,7 +39,7 @@ function skipsOpening(program: Program, knowledge: Knowledge): boolean {
 
 export function useOf(
   { program, outcome }: FailingProgram,
-  reason: Reason | undefined,
+  proof: Proof | undefined,
   knowledge: Knowledge,
 ): Use {
   const calls = allCalls(program.steps);
@@ -54,9 +52,9 @@ export function useOf(
   // It throws whatever it is given.
   if (outcome.diagnosis.kind === 'unwired') return 'documented';
   const isMisuse =
-    (reason ? MISUSES.includes(reason.type) || (reason.type === 'half-made' && !!reason.opener) : false) ||
-    (!reason && (program.misuse === 'foreign object' || program.misuse === 'unchecked status')) ||
-    (!reason && outcome.diagnosis.nearNull && skipsOpening(program, knowledge)) ||
+    proof?.isMisuse === true ||
+    (!proof && (program.misuse === 'foreign object' || program.misuse === 'unchecked status')) ||
+    (!proof && outcome.diagnosis.nearNull && skipsOpening(program, knowledge)) ||
     outcome.exit.record?.facts?.cudaUnchecked !== undefined ||
     steps.some(({ op }) => op === 'detach' || op === 'resize') ||
     calls.some((call) => isMiscalled(call, knowledge)) ||

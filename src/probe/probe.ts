@@ -3,6 +3,8 @@ export interface Probe {
   confine(policyJson: string, mayFork: boolean): void;
   finishConfinement(mayFork: boolean): void;
   forbidFork(): void;
+  /** Before the first addon loads, and again after each `watchCrashes`. */
+  standInForRefusals(): void;
 
   mapJournal(descriptor: number, bytes: number): ArrayBuffer;
   ownJournal(owned: boolean): void;
@@ -10,8 +12,6 @@ export interface Probe {
   watchCrashes(): void;
   /** Ends the process with a crash record that holds these facts. */
   verdict(detector: string, facts: Record<string, string | number>): never;
-  /** Its one element is this thread's `errno`. */
-  errnoView(): Int32Array;
   /** `_exit` */
   leave(status: number): never;
 
@@ -33,7 +33,7 @@ export interface Probe {
   /** Must come before the target loads. */
   hookNodeApi(): void;
   /** Records what the addon asks about `args`: by their position, or else wherever a wrapper passes them. */
-  beginTrace(args: unknown[], positional: boolean): void;
+  beginTrace(args: unknown[], positional: boolean, withCallers: boolean): void;
   endTrace(): void;
 
   /** The requests that the event loop is waiting for. */

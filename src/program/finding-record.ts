@@ -1,3 +1,4 @@
+import { withoutFolder } from './checkout.js';
 import type { Program, ModuleSet } from './program.js';
 import type { Value } from './value.js';
 import { rewriteSteps } from './walk.js';
@@ -26,11 +27,18 @@ export interface FindingRecord extends PortableProgram {
   binaries?: string[];
   /** The absolute path that `modules` are relative to. */
   root: string;
+  /** The absolute path of the project, whose files the program may name. */
+  folder?: string;
   config?: ModuleSet['config'];
   /** The time limit that it was confirmed under. */
   timeoutMs: number;
   /** How many runs it may take to show. */
   runs: number;
+}
+
+/** What a baseline or a corpus keeps of a finding. */
+export function portable({ surface, modules, program, root, folder = root }: FindingRecord): PortableProgram {
+  return { surface, modules, program: withoutFolder(program, folder) };
 }
 
 /** The program for a module set that may hold its modules in another order. One that is gone keeps its place. */

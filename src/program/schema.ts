@@ -134,6 +134,7 @@ export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSche
   target: z.string(),
   binaries: z.array(z.string()).optional(),
   root: z.string(),
+  folder: z.string().optional(),
   config: z.object({ file: z.string(), setup: z.boolean() }).optional(),
   timeoutMs: z.number().positive(),
   runs: z.int().min(1).max(100),

@@ -17,7 +17,6 @@ export interface CrashRecord {
   address: bigint;
   access?: 'read' | 'write' | 'execute';
   stackPointer: bigint;
-  errno: number;
   mainThread: boolean;
   /** Innermost first. Callers' offsets point into the call instruction. */
   frames: RawFrame[];

@@ -45,6 +45,8 @@ export interface Launch {
   cuda?: CudaSettings;
   /** For a fork server, whether it loads the target before it forks. */
   preload?: boolean;
+  /** For a trial: what the sandbox refuses the addon seems to succeed. */
+  standsIn?: boolean;
   /** Absent for a fork server. */
   job?: Job;
 }

@@ -14,10 +14,13 @@ export interface TraceEvent {
   key: string;
   /** The start of the message that it throws, where it is given as text. */
   thrown?: string;
+  /** In a replayed call, for a question that failed or gave a pointer: the offsets of its stack in the addon. */
+  callers?: number[];
 }
 
 const FIRST_PART = 64;
 const LINE = /^(napi_\w+) (-?\d+) (\d+) (-?\d+) (.*)$/;
+const CALLERS = /^callers -1 0 0 (\d+(?: \d+)*)$/;
 const READS_PROPERTY = /^napi_get_(named_property|property|element)$/;
 
 const placeOf = (node: number, parts: Map<number, Path>): TraceEvent['place'] =>
@@ -25,7 +28,7 @@ const placeOf = (node: number, parts: Map<number, Path>): TraceEvent['place'] =>
 
 /** `parts` is filled with the place of each property that was read. */
 export function decodeTrace(text: string, parts = new Map<number, Path>()): TraceEvent[] {
-  return text.split('\n').flatMap((line) => {
+  return text.split('\n').flatMap((line, at, lines) => {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
     if (call.startsWith('napi_throw'))
@@ -33,7 +36,10 @@ export function decodeTrace(text: string, parts = new Map<number, Path>()): Trac
     const place = placeOf(Number(nodeText), parts);
     if (READS_PROPERTY.test(call) && Array.isArray(place) && key !== '')
       parts.set(Number(answer), [...place, key]);
-    return { call, place, status: Number(status), answer: Number(answer), key };
+    const callers = CALLERS.exec(lines[at + 1] ?? '')?.[1]!
+      .split(' ')
+      .map(Number);
+    return { call, place, status: Number(status), answer: Number(answer), key, ...(callers && { callers }) };
   });
 }
 

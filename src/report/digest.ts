@@ -1,6 +1,6 @@
 // What the formats and the terminal say alike. Nothing here is escaped yet.
 import { rankFindings } from './rank.js';
-import type { Finding, FunctionReport, Report, Use } from './report.js';
+import type { Finding, FunctionReport, Report, UnseenEntry, Use } from './report.js';
 import { counted } from './text.js';
 
 export { rankFindings };
@@ -85,6 +85,11 @@ export function coverageLine({ coverage }: Report): string {
 export function fixedEntries({ baseline }: Report): NonNullable<Report['baseline']>['entries'] {
   return baseline?.entries.filter(({ state }) => state === 'mended') ?? [];
 }
+
+export const unseenEntries = ({ baseline }: Report): UnseenEntry[] => baseline?.notSeen ?? [];
+
+export const UNSEEN =
+  'These items of the baseline showed no fault of theirs, but nothing shows that they are fixed.';
 
 /** Why the binaries may not be those of the sources. */
 export const doubtsOf = ({ notes }: Report): string[] =>

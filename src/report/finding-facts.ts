@@ -19,7 +19,9 @@ export function needsOf({ detector, confirmed, kind }: Finding): string {
   if (detector === 'schedules') return 'shows only under a forced schedule';
   if (detector) return `needs the ${detector} detector`;
   // An unwired entry's script throws, where the others die.
-  return confirmed.plainNode || kind === 'unwired' ? '' : 'shows under replay, not in plain Node';
+  return confirmed.plainNode || confirmed.runs === 0 || kind === 'unwired'
+    ? ''
+    : 'shows under replay, not in plain Node';
 }
 
 /** Whether users can reach it, when it strikes and how surely. */
@@ -31,18 +33,35 @@ export function circumstances(finding: Finding): string[] {
     REACH[reach],
     metIn ? `met in ${metIn}` : '',
     PHASES[phase],
-    `recurred in ${confirmed.hits} of ${counted(confirmed.runs, 'run')}`,
+    confirmed.runs > 0
+      ? `recurred in ${confirmed.hits} of ${counted(confirmed.runs, 'run')}`
+      : 'seen in a forked child',
     needsOf(finding),
   ].filter(Boolean);
 }
 
+const CONDITIONS = {
+  workers: ['runs the addon in worker threads', 'that'],
+  overlap: ['starts a call while the work of another is under way', 'overlapping calls'],
+  size: ['passes a very large or deeply nested input', 'such input'],
+};
+
+/** Empty for a script that sets up no condition. */
+export function conditionText({ condition }: Finding): string {
+  if (!condition) return '';
+  const [deed, what] = CONDITIONS[condition];
+  return `The script ${deed}. If your docs rule out ${what}, run with \`--without ${condition}\`.`;
+}
+
 /** A fix comes only with what showed its cause. Otherwise there is what was seen. */
-export function adviceOf({ explanation, observed = [] }: Finding): [label: string, text: string][] {
+export function adviceOf(finding: Finding): [label: string, text: string][] {
+  const { explanation, observed = [] } = finding;
   const parts: [string, string | undefined][] = [
     ['Cause', explanation?.cause],
     ['Evidence', explanation?.evidence],
     ['Fix', explanation?.mend],
     ['Observed', explanation ? undefined : observed.join(' ')],
+    ['Condition', conditionText(finding)],
   ];
   return parts.filter((part): part is [string, string] => !!part[1]);
 }

@@ -29,7 +29,8 @@ export const NOTE_KINDS: Record<string, KindText> = {
   },
   sandbox: {
     title: 'Crash after a refusal',
-    cause: 'The child died after the sandbox may have refused it a file or a system call.',
+    cause:
+      'The sandbox refused the addon a file or a system call, and a trial in which that seemed to succeed did not crash.',
     fix: 'Handle the error in the addon, or open the path with `allow` in the config file.',
   },
   unconfirmed: {

@@ -30,10 +30,10 @@ const finding = z
     group: text,
     reach: z.enum(['public', 'native-only', 'unknown']),
     use: z.enum(USES).optional(),
+    label: text.optional(),
+    condition: z.enum(['workers', 'overlap', 'size']).optional(),
     observed: z.array(text).optional(),
-    clues: z
-      .object({ keys: z.array(text), habits: z.array(text), places: z.array(text), script: text })
-      .optional(),
+    clues: z.looseObject({ keys: z.array(text), places: z.array(text) }).optional(),
     state: z.enum(['new', 'accepted']),
     message: text,
     explanation: z.looseObject({ cause: text, mend: text }).nullable(),
@@ -89,7 +89,13 @@ const schema = z.looseObject({
   notes: z.array(note),
   unexamined: z.int().nonnegative().optional(),
   change: change.optional(),
-  baseline: z.looseObject({ file: text, entries: z.array(baselineEntry) }).optional(),
+  baseline: z
+    .looseObject({
+      file: text,
+      entries: z.array(baselineEntry),
+      notSeen: z.array(z.looseObject({ function: text, kind: text, key: text, why: text })).optional(),
+    })
+    .optional(),
   shard: z
     .looseObject({ index: z.int().min(1), count: z.int().max(10_000), plan: text })
     .refine(({ index, count }) => index <= count, 'its index is above its count')

@@ -83,15 +83,12 @@ export const USES = ['documented', 'misuse', 'internal'] as const;
 /** How ordinary a script is: it keeps to the declarations and docs, calls what they offer wrongly, or calls what they do not. */
 export type Use = (typeof USES)[number];
 
-/** Hashes by which findings are joined into causes, also across shards. */
+/** Hashes of the code by which findings are joined into causes, also across shards. */
 export interface Clues {
-  /** What a trial or a guard has shown. Findings that share one have one cause. */
+  /** Findings that share one have one cause. */
   keys: string[];
-  /** Likenesses that count only where a trial has shown the same, or many functions have them. */
-  habits: string[];
-  /** Where it struck, the most exact first. They count only for a finding that has nothing else. */
+  /** Where it struck, the most exact first. They count only beside a finding that has no keys. */
   places: string[];
-  script: string;
 }
 
 export interface Finding {
@@ -112,6 +109,10 @@ export interface Finding {
   message: string;
   /** Why it happens and how to fix it, where a trial or the trace has shown that, and what showed it. */
   explanation: { cause: string; mend: string; evidence?: string } | null;
+  /** The sort of mistake that a trial has shown, such as `an argument of the wrong type`. Causes may share it. */
+  label?: string;
+  /** The condition that its script sets up, by the name that `--without` takes. */
+  condition?: 'workers' | 'overlap' | 'size';
   /** What was seen of it, in sentences. */
   observed?: string[];
   /** For a fault of memory, what the faulting instruction did. */
@@ -153,6 +154,11 @@ export interface BaselineEntry {
   findings: string[];
 }
 
+/** An item whose fault did not show, though nothing shows that it is fixed. */
+export interface UnseenEntry extends Pick<BaselineEntry, 'function' | 'kind' | 'reason' | 'key'> {
+  why: string;
+}
+
 export interface Report {
   formatVersion: typeof FORMAT_VERSION;
   complete: boolean;
@@ -170,7 +176,7 @@ export interface Report {
   /** Set by `--since`. */
   change?: ChangeReport;
   /** What became of the baseline's programs on this binary. */
-  baseline?: { file: string; entries: BaselineEntry[] };
+  baseline?: { file: string; entries: BaselineEntry[]; notSeen?: UnseenEntry[] };
   /** `index` counts from 1. `plan` is a hash of the entries that were shared out. */
   shard?: { index: number; count: number; plan: string };
 }

@@ -40,3 +40,9 @@ export function installPlaces(name: string, from: string): string[] {
   const folders = createRequire(join(from, 'index.js')).resolve.paths('any-package') ?? [];
   return folders.map((folder) => join(folder, name));
 }
+
+/** The package that a target is or lies in, or else its folder. */
+export function projectFolder(path: string): string {
+  const folder = isFile(path) ? dirname(path) : path;
+  return enclosingPackage(folder) ?? folder;
+}

@@ -1,5 +1,6 @@
 // A fault counts only once it has recurred in a fresh Node.
-import { isSameKind, MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { sameFault } from '../crash/same-fault.js';
 import type { Program } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
@@ -19,13 +20,6 @@ interface Tally {
   output?: string;
 }
 
-export function recurs(first: CrashOutcome, again: CrashOutcome | undefined): again is CrashOutcome {
-  if (!again || again.diagnosis.excuse) return false;
-  const [one, other] = [first.diagnosis, again.diagnosis];
-  // Where a wild pointer faults depends on the heap's layout, which differs in a fresh process.
-  return one.site === other.site || (isSameKind(one.kind, other.kind) && MEMORY_KINDS.includes(one.kind));
-}
-
 /** A fault of the call itself that recurs in a fork, and owes nothing to where memory lies, needs only one fresh Node. */
 export async function isSteady(
   { program, outcome }: FailingProgram,
@@ -36,7 +30,7 @@ export async function isSteady(
     MEMORY_KINDS.includes(outcome.diagnosis.kind) && !record?.facts?.detector && !outcome.diagnosis.nearNull;
   if (phase !== 'call' || program.ending || program.repeat || isChancy) return false;
   for (let run = 1; run < TRIES; run++)
-    if (!recurs(outcome, await inFork(reproducer, [program]))) return false;
+    if (!sameFault('process', outcome, await inFork(reproducer, [program]))) return false;
   return true;
 }
 
@@ -50,7 +44,7 @@ async function count(
   while (tally.runs < (tally.hits > 0 ? runs : tries)) {
     const again = await run();
     tally.runs++;
-    if (!recurs(first, again)) continue;
+    if (!sameFault('process', first, again)) continue;
     tally.hits++;
     tally.output = again.exit.output;
   }
@@ -139,7 +133,7 @@ export async function confirm(
     const isPlain =
       mayBePlain &&
       !program.repeat &&
-      recurs(outcome, await asScript(reproducer, program)) &&
+      sameFault('process', outcome, await asScript(reproducer, program)) &&
       (await failsPlainNode(program, outcome, reproducer, 1));
     return fault({ ...program, watch: program.watch ?? {} }, watched, isPlain);
   }

@@ -107,6 +107,8 @@ export class CrashQueue {
     if (entry !== undefined && !view.isFuzzed(entry)) return undefined;
     const sort = sortOf(crash, view);
     const isAccepted = this.isAccepted(crash, entry);
-    return { crash, entry, sort, isAccepted, key: JSON.stringify([crash.surface, entry, sort]) };
+    const { site, touched } = crash.outcome.diagnosis;
+    const key = JSON.stringify([crash.surface, entry, sort, sort === site ? touched : undefined]);
+    return { crash, entry, sort, isAccepted, key };
   }
 }

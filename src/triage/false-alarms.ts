@@ -1,11 +1,11 @@
 // A crash that recurs may still be no fault of the addon.
 import { basename } from 'node:path';
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { sameFault } from '../crash/same-fault.js';
 import { allCalls, contentsOf } from '../program/walk.js';
 import { crashOf } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { asScript } from './attempt.js';
-import { recurs } from './confirm.js';
 import { withDevicePlace } from './device-place.js';
 import { FREED_FUNCTION, isOfFreedFunction } from './freed-function.js';
 import { draftNote, LOADING, type Fault, type Verdict } from './verdict.js';
@@ -31,7 +31,7 @@ async function isNodesOwn(
   )
     return true;
   if (view.usesNodeApi && (program.steps.length > 0 || program.script))
-    return recurs(outcome, await reproducer.run([program], 'muted-script').then(crashOf));
+    return sameFault('process', outcome, await reproducer.run([program], 'muted-script').then(crashOf));
   return (
     phase === 'call' &&
     outcome.run.entry === entry &&
@@ -83,7 +83,7 @@ export async function ruleOutFalseAlarms(
     program.ending && program.steps.length > 0
       ? { steps: [], ending: program.ending, workers: program.workers }
       : undefined;
-  if (loadAlone && (await asScript(reproducer, loadAlone))?.diagnosis.site === outcome.diagnosis.site)
+  if (loadAlone && sameFault('site', outcome, await asScript(reproducer, loadAlone)))
     return { ...fault, program: loadAlone, entry: LOADING };
   if (await isNodesOwn(fault, reproducer, view))
     return note('node-abort', 'Node ends like this without the addon too.');

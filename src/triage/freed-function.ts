@@ -1,12 +1,12 @@
 // An older Node frees a thread-safe function with its environment, while other threads may rightly hold it.
 import { isNode } from '../crash/node-frames.js';
+import { sameFault } from '../crash/same-fault.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { readSymbolTable } from '../symbolize/symbols.js';
 import { omit } from '../support/omit.js';
 import { readElf } from '../target/elf.js';
 import { asScript, inFork } from './attempt.js';
-import { recurs } from './confirm.js';
 import type { Fault } from './verdict.js';
 
 /** What Node-API lets any thread call for as long as it holds the function. */
@@ -40,5 +40,5 @@ export async function isOfFreedFunction(
   const unended = omit(omit(program, 'workers'), 'ending');
   // A script waits for the addon's threads, but ends its environment as a fork never does.
   const control = program.ending === 'worker' ? asScript(reproducer, unended) : inFork(reproducer, [unended]);
-  return !recurs(outcome, await control);
+  return !sameFault('process', outcome, await control);
 }

@@ -7,8 +7,8 @@ import { ruleOutFalseAlarms } from './false-alarms.js';
 import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
 import { minimise } from './minimise.js';
-import { misuseByTrial } from './misuse-by-trial.js';
-import { findMisuse, knownBy, ofMisuse } from './misuse.js';
+import { findMisuse, knownBy, misuseByTrial, ofMisuse } from './misuse.js';
+import { refusalBehind } from './sandbox-trial.js';
 import { underGuards } from './under-guards.js';
 import { blamedEntry, draftNote, duplicateOf, type Verdict } from './verdict.js';
 import type { Effort, TriageView } from './view.js';
@@ -17,9 +17,10 @@ import type { Effort, TriageView } from './view.js';
 const SHRINKING_MS = 300;
 /** Enough for the candidates that drop most at once. */
 const HURRIED_RUNS = 4;
+const KILLED = 'ended by SIGKILL: killed from outside, perhaps because the machine ran out of memory';
 
 function excused({ program, outcome }: FailingProgram): Verdict {
-  const { note = 'sandbox', message, excuse } = outcome.diagnosis;
+  const { kind, note = kind, message, excuse } = outcome.diagnosis;
   return draftNote(note, `${message}: ${excuse}`, program, outcome);
 }
 
@@ -37,7 +38,8 @@ async function smallest(
   return caught === small ? small : minimise(caught, reproducer, view, mayContinue, mostRuns);
 }
 
-function unconfirmed({ outcome: { diagnosis } }: Crash, { program, outcome }: FailingProgram): Verdict {
+function unconfirmed({ outcome: { diagnosis, exit } }: Crash, { program, outcome }: FailingProgram): Verdict {
+  if (exit.signal === 'SIGKILL') return draftNote('killed', KILLED, program, outcome);
   const message = `${diagnosis.kind}: ${diagnosis.message}. It did not recur in a fresh process.`;
   return draftNote('unconfirmed', message, program, outcome);
 }
@@ -51,10 +53,10 @@ export async function investigate(
   const { diagnosis, exit } = crash.outcome;
   const { mayContinue } = effort;
   if (exit.limit === 'time') return examineHang(crash, reproducer, view, effort);
-  if (diagnosis.excuse && diagnosis.note !== 'sandbox') return excused(crash);
+  if (diagnosis.excuse) return excused(crash);
 
   const alone = await isolate(crash, reproducer, mayContinue);
-  if (!alone) return diagnosis.excuse ? excused(crash) : unconfirmed(crash, crash);
+  if (!alone) return unconfirmed(crash, crash);
   const quick = reproducer.withTimeout(
     Math.min(reproducer.timeoutMs, Math.max(SHRINKING_MS, 3 * alone.outcome.run.milliseconds)),
   );
@@ -65,16 +67,16 @@ export async function investigate(
   const known = duplicate(isolated, isolated.misuse);
   if (known) return known;
   // Asked before shrinking too, since that is dear and one such misuse shows at many sites.
-  const hinted = isolated.misuse ? undefined : await misuseByTrial(isolated, quick, view);
-  const knownByHint = hinted && duplicate(isolated, hinted);
+  const hinted = isolated.misuse ? isolated : await misuseByTrial(isolated, quick, view);
+  const knownByHint = hinted.misuse && duplicate(isolated, hinted.misuse);
   if (knownByHint) return knownByHint;
 
-  const isKnown = view.isKnownCause(knownBy(isolated.misuse ?? hinted, isolated.outcome, view));
+  const isKnown = view.isKnownCause(knownBy(hinted.misuse, isolated.outcome, view));
   const mostRuns = isKnown && effort.isHurried ? HURRIED_RUNS : Infinity;
   const small = await sharpen(await smallest(isolated, quick, view, mayContinue, mostRuns), reproducer);
-  const misuse =
-    isolated.misuse ??
-    (small.program === isolated.program ? hinted : await misuseByTrial(small, quick, view));
+  const misused =
+    isolated.misuse || small.program === isolated.program ? hinted : await misuseByTrial(small, quick, view);
+  const { misuse } = misused;
   const knownWhenSmall = duplicate(small, misuse);
   if (knownWhenSmall) return knownWhenSmall;
   if (small.outcome.diagnosis.excuse) return excused(small);
@@ -87,7 +89,10 @@ export async function investigate(
   if (!fault && JSON.stringify(small.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, reproducer, view, runs);
   fault ??= await confirmOtherDeath(small, reproducer, view);
-  return fault
-    ? ruleOutFalseAlarms(ofMisuse(fault, misuse, view), reproducer, view)
-    : unconfirmed(crash, small);
+  if (!fault) return unconfirmed(crash, small);
+  fault = ofMisuse(fault, misused, view);
+  const refusal = await refusalBehind(fault, reproducer, view);
+  return refusal
+    ? draftNote('sandbox', `${fault.outcome.diagnosis.message}: ${refusal}`, fault.program, fault.outcome)
+    : ruleOutFalseAlarms(fault, reproducer, view);
 }

@@ -1,7 +1,7 @@
 // Finds one program that fails by itself as the crash did.
 import { sharperWatch } from '../checks/memory/guard-faults.js';
 import { isFoundByTrial } from '../checks/registry.js';
-import { isSameKind } from '../crash/memory-kinds.js';
+import { sameFault } from '../crash/same-fault.js';
 import { programsOf } from '../generate/programs.js';
 import { wholeSeries } from '../generate/series.js';
 import { strideOf, withPrologue, type Slice } from '../generate/slice.js';
@@ -39,9 +39,8 @@ async function failingAlike(
   reproducer: Reproducer,
   mayContinue: () => boolean,
 ): Promise<FailingProgram | undefined> {
-  const { kind, site } = crash.outcome.diagnosis;
-  const isLike = (outcome: CrashOutcome | undefined) =>
-    outcome !== undefined && isSameKind(outcome.diagnosis.kind, kind);
+  const { kind } = crash.outcome.diagnosis;
+  const isLike = (outcome: CrashOutcome | undefined) => sameFault('kind', crash.outcome, outcome);
 
   async function firstOf(programs: Program[]): Promise<FailingProgram | undefined> {
     for (const [at, program] of programs.entries()) {
@@ -66,7 +65,7 @@ async function failingAlike(
       plainer.push({ ...program, workers: { count: 1, rounds: 1, end: 'pending' } });
     for (const other of plainer) {
       const outcome = await attempt(reproducer, other);
-      if (outcome?.diagnosis.site === site) return { program: other, outcome };
+      if (sameFault('site', crash.outcome, outcome)) return { program: other, outcome };
     }
     return firstOf([
       program,
@@ -77,7 +76,7 @@ async function failingAlike(
   const withIds = alone ? [] : relinked(program, crash.makers ?? []);
   const linked = withIds.length > 0 ? await inFork(reproducer, withIds) : undefined;
   const byId =
-    linked?.diagnosis.site === site && (await firstOf(withIds.slice(linked.run.index).slice(0, 1)));
+    sameFault('site', crash.outcome, linked) && (await firstOf(withIds.slice(linked.run.index).slice(0, 1)));
   if (byId) return byId;
   if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
   if (alone || !slice || !mayContinue()) return alone;

@@ -1,5 +1,5 @@
 import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
+import { sameFault } from '../crash/same-fault.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import type { FailingProgram } from '../protocol/crash.js';
@@ -20,15 +20,9 @@ export async function minimise(
   let runs = 0;
   const mayContinue = () => runs < mostRuns && hasTime();
   const misuse = misuseIn(start, view);
-  const runningIn = ({ exit }: CrashOutcome) => exit.record?.facts?.native;
-  const isUnset = ({ exit }: CrashOutcome) => !start.misuse && isThroughUnsetPointer(exit.record);
   const isSame = (program: Program, other: CrashOutcome | undefined): other is CrashOutcome =>
-    other !== undefined &&
-    misuseIn({ program, outcome: other }, view) === misuse &&
-    isUnset(other) === isUnset(start.outcome) &&
-    (start.misuse
-      ? runningIn(other) === runningIn(start.outcome)
-      : other.diagnosis.site === start.outcome.diagnosis.site);
+    sameFault(start.misuse ? 'export' : 'shrinking', start.outcome, other) &&
+    misuseIn({ program, outcome: other }, view) === misuse;
 
   /** An earlier candidate of a batch may have done the damage. With `isCareful`, each that fails is run again alone. */
   async function shrunk(isCareful: boolean): Promise<FailingProgram & { hasFailedAlone: boolean }> {

@@ -1,4 +1,5 @@
 // What a bad pointer meets differs from one process to the next. A program that does not fail again as it did may still fail.
+import { sameFault } from '../crash/same-fault.js';
 import { GUARDED, type Program } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
@@ -19,7 +20,7 @@ export async function* otherDeaths(
   const died = await asScript(reproducer, script);
   if (isDeath(died)) {
     // A script does not say which of its calls is running.
-    const isSameCall = died.exit.record?.facts?.native === first.exit.record?.facts?.native;
+    const isSameCall = sameFault('export', first, died);
     const entry = isSameCall ? first.run.entry : undefined;
     yield { program: script, outcome: { ...died, run: { ...died.run, entry } } };
   }

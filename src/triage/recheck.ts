@@ -1,39 +1,89 @@
 // Runs a stored program on tonight's binary.
-import type { Program } from '../program/program.js';
+import { callsOf, type Program } from '../program/program.js';
+import { crashOf, type CrashOutcome, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
-import { asScript, attempt } from './attempt.js';
+import { omit } from '../support/omit.js';
 import { confirm } from './confirm.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { judgeHang } from './hang.js';
 import { ofMisuse } from './misuse.js';
 import { checkWiring } from './unwired.js';
-import type { Verdict } from './verdict.js';
+import { blamedEntry, STEADY_RUNS, type Fault, type Verdict } from './verdict.js';
 import type { TriageView } from './view.js';
 
-/** What a stored program does now. It is not shrunk again. Undefined if it runs clean. */
+export interface Stored {
+  program: Program;
+  kind: string;
+  /** How many runs it may take to show. */
+  runs: number;
+  /** The entry in which it failed. */
+  function: string;
+}
+
+/** It showed no fault. With a `doubt`, that does not show that its fault is gone. */
+export interface NoFault {
+  type: 'no fault';
+  doubt?: string;
+}
+
+const doubting = (doubt: string | undefined): NoFault => ({ type: 'no fault', doubt });
+
+function faultOr(verdict: Verdict): Fault | NoFault {
+  if (verdict.type === 'fault') return verdict;
+  return doubting(verdict.type === 'note' ? `it now ends as a note of the kind ${verdict.kind}` : undefined);
+}
+
+/** A run that stops at an earlier call has not come to the code that had the fault. */
+function doubtAbout({ type, run }: Outcome, { program, function: entry }: Stored): string | undefined {
+  if (type === 'error') return 'its program could not be run';
+  const wanted = callsOf(program).filter((call) => call.entry === entry).length;
+  const made = run.counts.find(({ name }) => name === entry)?.calls ?? 0;
+  return made < wanted ? `its program no longer gets as far as ${entry}` : undefined;
+}
+
+/** What a stored program does now. It is not shrunk again. For a fault that `isKnown`, a fork is enough. */
 export async function recheck(
-  stored: { program: Program; kind: string; runs: number; function: string },
+  stored: Stored,
   reproducer: Reproducer,
   view: TriageView,
-): Promise<Verdict | undefined> {
+  isKnown: (fault: Fault) => Promise<boolean>,
+): Promise<Fault | NoFault> {
   const { program, kind, runs, function: entry } = stored;
-  if (kind === 'hang') return judgeHang(program, reproducer, view);
-  for (let run = 0; run < runs; run++) {
-    const outcome =
-      program.steps.length === 0 ? await asScript(reproducer, program) : await attempt(reproducer, program);
-    if (outcome?.exit.limit === 'time') return judgeHang(program, reproducer, view);
-    const fault =
-      outcome && !outcome.diagnosis.excuse
-        ? await confirm({ program, outcome }, reproducer, view, 1)
-        : undefined;
-    if (fault) return ruleOutFalseAlarms(ofMisuse(fault, program.misuse, view), reproducer, view);
+  if (kind === 'hang') {
+    const verdict = await judgeHang(program, reproducer, view);
+    if (verdict.type !== 'dismissed') return faultOr(verdict);
   }
-  if (kind === 'unwired') return checkWiring(entry, program, reproducer);
-  // What needs the layout of a fresh process shows only there.
-  const outcome = program.watch ? undefined : await asScript(reproducer, program);
-  const fault =
-    outcome && !outcome.diagnosis.excuse && !outcome.exit.limit
-      ? await confirm({ program, outcome }, reproducer, view, 1)
-      : undefined;
-  return fault && ruleOutFalseAlarms(ofMisuse(fault, program.misuse, view), reproducer, view);
+  const faultOf = async (outcome: CrashOutcome, isInFork: boolean): Promise<Verdict | undefined> => {
+    if (outcome.exit.limit === 'time') return judgeHang(program, reproducer, view);
+    if (outcome.diagnosis.excuse) return undefined;
+    const confirmed = { runs: 0, hits: 0, plainNode: false };
+    const seen = { program, outcome, entry: blamedEntry(program, outcome), callMs: reproducer.timeoutMs };
+    const unconfirmed = ofMisuse({ type: 'fault', ...seen, confirmed }, program, view);
+    if (isInFork && (await isKnown(unconfirmed))) return unconfirmed;
+    const fault = await confirm({ program, outcome }, reproducer, view, 1);
+    return fault && ruleOutFalseAlarms(ofMisuse(fault, program, view), reproducer, view);
+  };
+
+  // What needs the layout, the threads or the end of a fresh process shows only there.
+  const mayFork = !program.ending && program.steps.length > 0;
+  const inForks = Array<'fork'>(mayFork ? runs : 0).fill('fork');
+  const inFresh = Array<'fresh' | 'script'>(mayFork && runs <= STEADY_RUNS ? 1 : runs).fill(
+    program.watch && mayFork ? 'fresh' : 'script',
+  );
+  let doubt: string | undefined;
+  let counted: Outcome | undefined;
+  for (const how of [...inForks, ...inFresh]) {
+    const ended = await reproducer.run([program], how);
+    const outcome = crashOf(ended);
+    if (how === 'fork') counted = ended;
+    if (!outcome) continue;
+    const verdict = await faultOf(outcome, how === 'fork');
+    if (verdict && verdict.type !== 'dismissed') return faultOr(verdict);
+    if (!verdict) doubt = `its program still ends in ${outcome.diagnosis.kind} at times`;
+  }
+  const unwired = kind === 'unwired' ? await checkWiring(entry, program, reproducer) : undefined;
+  if (unwired ?? doubt ?? program.steps.length === 0) return unwired ?? doubting(doubt);
+  counted ??= await reproducer.run([omit(omit(program, 'workers'), 'ending')], 'fork');
+  // An entry that was declared and missing is fixed also if it is no longer declared.
+  return doubting(kind === 'unwired' ? undefined : doubtAbout(counted, stored));
 }

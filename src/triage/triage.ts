@@ -1,4 +1,5 @@
 // The way into triage. It calls nothing back: all that it learns is in what it returns.
+import { sameFault } from '../crash/same-fault.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { investigate } from './investigate.js';
@@ -22,6 +23,7 @@ function observed(reproducer: Reproducer, see: (failing: FailingProgram) => void
       return outcome;
     },
     rerun: (slice) => reproducer.rerun(slice),
+    withStandIns: () => reproducer.withStandIns(),
     withTimeout: (milliseconds) => observed(reproducer.withTimeout(milliseconds), see),
   };
 }
@@ -34,8 +36,7 @@ export async function triage(
 ): Promise<TriageResult> {
   const others: Crash[] = [];
   const keepIfOther = (failing: FailingProgram) => {
-    const { diagnosis, exit } = failing.outcome;
-    if (diagnosis.site !== crash.outcome.diagnosis.site && exit.phase === 'call')
+    if (failing.outcome.exit.phase === 'call' && !sameFault('site', crash.outcome, failing.outcome))
       others.push({ ...failing, surface: crash.surface });
   };
   const verdict =

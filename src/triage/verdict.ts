@@ -3,6 +3,7 @@ import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { NoteDraft } from '../protocol/note-draft.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Finding } from '../report/report.js';
+import type { Proof } from './experiments/experiment.js';
 import type { TriageView } from './view.js';
 
 /** A fault that recurred in a fresh process. */
@@ -12,6 +13,8 @@ export interface Fault extends FailingProgram {
   confirmed: Finding['confirmed'];
   /** The time limit under which it shows. */
   callMs: number;
+  /** What a trial has shown already, as triage looked for a misuse. */
+  proof?: Proof;
 }
 
 export interface Duplicate {
@@ -68,4 +71,19 @@ export function likelyEntry({ program, outcome: { exit, run }, focus }: Crash): 
   const isLate = exit.phase === 'gc' || exit.phase === 'exit' || program.ending !== undefined;
   const running = exit.phase === 'call' ? run.entry : undefined;
   return exit.record?.facts?.entry ?? (isLate ? undefined : (running ?? focus));
+}
+
+/** A fault that shows each time is given so many runs. */
+export const STEADY_RUNS = 2;
+const CHANCY_RUNS = { least: 10, most: 100 };
+const CHANCE_OF_A_MISS = 0.01;
+
+/** After so many runs without it, a fault that is still there would almost surely have shown. */
+export function runsToBeSure({ confirmed: { runs, hits }, program, outcome }: Fault): number {
+  const isRace =
+    outcome.exit.phase === 'async' || program.repeat !== undefined || program.workers !== undefined;
+  if (hits === runs && !isRace) return STEADY_RUNS;
+  // A few runs overrate a rare fault, so two more misses are counted.
+  const needed = Math.ceil(Math.log(CHANCE_OF_A_MISS) / Math.log(1 - Math.max(1, hits) / (runs + 2)));
+  return Math.min(CHANCY_RUNS.most, Math.max(CHANCY_RUNS.least, needed));
 }

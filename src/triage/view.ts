@@ -5,6 +5,7 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 /** All that triage knows of the target and of the run so far. It can change none of it. */
 export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDetector'> {
   hasProbe: boolean;
+  sandboxed: boolean;
   /** Without it, the addon's functions cannot be muted for a control run. */
   usesNodeApi: boolean;
   /** False for an entry whose crashes this run does not report, as one that `--only` leaves out. */

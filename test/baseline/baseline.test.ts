@@ -6,20 +6,42 @@ import { accept, type AcceptOptions } from '../../src/baseline/accept.js';
 import { openBaseline, type Replay } from '../../src/baseline/baseline.js';
 import { failsRun } from '../../src/baseline/fails-run.js';
 import { DEFAULT_BASELINE, originOf, readBaseline, writeBaseline } from '../../src/baseline/file.js';
+import type { Hit } from '../../src/findings/filed.js';
+import { lastingSymptomOf } from '../../src/report/lasting-symptom.js';
 import type { Finding } from '../../src/report/report.js';
+import type { NoFault } from '../../src/triage/recheck.js';
 import { ACTIVE, awkwardText, finding, results } from '../report/results.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 import { callOf, writeRun } from './folders.js';
 
 const RELEASED = fs.readFileSync(join(import.meta.dirname, 'format-1.json'), 'utf8');
-const SAME = originOf(results([]).report);
+const SAME = { ...originOf(results([]).report), folder: '/home/ci' };
 const REBUILT = { ...SAME, build: 'another' };
 
-async function judgeIn(cwd: string, run: Replay, tonight = REBUILT) {
+/** A finding stands for what a program hits, at the site of its id unless it has another. Nothing is a clean run. */
+type Shown = Finding & { site?: string };
+type Run = (stored: Parameters<Replay>[0]) => Promise<Shown | NoFault | 'not-run' | undefined>;
+
+const hitOf = (shown: Shown): Hit => ({
+  ...shown,
+  symptom: {
+    ...lastingSymptomOf(shown),
+    kind: shown.kind,
+    site: shown.site ?? shown.id,
+    entry: shown.function,
+  },
+});
+
+async function judgeIn(cwd: string, run: Run, tonight = REBUILT) {
   const judgement = openBaseline(undefined, cwd).judge(tonight);
-  await judgement.replay(run, 2);
-  return judgement;
+  await judgement.replay(async (stored) => {
+    const now = (await run(stored)) ?? { type: 'no fault' };
+    return typeof now === 'object' && 'id' in now ? hitOf(now) : now;
+  }, 2);
+  return { section: judgement.section, stateOf: (shown: Shown) => judgement.stateOf(hitOf(shown)) };
 }
+
+const sharing = (...keys: string[]) => ({ clues: { keys, places: ['here'] } });
 
 /** A project whose folder `out` has these findings, all of them accepted. */
 function project(findings: Finding[], options: AcceptOptions = {}) {
@@ -31,9 +53,9 @@ function project(findings: Finding[], options: AcceptOptions = {}) {
     cwd,
     text: () => fs.readFileSync(file, 'utf8'),
     items: () => readBaseline(file).accepted,
-    judge: (run: Replay, tonight = REBUILT) => judgeIn(cwd, run, tonight),
+    judge: (run: Run, tonight = REBUILT) => judgeIn(cwd, run, tonight),
     /** Plays a later night into the folder `night`. */
-    async night(run: Replay, found: Finding[]) {
+    async night(run: Run, found: Finding[]) {
       const judged = await this.judge(run);
       const stated = found.map((one) => ({ ...one, ...judged.stateOf(one) }));
       writeRun(join(cwd, 'night'), stated, { baseline: judged.section() }, 'another program');
@@ -74,10 +96,10 @@ describe('judging', () => {
   test('what an old id accepted before the replay does not keep its item alive', async () => {
     const { cwd } = project([finding('old', 'row')]);
     const judged = openBaseline(undefined, cwd).judge(REBUILT);
-    const usurper = { ...finding('old', 'row'), kind: 'assertion' };
+    const usurper = hitOf({ ...finding('old', 'row'), kind: 'assertion' });
     await judged.replay(async () => (judged.stateOf(usurper), usurper), 1);
     expect(judged.stateOf(usurper).state).toBe('new');
-    expect(judged.section()?.entries).toMatchObject([{ state: 'mended', findings: [] }]);
+    expect(judged.section()?.entries).toEqual([]);
   });
 
   test('knows one native fault behind another wrapper, but not its twin in another function', async () => {
@@ -86,22 +108,61 @@ describe('judging', () => {
     expect(judged.stateOf({ ...rebuilt, id: 'c', function: 'col', nativeFunction: 'col' }).state).toBe('new');
   });
 
-  test('an accepted overrun covers the bare segfault of its cause, but no other overrun and no other cause', async () => {
-    const read = { ...finding('read', 'row', { kind: 'buffer-overrun' }), site: 'read', cause: 'stray' };
-    const judged = await project([read]).judge(async () => read);
-    const stateOf = (change: object) => judged.stateOf({ ...read, id: 'b', site: 'other', ...change }).state;
-    expect(stateOf({ kind: 'segfault' })).toBe('accepted');
-    expect(stateOf({ kind: 'segfault', cause: 'null' })).toBe('new');
-    expect(stateOf({})).toBe('new');
+  test('an accepted overrun covers a bare segfault in its place, but no other overrun and no other place', async () => {
+    const read = finding('read', 'row', { kind: 'buffer-overrun', ...sharing('read') });
+    const judged = await project([read], { by: 'finding' }).judge(async () => read);
+    const stateOf = (change: object) => judged.stateOf({ ...read, id: 'b', ...change }).state;
+    expect(stateOf({ kind: 'segfault', ...sharing() })).toBe('accepted');
+    expect(stateOf({ kind: 'segfault', clues: { keys: [], places: ['there'] } })).toBe('new');
+    expect(stateOf(sharing('write'))).toBe('new');
   });
 
-  test.each([
-    ['of another kind', { ...rebuilt, kind: 'hang' }],
-    ['in another of its calls', finding('moved', 'Decoder')],
-  ])('a program that now dies %s has met a new fault', async (_, hit) => {
-    const judged = await project([finding('old', 'row')], { by: 'cause' }).judge(async () => hit);
-    expect(judged.stateOf(hit).state).toBe('new');
-    expect(judged.section()?.entries[0].state).toBe('mended');
+  const inFunction = (name: string) => ({
+    frames: [{ module: 'a.node', offset: 1, function: name, file: 'a.c', line: 3 }],
+  });
+  const asserting = (what: string, line: number) => ({
+    kind: 'assertion',
+    message: `Assertion ${what} failed (a.c:${line})`,
+  });
+
+  test.each<[string, Partial<Finding>, Partial<Finding>]>([
+    ['of another kind', {}, { kind: 'hang' }],
+    ['in another of its calls', {}, { function: 'Decoder' }],
+    ['of an overrun in place of a null read', { nearNull: true }, { kind: 'heap-overrun' }],
+    ['of a wild read in place of a null read', { nearNull: true }, { nearNull: false }],
+    ['in another function', inFunction('Row'), inFunction('Find')],
+    ['of another assertion', asserting("`rows'", 7), asserting("`is_open'", 7)],
+  ])(
+    'a program that now dies %s has met a new fault, and does not show its own fixed',
+    async (_, then, now) => {
+      const hit = finding('moved', 'row', now);
+      const judged = await project([finding('old', 'row', then)], { by: 'cause' }).judge(async () => hit);
+      expect(judged.stateOf(hit).state).toBe('new');
+      expect(judged.section()).toMatchObject({
+        entries: [],
+        notSeen: [{ why: expect.stringContaining('moved') }],
+      });
+    },
+  );
+
+  test.each<[string, Partial<Finding>, Partial<Finding>]>([
+    ['an assertion on another line', asserting("`rows'", 7), asserting("`rows'", 9)],
+    ['a double free that no guard sees', { kind: 'double-free' }, { kind: 'heap-corruption' }],
+  ])('%s is still the accepted fault', async (_, then, now) => {
+    const hit = finding('moved', 'row', now);
+    const judged = await project([finding('old', 'row', then)]).judge(async () => hit);
+    expect(judged.stateOf(hit).state).toBe('accepted');
+  });
+
+  test.each<[string, NoFault, typeof SAME]>([
+    ['stops early', { type: 'no fault', doubt: 'it stops early' }, REBUILT],
+    ['runs clean on the very same binary', { type: 'no fault' }, SAME],
+  ])('an item whose program %s is not seen, and is not pruned', async (_, now, tonight) => {
+    const known = project([finding('old', 'row')]);
+    const baseline = (await known.judge(async () => now, tonight)).section();
+    expect(baseline).toMatchObject({ entries: [], notSeen: [{ function: 'row' }] });
+    writeRun(join(known.cwd, 'night'), [], { baseline });
+    expect(accept('night', [], { cwd: known.cwd, prune: true }).dropped).toEqual([]);
   });
 
   test('a fault that does not recur is fixed, until the search meets its very id', async () => {
@@ -135,15 +196,14 @@ describe('judging', () => {
   });
 
   test.each([
-    ['cause', 'accepted', 3],
-    ['finding', 'new', 9],
-  ] as const)('by %s, a further function with the cause is %s', async (by, state, stored) => {
-    const findings = Array.from({ length: 9 }, (_, at) => finding(`id${at}`, `f${at}`, { group: 'then' }));
-    const { judge, items } = project(findings, { by });
-    const judged = await judge(async ({ function: name }) => finding(`new-${name}`, name, { group: 'now' }));
-    expect(judged.stateOf(finding('x', 'added', { group: 'now' })).state).toBe(state);
-    expect(judged.stateOf(finding('y', 'added', { group: 'then' })).state).toBe('new');
-    expect(items()).toHaveLength(stored);
+    ['cause', 'accepted'],
+    [undefined, 'accepted'],
+    ['finding', 'new'],
+  ] as const)('by %s, a further function that shares its code is %s', async (by, state) => {
+    const { judge } = project([finding('a', 'f', sharing('then'))], { by });
+    const judged = await judge(async () => finding('b', 'f', sharing('now')));
+    expect(judged.stateOf(finding('x', 'added', sharing('now'))).state).toBe(state);
+    expect(judged.stateOf(finding('y', 'added', { group: 'b', ...sharing('then') })).state).toBe('new');
   });
 
   test.each(['Raw#*', '(module)'])('the pattern %s accepts any fault of its entries', async (pattern) => {
@@ -174,7 +234,7 @@ describe('accept', () => {
     expect(project([b, a]).text()).toBe(text);
     expect(text).toMatch(/"script": "addon\.Beta\('b'\);"[^]*"script": "addon\.alpha\('a'\);"/);
     expect(text).not.toContain('/home/ci');
-    expect(text.split('\n').length).toBeLessThan(30);
+    expect(text.split('\n').length).toBeLessThan(32);
   });
 
   test('adds to what is there, and keeps reasons and what people added', () => {

@@ -1,44 +1,39 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { causesOf } from '../../src/report/digest.js';
-import type { Report } from '../../src/report/report.js';
-import { compile } from '../coverage/addons.js';
-import { cli, entryOf, findingOf, fuzz, fuzzThoroughly, readOutput, SEED } from '../support/cli.js';
+import { cli, entryOf, findingOf, fuzz, readOutput } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
+import { build, entriesByCause, states } from './causes.js';
 
 const OUT = 'binding-fuzz-report';
-const build = (name: string, fixed = 0, ...flags: string[]) =>
-  compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`, ...flags);
-const entriesByCause = ({ findings }: Report) =>
-  causesOf(findings).map((cause) => [...new Set(cause.map((one) => one.metIn ?? one.function))].sort());
 
 describe.each([
-  { name: 'owner', calls: 12_000, entries: ['first', 'last', 'middle'], cause: /`Store#close` leaves/ },
+  { name: 'owner', calls: 12_000, causes: [['first', 'last', 'middle']], cause: /`Store#close` leaves/ },
   {
     name: 'foreign',
     calls: 3000,
-    entries: ['codecName', 'codecVendor', 'codecVersion'],
+    causes: [['codecName', 'codecVendor', 'codecVersion']],
     cause: /another type/,
   },
   {
-    name: 'half_made',
-    calls: 4000,
-    entries: ['Font#ascent', 'Font#perInch', 'Font#weight'],
-    cause: /`Font` gives/,
-  },
-  { name: 'text', calls: 2000, entries: ['countLines', 'countWords'], cause: /holds UTF-8/ },
-  {
     name: 'lock',
     calls: 2500,
-    entries: ['Meter#configure', 'Meter#level'],
+    causes: [['Meter#configure', 'Meter#level']],
     cause: /`Meter#configure` leaves a lock/,
   },
-])('$name', ({ name, calls, entries, cause }) => {
-  test('is one cause with all its symptoms, whose advice is true', async () => {
+  // These strike at different lines, and no trial shows whether each function or their maker is at fault.
+  {
+    name: 'half_made',
+    calls: 4000,
+    causes: [['Font#ascent'], ['Font#perInch'], ['Font#weight']],
+    cause: /the object that `Font` makes here/,
+  },
+  { name: 'text', calls: 2000, causes: [['countLines'], ['countWords']], cause: /holds UTF-8/ },
+])('$name', ({ name, calls, causes, cause }) => {
+  test('is joined as far as it shares code, and its advice is true', async () => {
     const run = await fuzz(await build(name), calls, name === 'lock' ? ['--timeout', '100ms'] : []);
     const { findings } = run.report;
-    expect(entriesByCause(run.report)).toEqual([entries]);
+    expect(entriesByCause(run.report).sort()).toEqual(causes);
     for (const { explanation } of findings)
       expect(explanation).toMatchObject({
         cause: expect.stringMatching(cause),
@@ -53,13 +48,6 @@ describe.each([
     expect((await cli(['replay', run.out, '--against', fixed])).status).toBe(0);
     expect((await fuzz(fixed, 2000)).report.findings).toEqual([]);
   });
-});
-
-test('a result from unset memory goes with the crash that follows the same call', async () => {
-  const { report } = await fuzzThoroughly(await build('stopped'), 4000);
-  expect(findingOf(report, 'Reader#position').kind).toBe('uninitialised');
-  expect(entriesByCause(report)).toEqual([['Reader#peek', 'Reader#position']]);
-  expect((await fuzzThoroughly(await build('stopped', 1), 2000)).report.findings).toEqual([]);
 });
 
 test('mistakes that look alike stay apart, each with advice of its own', async () => {
@@ -107,23 +95,6 @@ describe('the use', () => {
 });
 
 describe('a baseline', () => {
-  const states = ({ findings }: Report) => findings.map((one) => `${one.state} ${one.function}`).sort();
-
-  test('accepts the symptoms of a cause that the first night did not see', async () => {
-    const cwd = scratch();
-    const addon = await build('half_made');
-    await fuzz(addon, 2000, ['--only', 'Font#ascent'], { cwd });
-    await cli(['accept', OUT], { cwd });
-    expect(JSON.parse(readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8')).accepted).toHaveLength(
-      1,
-    );
-    const night = await fuzz(addon, 4000, ['--seed', String(SEED + 1)], { cwd });
-    expect(states(night.report)).toEqual(
-      ['ascent', 'perInch', 'weight'].map((key) => `accepted Font#${key}`),
-    );
-    expect([night.status, /^ found/m.test(night.stdout)]).toEqual([0, false]);
-  });
-
   test('lets a new mistake in the same function through', async () => {
     const cwd = scratch();
     const night = async (...flags: string[]) => {

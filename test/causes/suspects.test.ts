@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Slot } from '../../src/program/shape.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import { isNamedForAnother, passesSuspect } from '../../src/triage/review/object-trials.js';
-import { narrowed } from '../../src/triage/review/suspects.js';
+import { isNamedForAnother, passesSuspect } from '../../src/triage/experiments/suspect-objects.js';
+import { narrowed } from '../../src/triage/experiments/suspects.js';
 
 const options: Slot = {
   shapes: [

@@ -5,7 +5,7 @@ import { diagnose } from '../../src/crash/diagnose.js';
 import type { ExitInfo } from '../../src/protocol/exit-info.js';
 import { LOG_NAMES, readLog } from './logs.js';
 
-const context = { checks: CHECKS, sandboxed: true, isTarget: (module: string) => module.endsWith('.node') };
+const context = { checks: CHECKS, isTarget: (module: string) => module.endsWith('.node') };
 const judge = (exit: Partial<ExitInfo>) => diagnose({ output: '', phase: 'call', ...exit }, context);
 const aborted = (output: string) => judge({ signal: 'SIGABRT', output });
 const recorded = (name: string) => readLog(name).exit;
@@ -124,9 +124,7 @@ describe('excuses', () => {
     [{ limit: 'memory', signal: 'SIGKILL' }, 'runaway-memory'],
     [{ limit: 'disk', signal: 'SIGKILL' }, 'disk'],
     [{ limit: 'threads', signal: 'SIGKILL' }, 'threads'],
-    [{ signal: 'SIGKILL' }, 'killed'],
-    [{ signal: 'SIGSYS' }, 'sandbox'],
-    [{ signal: 'SIGXFSZ' }, 'sandbox'],
+    [{ signal: 'SIGXFSZ' }, 'disk'],
   ] as const)('%o is a note', (exit, note) => {
     expect(judge(exit)).toMatchObject({ note, excuse: expect.any(String) });
   });
@@ -140,14 +138,16 @@ describe('excuses', () => {
     });
   });
 
-  test('a refusal keeps the kind and changes the site', () => {
-    const refused = withRecord('null-read', { errno: 13 });
-    expect(refused).toMatchObject({ kind: 'segfault', note: 'sandbox' });
-    expect(refused.site).not.toBe(judge(recorded('null-read')).site);
-  });
-
-  test('a refusal excuses nothing without a sandbox', () => {
-    expect(diagnose(recorded('refused-assert'), { ...context, sandboxed: false }).excuse).toBeUndefined();
+  test.each([
+    { signal: 'SIGKILL' },
+    { signal: 'SIGSYS' },
+    { signal: 'SIGABRT', output: 'open: Permission denied\n' },
+    {
+      signal: 'SIGABRT',
+      output: 'FATAL ERROR: invalid array length Allocation failed - JavaScript heap out of memory\n',
+    },
+  ])('%o has none, since it does not show that we caused it', (exit) => {
+    expect(judge(exit).excuse).toBeUndefined();
   });
 });
 

@@ -23,7 +23,7 @@ describe('signatures from a stripped binary', () => {
 describe('explanations', () => {
   test.each([
     ['signatures', 'magicByte', /napi_get_arraybuffer_info/],
-    ['unmade', 'Font#lineHeight', /napi_unwrap|`Font` gives an object that is not fit/],
+    ['unmade', 'Font#lineHeight', /napi_unwrap|fails on the object that `Font` makes/],
     ['cursor', 'area', /pending/],
     ['pointers', 'lead', /empty or detached buffer/],
     ['pointers', 'control', /used as an address/],

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -7,6 +7,7 @@ import type { Report } from '../../src/report/report.js';
 import { blamed, cli, entryOf, fuzz, fuzzThoroughly, readOutput } from '../support/cli.js';
 import { addonPath, ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
+import { build } from '../verdicts/build.js';
 
 const HEADERS = join(
   dirname(createRequire(import.meta.url).resolve('node-api-headers/package.json')),
@@ -94,4 +95,31 @@ test.concurrent('an accepted fault is not called fixed while its detector is off
     cwd,
   });
   expect(stored(report)).toEqual([]);
+});
+
+test.concurrent('a program that names a file of its project works in another checkout', async () => {
+  const binary = readFileSync(await build('reader'));
+  const checkout = (padding: string) =>
+    scratch({
+      'package.json': '{ "name": "reader" }',
+      'data/none': '',
+      'a.node': Buffer.concat([binary, Buffer.from(padding)]),
+    });
+  const [first, second] = [checkout(''), checkout('\0')];
+  const config = { entries: { bytesPerLine: { samples: [[join(first, 'data/none')]] } } };
+  writeFileSync(join(first, 'binding-fuzz.config.json'), JSON.stringify(config));
+  expect(blamed((await fuzz('./a.node', 1, [], { cwd: first })).report)).toEqual(['bytesPerLine']);
+  const file = join(second, 'binding-fuzz.baseline.json');
+  await cli(['accept', OUT, '--baseline', file], { cwd: first });
+  const text = readFileSync(file, 'utf8');
+  expect(text).not.toContain(first);
+  const night = async () => stored((await fuzz('./a.node', 1, [], { cwd: second })).report);
+  expect(await night()).toEqual(['still-there bytesPerLine']);
+  // As release 0.2 stored it.
+  writeFileSync(file, text.replaceAll('[project folder]', first).replace(/^ *"symptom".*\n/m, ''));
+  expect(await night()).toEqual(['still-there bytesPerLine']);
+  writeFileSync(join(second, 'a.node'), readFileSync(await build('reader', 'FIXED')));
+  expect(await night()).toEqual([]);
+  writeFileSync(file, text);
+  expect(await night()).toEqual(['mended bytesPerLine']);
 });

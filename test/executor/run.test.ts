@@ -14,7 +14,7 @@ import { scratch } from '../support/scratch.js';
 
 const NAMES = ['open', 'read'];
 const SEGFAULT: ProcessEnd = { signal: 'SIGSEGV', output: '' };
-const RECORD = `fault 11 1 16 140737488346000 0 1 read
+const RECORD = `fault 11 1 16 140737488346000 1 read
 frame 4660 4608 /a folder/addon.node
 frame 9000 0 /usr/bin/node
 fact native read

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import type { Finding, Report } from '../../src/index.js';
 import type { Run } from '../support/cli.js';
 import { FINDING_RECORD, REPORT } from './interface/fields.js';
-import { PORTABLE_GROUPS, PORTABLE_IDS } from './interface/identities.js';
+import { PORTABLE_IDS } from './interface/identities.js';
 import { fieldsOf } from './support/fields-of.js';
 import { hasStoredBinary, openProject, runProject } from './support/project.js';
 import { PROJECTS_WITH_FINDINGS, STORED, readJson, storedReport } from './support/stored.js';
@@ -14,6 +14,12 @@ const FLAGS: Record<string, string[]> = {
   hang: ['--timeout', '100ms'],
   // Its baseline does not hold the leak of this entry.
   leaky: ['--skip', 'readZeros'],
+};
+
+/** Release 0.1 gave these the usual advice for their kind. Replayed with no search, no trial can show their cause. */
+const UNEXPLAINED: Record<string, string[]> = {
+  handles: ['codecInitial'],
+  overruns: ['blankLine', 'countPairs'],
 };
 
 /** A run replays its baseline first, so the shortest search will do. */
@@ -57,9 +63,8 @@ describe.each(PROJECTS_WITH_FINDINGS)('the baseline of %s', (name) => {
       const { function: entry, surface, nativeFunction, kind, phase, reach } = stored;
       expect(today).toMatchObject({ function: entry, surface, nativeFunction, kind, phase, reach });
       expect([today.acceptedBecause, today.detector]).toEqual(['known', stored.detector]);
-      // `explanation` could always be null, and is so where no trial has shown a cause.
-      const explained = { ...today, explanation: today.explanation ?? stored.explanation };
-      expect(fieldsOf(explained), entry).toEqual(expect.arrayContaining(fieldsOf(stored)));
+      const explanation = UNEXPLAINED[name]?.includes(entry) ? null : stored.explanation;
+      expect(fieldsOf(today), entry).toEqual(expect.arrayContaining(fieldsOf({ ...stored, explanation })));
       FINDING_RECORD.parse(readJson(out, 'findings', today.id, 'finding.json'));
     }
   });
@@ -93,21 +98,18 @@ test('an accepted crash at load stays accepted when a rebuild has moved it', asy
   expect(report.findings).toMatchObject([{ phase: 'load', state: 'accepted' }]);
 });
 
-test.each(['layers', 'pointers', 'handles', 'unmade'])(
-  'the groups of %s accept what they did',
-  async (name) => {
-    const project = openProject(name);
-    const baseline = readJson(project.cwd, 'binding-fuzz.baseline.json');
-    const pinned = storedReport(name).findings.filter(({ id }) => PORTABLE_GROUPS[name].includes(id));
-    // These hit nothing and name no finding, so only their groups can accept.
-    const replay = { ...baseline.accepted[0].replay, program: { steps: [] } };
-    const byGroup = [...new Set(pinned.map(({ group }) => group))].map((group) => ({
-      ...{ function: '', kind: '', id: '', by: 'cause', group, reason: group, replay },
-    }));
-    const accepted = [...baseline.accepted.map((item: object) => ({ ...item, reason: null })), ...byGroup];
-    writeFileSync(join(project.cwd, 'binding-fuzz.baseline.json'), JSON.stringify({ ...baseline, accepted }));
-    const pairs = pairsOf(name, (await runProject(project, 1)).report);
-    for (const [stored, today] of pairs.filter(([{ id }]) => PORTABLE_GROUPS[name].includes(id)))
-      expect.soft(today.acceptedBecause, stored.id).toBe(stored.group);
-  },
-);
+test('a group that no program stands for accepts nothing', async () => {
+  const name = 'layers';
+  const project = openProject(name);
+  const baseline = readJson(project.cwd, 'binding-fuzz.baseline.json');
+  const replay = { ...baseline.accepted[0].replay, program: { steps: [] } };
+  const byGroup = storedReport(name).findings.map(({ group }) => ({
+    ...{ function: '', kind: '', id: '', by: 'cause', group, reason: group, replay },
+  }));
+  const accepted = [...baseline.accepted.map((item: object) => ({ ...item, reason: null })), ...byGroup];
+  writeFileSync(join(project.cwd, 'binding-fuzz.baseline.json'), JSON.stringify({ ...baseline, accepted }));
+  const { findings } = (await runProject(project, 1)).report;
+  expect(findings.map(({ state, acceptedBecause }) => acceptedBecause ?? state)).toEqual(
+    storedItems(name).map(() => 'accepted'),
+  );
+});

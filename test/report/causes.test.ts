@@ -3,13 +3,13 @@ import { expect, test } from 'vitest';
 import { regroup } from '../../src/report/causes.js';
 import { joinHints } from '../../src/report/config-hints.js';
 import { causesOf } from '../../src/report/digest.js';
-import { headlinesOf } from '../../src/report/headlines.js';
+import { causeTitle, headlinesOf } from '../../src/report/headlines.js';
 import { numberCauses } from '../../src/report/rank.js';
 import type { Clues, Finding } from '../../src/report/report.js';
 import { entry, finding } from './results.js';
 
 const withClues = (id: string, clues: Partial<Clues>) =>
-  finding(id, id, { clues: { keys: [], habits: [], places: [`at ${id}`], script: id, ...clues } });
+  finding(id, id, { clues: { keys: [], places: [`at ${id}`], ...clues } });
 
 function partition(...findings: Finding[]): string[] {
   regroup(findings);
@@ -23,12 +23,12 @@ function partition(...findings: Finding[]): string[] {
     .sort();
 }
 
-test('a shared key or script joins findings, also through a third', () => {
+test('a shared key joins findings, also through a third', () => {
   const all = [
     withClues('a', { keys: ['closed'] }),
     withClues('b', { keys: ['freed'] }),
     withClues('c', { keys: ['closed', 'freed'] }),
-    withClues('d', { script: 'a' }),
+    withClues('d', { keys: ['freed'] }),
     withClues('e', { keys: ['other'] }),
   ];
   expect(partition(...all)).toEqual(['abcd', 'e']);
@@ -39,16 +39,34 @@ test('a place takes an unexplained finding to a cause, and does not join two cau
   expect(partition(at('a', 'closed'), at('b', 'foreign'), at('c'))).toEqual(['ac', 'b']);
 });
 
-test('a habit counts for three functions, or once a trial has shown it', () => {
-  const having = (ids: string) => [...ids].map((id) => withClues(id, { habits: ['unready'] }));
-  expect(partition(...having('ab'))).toEqual(['a', 'b']);
-  expect(partition(...having('abc'))).toEqual(['abc']);
-  expect(partition(...having('a'), withClues('b', { keys: ['unready'] }))).toEqual(['ab']);
+test('a label joins nothing', () => {
+  const alike = [...'abc'].map((id) => ({
+    ...withClues(id, { keys: [id] }),
+    label: 'an object of another type',
+  }));
+  expect(partition(...alike)).toEqual(['a', 'b', 'c']);
+});
+
+test.each([
+  [['segfault: read at 0x0', 'segfault: read at 0x0'], 'segfault: read at 0x0'],
+  [
+    ['segfault: read at 0x8 (near null)', 'segfault: read at 0x10 (near null)'],
+    'segfault: read at … (near null)',
+  ],
+  [['panic: no rows (a.rs:7)', 'panic: bad type (a.rs:7)'], 'panic: … (a.rs:7)'],
+  [['segfault: read at 0x0', 'segfault: write at 0x8'], 'segfault'],
+  [['panic: no rows (a.rs:7)', 'segfault: read at 0x0'], 'panic or segfault'],
+])('the title of a cause is true of each of %j', (titles, title) => {
+  const cause = titles.map((text, at) => {
+    const [, kind, message] = /^(\w+): (.*)/.exec(text)!;
+    return finding(`id${at}`, 'f', { kind, message });
+  });
+  expect(causeTitle(cause as [Finding])).toBe(title);
 });
 
 test('groups and numbers do not depend on the order in which findings came', () => {
   const few = fc.uniqueArray(fc.constantFrom(...'pqrstu'), { maxLength: 2 });
-  const clues = fc.record({ keys: few, habits: few, places: few.map((some) => [...some, 'x']) });
+  const clues = fc.record({ keys: few, places: few.map((some) => [...some, 'x']) });
   const outcome = (findings: Finding[]) => {
     regroup(findings);
     return numberCauses(findings).map(({ id, group, causeNumber }) => [id, group, causeNumber]);

@@ -32,8 +32,8 @@ test('a wild pointer may strike elsewhere in a fresh process, but an abort may n
   expect(await confirmed(PLAIN, () => abort(0x220), viewWith(), abort(0x110))).toBeUndefined();
 });
 
-test('a crash that the sandbox may have caused is no recurrence', async () => {
-  expect(await confirmed(PLAIN, () => ({ ...AT, output: 'open: Permission denied\n' }))).toBeUndefined();
+test('a run that one of our limits ended is no recurrence', async () => {
+  expect(await confirmed(PLAIN, () => ({ ...AT, limit: 'memory' }))).toBeUndefined();
 });
 
 test('a guarded program is confirmed under its guard, and says whether it needs that', async () => {

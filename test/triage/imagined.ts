@@ -15,7 +15,6 @@ export const BINARY = '/addon/addon.node';
 
 export const CONTEXT: CrashContext = {
   isTarget: (module) => module === BINARY,
-  sandboxed: true,
   checks: CHECKS,
 };
 
@@ -40,15 +39,19 @@ export interface Failing {
 /** `earlier` are the programs that the same child has run. */
 export type Rule = (
   program: Program,
-  run: { how: RunMode; timeoutMs: number; earlier: Program[] },
-) => Failing | undefined | false;
+  run: { how: RunMode; timeoutMs: number; earlier: Program[]; standsIn: boolean },
+) => Failing | { prints: string } | undefined | false;
 
-const runOf = (index: number): Run => ({
+/** Each of the program's calls is counted as made and accepted. */
+const runOf = (index: number, program?: Program, output = ''): Run => ({
   index,
   samples: [],
-  counts: [],
+  counts: [...new Set(program && entriesIn(program))].map((name) => {
+    const calls = entriesIn(program!).filter((entry) => entry === name).length;
+    return { name, calls, accepted: calls };
+  }),
   messages: [],
-  ending: { output: '' },
+  ending: { output },
   milliseconds: 1,
 });
 
@@ -57,7 +60,7 @@ export function crashOutcome(program: Program, failing: Failing, index = 0): Cra
   const { at, address = 0n, phase = 'call', limit, trace, output = '', isInNode } = failing;
   const { signal = limit ? 'SIGKILL' : 'SIGSEGV', entry = callsOf(program).at(-1)?.entry } = failing;
   const record: CrashRecord = {
-    ...{ signal, code: 1, address, stackPointer: 1n << 46n, errno: 0, mainThread: true },
+    ...{ signal, code: 1, address, stackPointer: 1n << 46n, mainThread: true },
     frames: [
       ...(failing.inside ? [{ module: failing.inside, offset: 1, start: 0 }] : []),
       { module: isInNode ? process.execPath : BINARY, offset: at, start: at & ~0xff },
@@ -66,21 +69,28 @@ export function crashOutcome(program: Program, failing: Failing, index = 0): Cra
   };
   const exit = { signal, limit, record: limit ? undefined : record, output, phase };
   return outcomeOf(
-    { ...runOf(index), exit, entry, trace, samples: limit ? [record] : [] },
+    { ...runOf(index, program, output), exit, entry, trace, samples: limit ? [record] : [] },
     CONTEXT,
   ) as CrashOutcome;
 }
 
 export type Imagined = Reproducer & { runs: { how: RunMode; programs: Program[] }[] };
 
-export function imagined(rule: Rule, timeoutMs = 2000, runs: Imagined['runs'] = []): Imagined {
+export function imagined(
+  rule: Rule,
+  timeoutMs = 2000,
+  runs: Imagined['runs'] = [],
+  standsIn = false,
+): Imagined {
   async function run(programs: Program[], how: RunMode, from = 0): Promise<Outcome> {
     runs.push({ how, programs });
     for (const [at, program] of programs.entries()) {
-      const failing = rule(program, { how, timeoutMs, earlier: programs.slice(0, at) });
+      const failing = rule(program, { how, timeoutMs, earlier: programs.slice(0, at), standsIn });
+      if (failing && 'prints' in failing)
+        return { type: 'ok', run: runOf(from + at, program, failing.prints) };
       if (failing) return crashOutcome(program, failing, from + at);
     }
-    return { type: 'ok', run: runOf(from + programs.length - 1) };
+    return { type: 'ok', run: runOf(from + programs.length - 1, programs.at(-1)) };
   }
   return {
     runs,
@@ -94,7 +104,8 @@ export function imagined(rule: Rule, timeoutMs = 2000, runs: Imagined['runs'] = 
         from,
       );
     },
-    withTimeout: (milliseconds) => imagined(rule, milliseconds, runs),
+    withTimeout: (milliseconds) => imagined(rule, milliseconds, runs, standsIn),
+    withStandIns: () => imagined(rule, timeoutMs, runs, true),
   };
 }
 
@@ -103,6 +114,7 @@ export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
   Object.freeze({
     isTarget: CONTEXT.isTarget,
     hasProbe: true,
+    sandboxed: true,
     usesNodeApi: true,
     isFuzzed: () => true,
     isNative: () => true,

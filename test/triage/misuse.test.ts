@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
-import { misuseByTrial } from '../../src/triage/misuse-by-trial.js';
-import { findMisuse } from '../../src/triage/misuse.js';
+import { findMisuse, misuseByTrial } from '../../src/triage/misuse.js';
 import { call } from '../generate/slices.js';
 import { crashIn, imagined, programCalling, viewWith, type Failing } from './imagined.js';
 
@@ -11,6 +10,16 @@ const AT = { at: 0x110 };
 function start(program: Program, rule: (program: Program) => Failing | undefined) {
   return [crashIn(program, rule(program)!), imagined(rule), viewWith()] as const;
 }
+
+const misuseOf = async (...given: Parameters<typeof start>) =>
+  (await misuseByTrial(...start(...given))).misuse;
+
+test('a trial that may not be made proves no misuse', async () => {
+  const program = { steps: [call(0, 'decode', { kind: 'bytes', view: 'Buffer', length: 0, fill: '' })] };
+  const [crash, addon] = start(program, (tried) => (tried === program ? AT : undefined));
+  expect((await misuseByTrial(crash, addon, viewWith())).misuse).toBe('empty buffer');
+  expect(await misuseByTrial(crash, addon, viewWith({ mayRun: () => false }))).toEqual({});
+});
 
 test('an ignored status is told also where later calls follow the one that crashes', async () => {
   const rule = (program: Program) => {
@@ -28,7 +37,7 @@ test.each([
 ])('a call that %s a long buffer', async (_, withLong, misuse) => {
   const empty: Value = { kind: 'bytes', view: 'Buffer', length: 0, fill: '' };
   const rule = (program: Program) => (callsOf(program)[0].args[0] === empty ? AT : withLong);
-  expect(await misuseByTrial(...start({ steps: [call(0, 'decode', empty)] }, rule))).toBe(misuse);
+  expect(await misuseOf({ steps: [call(0, 'decode', empty)] }, rule)).toBe(misuse);
 });
 
 test.each<[string, Value[], bigint]>([
@@ -53,6 +62,6 @@ test.each<[string, Value[], bigint]>([
     return { ...AT, address: given?.kind === 'number' ? BigInt(given.value) : address };
   };
   const program = { steps: [call(0, 'poke', ...args)] };
-  expect(await misuseByTrial(...start(program, follows))).toBe('raw address');
-  expect(await misuseByTrial(...start(program, () => ({ ...AT, address })))).toBeUndefined();
+  expect(await misuseOf(program, follows)).toBe('raw address');
+  expect(await misuseOf(program, () => ({ ...AT, address }))).toBeUndefined();
 });

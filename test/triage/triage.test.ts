@@ -22,6 +22,8 @@ const AT = { at: 0x110 };
 const CRASH = crashIn(programCalling('a', 'read'), AT, { focus: 'read' });
 const readFails: Rule = (program) => calls(program, 'read') && AT;
 
+const STOOD_IN = 'binding-fuzz stood in for socket\n';
+
 const verdictOn = async (crash: Crash, rule: Rule, view = viewWith()) =>
   (await triage(crash, imagined(rule), view, EFFORT)).verdict;
 
@@ -104,7 +106,8 @@ test.each<[string, Failing, Rule, Partial<TriageView>]>([
   ['unconfirmed', AT, () => undefined, {}],
   ['unconfirmed', AT, (_, { how }) => how === 'fork' && AT, {}],
   ['runaway-memory', { ...AT, limit: 'memory' }, readFails, {}],
-  ['sandbox', { ...AT, output: 'EACCES: no\n' }, () => ({ ...AT, output: 'EACCES: no\n' }), {}],
+  ['sandbox', AT, (_, { standsIn }) => (standsIn ? { prints: STOOD_IN } : AT), {}],
+  ['killed', { ...AT, signal: 'SIGKILL' }, () => undefined, {}],
   ['unsafe', AT, readFails, { isUnsafe: () => true }],
   [
     'node-abort',
@@ -115,6 +118,15 @@ test.each<[string, Failing, Rule, Partial<TriageView>]>([
 ])('what proves no fault is a note: %s (%#)', async (kind, first, rule, view) => {
   const crash = crashIn(CRASH.program, first);
   expect(await verdictOn(crash, rule, viewWith(view))).toMatchObject({ type: 'note', kind });
+});
+
+test.each<[string, Rule]>([
+  ['only prints a refusal', () => ({ ...AT, output: 'EACCES: no\n' })],
+  ['stays when the refusal is made up for', () => ({ ...AT, output: STOOD_IN })],
+  ['goes in a trial in which nothing was refused', (_, { standsIn }) => !standsIn && AT],
+  ['is a SIGKILL each time', () => ({ ...AT, signal: 'SIGKILL' })],
+])('a crash that %s is a fault', async (_, rule) => {
+  expect(await verdictOn(CRASH, rule)).toMatchObject({ type: 'fault' });
 });
 
 test("a crash inside Node is the addon's if it goes when the addon's functions do nothing", async () => {

@@ -8,7 +8,8 @@ export function faultOfBlock(kind: string, message: string, log: CrashLog): Diag
   const { stacks, facts } = log.record ?? {};
   // The probe keeps only the target's frames of this stack.
   const allocated = stacks?.['allocated'] ?? [];
-  if (allocated.length > 0) {
+  // A leaked thread's id was released without its stack.
+  if (allocated.length > 0 && facts?.['resource'] !== 'threads') {
     const { site } = faultAt(
       `${kind} of the block from`,
       message,

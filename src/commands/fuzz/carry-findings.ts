@@ -2,17 +2,17 @@
 import type { Replay } from '../../baseline/baseline.js';
 import type { OpenFinding, OpenFindings } from '../../corpus/open-findings.js';
 import type { Filed } from '../../findings/filed.js';
+import { portable } from '../../program/finding-record.js';
 import { inParallel } from '../../support/in-parallel.js';
 
 function openFindingOf({ finding, evidence: { record } }: Filed): OpenFinding[] {
   if (finding.state !== 'new' || !record) return [];
-  const { surface, modules, program, runs } = record;
   return [
     {
       function: finding.metIn ?? finding.function,
       kind: finding.kind,
-      runs,
-      replay: { surface, modules, program },
+      runs: record.runs,
+      replay: portable(record),
     },
   ];
 }
@@ -30,7 +30,8 @@ export class CarriedFindings {
   async replay(run: Replay, jobs: number): Promise<void> {
     await inParallel(this.store.load(), jobs, async ([file, { replay, ...facts }]) => {
       const hit = await run({ ...replay, ...facts });
-      if (hit !== 'not-run') this.replayed.set(file, hit?.id);
+      if (hit !== 'not-run' && ('id' in hit || !hit.doubt))
+        this.replayed.set(file, 'id' in hit ? hit.id : undefined);
     });
   }
 

@@ -1,14 +1,20 @@
 // The search's state as a review reads it.
-import type { Recipe } from '../../generate/slice.js';
+import type { Recipe, Seed } from '../../generate/slice.js';
 import type { Surface } from '../../program/program.js';
+import { usedIds } from '../../program/walk.js';
 import type { EntryState } from '../../search/entry-state.js';
 import type { SurfaceState } from '../../search/surface-state.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { Target } from '../../target/target.js';
-import type { Knowledge, KnownEntry } from '../../triage/review/knowledge.js';
+import type { Knowledge, KnownEntry } from '../../triage/experiments/knowledge.js';
 import { offerFinder } from '../../usage/offered.js';
 
 const offeringOf = ({ entry, selection }: EntryState) => ({ entry, isDeclared: !!selection.declared });
+
+function takesOnly({ call, handles }: Seed, type: string): boolean {
+  const [id, another] = usedIds([call]);
+  return another === undefined && handles.some((handle) => handle.id === id && handle.type === type);
+}
 
 function knownEntry(surface: SurfaceState, state: EntryState, isOffered: boolean): KnownEntry {
   const { entry, selection, signature, natives } = state;
@@ -71,6 +77,10 @@ export function knowledgeFinder(target: Target, targetState: TargetState): (name
       handlesOf: (steps) =>
         surface?.objects.handlesOf(steps).filter(({ type }) => surface.objects.types.includes(type)) ?? [],
       handleTypes: () => surface?.objects.types ?? [],
+      callsOn: (type) =>
+        [...(surface?.entries.values() ?? [])].flatMap(
+          ({ properSeeds }) => properSeeds.find((seed) => takesOnly(seed, type)) ?? [],
+        ),
       recipesOf: (type) => surface?.objects.recipesOf(type).filter(isSound) ?? [],
       readyRecipesOf: (type) => surface?.objects.readyRecipesOf(type).filter(isSound) ?? [],
     };

@@ -20,6 +20,7 @@ import { CorpusSource } from '../../search/seeds/corpus.js';
 import { allEntries, type TargetState } from '../../search/target-state.js';
 import type { Log } from '../../support/log.js';
 import { runningTime } from '../../support/running-time.js';
+import { projectFolder } from '../../target/manifest.js';
 import { CrashQueue, isHang } from '../../triage/crash-queue.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent } from '../events.js';
@@ -80,8 +81,11 @@ export class FuzzLoop implements Coordinator {
     const described = describedTarget(session, targetState, hashes);
     const findings = (this.findings = new Findings(described));
     this.judgement = baseline.judge(
-      originOf({ target: describeTarget(target), environment: this.environment }),
-      (id) => findings.groupOf(id),
+      {
+        ...originOf({ target: describeTarget(target), environment: this.environment }),
+        folder: projectFolder(target.path),
+      },
+      (id) => findings.cluesOf(id),
     );
     this.helpers = session.executorConfig.cuda?.hasHelpers ? executors.slice(1) : [];
     const budget = (this.budget = new Budget(
@@ -114,7 +118,11 @@ export class FuzzLoop implements Coordinator {
       knowledgeOf: (surface) => described.knowledgeOf(surface),
       onFinding,
     });
-    this.reviews = new ReviewQueue(findings, budget);
+    this.reviews = new ReviewQueue(
+      findings,
+      budget,
+      (filed) => judged(filed, findings, this.judgement).state === 'new',
+    );
     for (const draft of targetState.notes) this.note(draft);
   }
 
@@ -126,13 +134,13 @@ export class FuzzLoop implements Coordinator {
   async begin(): Promise<void> {
     const free = [...this.session.executors];
     await this.triageRunner.triageLoadCrashes(free[0]!);
-    const replay: Replay = (stored) => {
+    const replay: Replay = (...stored) => {
       const executor = free.pop()!;
-      return this.triageRunner.replay(executor, stored).finally(() => free.push(executor));
+      return this.triageRunner.replay(executor, ...stored).finally(() => free.push(executor));
     };
-    await this.judgement.replay(async (stored) => {
-      const hit = await replay(stored);
-      if (typeof hit === 'object') this.reviews.noteStored(hit.id);
+    await this.judgement.replay(async (...stored) => {
+      const hit = await replay(...stored);
+      if (hit !== 'not-run' && 'id' in hit) this.reviews.noteStored(hit.id);
       return hit;
     }, free.length);
     // A change is not to blame for what was found before it.
@@ -149,11 +157,11 @@ export class FuzzLoop implements Coordinator {
     else this.inputs.emit({ type: 'finding', finding, evidence: filed.evidence });
   }
 
-  private isAcceptable({ outcome: { diagnosis } }: Crash, entry: string | undefined): boolean {
+  private isAcceptable({ outcome }: Crash, entry: string | undefined): boolean {
     const { judgement, findings } = this;
     return (
       (entry !== undefined && judgement.coversEntry(entry)) ||
-      (judgement.hasCauses && findings.hasAcceptedAt(diagnosis))
+      (judgement.hasCauses && findings.hasAcceptedAt(outcome))
     );
   }
 
@@ -270,6 +278,7 @@ export class FuzzLoop implements Coordinator {
       exercised: entries.filter(({ accepted }) => accepted > 0).length,
       findings: this.findings.filed.size,
       suspects: this.queue.waiting.length,
+      ...(this.judgement.replayed && { baseline: this.judgement.replayed }),
     };
   }
 
@@ -283,7 +292,7 @@ export class FuzzLoop implements Coordinator {
   }
 
   private async review(executor: Executor, isSearchOver: boolean): Promise<boolean> {
-    const { budget, triageRunner, findings } = this;
+    const { budget, triageRunner } = this;
     const filed = this.reviews.take(isSearchOver);
     if (!filed) return false;
     const began = runningTime();
@@ -292,7 +301,7 @@ export class FuzzLoop implements Coordinator {
     const cost = isFree ? 0 : runningTime() - began;
     budget.reviewMs += cost;
     budget.triageMs += cost;
-    if (!isSearchOver && findings.unreviewed.length === 0) this.announceHeldBack();
+    if (!isSearchOver && this.reviews.waiting.length === 0) this.announceHeldBack();
     return true;
   }
 

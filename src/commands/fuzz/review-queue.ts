@@ -1,4 +1,5 @@
 // When findings are reviewed: late, since the trials need the right objects and arguments that the search learns.
+import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
 import type { Filed } from '../../findings/filed.js';
 import type { Findings } from '../../findings/findings.js';
 import type { Budget } from '../../search/budget.js';
@@ -15,6 +16,7 @@ export class ReviewQueue {
   constructor(
     private readonly findings: Findings,
     private readonly budget: Budget,
+    private readonly isNew: (filed: Filed) => boolean,
   ) {}
 
   noteStored(id: string): void {
@@ -30,11 +32,24 @@ export class ReviewQueue {
     return this.findings.unreviewed.filter((filed) => !this.isFree(filed)).length;
   }
 
+  /**
+   * Of a long baseline's faults, which were not confirmed again, a review could only change the clues of a fault of
+   * memory. That matters only while such a finding is new.
+   */
+  get waiting(): Filed[] {
+    const { unreviewed, filed } = this.findings;
+    const isOfMemory = ({ finding }: Filed) => MEMORY_KINDS.includes(finding.kind);
+    const confirmed = unreviewed.filter(({ finding }) => finding.confirmed.runs > 0);
+    if (confirmed.length > 0 || unreviewed.length === 0) return confirmed;
+    const hasNew = [...filed.values()].some((one) => !this.isFree(one) && isOfMemory(one) && this.isNew(one));
+    return hasNew ? unreviewed.filter(isOfMemory) : [];
+  }
+
   /** Those that users can meet go first, in case the time does not suffice for all. */
   take(isSearchOver: boolean): Filed | undefined {
     const { searchSeconds, isCounted } = this.budget;
     if (!isSearchOver && (isCounted || searchSeconds < this.lastSeconds + PAUSE_SECONDS)) return undefined;
-    const waiting = this.findings.unreviewed.filter((filed) => !this.taken.has(filed));
+    const waiting = this.waiting.filter((filed) => !this.taken.has(filed));
     const next = waiting.find(({ finding }) => finding.use !== 'internal') ?? waiting[0];
     if (next) this.taken.add(next);
     else this.lastSeconds = searchSeconds;

@@ -7,8 +7,9 @@ import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer, ScriptCannotRun } from '../../executor/reproducer.js';
 import type { Session } from '../../executor/session.js';
-import type { Filed, Hit } from '../../findings/filed.js';
+import { hitOf, type Filed, type Hit } from '../../findings/filed.js';
 import type { Findings } from '../../findings/findings.js';
+import { inFolder } from '../../program/checkout.js';
 import { onModules } from '../../program/finding-record.js';
 import type { ModuleSet, Surface } from '../../program/program.js';
 import { plainNote } from '../../protocol/note-draft.js';
@@ -20,18 +21,21 @@ import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { WiringTest } from '../../search/wiring.js';
 import type { Log } from '../../support/log.js';
 import { runningTime } from '../../support/running-time.js';
+import { projectFolder } from '../../target/manifest.js';
 import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
 import { recheck } from '../../triage/recheck.js';
-import type { Knowledge } from '../../triage/review/knowledge.js';
-import { review } from '../../triage/review/review.js';
+import type { Knowledge } from '../../triage/experiments/knowledge.js';
+import { review } from '../../triage/review.js';
 import { triage } from '../../triage/triage.js';
 import { checkWiring } from '../../triage/unwired.js';
-import { LOADING, type Verdict } from '../../triage/verdict.js';
+import { LOADING, type Fault, type Verdict } from '../../triage/verdict.js';
 import type { TriageView } from '../../triage/view.js';
 
 const RUNS = 3;
 const LOCK_WAIT = /mutex_lock|rwlock|lock_wait|spin_lock|sem_wait|Mutex::lock|mutex::lock/;
+/** A fresh Node costs ten forks, so of a long baseline only so many faults are confirmed again. */
+const MOST_CONFIRMED_AGAIN = 40;
 const LONG_QUEUE = 6;
 /** One fault's shrinking may not keep the others waiting for longer. */
 const MOST_SHRINKING_MS = 4000;
@@ -52,6 +56,9 @@ export interface TriageParts {
 }
 
 export class TriageRunner {
+  /** How many of the baseline's programs have failed in a fork. */
+  private known = 0;
+
   constructor(private readonly parts: TriageParts) {}
 
   async triage(executor: Executor, taken: QueuedCrash): Promise<void> {
@@ -100,7 +107,7 @@ export class TriageRunner {
           })
         : undefined;
     const ms = Math.round(runningTime() - began);
-    log.info({ entry: fault.entry, id: finding.id, reason: found?.reason?.type, ms }, 'review');
+    log.info({ entry: fault.entry, id: finding.id, proved: found?.proof?.label, ms }, 'review');
     return findings.revise(filed, found);
   }
 
@@ -121,7 +128,7 @@ export class TriageRunner {
   }
 
   /** For the baseline: what a stored program hits on this binary. */
-  async replay(executor: Executor, stored: Parameters<Replay>[0]): ReturnType<Replay> {
+  async replay(executor: Executor, ...[stored, isKnown]: Parameters<Replay>): ReturnType<Replay> {
     const { session, target, findings, viewOf } = this.parts;
     const surface = surfaceNamed(target, stored.surface);
     // A surface that crashes as it loads has no entries, so only that crash can be tried on it.
@@ -132,26 +139,33 @@ export class TriageRunner {
     if (!spec || missingDetector(stored, session.executorConfig)) return 'not-run';
     const { moduleSet } = spec;
     const verdict = await recheck(
-      { ...stored, program: onModules(stored, moduleSet.modules) },
+      { ...stored, program: inFolder(onModules(stored, moduleSet.modules), projectFolder(moduleSet.root)) },
       this.reproducerFor(executor, spec, stored.function),
       viewOf(stored.surface),
+      async (fault) =>
+        !!isKnown &&
+        this.known++ >= MOST_CONFIRMED_AGAIN &&
+        isKnown(hitOf(await findings.describe(fault, moduleSet)).symptom),
     ).catch((error: unknown) => {
       if (!(error instanceof ScriptCannotRun)) throw error;
       findings.note(plainNote('script', error.message));
       return 'not-run' as const;
     });
-    if (verdict === 'not-run') return verdict;
-    if (verdict?.type !== 'fault') return undefined;
+    if (verdict === 'not-run' || verdict.type === 'no fault') return verdict;
     const isOwn = !surface || surface.answersFor(verdict.entry);
-    return isOwn ? this.file(verdict, moduleSet) : findings.hitOf(verdict, moduleSet);
+    return isOwn ? this.fileFault(verdict, moduleSet) : findings.hitOf(verdict, moduleSet);
   }
 
-  private async file(verdict: Verdict, moduleSet: ModuleSet): Promise<Hit | undefined> {
-    const { session, findings, search, onFinding } = this.parts;
+  private async file(verdict: Verdict, moduleSet: ModuleSet): Promise<void> {
+    const { session, findings } = this.parts;
     session.binaryWatch.check();
     if (verdict.type === 'note') findings.note(verdict, moduleSet);
     if (verdict.type === 'duplicate') findings.fileDuplicate(verdict, moduleSet.surface);
-    if (verdict.type !== 'fault') return undefined;
+    if (verdict.type === 'fault') await this.fileFault(verdict, moduleSet);
+  }
+
+  private async fileFault(verdict: Fault, moduleSet: ModuleSet): Promise<Hit> {
+    const { findings, search, onFinding } = this.parts;
     const { hit, shown } = await findings.file(verdict, moduleSet);
     if (shown) onFinding(shown);
     search.retryOnSiblings(verdict.program, verdict.entry, moduleSet.surface);

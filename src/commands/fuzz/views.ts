@@ -39,6 +39,7 @@ export function triageView(
     isTarget,
     processDetector,
     hasProbe: executorConfig.host.probe,
+    sandboxed: executorConfig.sandbox !== undefined,
     usesNodeApi: surface?.inspection.usesNodeApi ?? false,
     isFuzzed: (entry) => surface?.entries.get(entry)?.isAnsweredFor ?? true,
     isNative: (entry) => surface?.entries.get(entry)?.entry.native ?? true,

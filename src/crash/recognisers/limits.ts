@@ -16,16 +16,15 @@ const LIMITS: Record<NonNullable<ExitInfo['limit']>, Diagnosis> = {
 
 export const limit: Recogniser = (log) => log.limit && LIMITS[log.limit];
 
-export const killed: Recogniser = ({ signal }) =>
-  signal === 'SIGKILL'
-    ? excused(
-        'killed',
-        'ended by SIGKILL',
-        'killed from outside, perhaps because the machine ran out of memory',
-      )
+/** The kernel sends it only for that limit. */
+export const fileSize: Recogniser = ({ signal }) =>
+  signal === 'SIGXFSZ'
+    ? excused('disk', 'ended by SIGXFSZ', 'stopped by the limit on the size of a file')
     : undefined;
 
+/** V8 says the same of one array or table that is too long, which no more memory would help. */
 export const heapLimit: LineRecogniser = (line) =>
-  /JavaScript heap out of memory|Fatal (JavaScript|javascript) (OOM|out of memory)/.test(line)
+  /JavaScript heap out of memory|Fatal (JavaScript|javascript) (OOM|out of memory)/.test(line) &&
+  !/invalid (array length|table size)/i.test(line)
     ? excused('runaway-memory', 'JavaScript heap out of memory', "stopped by V8's heap limit")
     : undefined;

@@ -53,7 +53,12 @@ function joinBaseline(reports: Report[]): Report['baseline'] {
       findings: union(same.map(({ findings }) => findings)),
     }),
   );
-  return sections[0] && { file: sections[0].file, entries };
+  const isThere = new Set(entries.flatMap(({ state, key }) => (state === 'still-there' ? key : [])));
+  const doubted = sections.flatMap(({ notSeen = [] }) => notSeen.filter(({ key }) => !isThere.has(key)));
+  const notSeen = [...new Map(doubted.map((one) => [one.key, one])).values()];
+  // One shard's doubt stands against another's "fixed".
+  const sure = entries.filter(({ key }) => !notSeen.some((one) => one.key === key));
+  return sections[0] && { file: sections[0].file, entries: sure, ...(notSeen.length > 0 && { notSeen }) };
 }
 
 function notesOn(parts: Part[], gaps: string[]): Note[] {

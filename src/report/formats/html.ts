@@ -1,5 +1,14 @@
 import { createHash } from 'node:crypto';
-import { duration, environmentFacts, groupBy, fixedEntries, roughly, targetName } from '../digest.js';
+import {
+  duration,
+  environmentFacts,
+  groupBy,
+  fixedEntries,
+  roughly,
+  targetName,
+  UNSEEN,
+  unseenEntries,
+} from '../digest.js';
 import { coverageSection } from '../html/coverage.js';
 import { byVerdict, entryMap, entryTable, filters } from '../html/entries.js';
 import { causeList, causes } from '../html/finding.js';
@@ -26,6 +35,18 @@ function fixed(report: Report): Content {
     rows.length > 0 && [
       markup`<p>These no longer occur. Remove them from <code>${report.baseline?.file}</code>, so that their return fails the run.</p>`,
       table(markup`<th>Function</th><th>Kind</th><th>Was accepted because</th>`, rows),
+    ]
+  );
+}
+
+function unseen(report: Report): Content {
+  const rows = unseenEntries(report).map(
+    (one) => markup`<tr><td><code>${one.function}</code></td><td>${one.kind}</td><td>${one.why}</td></tr>\n`,
+  );
+  return (
+    rows.length > 0 && [
+      markup`<p>${UNSEEN}</p>`,
+      table(markup`<th>Function</th><th>Kind</th><th>Why</th>`, rows),
     ]
   );
 }
@@ -58,6 +79,7 @@ function render(results: Results, sources: Sources): string {
     ['causes', 'Causes', causeList(results)],
     ['findings', 'Findings', report.findings.length > 0 && causes(results, entries, sources)],
     ['fixed', 'Fixed', fixed(report)],
+    ['not-seen', 'Not seen', unseen(report)],
     ['map', 'Map', entryMap(entries)],
     ['obstacles', 'Obstacles', obstacles(report)],
     ['coverage', 'Coverage', coverageSection(report)],

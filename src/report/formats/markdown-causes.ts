@@ -7,12 +7,14 @@ import {
   duration,
   groupBy,
   fixedEntries,
+  UNSEEN,
+  unseenEntries,
   REACH,
   someOf,
   targetName,
-  titleOf,
   type Group,
 } from '../digest.js';
+import { causeTitle } from '../headlines.js';
 import { rankFindings } from '../rank.js';
 import type { Finding, Report, Results } from '../report.js';
 import { clip, code, counted, prose, table } from '../text.js';
@@ -43,6 +45,7 @@ export function overview(report: Report): string[] {
   const { target, seed, totals, complete, findings, shard } = report;
   const accepted = findings.filter(({ state }) => state === 'accepted').length;
   const fixed = fixedEntries(report).length;
+  const unseen = unseenEntries(report).length;
   return [
     `# binding-fuzz: ${code(targetName(target))}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}`,
     complete ? '' : '**This run did not finish.** These are its results so far.',
@@ -50,7 +53,7 @@ export function overview(report: Report): string[] {
     `**${tally(report)}.** ${counted(findings.length, 'finding')} from ${counted(totals.calls, 'call')} ` +
       `(${totals.accepted} accepted) in ${duration(totals.searchSeconds)}, with seed ${seed}.`,
     report.baseline || accepted > 0
-      ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${fixed} fixed.`
+      ? `Against the baseline: ${findings.length - accepted} new, ${accepted} accepted, ${fixed} fixed${unseen > 0 ? `, ${unseen} not seen` : ''}.`
       : '',
     report.coverage ? `${coverageLine(report)}.` : '',
     ...changeLines(report.change).map((line) => `${prose(line)}.`),
@@ -66,8 +69,8 @@ function causeInFull(cause: Group<Finding>, { evidence }: Results, { name, root 
   const reachable = new Set(functionsOf(cause.filter(({ reach }) => reach === 'public')));
   const list = names.map((entry) => name(entry) + (reachable.has(entry) ? ' (public)' : '')).join(', ');
   return [
-    `### ${first.causeNumber}. ${code(clip(titleOf(first), TITLE))}`,
-    `In ${someOf(names, 3, name)}.`,
+    `### ${first.causeNumber}. ${code(clip(causeTitle(cause), TITLE))}`,
+    `In ${someOf(names, 3, name)}.${cause.length > 1 ? ` What follows is the first of its ${cause.length} findings, in ${name(first.function)}.` : ''}`,
     ...findingBlocks(first, evidence.get(first.id), { root, depth: FRAMES }),
     names.length > 3 ? folded(`All ${names.length} functions`, list) : '',
   ];
@@ -81,7 +84,7 @@ export function findingsSection(results: Results, links: Links): string[] {
     .slice(CAUSES_IN_FULL)
     .map((cause) => [
       String(cause[0].causeNumber),
-      code(clip(titleOf(cause[0]), TITLE)),
+      code(clip(causeTitle(cause), TITLE)),
       someOf(functionsOf(cause), 5, links.name),
       cause[0].use ?? '',
       REACH[cause[0].reach],
@@ -101,7 +104,7 @@ export function acceptedSection({ findings }: Report, { name }: Links): string[]
   const rows = [...groupBy(accepted, (one) => `${one.group} ${one.acceptedBecause}`).values()].map(
     (group) => [
       String(group[0].causeNumber),
-      code(clip(titleOf(group[0]), TITLE)),
+      code(clip(causeTitle(group), TITLE)),
       someOf(functionsOf(group), 5, name),
       reasonCell(group[0].acceptedBecause),
     ],
@@ -113,16 +116,23 @@ export function acceptedSection({ findings }: Report, { name }: Links): string[]
   ];
 }
 
+function unseenSection(report: Report): string[] {
+  const rows = unseenEntries(report).map((one) => [code(one.function), code(one.kind), prose(one.why)]);
+  return rows.length > 0 ? ['## Not seen', UNSEEN, longTable(['Function', 'Kind', 'Why'], rows)] : [];
+}
+
+/** What became of the baseline's items that accepted nothing. */
 export function fixedSection(report: Report): string[] {
   const rows = fixedEntries(report).map((one) => [
     code(one.function),
     code(one.kind),
     reasonCell(one.reason),
   ]);
-  if (!report.baseline || rows.length === 0) return [];
+  if (!report.baseline || rows.length === 0) return unseenSection(report);
   return [
     '## Fixed',
     `These no longer occur. Remove them from ${code(report.baseline.file)}, so that their return fails the run.`,
     longTable(['Function', 'Kind', 'Was accepted because'], rows),
+    ...unseenSection(report),
   ];
 }

@@ -1,7 +1,7 @@
 import { causesOf, titleOf, USE, type Group } from '../digest.js';
 import { adviceOf, circumstances, replayCommand } from '../finding-facts.js';
 import { describeFrame } from '../frames.js';
-import { headlinesOf } from '../headlines.js';
+import { headlinesOf, sharesAdvice } from '../headlines.js';
 import { SEVERITY_NAMES } from '../kinds.js';
 import { lines, markup, type Content, type Markup } from '../markup.js';
 import { severityOf } from '../rank.js';
@@ -118,7 +118,7 @@ export function causeList({ report }: Results): Content {
   const items = all.map((cause, at) => {
     const { causeNumber, explanation } = cause[0];
     return markup`<li value="${causeNumber}" data-cause="${anchorOf(cause)}"><a href="#${anchorOf(cause)}">${headlines[at]}</a>
-${badges(cause[0])}<span class="dim why">${explanation && sentence(explanation.cause)}</span></li>\n`;
+${badges(cause[0])}<span class="dim why">${explanation && sharesAdvice(cause) && sentence(explanation.cause)}</span></li>\n`;
   });
   return all.length > 0 && markup`<ol class="card ranked">${items}</ol>`;
 }

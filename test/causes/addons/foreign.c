@@ -17,7 +17,7 @@ FUNCTION(create_codec) {
 
 FUNCTION(create_timer) { return make_handle(env, &timer_type, allocate(24)); }
 
-static Codec* codec_in(napi_env env, napi_value value) {
+static __attribute__((noipa)) Codec* codec_in(napi_env env, napi_value value) {
 #if FIXED
   return get_handle(env, value, &codec_type);
 #else

@@ -37,12 +37,6 @@ struct Square : Shape {
   void Area() override {}
 };
 
-int OpenWithoutDescriptors() {
-  rlimit none = {0, 0};
-  setrlimit(RLIMIT_NOFILE, &none);
-  return open("/dev/null", O_RDONLY);
-}
-
 using Env = napi_env;
 const std::map<std::string, void (*)(Env)> kFaults = {
     {"null-read", [](Env) { zero = *Opaque<int*>(nullptr); }},
@@ -98,11 +92,6 @@ const std::map<std::string, void (*)(Env)> kFaults = {
      [](Env) {
        char name[8];
        __builtin___memset_chk(name, 0, Opaque(64), sizeof name);
-     }},
-    {"refused-assert", [](Env) { assert(OpenWithoutDescriptors() >= 0); }},
-    {"refused-exit",
-     [](Env) {
-       if (OpenWithoutDescriptors() < 0) perror("open"), exit(1);
      }},
 };
 

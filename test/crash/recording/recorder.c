@@ -2,7 +2,6 @@
 // Not async-signal-safe: it only has to work for the faults beside it.
 #define _GNU_SOURCE
 #include <dlfcn.h>
-#include <errno.h>
 #include <execinfo.h>
 #include <link.h>
 #include <signal.h>
@@ -12,7 +11,6 @@
 
 static void Record(int signal, siginfo_t* info, void* context) {
   static char text[1 << 16];
-  int error = errno;
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   greg_t cause = registers[REG_ERR];
   int length = sprintf(text, "{\"signal\":\"SIG%s\",\"code\":%d,\"address\":\"%p\",", sigabbrev_np(signal),
@@ -23,8 +21,8 @@ static void Record(int signal, siginfo_t* info, void* context) {
                       : cause & 2 ? "write"
                                   : "read");
   }
-  length += sprintf(text + length, "\"stackPointer\":\"%p\",\"errno\":%d,\"mainThread\":true,\"frames\":[",
-                    (void*)registers[REG_RSP], error);
+  length += sprintf(text + length, "\"stackPointer\":\"%p\",\"mainThread\":true,\"frames\":[",
+                    (void*)registers[REG_RSP]);
   void* stack[34];
   int depth = backtrace(stack, 34);
   for (int i = 2; i < depth; i++) {

@@ -13,9 +13,3 @@ export const PORTABLE_IDS: Record<string, string[]> = {
   unwired: ['64a810da61ae', '135eb5b53c89'],
   leaky: ['059f58a05096'],
 };
-
-/** Their `group`. */
-export const PORTABLE_GROUPS: Record<string, string[]> = {
-  ...PORTABLE_IDS,
-  handles: ['009286a48b81', '2eaf6d3442f9', '4ef429b90b99'],
-};

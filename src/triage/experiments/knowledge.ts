@@ -30,8 +30,21 @@ export interface Knowledge {
   siblingsOf(name: string): KnownEntry[];
   handlesOf(steps: Step[]): Handle[];
   handleTypes(): string[];
+  /** For each entry that has one, an accepted call that takes an object of this type and no other result. */
+  callsOn(type: string): Seed[];
   /** The plainest first. */
   recipesOf(type: string): Recipe[];
   /** Those that also open the object, or ready it in another way. */
   readyRecipesOf(type: string): Recipe[];
 }
+
+/** For the experiments that triage makes before the search has learned enough. */
+export const NO_KNOWLEDGE: Knowledge = {
+  entry: () => undefined,
+  siblingsOf: () => [],
+  handlesOf: () => [],
+  handleTypes: () => [],
+  callsOn: () => [],
+  recipesOf: () => [],
+  readyRecipesOf: () => [],
+};

@@ -1,0 +1,22 @@
+import { gist } from '../crash/recognisers/normalise.js';
+import type { Symptom } from '../crash/same-fault.js';
+import { blamedFrame, isLibraryFrame } from './frames.js';
+import type { Finding } from './report.js';
+
+export type LastingSymptom = Pick<Symptom, 'words' | 'nearNull' | 'access' | 'function'>;
+
+/** What stays true of a finding when its addon is built again, and its lines and offsets move. */
+export function lastingSymptomOf({ kind, message, nearNull, access, frames }: Finding): LastingSymptom {
+  const frame = blamedFrame(frames);
+  // Without lines, a name may be that of whichever function the code was inlined into.
+  const name = frame?.line && !isLibraryFrame(frame) ? frame.function : undefined;
+  const words = message.replace(/ \([^()]*:\d+\)$/, '');
+  return {
+    ...(kind === 'assertion' && { words }),
+    // The rest of a panic's message holds the values of one run.
+    ...(kind === 'panic' && { words: gist(words) }),
+    ...(nearNull !== undefined && { nearNull }),
+    ...(access && { access }),
+    ...(name && kind !== 'hang' && kind !== 'stack-overflow' && { function: name }),
+  };
+}

@@ -1,0 +1,74 @@
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { cli, fuzz, fuzzThoroughly, SEED } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { build, entriesByCause, states } from './causes.js';
+
+describe('a wrapper joins nothing, and a helper with the mistake does', () => {
+  const QUICK = ['--without', 'workers', '--without', 'size'];
+
+  test.each([['-O0'], ['-O2'], ['-g', '-DINLINED']])('built with %s %s', async (...flags) => {
+    const { report } = await fuzzThoroughly(await build('wrappers', 0, ...flags), 1500, QUICK);
+    expect(entriesByCause(report).sort()).toEqual([
+      ['grams', 'pounds'],
+      ['hour'],
+      ['minute'],
+      ['ones'],
+      ['twos'],
+    ]);
+  });
+
+  test('the twin is clean', async () => {
+    expect((await fuzzThoroughly(await build('wrappers', 1), 1000, QUICK)).report.findings).toEqual([]);
+  });
+});
+
+describe('after a close', () => {
+  test.each([
+    { flags: [], causes: [['head'], ['tail']] },
+    { flags: ['-DDANGLES'], causes: [['head'], ['tail']] },
+    { flags: ['-DIN_HELPER'], causes: [['head', 'middle', 'tail']] },
+    { flags: ['-DIN_HELPER', '-DDANGLES'], causes: [['head', 'middle', 'tail']] },
+  ])('the check is missing in each function or in their helper: $flags', async ({ flags, causes }) => {
+    const { report } = await fuzz(await build('closed', 0, ...flags), 3000);
+    expect(entriesByCause(report).sort()).toEqual(causes);
+    expect(new Set(report.findings.map(({ label }) => label))).toEqual(
+      new Set(['a state that an earlier call leaves']),
+    );
+  });
+
+  test('the twin is clean', async () => {
+    expect((await fuzz(await build('closed', 1, '-DDANGLES'), 2000)).report.findings).toEqual([]);
+  });
+
+  async function secondNight(first: string[], second: string[], args: string[] = []) {
+    const cwd = scratch();
+    const night = async (flags: string[], ...more: string[]) => {
+      copyFileSync(await build('closed', 0, ...flags), join(cwd, 'closed.node'));
+      return fuzz('./closed.node', 3000, more, { cwd });
+    };
+    await night(first, ...args);
+    await cli(['accept', 'binding-fuzz-report'], { cwd });
+    return night(second, '--seed', String(SEED + 1));
+  }
+
+  test('a baseline does not accept the same slip in another function', async () => {
+    const night = await secondNight(['-DTAIL_CHECKS=1'], []);
+    expect([night.status, states(night.report)]).toEqual([1, ['accepted head', 'new tail']]);
+  });
+
+  test("it accepts the helper's mistake in callers that the first night did not try", async () => {
+    const night = await secondNight(['-DIN_HELPER'], ['-DIN_HELPER', '-O1'], ['--only', 'head']);
+    expect(states(night.report)).toEqual(['accepted head', 'accepted middle', 'accepted tail']);
+    expect([night.status, /^ found/m.test(night.stdout)]).toEqual([0, false]);
+  });
+});
+
+test('overruns of two blocks in one function are two causes', async () => {
+  expect(entriesByCause((await fuzz(await build('two_blocks'), 1000)).report)).toEqual([
+    ['lookUp'],
+    ['lookUp'],
+  ]);
+  expect((await fuzz(await build('two_blocks', 1), 500)).report.findings).toEqual([]);
+});
