@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 
 #include "memory/guard_pages.h"
 
@@ -86,7 +87,7 @@ void* AllocateGuarded(size_t size, size_t alignment, bool zeroed, const Stack& s
 void FreeGuarded(void* block, uintptr_t caller);
 // Gives a verdict unless `block` is the start of a live block.
 size_t GuardedSize(void* block);
-// Looks at the canaries of the blocks since BeginGuarding, and gives their number.
+// Looks at the canaries of the latest blocks, and gives the number of those since BeginGuarding.
 int CheckGuarded();
 
 // heap_fill.cc
@@ -99,7 +100,7 @@ constexpr size_t kSlack = alignof(std::max_align_t);
 void SetFill(int pattern, int slack_pattern, int only_site);
 // Leaves the first `defined` bytes. `stack` is null for a block that is not the target's.
 void Fill(void* block, size_t defined, size_t size, const Stack* stack);
-// The size of the block that `only_site` allocated last.
-size_t LastFilledSize();
+// The first few sizes that `only_site` has asked for since SetFill.
+std::set<size_t> FilledSizes();
 
 }  // namespace probe::heap

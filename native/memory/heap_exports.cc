@@ -45,8 +45,10 @@ Napi::Value FillHeap(const Napi::CallbackInfo& info) {
 
 Napi::Value HeapSites(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), SiteCount()); }
 
-Napi::Value FilledSize(const Napi::CallbackInfo& info) {
-  return Napi::Number::New(info.Env(), LastFilledSize());
+Napi::Value ListFilledSizes(const Napi::CallbackInfo& info) {
+  auto list = Napi::Array::New(info.Env());
+  for (const size_t size : FilledSizes()) list.Set(list.Length(), size);
+  return list;
 }
 
 void TrackHeap(const Napi::CallbackInfo& info) {
@@ -107,7 +109,7 @@ void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("restHeap", Napi::Function::New<RestHeap>(env));
   exports.Set("fillHeap", Napi::Function::New<FillHeap>(env));
   exports.Set("heapSites", Napi::Function::New<HeapSites>(env));
-  exports.Set("filledSize", Napi::Function::New<FilledSize>(env));
+  exports.Set("filledSizes", Napi::Function::New<ListFilledSizes>(env));
   exports.Set("trackHeap", Napi::Function::New<TrackHeap>(env));
   exports.Set("markLost", Napi::Function::New<MarkLost>(env));
   exports.Set("holdings", Napi::Function::New<Holdings>(env));

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kMostFilled = size_t{1} << 20;
 
 std::atomic<int> inside{0}, outside{0}, site{kNoSite};
-std::atomic<size_t> last_size{0};
+std::atomic<size_t> sizes[16], size_count{0};
 
 }  // namespace
 
@@ -20,6 +20,7 @@ void SetFill(int pattern, int slack_pattern, int only_site) {
   inside = pattern;
   outside = slack_pattern;
   site = only_site;
+  size_count = 0;
 }
 
 void Fill(void* block, size_t defined, size_t size, const Stack* stack) {
@@ -28,9 +29,10 @@ void Fill(void* block, size_t defined, size_t size, const Stack* stack) {
   char* const start = static_cast<char*>(block);
   if (defined < size) memset(start + defined, is_chosen ? +inside : 0, std::min(size - defined, kMostFilled));
   memset(start + size, is_chosen ? +outside : 0, kSlack);
-  if (is_chosen) last_size = size;
+  if (!is_chosen || site == kNoSite) return;
+  if (const size_t at = size_count++; at < std::size(sizes)) sizes[at] = size;
 }
 
-size_t LastFilledSize() { return last_size; }
+std::set<size_t> FilledSizes() { return {sizes, sizes + std::min(+size_count, std::size(sizes))}; }
 
 }  // namespace probe::heap

@@ -18,6 +18,8 @@ namespace {
 
 constexpr int kOnePageSlots = 8192;
 constexpr int kMostRecent = 1024;
+// A series makes its objects once, and its later programs may damage them.
+constexpr int kMostCarried = 32;
 // No byte is zero, so a string without its terminator runs on to the guard page. As a pointer it lies in the
 // kernel's half, where a fault tells its address. src/crash/recognisers/signals.ts knows it.
 constexpr uint64_t kFreshWord = 0xffffbebebebebebe;
@@ -30,8 +32,9 @@ History* histories;
 std::mutex lock;
 Side guard_side;
 size_t exact_size;
-int recent[kMostRecent];
-int recent_count = 0;
+// The blocks of this program, after a few of earlier ones that are still open.
+int recent[kMostCarried + kMostRecent];
+int recent_count = 0, carried = 0;
 
 // Async-signal-safe.
 void WriteFacts(const char* fault, int slot, uintptr_t address) {
@@ -80,7 +83,10 @@ void BeginGuarding(Side side, size_t exact) {
   const std::lock_guard held(lock);
   guard_side = side;
   exact_size = exact;
-  recent_count = 0;
+  int* const end = std::remove_if(recent, recent + recent_count,
+                                  [](int slot) { return guarded[slot].state != GuardedBlock::kOpen; });
+  recent_count = carried = std::min<int>(end - recent, kMostCarried);
+  memmove(recent, end - carried, carried * sizeof *recent);
   if (ready) SetMode(Mode::kGuard, kMostRecent);
 }
 
@@ -89,7 +95,7 @@ void* AllocateGuarded(size_t size, size_t alignment, bool zeroed, const Stack& s
   const int slot = guarded.Open(size, size == exact_size ? 1 : alignment, guard_side);
   if (slot == kNoSlot) return nullptr;
   histories[slot].allocated = stack;
-  if (recent_count < kMostRecent) recent[recent_count++] = slot;
+  if (recent_count < carried + kMostRecent) recent[recent_count++] = slot;
   unsigned char* const start = guarded[slot].start;
   const size_t filled = std::min<size_t>(size, getpagesize());
   const uint64_t word = zeroed ? 0 : kFreshWord;
@@ -119,7 +125,7 @@ int CheckGuarded() {
   for (int index = 0; index < recent_count; index++) {
     if (guarded[recent[index]].state == GuardedBlock::kOpen) CheckCanaries(recent[index]);
   }
-  return recent_count;
+  return recent_count - carried;
 }
 
 }  // namespace probe::heap

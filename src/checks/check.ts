@@ -30,8 +30,8 @@ export interface Check extends CrashReader {
   trial?: string;
   /** The programs with which the stage of checks examines a kept seed. */
   programsFor?(seed: Seed): Program[];
-  /** After a verdict with these facts: a program whose fault, if it has one, tells the same mistake better. */
-  sharper?(program: Program, facts: Record<string, string>): Program | undefined;
+  /** After a verdict with these facts: programs whose fault, if one has any, tells the same mistake better. */
+  sharper?(program: Program, facts: Record<string, string>): Program[];
   /** After a verdict with these facts: a program that looks for what the verdict may hide. */
   further?(program: Program, facts: Record<string, string>): Program | undefined;
   /** Its names among a report's `detectors`, where those are not just its own. */

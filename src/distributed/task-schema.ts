@@ -86,7 +86,7 @@ export const taskSchema: z.ZodType<SliceTask> = z.object({
     dictionary,
     avoid: texts,
     overloads: z.record(z.string(), z.object({ live: signatures, deprecated: signatures })),
-    guards: z.object({ bytes: z.boolean(), heap: z.boolean() }),
+    guards: z.object({ bytes: z.boolean(), heap: z.boolean(), always: z.boolean().optional() }),
     known: z.array(z.tuple([z.int(), z.int()])),
     saturated: z.boolean(),
   }),

@@ -35,7 +35,7 @@ export function programsOf(slice: Slice): (index: number) => Leading {
   const avoided = new Set(slice.avoid);
   const hasOverloads = Object.keys(slice.overloads).length > 0;
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
-  const watches = { early: watchesOf(slice, 3), later: watchesOf(slice, 64) };
+  const watches = { early: watchesOf(slice, slice.guards.always ? 1 : 3), later: watchesOf(slice, 64) };
   const hasObjects = draft.types.length > 0;
   const isStuck = !hasAccepted(slice);
   const inSeries = slice.series && seriesOf(draft, slice.series);
@@ -126,7 +126,10 @@ export function programsOf(slice: Slice): (index: number) => Leading {
 
   function generate(index: number): Leading {
     const fixed = slice.fixed[index];
-    if (fixed) return { program: fixed, focus: fixed.steps.findLast((step) => step.op === 'call') };
+    if (fixed) {
+      const program = slice.guards.always && !fixed.watch ? { ...fixed, watch: watches.early[0] } : fixed;
+      return { program, focus: fixed.steps.findLast((step) => step.op === 'call') };
+    }
     draft.index = index + (slice.headStart ?? 0);
     random.restart(slice.seed, index);
     const isEarly = draft.index < EARLY;

@@ -84,7 +84,10 @@ export function seriesOf(draft: Draft, sort: Series): (index: number) => Leading
     const side = own.chance(0.25) ? 'before' : 'after';
     const watch: Watch = {
       bytes: slice.guards.bytes ? side : undefined,
-      heap: slice.guards.heap && own.chance(HEAP_GUARDED_SHARE) ? side : undefined,
+      heap:
+        slice.guards.heap && own.chance(slice.guards.always && !slice.series?.burst ? 1 : HEAP_GUARDED_SHARE)
+          ? side
+          : undefined,
     };
     const types = seed.handles.map(({ type }) => type);
     return {

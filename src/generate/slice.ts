@@ -129,7 +129,8 @@ export interface Slice {
   avoid: string[];
   /** For entries that have deprecated overloads, which must not be called. */
   overloads: Record<string, { live: Signature[]; deprecated: Signature[] }>;
-  guards: { bytes: boolean; heap: boolean };
+  /** `always`: each program has the heap's guards, and not only a share. */
+  guards: { bytes: boolean; heap: boolean; always?: boolean };
   /** The behaviours seen so far, each with the size of the smallest program that shows it. */
   known: [key: number, size: number][];
   /** So many are known that no more are wanted. */

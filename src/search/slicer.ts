@@ -29,6 +29,8 @@ const SLICES_PER_POOL = 200;
 const BOLD_EVERY = 8;
 /** One slice in so many traces and guards as densely as an entry's first. */
 const THOROUGH_EVERY = 5;
+/** A fault that an entry's first programs meet may not come again in a short run, so all of those are guarded. */
+const GUARDED_PROGRAMS = 400;
 const MOST_HEAD_START = 1500;
 /** Planning a slice takes milliseconds, which a series has little to learn in return for. */
 const LEAST_SERIES_MS = { calls: 30, documents: 100 };
@@ -161,6 +163,7 @@ export class Slicer {
       guards: {
         bytes: checks.some(({ guard }) => guard === 'bytes'),
         heap: checks.some(({ guard }) => guard === 'heap'),
+        always: state.programs < GUARDED_PROGRAMS,
       },
       known: [...store.known],
       saturated: store.known.size >= MOST.known,

@@ -29,12 +29,14 @@ export function mayHoldAddress(first: TrialCall[], second: TrialCall[]): boolean
   return differ(first, second, (leaf) => typeof leaf === 'string' || isWide(leaf));
 }
 
-/** Whether the program was given anything that it could pass to a function that closes. */
-export function mayHoldHandle(first: TrialCall[], second: TrialCall[]): boolean {
+/** Whether the program was given anything that it could pass to a function that closes what `opener` opened. */
+export function mayHoldHandle(first: TrialCall[], second: TrialCall[], opener: TrialCall): boolean {
   const hasOpaque = (value: unknown) => [...leavesOf(value, '').values()].includes(OPAQUE);
   return (
-    first.some(({ threw, result, args }) => !threw && (hasOpaque(result) || hasOpaque(args))) ||
-    differ(first, second, () => true)
+    first.some(
+      ({ entry, threw, result, args }) =>
+        !threw && (hasOpaque(result) || (entry === opener.entry && hasOpaque(args))),
+    ) || differ(first, second, () => true)
   );
 }
 

@@ -32,7 +32,7 @@ export async function outgrow(
   probe.trackHeap();
   const first = await trial.run();
   const counts = [count(counted)];
-  if (mayHoldHandle(first, await trial.run(() => counts.push(count(counted))))) return;
+  const second = await trial.run(() => counts.push(count(counted)));
   const holdings = probe.holdings().filter(({ held }) => held >= 2);
   const own = holdings.find(({ resource }) => resource === counted.resource);
   // Without a record of its making, it is of the call in which the count rose, unless that came later.
@@ -44,7 +44,7 @@ export async function outgrow(
     [...holdings.filter(({ isFromLibc }) => isFromLibc), ...holdings].find(
       ({ native }) => blamedCall(first, native) === blamed,
     );
-  if (!blamed || isCommand(blamed)) return;
+  if (!blamed || isCommand(blamed) || mayHoldHandle(first, second, blamed)) return;
 
   let runs = 2;
   for (let grown = 0; grown < counted.beyond;) {

@@ -55,8 +55,8 @@ export interface MemoryProbe {
    * Given a `site`, all other blocks get zeros. False if it cannot.
    */
   fillHeap(pattern: number, slackPattern: number, site: number): boolean;
-  /** The size of the last block that got the patterns. */
-  filledSize(): number;
+  /** The first few sizes of the blocks that got the patterns since `fillHeap`. */
+  filledSizes(): number[];
   /** The number of allocating stacks seen since `restHeap`. */
   heapSites(): number;
 

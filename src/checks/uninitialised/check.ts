@@ -40,7 +40,7 @@ export const uninitialised: OptionalCheck<'uninitialised'> = {
   recognise,
   // A guard page right behind the block names the instruction that read past it.
   sharper: (program, { past }) =>
-    past === undefined ? undefined : { ...program, watch: { heap: 'after', exact: Number(past) } },
+    past?.split(',').map((size) => ({ ...program, watch: { heap: 'after', exact: Number(size) } })) ?? [],
   // An error holds no result to compare.
   programsFor: (seed) => (seed.accepted ? [{ ...programOf(seed), watch: { check: 'uninitialised' } }] : []),
 };

@@ -100,7 +100,7 @@ export async function checkUninitialised(probe: MemoryProbe, trial: Trial): Prom
       entry: first[call]!.entry,
       output: path,
       ...extent,
-      ...(isPastEnd && { past: probe.filledSize() }),
+      ...(isPastEnd && { past: probe.filledSizes().join() }),
     };
     probe.siteVerdict('uninitialised', facts, site);
   } finally {

@@ -28,7 +28,7 @@ export function partnersOf({ entries }: SurfaceState, keeper: EntryState): Entry
 }
 
 /** The keeper's call, and then the partner's: with the keeper's result, and with the keeper's own arguments. */
-export function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean): Seed {
+export function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArguments: number): Seed {
   const steps: Step[] = [...keeper.steps];
   const add = (step: Extract<Step, { id: number }>): Value => {
     const id = nextId(steps);
@@ -43,12 +43,15 @@ export function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean): Se
   const last = own.pop() as Call;
   steps.push(...own);
   const call = sharesReceiver ? { ...last, holder: keeper.call.holder } : last;
-  if (call.args.length > 0 && call.args[0]!.kind !== 'done')
-    add({ ...call, args: [result, ...call.args.slice(1)], caught: true });
   const families = keeper.call.args.map(familyOf);
-  const args = call.args.map((value, at) => {
+  const shared = call.args.map((value, at) => {
     const like = families[at] === familyOf(value) ? at : families.indexOf(familyOf(value));
     return value.kind === 'done' || given[like]?.kind === 'done' ? value : (given[like] ?? value);
   });
+  // One that ignores what it does not know accepts a call without arguments, which is then its smallest.
+  const args =
+    shared.length > 0 ? shared : given.filter(({ kind }) => kind !== 'done').slice(0, mostArguments);
+  if (mostArguments > 0 && args[0]?.kind !== 'done')
+    add({ ...call, args: [result, ...args.slice(1)], caught: true });
   return { steps, call: { ...call, args, id: nextId(steps) }, handles: [], accepted: true, weight: 1 };
 }

@@ -16,6 +16,7 @@ const PAIRS_PER_BATCH = 4;
 /** Under `--calls` turns come by the count of slices, however much is waiting. */
 const COUNTED_BATCHES = 4;
 const MOST_ALIKE = 2;
+const PATIENT_SLICES = 3;
 const MOST_STALLS = 4;
 /** Each failure costs a child, so an entry that fails in known ways has only so many of its programs run after one. */
 const MOST_KNOWN_FAILURES = 6;
@@ -39,8 +40,12 @@ interface Pair {
   partner: EntryState;
 }
 
+/** A partner that needs the keeper's call may never have been accepted. Its last refusal has got furthest. */
+const seedOf = ({ properSeeds, seeds, slices }: EntryState) =>
+  properSeeds[0] ?? (slices >= PATIENT_SLICES ? seeds.all.findLast(({ call }) => !call.self) : undefined);
+
 const isReady = ({ keeper, partner }: Pair) =>
-  [keeper, partner].every(({ properSeeds, stalls }) => properSeeds.length > 0 && stalls < MOST_STALLS);
+  keeper.properSeeds.length > 0 && !!seedOf(partner) && Math.max(keeper.stalls, partner.stalls) < MOST_STALLS;
 
 const isMethod = ({ call }: Seed) => call.holder.kind === 'ref';
 
@@ -94,9 +99,9 @@ export class ChecksStage implements SideStage {
     const facts = crashOf(outcome)?.exit.record?.facts ?? {};
     const check = this.checks.find(({ name }) => name === facts.detector);
 
-    const sharper = program && check?.sharper?.(program, facts);
-    const sharp = sharper && crashOf(await reproducer.run([sharper], 'fork'));
-    const origin = { surface: surface.name, program: sharp ? sharper : program, focus };
+    const sharper = (program && check?.sharper?.(program, facts)) ?? [];
+    const sharp = sharper.length > 0 ? crashOf(await reproducer.run(sharper, 'fork')) : undefined;
+    const origin = { surface: surface.name, program: sharp ? sharper[sharp.run.index] : program, focus };
     const result = sideResult(this.context, sharp ?? outcome, origin, began);
     if (crashOf(outcome)) {
       const failures = (this.knownFailures.get(focus) ?? 0) + Number(result.gain === 0);
@@ -133,17 +138,18 @@ export class ChecksStage implements SideStage {
     }
   }
 
-  /** Those whose calls have both been accepted by now. */
+  /** Those whose calls are both known by now. */
   private takePairs(surface: SurfaceState | undefined, most: number): Seed[] {
     // One that keeps things itself is seldom the one that releases them.
     this.pairs = this.pairs.filter(({ partner }) => !this.keepers.has(partner));
     const taken = this.pairs.filter((pair) => pair.surface === surface && isReady(pair)).slice(0, most);
     this.pairs = this.pairs.filter((pair) => !taken.includes(pair));
     return taken.map(({ keeper, partner }) => {
-      const [first, second] = [keeper.properSeeds[0]!, partner.properSeeds[0]!];
+      const [first, second] = [keeper.properSeeds[0]!, seedOf(partner)!];
       const typeOf = (seed: Seed) =>
         isMethod(seed) && surface?.objects.typeOf(seed.call.holder, seed.handles);
-      return paired(first, second, !!typeOf(first) && typeOf(first) === typeOf(second));
+      const sharesReceiver = !!typeOf(first) && typeOf(first) === typeOf(second);
+      return paired(first, second, sharesReceiver, partner.signature.mostArguments);
     });
   }
 

@@ -41,6 +41,12 @@ test.each([
   expect(survive(twin, `${body}; return 'clean'`)).toBe('clean');
 });
 
+test("a write just past an earlier program's block is noticed at once", () => {
+  const body = `for (const _ of [1, 2]) await program({ heap: 'after' }, addon.mark); return 'clean'`;
+  expect(drive(faulty, body).diagnosis?.message).toBe('wrote 1 byte past a heap block of 5 bytes');
+  expect(survive(twin, body)).toBe('clean');
+});
+
 const ENTRIES = ['*Listener', 'describe', 'corners', 'Port#flush'];
 const fuzzed = (addon: string) =>
   fuzzThoroughly(addon, 1500, [

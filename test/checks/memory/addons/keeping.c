@@ -165,11 +165,19 @@ FUNCTION(corners) {
   return number(env, last);
 }
 
+// Its second call writes just past the block that its first made.
+FUNCTION(mark) {
+  static __thread volatile char* marks;
+  if (marks) marks[FIXED ? 4 : 5] = 1;
+  if (!marks) marks = allocate(5);
+  return NULL;
+}
+
 NAPI_MODULE_INIT() {
   DEFINE(exports, METHOD("addListener", add_listener), METHOD("removeListener", remove_listener),
          METHOD("append", append), METHOD("remember", remember), METHOD("watchDevice", watch_device),
          METHOD("probePipe", probe_pipe), METHOD("describe", describe), METHOD("tick", tick),
-         METHOD("corners", corners));
+         METHOD("corners", corners), METHOD("mark", mark));
   DEFINE_CLASS(exports, "Port", new_port, METHOD("ref", port_ref), METHOD("flush", port_flush),
                METHOD("seek", port_seek));
   return exports;
