@@ -1,4 +1,5 @@
 import { realPaths } from '../support/files.js';
+import { isUnpacked } from '../target/unpacked.js';
 import { BinaryCoverage, type Visitor } from './binary-coverage.js';
 import { readBinary } from './binary.js';
 import { isPackageFile, librariesOf } from './own-libraries.js';
@@ -62,6 +63,7 @@ export function openCoverage(path: string): Coverage {
 
   function addOne(real: string): string | undefined {
     if (binaries.length === MOST_BINARIES) return `only ${MOST_BINARIES} binaries get coverage`;
+    if (isUnpacked(real)) return 'each child unpacks a copy of its own';
     const binary = readBinary(real);
     if (typeof binary === 'string') return binary;
     const index = binaries.length;

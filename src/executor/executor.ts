@@ -20,12 +20,14 @@ import {
 } from './executor-config.js';
 import { ForkServer, ServerGone } from './fork-server.js';
 import { Journal } from './journal.js';
+import { maskResult } from './mask-result.js';
 import { startProcess, type Command } from './process.js';
 import { failureToStart } from './process-limits.js';
 import { interpret, readRawResult, type RawResult } from './run.js';
 import { emptyFolder } from './scratch.js';
 import { gainOf } from './slice-gain.js';
 import type { SliceExecutor, SliceResult, SliceTask } from './slice-task.js';
+import { withUnpackedKept } from './unpacked-paths.js';
 import { isFit, watch } from './watchdog.js';
 
 /** V8's helper threads would not survive a fork. Flags cost Node its cache of compiled code, so others get none. */
@@ -287,13 +289,16 @@ export class Executor implements SliceExecutor {
       ));
       if (this.closed) throw new ExecutorClosed();
       const limit = watchdog?.stop();
+      const said = readRawResult(journal, job.names, ending);
+      const kept = withUnpackedKept(said, job.type === 'inspect', folders.scratch, config.scratch.path);
       this.hadFiles = emptyFolder(folders.scratch, this.kept);
       // A child that died by itself just as its time ran out was not ended by us.
       const raw = {
-        ...readRawResult(journal, job.names, ending),
+        ...said,
+        ...kept,
         limit: ending.signal === 'SIGKILL' ? limit : undefined,
       };
-      return { ...raw, milliseconds: runningTime() - began };
+      return maskResult({ ...raw, milliseconds: runningTime() - began }, config.secrets);
     } finally {
       watchdog?.stop();
     }

@@ -8,6 +8,7 @@ import type { Run } from '../protocol/outcome.js';
 import { realPaths, relativePath } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { explainLoadError } from '../target/resolve.js';
+import { isUnpacked } from '../target/unpacked.js';
 import type { LaunchSpec } from './executor-config.js';
 import type { Session } from './session.js';
 
@@ -39,6 +40,7 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
   const { target, options, candidates, executorConfig } = session;
   const found: InspectedTarget = { inspected: [], binaries: [], crashes: [], notes: [] };
   const problems: string[] = [];
+  const unpacked = new Set<string>();
   let configured = false;
 
   async function inspect(moduleSet: ModuleSet, prefixes: string[]): Promise<InspectedSurface | undefined> {
@@ -50,9 +52,10 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
         { type: 'inspect', avoid, prefixes, names: [] },
         options.timeoutMs,
       );
-      for (const message of run.messages)
-        if (message.type === 'binary') found.binaries.push(...realPaths(message.path));
       const inspection = run.messages.find((message) => message.type === 'inspection');
+      const paths = run.messages.flatMap((message) => (message.type === 'binary' ? message.path : []));
+      found.binaries.push(...paths.filter((path) => !isUnpacked(path)).flatMap(realPaths));
+      for (const path of [...paths, ...(inspection?.libraries ?? [])].filter(isUnpacked)) unpacked.add(path);
       if (inspection) return accept(moduleSet, prefixes, inspection, avoid.length);
       const error = run.messages.find((message) => message.type === 'error');
       if (error) throw new UsageError(`Cannot list the exports of ${target.path}: ${error.message}`);
@@ -129,7 +132,7 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
   );
   const isOwn = (path: string) => candidates.includes(path) || path.startsWith(`${target.path}/`);
   const binaries = [...new Set([...loaded.filter(isOwn), ...late, ...loaded])];
-  if (binaries.length === 0 && found.crashes.length === 0)
+  if (binaries.length === 0 && unpacked.size === 0 && found.crashes.length === 0)
     throw new UsageError(
       problems[0] ?? `${target.path} loads no native addon, and holds no .node file for this machine.`,
     );
@@ -146,9 +149,14 @@ export async function inspectTarget(session: Session): Promise<InspectedTarget> 
       native?.reexported.add(`${prefixes[binaries.indexOf(realPaths(path)[0] ?? '')] ?? ''}${name}`);
     if (native) found.inspected.push(native);
   }
+  // No script could load an unpacked binary by itself.
+  if (binaries.length === 0 && unpacked.size > 0 && options.surface === 'native')
+    throw new UsageError(
+      `${target.path} unpacks its binary as it loads, so only its JavaScript API can be called. Leave out --surface native.`,
+    );
   if (found.inspected.length === 0 && found.crashes.length === 0)
     throw new UsageError(problems[0] ?? `Cannot load ${target.path}.`);
   found.notes.push(...(executorConfig.cuda?.setup.notes ?? []).map((note) => plainNote('gpu', note)));
   found.notes.push(...problems.map((problem) => plainNote('load', problem)));
-  return { ...found, binaries };
+  return { ...found, binaries: [...binaries, ...[...unpacked].flatMap(realPaths)] };
 }

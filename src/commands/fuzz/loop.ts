@@ -97,8 +97,11 @@ export class FuzzLoop implements Coordinator {
     const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
     const { corpus, corpusOnly } = options;
-    const sources = corpus ? [new CorpusSource(corpus, target, warn, corpusOnly ? GUARDED : undefined)] : [];
-    if (corpus) this.carried = new CarriedFindings(new OpenFindings(corpus, target, warn));
+    const { secrets } = session.executorConfig;
+    const sources = corpus
+      ? [new CorpusSource(corpus, target, warn, corpusOnly ? GUARDED : undefined, secrets)]
+      : [];
+    if (corpus) this.carried = new CarriedFindings(new OpenFindings(corpus, target, warn, secrets));
     const shared = { session, target: targetState, budget, log };
     this.search = new Search({
       ...shared,
