@@ -89,7 +89,7 @@ constexpr Call kCalls[] = {
 #endif
 };
 
-// Of the modules that were there before any addon.
+// Of the modules that were there when the trial began.
 std::vector<uintptr_t>& earlier = *new std::vector<uintptr_t>();
 
 // An empty file, for when no more may be opened.
@@ -99,7 +99,7 @@ long Again(long number, const long* with) {
   return syscall(number, with[0], with[1], with[2], with[3], with[4], kAgain);
 }
 
-// src/triage/sandbox-trial.ts reads this line.
+// src/protocol/jobs.ts reads this line.
 void Tell(const char* name, const char* path) {
   char line[400] = "\nbinding-fuzz stood in for ";
   strcat(line, name);
@@ -114,9 +114,11 @@ bool IsCalledByAddon() {
   bool found = false;
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* data) {
-        const Module module = ModuleAt(_Unwind_GetIP(context));
+        const uintptr_t address = _Unwind_GetIP(context);
+        const Module module = ModuleAt(address);
         bool& is_addon = *static_cast<bool*>(data);
-        is_addon = module.path && std::find(earlier.begin(), earlier.end(), module.bias) == earlier.end();
+        is_addon = IsTargetAddress(address) ||
+                   (module.path && std::find(earlier.begin(), earlier.end(), module.bias) == earlier.end());
         return is_addon ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       &found);
@@ -199,7 +201,7 @@ int Spawn(pid_t* pid, const char* path) {
   return Tell("posix_spawn", path), 0;
 }
 
-// standInForRefusals(): before the first addon loads, and again after each `watchCrashes`.
+// standInForRefusals(): again after each `watchCrashes`, which takes the signal.
 void Begin(const Napi::CallbackInfo& info) {
   struct sigaction action = {};
   action.sa_sigaction = OnTrap;

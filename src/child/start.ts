@@ -30,7 +30,7 @@ export function startChild(onBinary?: () => void): Child {
   const hooks = launch.job?.type === 'script' && launch.job.mode === 'plain-script' ? undefined : probe;
   hooks?.hookNodeApi();
   hooks?.watchCrashes();
-  const standIn = () => launch.standsIn && hooks?.standInForRefusals();
+  const standIn = () => launch.job?.standsIn && hooks?.standInForRefusals();
   standIn();
   watchBinaries(hooks, (binary) => {
     standIn();

@@ -41,6 +41,7 @@ export class Worker {
   /** True if this process is fit for another. */
   async do(job: Job): Promise<boolean> {
     this.runner.caller.begin(job.names);
+    if (job.standsIn) this.child.probe?.standInForRefusals();
     this.runner.caller.tracesCallers = job.type === 'programs';
     for (const watcher of this.instruments.watchers)
       watcher.beforeJob?.(job.type === 'slice' && !!job.slice.series);

@@ -32,8 +32,6 @@ export interface LaunchSpec {
   preload: boolean;
   /** Its children make a CUDA context while they wait for their job. */
   isOnCard?: boolean;
-  /** As in `Launch`. */
-  standsIn?: boolean;
 }
 
 export interface ExecutorConfig extends ActiveChecks {

@@ -3,7 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { SanitizerTool } from '../cuda/sanitizer.js';
-import type { Job, Launch, ScriptMode } from '../protocol/jobs.js';
+import type { Job, Launch } from '../protocol/jobs.js';
 import { WORD } from '../protocol/journal-layout.js';
 import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { LAUNCHER_FAILED } from '../sandbox/command.js';
@@ -137,14 +137,13 @@ export class Executor implements SliceExecutor {
     spec: LaunchSpec,
     script: string,
     callMs: number,
-    mode: ScriptMode = 'script',
-    lastsMs?: number,
+    how: Partial<Pick<Job & { type: 'script' }, 'mode' | 'lastsMs' | 'standsIn'>> = {},
   ): Promise<Run> {
     const file = join(this.folders.scripts, 'repro.cjs');
     fs.writeFileSync(file, script);
     const nodeArgs = ['--require', SCRIPT_PRELOAD, file];
     return interpret(
-      await this.inFreshNode(spec, { type: 'script', names: [], mode, lastsMs }, callMs, nodeArgs),
+      await this.inFreshNode(spec, { type: 'script', names: [], mode: 'script', ...how }, callMs, nodeArgs),
       [],
       true,
     );
@@ -160,7 +159,7 @@ export class Executor implements SliceExecutor {
   }
 
   private launch(
-    { moduleSet, classes, preload, isOnCard, standsIn }: LaunchSpec,
+    { moduleSet, classes, preload, isOnCard }: LaunchSpec,
     nodeArgs: string[],
     job?: Job,
     cuda = this.config.cuda?.setup,
@@ -179,7 +178,6 @@ export class Executor implements SliceExecutor {
       coverageSlot: coverage === undefined ? undefined : this.index,
       cuda: cuda?.settings.gpu ? { ...cuda.settings, isOnCard } : cuda?.settings,
       preload,
-      standsIn: job && standsIn,
       job,
     };
     journal.order(launch);

@@ -5,7 +5,7 @@ import { entryNamesOf, type Slice } from '../generate/slice.js';
 import type { GivenScript, Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import type { Job, ScriptMode } from '../protocol/jobs.js';
+import { refusalsIn, type Job, type ScriptMode } from '../protocol/jobs.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer, RunMode } from '../protocol/reproducer.js';
 import { UsageError } from '../support/usage-error.js';
@@ -50,6 +50,7 @@ export class ScriptCannotRun extends UsageError {
   }
 }
 
+const refusedAtLoad = new WeakMap<LaunchSpec, boolean>();
 const setupTimes = new WeakMap<LaunchSpec, Map<string, number>>();
 
 export class ExecutorReproducer implements Reproducer {
@@ -57,19 +58,15 @@ export class ExecutorReproducer implements Reproducer {
     private readonly executor: Executor,
     private readonly runnable: Runnable,
     readonly timeoutMs: number,
+    private readonly standsIn?: true,
   ) {}
 
   withTimeout(milliseconds: number): Reproducer {
-    return new ExecutorReproducer(this.executor, this.runnable, milliseconds);
+    return new ExecutorReproducer(this.executor, this.runnable, milliseconds, this.standsIn);
   }
 
   withStandIns(): Reproducer {
-    const { spec, context } = this.runnable;
-    return new ExecutorReproducer(
-      this.executor,
-      { spec: { ...spec, standsIn: true }, context },
-      this.timeoutMs,
-    );
+    return new ExecutorReproducer(this.executor, this.runnable, this.timeoutMs, true);
   }
 
   async run(programs: Program[], how: RunMode): Promise<Outcome> {
@@ -78,13 +75,14 @@ export class ExecutorReproducer implements Reproducer {
     if (mode) return this.runScript(programs[0]!, mode);
     const { executor, timeoutMs } = this;
     const { spec, context } = this.runnable;
-    const job = jobOf(programs);
+    const job = { ...jobOf(programs), standsIn: this.standsIn };
     const tool = programs.find(({ watch }) => watch?.device)?.watch?.device;
     if (tool) {
       const raw = await executor.performSanitized(spec, job, timeoutMs, tool);
       return raw ? outcomeOf(interpret(raw, job.names), context) : NO_SANITIZER;
     }
-    const run = how === 'fork' ? executor.run(spec, job, timeoutMs) : executor.runFresh(spec, job, timeoutMs);
+    const mayFork = how === 'fork' && !(this.standsIn && (await this.isRefusedAtLoad()));
+    const run = mayFork ? executor.run(spec, job, timeoutMs) : executor.runFresh(spec, job, timeoutMs);
     return outcomeOf(await run, context);
   }
 
@@ -94,11 +92,26 @@ export class ExecutorReproducer implements Reproducer {
     return outcomeOf(await this.executor.run(spec, job, this.timeoutMs), context);
   }
 
+  /** A fork comes after the load, too late to stand in for what that was refused. */
+  private async isRefusedAtLoad(): Promise<boolean> {
+    const { spec } = this.runnable;
+    if (!refusedAtLoad.has(spec)) {
+      const job = { ...jobOf([]), standsIn: true };
+      const { ending } = await this.executor.runFresh(spec, job, START_MS);
+      refusedAtLoad.set(spec, refusalsIn(ending.output).length > 0);
+    }
+    return refusedAtLoad.get(spec)!;
+  }
+
   private async runGiven(script: GivenScript, mode: ScriptMode): Promise<Outcome> {
     const { spec, context } = this.runnable;
     const lastsMs = SCRIPT_TIMEOUTS * this.timeoutMs;
     const text = printScript({ steps: [], script }, spec.moduleSet);
-    const run = await this.executor.runScript(spec, text, lastsMs + this.timeoutMs, mode, lastsMs);
+    const run = await this.executor.runScript(spec, text, lastsMs + this.timeoutMs, {
+      mode,
+      lastsMs,
+      standsIn: this.standsIn,
+    });
     const lack = !run.exit && run.ending.status === 1 && LACKS_FILE.exec(run.ending.output)?.[1];
     if (lack) throw new ScriptCannotRun(script.file, lack);
     return outcomeOf(run, context);
@@ -110,7 +123,10 @@ export class ExecutorReproducer implements Reproducer {
     const allowanceMs = program.repeat || program.steps.length > 1 || program.ending ? 2000 : 300;
     const setupMs = needsConfig(program, spec.moduleSet) ? await this.setupAllowance(program) : 0;
     const script = printScript(program, spec.moduleSet);
-    const run = await this.executor.runScript(spec, script, this.timeoutMs + allowanceMs + setupMs, mode);
+    const run = await this.executor.runScript(spec, script, this.timeoutMs + allowanceMs + setupMs, {
+      mode,
+      standsIn: this.standsIn,
+    });
     const outcome = outcomeOf(run, context);
     const crashed = crashOf(outcome);
     if (!crashed || !program.ending) return outcome;

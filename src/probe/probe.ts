@@ -3,7 +3,7 @@ export interface Probe {
   confine(policyJson: string, mayFork: boolean): void;
   finishConfinement(mayFork: boolean): void;
   forbidFork(): void;
-  /** Before the first addon loads, and again after each `watchCrashes`. */
+  /** From now on, what the sandbox refuses the addon seems to succeed. Call it again after `watchCrashes`. */
   standInForRefusals(): void;
 
   mapJournal(descriptor: number, bytes: number): ArrayBuffer;

@@ -9,7 +9,12 @@ import type { UsageJob } from './recording.js';
 /** `muted-script`: the addon's functions do nothing. `plain-script`: the probe only confines, and hooks nothing. */
 export type ScriptMode = 'script' | 'muted-script' | 'plain-script';
 
-export type Job = { names: string[] } & (
+/** How a child that `standsIn` tells of each refusal. native/sandbox/stand_ins.cc writes it. */
+export const refusalsIn = (output: string): string[] =>
+  Array.from(output.matchAll(/^binding-fuzz stood in for (.*)$/gm), ([, refused]) => refused!);
+
+/** `standsIn` is for a trial: what the sandbox refuses the addon seems to succeed. */
+export type Job = { names: string[]; standsIn?: boolean } & (
   | { type: 'config'; file: string; seed: number }
   /** `avoid` holds the properties whose reading has ended an earlier try. `prefixes` start each module's names. */
   | { type: 'inspect'; avoid: number[]; prefixes: string[] }
@@ -45,8 +50,6 @@ export interface Launch {
   cuda?: CudaSettings;
   /** For a fork server, whether it loads the target before it forks. */
   preload?: boolean;
-  /** For a trial: what the sandbox refuses the addon seems to succeed. */
-  standsIn?: boolean;
   /** Absent for a fork server. */
   job?: Job;
 }

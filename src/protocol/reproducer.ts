@@ -20,6 +20,6 @@ export interface Reproducer {
   /** Runs a slice in a child that has run nothing else. */
   rerun(slice: Slice): Promise<Outcome>;
   withTimeout(milliseconds: number): Reproducer;
-  /** In its fresh Nodes, what the sandbox refuses the addon seems to succeed. */
+  /** In its children, what the sandbox refuses the addon seems to succeed. */
   withStandIns(): Reproducer;
 }

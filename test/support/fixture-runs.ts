@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../src/report/report.js';
 import { type Fault, type Fixture, fixtureNamed, targetOf, twinOf } from '../fixtures/faults.js';
-import { type Run, fuzz, fuzzThoroughly } from './cli.js';
+import { type Run, fuzzThoroughly } from './cli.js';
 import { expectOneFindingEach, shows } from './expect-faults.js';
 import { isUnavailable } from './fixtures.js';
 import { runNode } from './process.js';
@@ -18,11 +18,7 @@ export function fuzzFixture(name: string, args: string[] = []): Promise<Run> {
   const fixture = fixtureNamed(name);
   // A short limit keeps the reruns that prove a hang short too.
   const limit = fixture.faults.some((fault) => fault.ends === 'hang') ? ['--timeout', '100ms'] : [];
-  const needsWorkers = name === 'worker_teardown';
-  return (needsWorkers ? fuzzThoroughly : fuzz)(targetOf(fixture), fixture.calls ?? CALLS, [
-    ...limit,
-    ...args,
-  ]);
+  return fuzzThoroughly(targetOf(fixture), fixture.calls ?? CALLS, [...limit, ...args]);
 }
 
 const runs = new Map<string, Promise<Run>>();

@@ -4,6 +4,7 @@ import { isThroughUnsetPointer } from '../../crash/recognisers/signals.js';
 import { isWild } from '../../crash/same-fault.js';
 import type { Recipe } from '../../generate/slice.js';
 import { handleIn, withCall, withMade, withObject } from '../../generate/swaps.js';
+import { isOpener } from '../../learn/entry-roles.js';
 import { callsOf, type Call } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
 import { neededFor, usedIds } from '../../program/walk.js';
@@ -156,7 +157,8 @@ function* swapsIn(subject: Subject) {
   // In an object of another type, any change moves the fault.
   const provedBy = (trial: Trial) =>
     trial.result === 'accepted' || (isCured(trial) && !passesSuspect(current, knowledge));
-  for (const handle of mayBeObjects(subject) ? handles.slice(0, MOST.makers) : []) {
+  // No other object of a foreign receiver's type is fit either.
+  for (const handle of mayBeObjects(subject) && !last.self ? handles.slice(0, MOST.makers) : []) {
     const maker = callsOf({ steps }).find(({ id }) => id === handle.id);
     // Its stand-in would come with an owner of its own, and so escape whatever else is done to this one's.
     const elsewhere = usedIds(steps.filter((step) => step !== maker));
@@ -184,7 +186,8 @@ export const unopened: Experiment = {
   isMisuse: true,
   *hypotheses(subject) {
     for (const { swap, maker, opener, unopened, unswapped } of swapsIn(subject))
-      if (opener)
+      // Any call may happen to get a bad object past the fault.
+      if (opener && isOpener(opener))
         yield {
           ...swap,
           controls: [unswapped, unopened],

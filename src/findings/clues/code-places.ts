@@ -1,16 +1,16 @@
 // Names the code that a stack points to. A stack starts with wrappers that many mistakes pass through, such as one
 // around `malloc` or `abort`, and a stripped binary does not name them. So their machine code tells them.
-import { readCode, type Code } from '../coverage/binary.js';
-import type { Instruction } from '../coverage/code/instructions.js';
-import { PROCESSORS } from '../coverage/processors.js';
-import { decoderFailure } from '../coverage/x64/decode.js';
-import { followResult } from '../coverage/x64/result-flow.js';
-import { frameName, PAST_HELPERS } from '../crash/crash-log.js';
-import type { RawFrame } from '../protocol/exit-info.js';
-import { isLibraryFrame } from '../report/frames.js';
-import type { Frame } from '../report/report.js';
-import type { Symbolizer } from '../symbolize/symbolizer.js';
-import { bindingStyleOf } from '../target/binding-style.js';
+import { readCode, type Code } from '../../coverage/binary.js';
+import type { Instruction } from '../../coverage/code/instructions.js';
+import { PROCESSORS } from '../../coverage/processors.js';
+import { decoderFailure } from '../../coverage/x64/decode.js';
+import { followResult } from '../../coverage/x64/result-flow.js';
+import { frameName, PAST_HELPERS } from '../../crash/crash-log.js';
+import type { RawFrame } from '../../protocol/exit-info.js';
+import { isLibraryFrame } from '../../report/frames.js';
+import type { Frame } from '../../report/report.js';
+import type { Symbolizer } from '../../symbolize/symbolizer.js';
+import { bindingStyleOf } from '../../target/binding-style.js';
 
 /** So many uses of a pointer tell whether it leaves an inlined function. */
 const MOST_USES = 24;

@@ -1,0 +1,32 @@
+// The code that a finding may share with the other symptoms of its mistake. src/report/causes.ts joins by it.
+import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
+import type { Clues } from '../../report/report.js';
+import { shortHash } from '../../support/short-hash.js';
+import type { Facts } from '../facts.js';
+import { cudaKeys } from '../on-cuda.js';
+import type { CodePlaces } from './code-places.js';
+import { whereEnded } from './ended.js';
+import { ofMemory } from './memory.js';
+import { whereTaken } from './taken.js';
+import type { Words } from './words.js';
+
+async function wordsOf(facts: Facts, code: CodePlaces): Promise<{ keys: Words[]; places?: Words[] }> {
+  const { proof, knowledge, outcome } = facts;
+  const onCuda = cudaKeys(facts);
+  if (onCuda.length > 0) return { keys: onCuda.map((key) => [key]) };
+  if (proof?.culprit)
+    return { keys: [[proof.label, knowledge.entry(proof.culprit)?.native ?? proof.culprit]] };
+  const taken = await whereTaken(facts, code);
+  if (taken) return { keys: taken };
+  return MEMORY_KINDS.includes(outcome.diagnosis.kind)
+    ? ofMemory(facts, code)
+    : { keys: await whereEnded(facts, code) };
+}
+
+export async function cluesOf(facts: Facts, code: CodePlaces): Promise<Clues> {
+  const { keys, places = [] } = await wordsOf(facts, code);
+  const hashed = (all: Words[]) => [
+    ...new Set(all.filter((words) => !words.includes(undefined)).map((words) => shortHash(...words))),
+  ];
+  return { keys: hashed(keys), places: hashed(places) };
+}

@@ -1,0 +1,8 @@
+import type { RawFrame } from '../../protocol/exit-info.js';
+import type { Facts } from '../facts.js';
+
+/** Each key and place is a list of words, and says nothing if one of them is not known. */
+export type Words = (string | undefined)[];
+
+export const stackOf = ({ outcome }: Facts, title?: string): RawFrame[] =>
+  (title ? outcome.exit.record?.stacks?.[title] : outcome.exit.record?.frames) ?? [];
