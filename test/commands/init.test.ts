@@ -163,7 +163,7 @@ describe('the workflow', () => {
     ['file:vendor/binding-fuzz.tgz', /vendor\/binding-fuzz.tgz, so commit that too/],
     ['git+https://example.invalid/binding-fuzz.git', /allow-git.*allowBuilds/],
     ['someone/binding-fuzz#main', /allow-git/],
-    ['^0.2.0', /^Add binding-fuzz-report/],
+    ['^0.2.0', /^Add .binding-fuzz-corpus/],
   ])('comes with advice that fits an install from %s', (source, advice) => {
     expect(workflowOf({ 'package.json': { devDependencies: { 'binding-fuzz': source } } }).advice).toMatch(
       advice,

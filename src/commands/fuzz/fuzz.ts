@@ -124,6 +124,8 @@ export async function fuzz(
             ).openRemoteExecutors(options.redis, session, targetState, loop, log);
       cleanUps.push(() => remote?.close());
       await loop.begin();
+      // Writing the findings of a long baseline takes seconds, which are not the search's.
+      if (loop.findings.filed.size > 0) folder.write(loop.results(false));
       if (remote) loop.waitFor(remote.work()).catch(fail);
       await Promise.all(session.executors.map((executor) => run.work(executor).catch(fail)));
       // A package may load its binary only when it is first used.

@@ -1,5 +1,6 @@
 // One run: keeps every executor busy with the search or with triage until the budgets are spent.
-import type { Baseline, Judgement, Replay } from '../../baseline/baseline.js';
+import type { Baseline, Judgement } from '../../baseline/baseline.js';
+import type { Replay } from '../../baseline/items.js';
 import { originOf } from '../../baseline/file.js';
 import { OpenFindings } from '../../corpus/open-findings.js';
 import type { Coordinator } from '../../distributed/remote-executors.js';
@@ -85,7 +86,7 @@ export class FuzzLoop implements Coordinator {
         ...originOf({ target: describeTarget(target), environment: this.environment }),
         folder: projectFolder(target.path),
       },
-      (id) => findings.cluesOf(id),
+      findings,
     );
     this.helpers = session.executorConfig.cuda?.hasHelpers ? executors.slice(1) : [];
     const budget = (this.budget = new Budget(

@@ -1,5 +1,5 @@
 // Runs triage on an executor, and acts on its verdicts: files them, and tells the search what to retry.
-import type { Replay } from '../../baseline/baseline.js';
+import type { Replay } from '../../baseline/items.js';
 import { missingDetector } from '../../checks/needs.js';
 import { nativeOf } from '../../crash/fault-id.js';
 import { outcomeOf } from '../../crash/outcome-of.js';

@@ -78,7 +78,7 @@ export function init(options: InitOptions = {}): InitResult {
       ? 'This folder has no package.json: set `target` in the config file.'
       : '',
     installAdvice([cwd, plan.installFolder], root) ?? '',
-    'Add binding-fuzz-report and .binding-fuzz-corpus to .gitignore. Then run `npx binding-fuzz`, and ' +
+    'Add .binding-fuzz-corpus to .gitignore. Then run `npx binding-fuzz`, and ' +
       '`npx binding-fuzz accept binding-fuzz-report` for the findings that should not fail each night.',
     project.quiet && files[1]?.written ? QUIET_NOTICE : PUBLIC_WARNING,
   ];
