@@ -8,15 +8,6 @@ const MOST_REMEMBERED = 512;
 /** Errors that differ in their numbers alone may be different checks, or one that quotes its argument. */
 const VARIANTS = 4;
 
-/** The guarded heap's canary, `kCanary` in the probe, as a number of each width. It may be a read past a block. */
-const CANARIES = new Set(
-  [Uint8Array, Int8Array, Uint16Array, Int16Array, Uint32Array, Int32Array, Float32Array, Float64Array].map(
-    (View) => new View(new Uint8Array(8).fill(0xc7).buffer)[0],
-  ),
-);
-
-export const isCanary = (result: unknown): boolean => typeof result === 'number' && CANARIES.has(result);
-
 const FAMILY_CODES = new Map(FAMILIES.map((family, code) => [family, code]));
 
 export function messageOf(error: unknown): string {
@@ -58,7 +49,6 @@ export function withoutQuotedArguments(message: string, { args }: Call): string 
 export function resultCode(result: unknown): number {
   switch (typeof result) {
     case 'number':
-      if (isCanary(result)) return 15;
       // Often a status, where success and failure are different behaviours.
       return result === 0 ? 1 : result === 1 ? 2 : result < 0 ? 3 : 4;
     case 'boolean':

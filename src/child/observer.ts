@@ -9,7 +9,7 @@ import { placesOf, type Path } from '../program/places.js';
 import type { Call, Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { hashText } from '../support/hash.js';
-import { acceptedKeys, isCanary, messageOf, refusalKey, withoutQuotedArguments } from './behaviour.js';
+import { acceptedKeys, messageOf, refusalKey, withoutQuotedArguments } from './behaviour.js';
 import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
 import { harvestOf, type ProductFinder } from './products.js';
@@ -88,7 +88,7 @@ export class Observer {
     for (const [, key] of this.reads) this.see(hashText(key));
     const isStudied = index < this.slice.fixed.length;
     // In a series a behaviour may be due to the calls before, which a seed would lack.
-    if (this.slice.series && !newCode && !isCanary(result)) this.forgetKeys();
+    if (this.slice.series && !newCode) this.forgetKeys();
     if (this.keys.length === 0 && !newCode && !isStudied) return;
 
     if (this.isNew || newCode) this.discoveries++;

@@ -57,6 +57,7 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
   type('comparisons').extend({ pairs: z.array(z.tuple([hex, hex])) }),
   type('no-gpu').extend({ entry: z.string() }),
   type('reached-cuda').extend({ entry: z.string() }),
+  type('suspect').extend({ index: count }),
   type('keeps').extend({ entry: z.string() }),
   type('config').extend({ config: z.unknown() }),
   type('error').extend({ during: z.enum(['confinement', 'load', 'setup', 'work']), message: z.string() }),

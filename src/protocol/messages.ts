@@ -87,6 +87,8 @@ export type Message =
   | { type: 'no-gpu'; entry: string }
   /** The entry has called CUDA. */
   | { type: 'reached-cuda'; entry: string }
+  /** A call of the program gave what a read just past a heap block would. */
+  | { type: 'suspect'; index: number }
   /** Each call of the entry leaves something allocated. */
   | { type: 'keeps'; entry: string }
   | { type: 'config'; config: unknown }

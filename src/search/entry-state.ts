@@ -39,6 +39,8 @@ export class EntryState {
   readonly queued: Program[] = [];
   /** Kept programs that the stage of checks has yet to examine. */
   unchecked: Seed[] = [];
+  /** How many programs have gone to that stage because a result looked wrong. */
+  suspects = 0;
   private readonly refusals = new Map<string, number>();
 
   calls = 0;

@@ -37,7 +37,8 @@ describe.each([...SILENT, ...SANITIZED])('$name', ({ name, faults }) => {
     const { diagnosis, exit } = drive(name, TRIGGERS[entry]);
     expect(diagnosis, exit.output).toMatchObject({ kind, message: expect.stringMatching(message) });
     expect(Object.keys((sanitizerRecord(exit) ?? exit.record)!.stacks!).sort()).toEqual(stacks ?? []);
-    expect(diagnosis!.site).toContain(`${name}.node+0x`);
+    // A leaked thread keeps the site from which its released id was made.
+    expect(diagnosis!.site).toContain(entry === 'workerCount' ? 'threads workerCount' : `${name}.node+0x`);
     expect(drive(name, TRIGGERS[entry]).diagnosis!.site).toBe(diagnosis!.site);
   });
 
