@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cli, entryOf, findingOf, fuzz, readOutput } from '../support/cli.js';
+import { cli, entryOf, findingOf, fuzz, fuzzThoroughly, readOutput } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { build, entriesByCause, states } from './causes.js';
 
@@ -31,7 +31,7 @@ describe.each([
   { name: 'text', calls: 2000, causes: [['countLines'], ['countWords']], cause: /holds UTF-8/ },
 ])('$name', ({ name, calls, causes, cause }) => {
   test('is joined as far as it shares code, and its advice is true', async () => {
-    const run = await fuzz(await build(name), calls, name === 'lock' ? ['--timeout', '100ms'] : []);
+    const run = await fuzzThoroughly(await build(name), calls, name === 'lock' ? ['--timeout', '100ms'] : []);
     const { findings } = run.report;
     expect(entriesByCause(run.report).sort()).toEqual(causes);
     for (const { explanation } of findings)

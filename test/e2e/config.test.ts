@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PASSPHRASE } from '../fixtures/faults.js';
-import { blamed, cli, entryOf, findingOf, fuzz } from '../support/cli.js';
+import { blamed, cli, entryOf, findingOf, fuzz, fuzzThoroughly } from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
@@ -49,7 +49,7 @@ describe.concurrent('the config file', () => {
         sign: { args: ['${PASSPHRASE}', fc.integer({ min: 1, max: 9 })] },
       },
     }`);
-    const { report, out } = await fuzz(configured, 4000, [], place);
+    const { report, out } = await fuzzThoroughly(configured, 4000, [], place);
     expect(blamed(report)).toEqual(LOCKED);
     for (const name of LOCKED)
       expect((await runNode([join(out, findingOf(report, name).repro)])).signal, name).toBe('SIGFPE');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { blamed, entryOf, fuzz } from '../support/cli.js';
+import { blamed, entryOf, fuzz, fuzzThoroughly } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -56,7 +56,7 @@ describe.concurrent('awkward addons', () => {
   });
 
   test('closing every descriptor neither hides a fault nor gets another entry blamed', async () => {
-    const { report } = await fuzz(addonPath('descriptors'), 1000);
+    const { report } = await fuzzThoroughly(addonPath('descriptors'), 1000);
     expect(entryOf(report, 'daemonize').calls).toBeGreaterThan(0);
     // Node itself aborts without its descriptors, so `daemonize` may fairly be blamed.
     expect(blamed(report).filter((name) => name !== 'daemonize')).toEqual(['slotOf']);

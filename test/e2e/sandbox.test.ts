@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type Run, cli, entryOf, findingOf, fuzz, list, readOutput } from '../support/cli.js';
+import { type Run, cli, entryOf, findingOf, fuzz, fuzzThoroughly, list, readOutput } from '../support/cli.js';
 import { addonPath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -47,7 +47,7 @@ describe.concurrent('the sandbox', () => {
       cwd: scratch({ 'binding-fuzz.config.json': JSON.stringify(config) }),
       env: { FIXTURE_SECRET: SECRET },
     };
-    const run = await fuzz(intruder, 300, canary.args, place);
+    const run = await fuzzThoroughly(intruder, 300, canary.args, place);
     expect(entryOf(run.report, 'tamper').accepted).toBeGreaterThan(0);
     expect(printedByCrash(run)).toContain('changes: 0, secret: none');
     expect((await cli(['replay', run.out, ...canary.args], place)).status).toBe(1);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { blamed, cli, entryOf, fuzz, list } from '../support/cli.js';
+import { blamed, cli, entryOf, fuzz, fuzzThoroughly, list } from '../support/cli.js';
 import { addonPath, packagePath } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -37,7 +37,7 @@ describe.concurrent('list', () => {
 describe.concurrent('deprecation', () => {
   test('deprecated entries and overloads are never called, and each has its place', async () => {
     const cwd = scratch({ 'binding-fuzz.config.json': '{ "deprecated": ["byConfig"] }' });
-    const { status, report } = await fuzz(addonPath('deprecated'), 3000, [], { cwd });
+    const { status, report } = await fuzzThoroughly(addonPath('deprecated'), 3000, [], { cwd });
     expect({ status, findings: report.findings }).toEqual({ status: 0, findings: [] });
     const declared = /deprecated\.d\.ts:\d+/;
     const places = {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import type { Finding } from '../../src/report/report.js';
 import { SANITIZED, SILENT } from '../fixtures/faults.js';
 import type { SilentFixture } from '../fixtures/faults/silent.js';
 import { cli, entryOf, findingOf, fuzzThoroughly } from '../support/cli.js';
@@ -11,14 +10,10 @@ const CALLS = 6000;
 /** Enough for the dearer detectors to have their share. */
 const CLEAN_CALLS = 10_000;
 
-async function findingsOf({ name, faults, calls = CALLS, isFuzzedByEntry }: SilentFixture) {
-  const findings: Finding[] = [];
-  for (const args of isFuzzedByEntry ? faults.map(({ entry }) => ['--only', entry]) : [[]]) {
-    const { report } = await fuzzThoroughly(addonPath(name), calls, args);
-    expect(report.complete).toBe(true);
-    findings.push(...report.findings);
-  }
-  return findings;
+async function findingsOf({ name, calls = CALLS }: SilentFixture) {
+  const { report } = await fuzzThoroughly(addonPath(name), calls);
+  expect(report.complete).toBe(true);
+  return report.findings;
 }
 
 async function expectClean(name: string, args: string[] = []) {
