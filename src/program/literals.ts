@@ -15,19 +15,14 @@ export function quote(text: string): string {
 }
 
 /** A string, or a buffer for a form that is decoded. */
-function printVariable({ name, form }: Mask): string {
-  const way = FORMS[form];
-  const value = `process.env.${name}`;
-  if ('to' in way) return `Buffer.from(${value}).toString('${way.to}')`;
-  return 'from' in way ? `Buffer.from(${value}, '${way.from}')` : value;
-}
+const printVariable = ({ name, form }: Mask): string => FORMS[form].code.replace('$', `process.env.${name}`);
 
 /** As `quote`, with its masks filled in from the environment. */
 export function printText(text: string): string {
   if (!mayHoldMask(text)) return quote(text);
   const parts = piecesOf(text).map((piece) => {
     if (typeof piece === 'string') return quote(piece);
-    const whole = printVariable(piece) + ('from' in FORMS[piece.form] ? '.toString()' : '');
+    const whole = printVariable(piece) + ('isBytes' in FORMS[piece.form] ? '.toString()' : '');
     return piece.range ? `${whole}.slice(${piece.range.join(', ')})` : whole;
   });
   return parts.length === 1 ? parts[0]! : `(${parts.join(' + ')})`;
@@ -38,7 +33,8 @@ function printMaskedBytes(hex: string): string | undefined {
   if (!mayHoldMaskInHex(hex)) return undefined;
   const parts = piecesOf(latin1Of(hex)).map((piece) => {
     if (typeof piece === 'string') return `Buffer.from(${quote(piece)}, 'latin1')`;
-    const whole = 'from' in FORMS[piece.form] ? printVariable(piece) : `Buffer.from(${printVariable(piece)})`;
+    const whole =
+      'isBytes' in FORMS[piece.form] ? printVariable(piece) : `Buffer.from(${printVariable(piece)})`;
     return piece.range ? `${whole}.subarray(${piece.range.join(', ')})` : whole;
   });
   return parts.length === 1 ? parts[0] : `Buffer.concat([${parts.join(', ')}])`;

@@ -1,15 +1,23 @@
 // A mask stands in a string or in bytes for the value of a variable, or for a part of it: `[env:KEY#1a2b]`.
 // A child and a script fill it in. Its last digits are a checksum of the rest, so a mutant of it is plain text.
+import { runInThisContext } from 'node:vm';
 import type { Value } from './value.js';
 
-/** The ways in which a value turns up: as it is, encoded, or decoded. */
+/** The ways in which a value turns up. Each is code over the value `$`, since a script must do as a child does. */
 export const FORMS = {
-  '': {},
-  hex: { to: 'hex' },
-  base64: { to: 'base64' },
-  unhex: { from: 'hex' },
-  unbase64: { from: 'base64' },
-} as const satisfies Record<string, { from?: BufferEncoding; to?: BufferEncoding }>;
+  '': { code: '$' },
+  hex: { code: "Buffer.from($).toString('hex')" },
+  base64: { code: "Buffer.from($).toString('base64')" },
+  // As the end of a longer text, such as `user:password`, whose start shifts the groups of three bytes.
+  base64a: { code: "Buffer.from(':' + $).toString('base64')" },
+  base64b: { code: "Buffer.from('::' + $).toString('base64')" },
+  url: { code: 'encodeURIComponent($)' },
+  unurl: { code: 'decodeURIComponent($)' },
+  password: { code: 'decodeURIComponent(new URL($).password)' },
+  unhex: { code: "Buffer.from($, 'hex')", isBytes: true },
+  unbase64: { code: "Buffer.from($, 'base64')", isBytes: true },
+  utf16: { code: "Buffer.from($, 'utf16le')", isBytes: true },
+} as const satisfies Record<string, { code: string; isBytes?: true }>;
 
 export type Form = keyof typeof FORMS;
 
@@ -57,9 +65,14 @@ export function piecesOf(text: string): (string | Mask)[] {
 
 export const latin1Of = (hex: string): string => Buffer.from(hex, 'hex').toString('latin1');
 
+/** Empty if the value has no such form, as one that is no URL has no password. */
 export function inForm(value: string, form: Form): Buffer {
-  const { from, to }: { from?: BufferEncoding; to?: BufferEncoding } = FORMS[form];
-  return to ? Buffer.from(Buffer.from(value).toString(to)) : Buffer.from(value, from);
+  try {
+    const convert = runInThisContext(`($) => ${FORMS[form].code}`) as (value: string) => string | Buffer;
+    return Buffer.from(convert(value));
+  } catch {
+    return Buffer.alloc(0);
+  }
 }
 
 const contentOf = ({ name, form }: Mask) => inForm(process.env[name] ?? '', form);

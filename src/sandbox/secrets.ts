@@ -9,7 +9,10 @@ import { passedVariables } from './environment.js';
 /** A shorter value is a setting, such as `1` or `debug`, and masking it would garble every text. */
 const SHORTEST_VALUE = 6;
 const SHORTEST_PART = 8;
-const ENCODED = { hex: /^([\da-f]{2}){6,}$/i, base64: /^[\w+/-]{16,}={0,2}$/ };
+const ENCODED: Partial<Record<Form, RegExp>> = {
+  unhex: /^([\da-f]{2}){6,}$/i,
+  unbase64: /^[\w+/-]{16,}={0,2}$/,
+};
 
 interface Source extends Omit<Mask, 'range'> {
   content: string;
@@ -53,8 +56,8 @@ class Finder {
       let length = SHORTEST_VALUE;
       while (from + length < content.length && content[from + length] === text[at + length]) length++;
       const isWhole = length === content.length;
-      // Two digits of hex tell only one character.
-      const isEnough = isWhole || length >= SHORTEST_PART * (form === 'hex' ? 2 : 1);
+      // Two digits of hex, or two bytes of UTF-16, tell only one character.
+      const isEnough = isWhole || length >= SHORTEST_PART * (form === 'hex' || form === 'utf16' ? 2 : 1);
       if (isEnough && length > (longest?.length ?? 0))
         longest = { mask: { name, form, range: isWhole ? undefined : [from, from + length] }, length };
     }
@@ -79,9 +82,11 @@ export class Secrets implements TextRewrite {
     const sources = (encoding: 'utf8' | 'latin1') =>
       secret.flatMap(([name, value]) =>
         (Object.keys(FORMS) as Form[]).flatMap((form) => {
-          const way = FORMS[form];
-          const occurs = !('from' in way) || (encoding === 'latin1' && ENCODED[way.from].test(value));
-          return occurs ? { name, form, content: inForm(value, form).toString(encoding) } : [];
+          const content = inForm(value, form).toString(encoding);
+          const isOther = form === '' || content !== Buffer.from(value).toString(encoding);
+          const occurs =
+            !('isBytes' in FORMS[form]) || (encoding === 'latin1' && ENCODED[form]?.test(value) !== false);
+          return occurs && isOther && content.length >= SHORTEST_VALUE ? { name, form, content } : [];
         }),
       );
     this.inText = new Finder(sources('utf8'));

@@ -16,6 +16,18 @@ function secrets(): Secrets {
 afterEach(() => vi.unstubAllEnvs());
 
 const FORMS = [KEY, PHRASE, KEY.slice(3, 14), PHRASE.slice(0, 12), hexOf(PHRASE), btoa(KEY)];
+test.each([
+  ['its password', 'a/b#c12'],
+  ['an encoded part', encodeURIComponent('db://app:a%2Fb%23c12')],
+  ['a header with it', btoa('me:db://app:a%2Fb%23c12@host/x').slice(8, 28)],
+  ['a shifted header', btoa('you:db://app:a%2Fb%23c12@host/x').slice(8, 28)],
+])('of a URL, %s is masked and filled in again', (_, text) => {
+  vi.stubEnv('URL', 'db://app:a%2Fb%23c12@host/x');
+  const masked = new Secrets(['URL']).text(text);
+  expect(masked).toMatch(/^\[env:URL[^\]]*\]$/);
+  expect([unmaskText(masked), evaluate(printText(masked))]).toEqual([text, text]);
+});
+
 const around = fc.string({ unit: fc.constantFrom(..."[]:#x é\n\\'") });
 
 test('a value, its parts and its encodings are masked, and a child and a script fill in the same again', () => {
