@@ -62,7 +62,7 @@ struct Question<kReal, kAsked> {
     // Of other values only the failures matter; calls about no value are events in themselves.
     if (node != kOther || status != napi_ok || kAsked < 0) Write(name, node, status, answer, message);
     constexpr bool kGivesPointer = (std::is_same_v<Arguments, void**> || ...);
-    if (node != kOther && (status != napi_ok || kGivesPointer))
+    if (kAsked < 0 || (node != kOther && (status != napi_ok || kGivesPointer)))
       trace::WriteCallers(__builtin_return_address(0));
     return status;
   }

@@ -139,6 +139,7 @@ function itemOf(
     metIn: finding.metIn,
     ...origin,
     ...(runs > 1 && { runs }),
+    asked: record.asked,
     replay: portable(record),
   };
 }

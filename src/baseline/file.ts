@@ -29,7 +29,13 @@ const acceptedSchema = z.looseObject({
   metIn: z.string().optional(),
   /** What must stay the same in a later build, as far as it was known. */
   symptom: z
-    .object({ words: z.string(), nearNull: z.boolean(), access: z.string(), function: z.string() })
+    .object({
+      words: z.string(),
+      nearNull: z.boolean(),
+      access: z.string(),
+      function: z.string(),
+      statement: z.string(),
+    })
     .partial()
     .optional(),
   /** For the reader alone. */
@@ -41,6 +47,7 @@ const acceptedSchema = z.looseObject({
   build: z.string().optional(),
   /** How many runs it may take to show. */
   runs: z.int().min(1).max(100).optional(),
+  asked: z.array(z.int()).optional(),
   replay: portableProgramSchema,
 });
 
@@ -102,7 +109,7 @@ function print(baseline: BaselineFile): string {
     accepted: sorted(baseline.accepted, (item) => [item.function, item.kind, keyOf(item)].join('\0')),
   });
   // A program and its hashes take a line each, which a reviewer can pass over.
-  return text.replace(/^ {6}"(replay|symptom|keys)": [{[]\n[^]*?\n {6}[}\]]/gm, (value) =>
+  return text.replace(/^ {6}"(replay|symptom|keys|asked)": [{[]\n[^]*?\n {6}[}\]]/gm, (value) =>
     value.replace(/\n */g, ''),
   );
 }

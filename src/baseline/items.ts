@@ -6,7 +6,7 @@ import type { PortableProgram } from '../program/finding-record.js';
 import type { Program } from '../program/program.js';
 import { shareCode } from '../report/causes.js';
 import type { Clues } from '../report/report.js';
-import type { NoFault } from '../triage/recheck.js';
+import type { NoFault, Stored } from '../triage/recheck.js';
 import { STEADY_RUNS } from '../triage/verdict.js';
 import type { Accepted, Origin } from './file.js';
 
@@ -15,7 +15,7 @@ import type { Accepted, Origin } from './file.js';
  * A fault that `isKnown` has been confirmed before, and need not be again.
  */
 export type Replay = (
-  stored: PortableProgram & { function: string; kind: string; runs: number },
+  stored: PortableProgram & Stored,
   isKnown?: (outcome: Symptom) => boolean,
 ) => Promise<Hit | NoFault | 'not-run'>;
 
@@ -61,9 +61,9 @@ export async function replayOne(
   { target, folder }: Tonight,
   run: Replay,
 ): Promise<Partial<Judged>> {
-  const { replay, function: name, metIn = name, kind, runs = 1, symptom } = judged.item;
+  const { replay, function: name, metIn = name, kind, runs = 1, asked, symptom } = judged.item;
   const replayed = (program: Program) =>
-    run({ ...replay, program, function: metIn, kind, runs }, (now) => isItsFault(judged, now));
+    run({ ...replay, program, function: metIn, kind, runs, asked }, (now) => isItsFault(judged, now));
   let now = await replayed(replay.program);
   // Releases that stored no symptom also kept the absolute paths of their checkout.
   const moved = now !== 'not-run' && !('id' in now) && !symptom && relocated(replay.program, folder);
@@ -86,20 +86,40 @@ const isInSameExport = (accepted: Hit, { symptom, nativeFunction }: Hit) =>
   accepted.symptom.entry === symptom.entry ||
   (!!nativeFunction && accepted.nativeFunction === nativeFunction);
 
+/** Stricter than a cause, since a wrong join here would hide a fault. */
+function covers(known: Clues, found: Clues): boolean {
+  // That an export damages memory does not excuse an overrun that a guard has caught at a line of its own.
+  const isSharper = known.keys.length === 0 && found.keys.length > 0;
+  return (
+    (known.via === found.via || !known.via || !found.via) &&
+    shareCode(known, isSharper ? { ...found, places: found.places.slice(0, 1) } : found)
+  );
+}
+
 export function accepts({ item, hit, isSameBuild, other }: Judged, found: Hit, cluesOf: CluesOf): boolean {
   const { wholeCause, keys = [] } = item;
   const clues = found.clues ?? { keys: [], places: [] };
-  if (isSameBuild && (found.id === item.id || (wholeCause && keys.some((key) => clues.keys.includes(key)))))
+  if (
+    isSameBuild &&
+    (found.id === item.id || (wholeCause && !clues.via && keys.some((key) => clues.keys.includes(key))))
+  )
     return true;
   // A race need not show on replay, so there is only the old id to go by.
   if (!hit) return found.id === item.id && found.id !== other && sameFault('kind', item, found.symptom);
   if (hit.id === found.id) return true;
   const isNear = isInSameExport(hit, found);
+  // What one script meets in memory differs from run to run.
+  if (
+    hit.script === found.script &&
+    found.symptom.kind === 'segfault' &&
+    sameFault('kind', hit.symptom, found.symptom)
+  )
+    return true;
   if (isNear && sameFault('site', hit.symptom, found.symptom)) return true;
   // A crash without keys is how the accepted fault shows where no guard stands.
   const known =
     wholeCause || (isNear && clues.keys.length === 0) ? (cluesOf(hit.id) ?? hit.clues) : undefined;
-  return known !== undefined && shareCode(known, clues);
+  return known !== undefined && covers(known, clues);
 }
 
 const marksIn = ({ id, symptom, nativeFunction }: Hit, clues: Clues | undefined) => [

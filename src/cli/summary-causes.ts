@@ -85,7 +85,7 @@ function causeInFull(
     ...shown.filter(Boolean).map((line) => style.line(['cyan', `     ${line}`])),
     ...places.map((line) => style.line(['dim', `   ${line}`])),
     ...(advice ? indented(advice, EXPLANATION_LINES) : []),
-    ...(first.condition ? indented(conditionText(first), 2) : []),
+    ...(conditionText(first) ? indented(conditionText(first), EXPLANATION_LINES) : []),
     ...(needsOf(first)
       ? [style.whole(['dim', `   ${needsOf(first)}: `], replayCommand(first.id, nearby(out)))]
       : []),

@@ -14,10 +14,11 @@ export interface Symptom
   entry?: string;
   native?: string;
   isUnset?: boolean;
-  /** These outlast a rebuild: what an assertion or a panic says, the access, and the function in which it struck. */
+  /** These outlast a rebuild: what an assertion or a panic says, the access, and where it struck. */
   words?: string;
   access?: string;
   function?: string;
+  statement?: string;
 }
 
 const symptomOf = (crash: CrashOutcome | Symptom): Symptom =>
@@ -64,11 +65,14 @@ const LEVELS = {
   /** The place within one of the binary's exports, for a fault that is known by its misuse. */
   export: (one, other) => one.native === other.native,
   /** The build, which moves every place. */
-  build: (one, other) =>
-    (isUnguarded(one) && isWild(other)) ||
-    (isUnguarded(other) && isWild(one)) ||
-    (one.kind === other.kind &&
-      (['words', 'nearNull', 'access', 'function'] as const).every((fact) => agree(one[fact], other[fact]))),
+  build(one, other) {
+    // A function may be renamed, so the statement says more.
+    const place = one.statement && other.statement ? 'statement' : 'function';
+    if ((isUnguarded(one) && isWild(other)) || (isUnguarded(other) && isWild(one)))
+      return one.kind !== other.kind || agree(one[place], other[place]);
+    const facts = ['kind', 'words', 'nearNull', 'access', place] as const;
+    return facts.every((fact) => agree(one[fact], other[fact]));
+  },
   /** The process, and with it the layout of the heap. */
   process: (one, other) =>
     !other.excuse && (one.site === other.site || (isOfMemory(one) && isOfMemory(other))),

@@ -11,10 +11,12 @@ import { callsOf, type ModuleSet, type Surface } from '../program/program.js';
 import { printExcerpt, printScript } from '../program/script.js';
 import { crashOf, type CrashOutcome } from '../protocol/outcome.js';
 import type { Finding, Frame } from '../report/report.js';
+import { openSources, type Sources } from '../report/sources.js';
 import { createSymbolizer } from '../symbolize/symbolizer.js';
 import { isPrivate } from '../target/entry-names.js';
 import { projectFolder } from '../target/manifest.js';
 import type { Knowledge } from '../triage/experiments/knowledge.js';
+import { eventsOf, positionsAsked } from '../triage/experiments/questions.js';
 import type { Review } from '../triage/review.js';
 import { runsToBeSure, type Fault } from '../triage/verdict.js';
 import { cluesOf } from './clues/clues.js';
@@ -24,6 +26,7 @@ import { explain } from './explain.js';
 import type { Facts } from './facts.js';
 import type { Filed } from './filed.js';
 import { observationsOf } from './observations.js';
+import { statementOf } from './statement.js';
 import { useOf } from './use.js';
 
 /** What findings need to know of the target and the run. */
@@ -45,9 +48,11 @@ export interface DescribedTarget {
 export class Describer {
   private readonly symbolizer = createSymbolizer();
   private readonly code: CodePlaces;
+  private readonly sources: Sources;
 
   constructor(private readonly target: DescribedTarget) {
     this.code = new CodePlaces(this.symbolizer, target.context.isTarget);
+    this.sources = openSources(target.path);
   }
 
   async describe(id: string, first: Fault, moduleSet: ModuleSet, review?: Review): Promise<Filed> {
@@ -95,6 +100,7 @@ export class Describer {
       message: diagnosis.message,
       explanation: explain(facts),
       ...(proof && { label: proof.label }),
+      ...(first.refused && { refused: first.refused }),
       ...(condition && { condition }),
       ...(observed.length > 0 && { observed }),
       ...(exit.record?.access && { access: exit.record.access }),
@@ -105,9 +111,11 @@ export class Describer {
       repro: `findings/${id}/repro.cjs`,
       confirmed,
       clues,
+      statement: statementOf(frames, this.sources),
     };
     const { surface, modules, root, config } = moduleSet;
     const runs = runsToBeSure(fault);
+    const asked = [...new Set(positionsAsked(eventsOf(fault)))];
     const record = {
       formatVersion: RECORD_VERSION,
       id,
@@ -124,6 +132,7 @@ export class Describer {
       program,
       timeoutMs: fault.callMs,
       runs,
+      ...(asked.length > 0 && { asked }),
     } as const;
     return {
       finding,

@@ -16,9 +16,11 @@ export interface Filed {
 /** A fault as it shows on tonight's binary. */
 export interface Hit extends Pick<Finding, 'id' | 'function' | 'nativeFunction' | 'reach' | 'clues'> {
   symptom: Symptom;
+  script: string;
 }
 
-export const hitOf = ({ finding, fault }: Filed): Hit => ({
+export const hitOf = ({ finding, fault, evidence }: Filed): Hit => ({
   ...finding,
+  script: evidence.excerpt,
   symptom: { ...fault.outcome.diagnosis, ...lastingSymptomOf(finding), entry: fault.entry },
 });

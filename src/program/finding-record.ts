@@ -34,6 +34,8 @@ export interface FindingRecord extends PortableProgram {
   timeoutMs: number;
   /** How many runs it may take to show. */
   runs: number;
+  /** The positions of the arguments that the failing call asked Node-API about. */
+  asked?: number[];
 }
 
 /** What a baseline or a corpus keeps of a finding. */

@@ -10,7 +10,7 @@ export interface TextRewrite {
 /** All beneath these is free text. Names, paths, ids and kinds are not, since we act on them. */
 const TEXTS = new Set([
   ...['value', 'parts', 'code', 'examples', 'words', 'constants', 'counts', 'signature', 'configHint'],
-  ...['message', 'refusal', 'obstacle', 'observed', 'explanation', 'output', 'site', 'why'],
+  ...['message', 'refusal', 'obstacle', 'observed', 'explanation', 'output', 'site', 'why', 'refused'],
 ]);
 const BYTES = new Set(['fill', 'content', 'pairs']);
 

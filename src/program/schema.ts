@@ -138,6 +138,7 @@ export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSche
   config: z.object({ file: z.string(), setup: z.boolean() }).optional(),
   timeoutMs: z.number().positive(),
   runs: z.int().min(1).max(100),
+  asked: z.array(count).optional(),
 });
 
 export const pathSchema = z.tuple([count], z.string());

@@ -14,7 +14,7 @@ export interface TraceEvent {
   key: string;
   /** The start of the message that it throws, where it is given as text. */
   thrown?: string;
-  /** In a replayed call, for a question that failed or gave a pointer: the offsets of its stack in the addon. */
+  /** In a replayed call, for a throw, and a question that failed or gave a pointer: the offsets of its stack in the addon. */
   callers?: number[];
 }
 
@@ -31,14 +31,22 @@ export function decodeTrace(text: string, parts = new Map<number, Path>()): Trac
   return text.split('\n').flatMap((line, at, lines) => {
     const [, call, nodeText, status, answer, key = ''] = LINE.exec(line) ?? [];
     if (!call) return [];
-    if (call.startsWith('napi_throw'))
-      return { call, place: undefined, status: Number(status), answer: Number(answer), key: '', thrown: key };
-    const place = placeOf(Number(nodeText), parts);
-    if (READS_PROPERTY.test(call) && Array.isArray(place) && key !== '')
-      parts.set(Number(answer), [...place, key]);
     const callers = CALLERS.exec(lines[at + 1] ?? '')?.[1]!
       .split(' ')
       .map(Number);
+    if (call.startsWith('napi_throw'))
+      return {
+        call,
+        place: undefined,
+        status: Number(status),
+        answer: Number(answer),
+        key: '',
+        thrown: key,
+        ...(callers && { callers }),
+      };
+    const place = placeOf(Number(nodeText), parts);
+    if (READS_PROPERTY.test(call) && Array.isArray(place) && key !== '')
+      parts.set(Number(answer), [...place, key]);
     return { call, place, status: Number(status), answer: Number(answer), key, ...(callers && { callers }) };
   });
 }

@@ -46,11 +46,16 @@ const CONDITIONS = {
   size: ['passes a very large or deeply nested input', 'such input'],
 };
 
-/** Empty for a script that sets up no condition. */
-export function conditionText({ condition }: Finding): string {
-  if (!condition) return '';
-  const [deed, what] = CONDITIONS[condition];
-  return `The script ${deed}. If your docs rule out ${what}, run with \`--without ${condition}\`.`;
+/** What we set up that the addon may not be meant for. Most often empty. */
+export function conditionText({ condition, refused }: Finding): string {
+  const [deed, what] = condition ? CONDITIONS[condition] : [];
+  return [
+    condition && `The script ${deed}. If your docs rule out ${what}, run with \`--without ${condition}\`.`,
+    refused &&
+      `The sandbox had refused \`${refused}\`. If the addon needs a file's content, name it under \`allow.read\`.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** A fix comes only with what showed its cause. Otherwise there is what was seen. */

@@ -30,6 +30,8 @@ const finding = z
     group: text,
     reach: z.enum(['public', 'native-only', 'unknown']),
     use: z.enum(USES).optional(),
+    refused: text.optional(),
+    statement: text.optional(),
     label: text.optional(),
     condition: z.enum(['workers', 'overlap', 'size']).optional(),
     observed: z.array(text).optional(),

@@ -89,6 +89,8 @@ export interface Clues {
   keys: string[];
   /** Where it struck, the most exact first. They count only beside a finding that has no keys. */
   places: string[];
+  /** The caller that handed a helper what it failed on. The mistake may be that caller's, so a baseline asks for it too. */
+  via?: string;
 }
 
 export interface Finding {
@@ -111,6 +113,8 @@ export interface Finding {
   explanation: { cause: string; mend: string; evidence?: string } | null;
   /** The sort of mistake that a trial has shown, such as `an argument of the wrong type`. Causes may share it. */
   label?: string;
+  /** What the sandbox refused before the fault, which also occurs when that seems to succeed. */
+  refused?: string;
   /** The condition that its script sets up, by the name that `--without` takes. */
   condition?: 'workers' | 'overlap' | 'size';
   /** What was seen of it, in sentences. */
@@ -131,6 +135,8 @@ export interface Finding {
   confirmed: { runs: number; hits: number; plainNode: boolean };
   /** @internal */
   clues?: Clues;
+  /** @internal A hash of the source that it struck in, where that could be read. */
+  statement?: string;
 }
 
 export interface Note {

@@ -8,7 +8,7 @@ import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
 import { minimise } from './minimise.js';
 import { findMisuse, knownBy, misuseByTrial, ofMisuse } from './misuse.js';
-import { refusalBehind } from './sandbox-trial.js';
+import { trySandbox } from './sandbox-trial.js';
 import { underGuards } from './under-guards.js';
 import { blamedEntry, draftNote, duplicateOf, type Verdict } from './verdict.js';
 import type { Effort, TriageView } from './view.js';
@@ -91,8 +91,8 @@ export async function investigate(
   fault ??= await confirmOtherDeath(small, reproducer, view);
   if (!fault) return unconfirmed(crash, small);
   fault = ofMisuse(fault, misused, view);
-  const refusal = await refusalBehind(fault, reproducer, view);
-  return refusal
-    ? draftNote('sandbox', `${fault.outcome.diagnosis.message}: ${refusal}`, fault.program, fault.outcome)
-    : ruleOutFalseAlarms(fault, reproducer, view);
+  const { excuse, refused } = await trySandbox(fault, reproducer, view);
+  return excuse
+    ? draftNote('sandbox', `${fault.outcome.diagnosis.message}: ${excuse}`, fault.program, fault.outcome)
+    : ruleOutFalseAlarms({ ...fault, refused }, reproducer, view);
 }

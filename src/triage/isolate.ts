@@ -38,15 +38,20 @@ async function failingAlike(
   crash: Crash,
   reproducer: Reproducer,
   mayContinue: () => boolean,
+  level: 'kind' | 'site',
 ): Promise<FailingProgram | undefined> {
   const { kind } = crash.outcome.diagnosis;
-  const isLike = (outcome: CrashOutcome | undefined) => sameFault('kind', crash.outcome, outcome);
+  const isLike = (outcome: CrashOutcome | undefined) => sameFault(level, crash.outcome, outcome);
 
   async function firstOf(programs: Program[]): Promise<FailingProgram | undefined> {
     for (const [at, program] of programs.entries()) {
       if (at > 0 && !mayContinue()) break;
       const outcome = await attempt(reproducer, program);
-      if (outcome && !outcome.exit.limit && (isLike(outcome) || program === crash.program))
+      if (
+        outcome &&
+        !outcome.exit.limit &&
+        (isLike(outcome) || (level === 'kind' && program === crash.program))
+      )
         return { program, outcome };
     }
     return undefined;
@@ -151,8 +156,11 @@ export async function isolate(
   reproducer: Reproducer,
   mayContinue: () => boolean,
 ): Promise<FailingProgram | undefined> {
-  const alike = await failingAlike(crash, reproducer, mayContinue);
-  if (alike) return alike;
+  const alike = await failingAlike(crash, reproducer, mayContinue, 'kind');
+  // What a guard caught may need the earlier programs, without which this one only meets a null pointer.
+  const isOther = crash.outcome.exit.record?.facts?.detector && alike?.outcome.diagnosis.nearNull;
+  const exact = isOther ? await failingAlike(crash, reproducer, mayContinue, 'site') : undefined;
+  if (alike) return exact ?? alike;
   for await (const other of otherDeaths(crash, reproducer)) return other;
   return undefined;
 }

@@ -3,7 +3,7 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { UsageError } from '../support/usage-error.js';
 import { confirm } from './confirm.js';
-import { refusalBehind } from './sandbox-trial.js';
+import { trySandbox } from './sandbox-trial.js';
 import type { Fault } from './verdict.js';
 import type { TriageView } from './view.js';
 
@@ -25,9 +25,9 @@ export async function confirmLoadCrash(
     !outcome.exit.limit &&
     (await confirm({ program, outcome }, reproducer, view, runs));
   if (!fault) throw loadFailure(root, outcome);
-  const excuse = await refusalBehind(fault, reproducer, view);
+  const { excuse, refused } = await trySandbox(fault, reproducer, view);
   if (excuse) throw loadFailure(root, { ...outcome, diagnosis: { ...outcome.diagnosis, excuse } });
-  return fault;
+  return { ...fault, refused };
 }
 
 export function loadFailure(path: string, outcome: CrashOutcome | undefined): UsageError {

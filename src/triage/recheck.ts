@@ -2,8 +2,10 @@
 import { callsOf, type Program } from '../program/program.js';
 import { crashOf, type CrashOutcome, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
+import { decodeTrace } from '../protocol/trace.js';
 import { omit } from '../support/omit.js';
 import { confirm } from './confirm.js';
+import { positionsAsked } from './experiments/questions.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { judgeHang } from './hang.js';
 import { ofMisuse } from './misuse.js';
@@ -18,6 +20,8 @@ export interface Stored {
   runs: number;
   /** The entry in which it failed. */
   function: string;
+  /** The positions of the arguments that it had asked about by then, if that is known. */
+  asked?: number[];
 }
 
 /** It showed no fault. With a `doubt`, that does not show that its fault is gone. */
@@ -33,12 +37,17 @@ function faultOr(verdict: Verdict): Fault | NoFault {
   return doubting(verdict.type === 'note' ? `it now ends as a note of the kind ${verdict.kind}` : undefined);
 }
 
-/** A run that stops at an earlier call has not come to the code that had the fault. */
-function doubtAbout({ type, run }: Outcome, { program, function: entry }: Stored): string | undefined {
+/** A run that stops at an earlier call, or at a new argument, has not come to the code that had the fault. */
+function doubtAbout({ type, run }: Outcome, { program, function: entry, asked }: Stored): string | undefined {
   if (type === 'error') return 'its program could not be run';
   const wanted = callsOf(program).filter((call) => call.entry === entry).length;
-  const made = run.counts.find(({ name }) => name === entry)?.calls ?? 0;
-  return made < wanted ? `its program no longer gets as far as ${entry}` : undefined;
+  const { calls = 0, accepted = 0 } = run.counts.find(({ name }) => name === entry) ?? {};
+  if (calls < wanted) return `its program no longer gets as far as ${entry}`;
+  const refused = accepted < calls ? positionsAsked(decodeTrace(run.trace ?? '')).at(-1) : undefined;
+  const isNewlyAsked = refused !== undefined && asked?.includes(refused) === false;
+  return isNewlyAsked
+    ? `its call is now refused for argument ${refused}, which had no part in the fault`
+    : undefined;
 }
 
 /** What a stored program does now. It is not shrunk again. For a fault that `isKnown`, a fork is enough. */

@@ -65,7 +65,9 @@ async function sharpest(fault: Fault, reproducer: Reproducer): Promise<FailingPr
   }
   // If the script as it is may pass, a changed one that passes shows nothing.
   const again = await inFork(reproducer, [program]);
-  if (!again || again.diagnosis.excuse || again.exit.limit !== outcome.exit.limit) return undefined;
+  // A fault of a misuse bears the name of that, in place of its site.
+  if (!sameFault(program.misuse ? 'kind' : 'change', outcome, again) || again.diagnosis.excuse)
+    return undefined;
   const isChancy = again.exit.phase !== 'call' || fault.confirmed.hits < fault.confirmed.runs;
   const third = isChancy ? await inFork(reproducer, [program]) : again;
   return sameFault('change', again, third) ? { program, outcome: again } : undefined;

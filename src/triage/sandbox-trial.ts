@@ -6,16 +6,16 @@ import type { Reproducer, RunMode } from '../protocol/reproducer.js';
 import { runsToBeSure, type Fault } from './verdict.js';
 import type { TriageView } from './view.js';
 
-/** Says which refusal the fault needs, if a trial shows that it needs one. */
-export async function refusalBehind(
+/** `excuse` is set if the fault needs a refusal. Otherwise `refused` is the last that came before it. */
+export async function trySandbox(
   fault: Fault,
   reproducer: Reproducer,
   { sandboxed }: TriageView,
-): Promise<string | undefined> {
+): Promise<{ excuse?: string; refused?: string }> {
   const { program, outcome } = fault;
   // A leak or an overrun on the way out of a failure is a fault whatever failed.
   const isOwnVerdict = outcome.exit.record?.facts?.detector ?? outcome.diagnosis.kind.startsWith('cuda-');
-  if (!sandboxed || isOwnVerdict || program.misuse || outcome.diagnosis.kind === 'unwired') return undefined;
+  if (!sandboxed || isOwnVerdict || program.misuse || outcome.diagnosis.kind === 'unwired') return {};
   // A fork is enough to show that nothing is refused, as is most often so.
   const ways: RunMode[] = Array<RunMode>(runsToBeSure(fault)).fill(program.watch ? 'fresh' : 'script');
   if (!program.ending && program.steps.length > 0) ways.unshift('fork');
@@ -26,7 +26,7 @@ export async function refusalBehind(
     refused = refusalsIn(output).at(-1);
     // A thread that blocks signals dies of the trap itself.
     const isVoid = ended.type === 'error' || signal === 'SIGSYS';
-    if (!refused || isVoid || sameFault('change', outcome, crashOf(ended))) return undefined;
+    if (!refused || isVoid || sameFault('change', outcome, crashOf(ended))) return { refused };
   }
-  return `the sandbox refused \`${refused}\`, and it does not occur when that seems to succeed`;
+  return { excuse: `the sandbox refused \`${refused}\`, and it does not occur when that seems to succeed` };
 }

@@ -15,6 +15,8 @@ export interface Fault extends FailingProgram {
   callMs: number;
   /** What a trial has shown already, as triage looked for a misuse. */
   proof?: Proof;
+  /** What the sandbox refused before it. It also occurs when that seems to succeed, with no content. */
+  refused?: string;
 }
 
 export interface Duplicate {

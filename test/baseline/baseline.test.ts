@@ -25,6 +25,7 @@ type Run = (stored: Parameters<Replay>[0]) => Promise<Shown | NoFault | 'not-run
 
 const hitOf = (shown: Shown): Hit => ({
   ...shown,
+  script: shown.id,
   symptom: {
     ...lastingSymptomOf(shown),
     kind: shown.kind,

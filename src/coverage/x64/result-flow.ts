@@ -17,21 +17,36 @@ const MOVES = /^(V?[Mm]ov|Cmov)/;
 const ONLY_READS = /^(Test|Cmp|Push|Nop)/;
 const MOST_STEPS = 20_000;
 
+const isRegister = (operand: Operand | undefined, number: number) =>
+  operand?.kind === 'register' && operand.register === number;
+
+function frameTest(instructions: Instruction[]) {
+  const hasFramePointer = instructions.some(
+    ({ name, operands: [to, from] }) => name === 'Mov' && isRegister(to, RBP) && isRegister(from, RSP),
+  );
+  return (operand: Operand | undefined): operand is Operand & { kind: 'memory' } =>
+    operand?.kind === 'memory' && (operand.base === RSP || (hasFramePointer && operand.base === RBP));
+}
+
+/** Whether the function takes the address of one of its own variables. */
+export function lendsOwnFrame(instructions: Instruction[]): boolean {
+  const isInFrame = frameTest(instructions);
+  return instructions.some(({ name, operands: [to, from] }) =>
+    name === 'Lea'
+      ? isInFrame(from) && !isRegister(to, RSP)
+      : name === 'Mov' && isRegister(from, RSP) && !isRegister(to, RBP),
+  );
+}
+
 /** `after` is the address of the instruction that follows the call. */
 export function followResult(instructions: Instruction[], after: number): ResultFlow {
   const flow: ResultFlow = { isReturned: false, isStored: false, uses: [] };
   const byAddress = new Map(instructions.map((one) => [one.address, one]));
-  const isRegister = (operand: Operand | undefined, number: number) =>
-    operand?.kind === 'register' && operand.register === number;
-  const hasFramePointer = instructions.some(
-    ({ name, operands: [to, from] }) => name === 'Mov' && isRegister(to, RBP) && isRegister(from, RSP),
-  );
+  const isInFrame = frameTest(instructions);
   /** A register, or a slot of the function's own frame. */
   const holderOf = (operand: Operand | undefined) => {
     if (operand?.kind === 'register') return String(operand.register);
-    const isLocal =
-      operand?.kind === 'memory' && (operand.base === RSP || (hasFramePointer && operand.base === RBP));
-    return isLocal ? `${operand.base} ${operand.offset}` : undefined;
+    return isInFrame(operand) ? `${operand.base} ${operand.offset}` : undefined;
   };
 
   function step({ address, name, flow: how, operands, target }: Instruction, held: Set<string>): void {

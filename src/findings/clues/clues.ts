@@ -8,25 +8,33 @@ import type { CodePlaces } from './code-places.js';
 import { whereEnded } from './ended.js';
 import { ofMemory } from './memory.js';
 import { whereTaken } from './taken.js';
-import type { Words } from './words.js';
+import { stackOf, type Words } from './words.js';
 
-async function wordsOf(facts: Facts, code: CodePlaces): Promise<{ keys: Words[]; places?: Words[] }> {
+/** Checks by which a helper ends the process for whichever caller. */
+const CHECKS = ['assertion', 'abort', 'trap', 'illegal-instruction', 'exit'];
+
+async function wordsOf(
+  facts: Facts,
+  code: CodePlaces,
+): Promise<{ keys: Words[]; places?: Words[]; via?: string }> {
   const { proof, knowledge, outcome } = facts;
+  const { kind } = outcome.diagnosis;
   const onCuda = cudaKeys(facts);
   if (onCuda.length > 0) return { keys: onCuda.map((key) => [key]) };
   if (proof?.culprit)
     return { keys: [[proof.label, knowledge.entry(proof.culprit)?.native ?? proof.culprit]] };
   const taken = await whereTaken(facts, code);
   if (taken) return { keys: taken };
-  return MEMORY_KINDS.includes(outcome.diagnosis.kind)
-    ? ofMemory(facts, code)
-    : { keys: await whereEnded(facts, code) };
+  const isOfMemory = MEMORY_KINDS.includes(kind);
+  const isHanded = isOfMemory || kind === 'arithmetic' || CHECKS.includes(kind);
+  const via = isHanded ? await code.hander(stackOf(facts), CHECKS.includes(kind)) : undefined;
+  return { ...(isOfMemory ? await ofMemory(facts, code) : { keys: await whereEnded(facts, code) }), via };
 }
 
 export async function cluesOf(facts: Facts, code: CodePlaces): Promise<Clues> {
-  const { keys, places = [] } = await wordsOf(facts, code);
+  const { keys, places = [], via } = await wordsOf(facts, code);
   const hashed = (all: Words[]) => [
     ...new Set(all.filter((words) => !words.includes(undefined)).map((words) => shortHash(...words))),
   ];
-  return { keys: hashed(keys), places: hashed(places) };
+  return { keys: hashed(keys), places: hashed(places), ...(via && { via: shortHash(via) }) };
 }

@@ -1,19 +1,17 @@
 // Names the code that a stack points to. A stack starts with wrappers that many mistakes pass through, such as one
 // around `malloc` or `abort`, and a stripped binary does not name them. So their machine code tells them.
-import { readCode, type Code } from '../../coverage/binary.js';
-import type { Instruction } from '../../coverage/code/instructions.js';
-import { PROCESSORS } from '../../coverage/processors.js';
-import { decoderFailure } from '../../coverage/x64/decode.js';
-import { followResult } from '../../coverage/x64/result-flow.js';
 import { frameName, PAST_HELPERS } from '../../crash/crash-log.js';
 import type { RawFrame } from '../../protocol/exit-info.js';
 import { isLibraryFrame } from '../../report/frames.js';
 import type { Frame } from '../../report/report.js';
 import type { Symbolizer } from '../../symbolize/symbolizer.js';
 import { bindingStyleOf } from '../../target/binding-style.js';
+import { MachineCode } from './machine-code.js';
 
 /** So many uses of a pointer tell whether it leaves an inlined function. */
 const MOST_USES = 24;
+/** Of a function with more, it is not asked which of them belong to the code that was inlined into it. */
+const MOST_CALLS = 60;
 
 function nameOf(frame: Frame): string {
   if (frame.file && frame.line) return `${frame.file}:${frame.line}`;
@@ -26,7 +24,7 @@ const mayBeLibrary = (frame: Frame | undefined, binary: string) =>
   !frame?.function && bindingStyleOf(binary) !== 'c';
 
 export class CodePlaces {
-  private readonly codes = new Map<string, Code | string>();
+  private readonly code = new MachineCode();
 
   constructor(
     private readonly symbolizer: Symbolizer,
@@ -38,6 +36,33 @@ export class CodePlaces {
     const frames = await this.symbolizer.frames(this.own(stack));
     const own = frames.find((frame) => !isLibraryFrame(frame));
     return frames[0] && [...new Set([frames[0], own ?? frames.at(-1)!])].map(nameOf).join(' ');
+  }
+
+  /**
+   * A function that fails before it has called anything fails on what it was handed, which may be its caller's
+   * mistake. Gives the line of the first caller that had called something, or nothing if there is no such function.
+   */
+  async hander(stack: RawFrame[], isEnding: boolean): Promise<string> {
+    let isPast = false;
+    for (const frame of this.own(stack).slice(0, PAST_HELPERS)) {
+      const chain = await this.chainAt(frame);
+      for (const [depth, inlined] of [...chain.entries()].reverse()) {
+        if (isLibraryFrame(inlined)) continue;
+        const hasCalled =
+          this.code.mayReturn(frame) &&
+          (await this.hasCalled(frame, chain.slice(0, depth + 1), isEnding && !isPast));
+        if (hasCalled) return isPast ? nameOf(inlined) : '';
+        isPast = true;
+      }
+    }
+    return isPast ? (this.whole(stack) ?? '') : '';
+  }
+
+  /** Of the calls that led to a throw, the one whose function was still running at the fault, and so had gone on. */
+  wentOn(thrower: RawFrame[], stack: RawFrame[]): string | undefined {
+    const running = new Set(this.own(stack).map((frame) => this.code.functionOf(frame)));
+    const frame = thrower.find((one) => running.has(this.code.functionOf(one))) ?? thrower.at(-1);
+    return frame && frameName(frame);
   }
 
   /** The code that made a call, past a binding layer's functions. */
@@ -60,7 +85,7 @@ export class CodePlaces {
   /** The code that decided to end the process. A function that never returns only does as it is told. */
   async ender(stack: RawFrame[]): Promise<string | undefined> {
     const frames = this.own(stack);
-    const returning = frames.findIndex((frame) => this.mayReturn(frame));
+    const returning = frames.findIndex((frame) => this.code.mayReturn(frame));
     const first = frames[returning];
     if (!first) return this.whole(frames);
     const [named] = await this.symbolizer.frames([first]);
@@ -72,16 +97,28 @@ export class CodePlaces {
   async owner(stack: RawFrame[]): Promise<string | undefined> {
     const frames = this.own(stack);
     for (const [at, frame] of frames.entries()) {
-      const isX64 = this.codeOf(frame.module)?.processor === 'x64';
-      const instructions = isX64 ? this.instructionsAround(frame) : undefined;
-      const flow = instructions && followResult(instructions, frame.offset + 1);
-      const user = flow?.isReturned ? undefined : await this.userAt(frame, flow?.uses ?? []);
+      const flow = this.code.resultOf(frame);
+      const user =
+        flow?.isReturned && !flow.isStored ? undefined : await this.userAt(frame, flow?.uses ?? []);
       if (!user) continue;
-      // It may have put the block into an object that is its caller's to free.
-      const keeper = (flow?.isStored ?? true) ? await this.caller(frames.slice(at + 1)) : undefined;
+      // It may have put the block into an object that one of its callers must free.
+      const holder = frames.findIndex((one, depth) => depth > at && this.code.mayHoldObject(one));
+      const keeper =
+        (flow?.isStored ?? true) ? await this.caller(frames.slice(holder < 0 ? -1 : holder)) : undefined;
       return [nameOf(user), keeper].join(' ');
     }
     return this.whole(frames);
+  }
+
+  /** A block's owner, or its allocation itself if the fault struck before the function that made it had returned. */
+  async blockIn(allocated: RawFrame[], stack: RawFrame[]): Promise<string | undefined> {
+    const [[made, maker], [struck, caller]] = [this.own(allocated), this.own(stack)];
+    const isInMaker =
+      made &&
+      struck &&
+      this.code.functionOf(made) === this.code.functionOf(struck) &&
+      maker?.offset === caller?.offset;
+    return isInMaker ? this.caller(allocated) : this.owner(allocated);
   }
 
   /** Its innermost frames, as they are. */
@@ -91,36 +128,33 @@ export class CodePlaces {
 
   /** Of the calls that are inlined at a frame, the innermost of the addon's own that holds all of `uses`. */
   private async userAt(frame: RawFrame, uses: number[]): Promise<Frame | undefined> {
-    const chainAt = async (offset: number) =>
-      (await this.symbolizer.frames([{ ...frame, offset }])).reverse();
-    const chain = await chainAt(frame.offset);
-    const others = chain.length > 1 ? await Promise.all(uses.slice(0, MOST_USES).map(chainAt)) : [];
+    const chain = await this.chainAt(frame);
+    const others = await Promise.all(
+      uses.slice(0, chain.length > 1 ? MOST_USES : 0).map((offset) => this.chainAt({ ...frame, offset })),
+    );
     const left = chain.findIndex((one, depth) =>
       others.some((other) => other[depth]?.function !== one.function),
     );
     return chain.slice(0, left < 1 ? undefined : left).findLast((one) => !isLibraryFrame(one));
   }
 
-  private mayReturn(frame: RawFrame): boolean {
-    const instructions = this.instructionsAround(frame);
-    if (!instructions) return true;
-    const [start, end] = [instructions[0]!.address, instructions.at(-1)!.end];
-    return instructions.some(
-      ({ name, flow, target = start }) =>
-        name === 'Ret' || flow === 'computed' || (flow !== 'call' && (target < start || target >= end)),
+  /** Whether the function that is the last of `chain` makes a call ahead of this place. */
+  private async hasCalled(frame: RawFrame, chain: Frame[], isEnding: boolean): Promise<boolean> {
+    const calls = this.code.callsBefore(frame, isEnding);
+    if (!calls || chain.length === 1 || calls.length > MOST_CALLS) return calls?.length !== 0;
+    const chains = await Promise.all(calls.map((offset) => this.chainAt({ ...frame, offset })));
+    // One function may be inlined at several lines.
+    return chains.some((other) =>
+      chain.every(
+        (one, at) =>
+          other[at]?.function === one.function && (one === chain.at(-1) || other[at]?.line === one.line),
+      ),
     );
   }
 
-  private instructionsAround({ module, offset }: RawFrame): Instruction[] | undefined {
-    const binary = this.codeOf(module);
-    const range = binary?.functions.around(offset);
-    return binary && range && PROCESSORS[binary.processor].decode(binary.code(range), range.start);
-  }
-
-  private codeOf(module: string): Code | undefined {
-    const code = this.codes.get(module) ?? decoderFailure() ?? readCode(module);
-    this.codes.set(module, code);
-    return typeof code === 'string' ? undefined : code;
+  /** The function, and then the calls that are inlined into it at that place. */
+  private async chainAt(frame: RawFrame): Promise<Frame[]> {
+    return (await this.symbolizer.frames([frame])).reverse();
   }
 
   private own(stack: RawFrame[]): RawFrame[] {

@@ -15,18 +15,19 @@ export async function ofMemory(facts: Facts, code: CodePlaces): Promise<{ keys: 
   // The stack of a damaged canary or heap is that of whoever noticed.
   const isNoticed = fault === 'canary' || diagnosis.kind === 'heap-corruption';
   const line = isNoticed ? undefined : await code.struck(stackOf(facts));
-  const block = await code.owner(stackOf(facts, 'allocated'));
+  const block = await code.blockIn(stackOf(facts, 'allocated'), isNoticed ? [] : stackOf(facts));
   const hasLines = facts.frames.some((frame) => frame.line);
   // Without lines, the instructions of an unrolled loop cannot be told from those of two loops.
-  const loop = isNoticed || hasLines ? line : functionOf(exit, isTarget);
+  const loop = !line || hasLines ? line : functionOf(exit, isTarget);
   const places = [
     ['at', line],
     ['at', loop],
     ['block', block],
     ['damage in', native],
   ];
-  // A wild pointer that strikes there has nothing to do with the null that an earlier call left.
-  const nullPlaces = facts.proof?.after === undefined ? places.slice(0, 1) : [];
+  // A wild pointer may be a null one with an offset, but not in another export, or where an earlier call left the null.
+  const inExport = ['at', line, native];
+  const nullPlaces = facts.proof?.after === undefined ? [inExport] : [];
   // Where other functions do check, each that uses the freed block has a mistake of its own.
   const freed = review?.state?.isCheckedElsewhere
     ? []
@@ -54,7 +55,7 @@ export async function ofMemory(facts: Facts, code: CodePlaces): Promise<{ keys: 
     default:
       if (!line) return { keys: [], places: [['damage in', native]] };
       return isWild(diagnosis) && !isThroughUnsetPointer(exit.record)
-        ? { keys: [], places: places.slice(0, 2) }
-        : { keys: [['at', line], ...(await uncheckingHelper(facts, code))], places: nullPlaces };
+        ? { keys: [], places: [...places.slice(0, 2), inExport] }
+        : { keys: [['null at', line], ...(await uncheckingHelper(facts, code))], places: nullPlaces };
   }
 }

@@ -7,7 +7,7 @@ import { FOREIGN } from '../../triage/experiments/objects.js';
 import { eventsOf, failedQuestion, isThrow, isUnwrap } from '../../triage/experiments/questions.js';
 import type { Facts } from '../facts.js';
 import type { CodePlaces } from './code-places.js';
-import type { Words } from './words.js';
+import { stackOf, type Words } from './words.js';
 
 const framesAt = (offsets: number[] = [], { binary }: Facts): RawFrame[] =>
   offsets.map((offset) => ({ module: binary, offset }));
@@ -48,9 +48,13 @@ export async function whereTaken(facts: Facts, code: CodePlaces): Promise<Words[
       ['unwrapped in', taker],
     ];
   }
+  if (!MEMORY_KINDS.includes(outcome.diagnosis.kind)) return undefined;
+  // A fault right after a throw may lie in the code that cleans up for it, unless a trial blames the argument.
+  const thrown = events.find((event) => isThrow(event) && (taken ?? misuse ?? event !== events.at(-1)));
+  const wentOn = thrown && code.wentOn(framesAt(thrown.callers, facts), stackOf(facts));
+  if (wentOn) return [['went on at', wentOn]];
   const failed = (taken ?? misuse === 'unchecked status') ? failedQuestion(about) : undefined;
-  // A helper that has thrown has done its part.
-  if (!failed || events.some(isThrow) || !MEMORY_KINDS.includes(outcome.diagnosis.kind)) return undefined;
+  if (!failed || events.some(isThrow)) return undefined;
   return [
     ['ignored at', await callerOf(failed, facts, code)],
     ['ignored in', native, String(failed.place)],

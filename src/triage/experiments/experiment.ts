@@ -38,6 +38,8 @@ export interface Hypothesis extends Claim {
   needsOne?: boolean;
   /** Scripts with the variants' side effects but not their change, which must still have the fault. */
   controls?: Step[][];
+  /** Scripts with another explanation's change, which may not be accepted. */
+  rivals?: Step[][];
 }
 
 export interface Subject {
@@ -66,7 +68,7 @@ export interface Proof extends Claim, Pick<Experiment, 'label' | 'isMisuse'> {
 
 /** The trials that prove it. None if one refutes it, or none could be made. */
 async function test(hypothesis: Hypothesis, trials: Trials): Promise<Trial[]> {
-  const { variants, isPlainer, provedBy = isCured, needsOne, controls = [] } = hypothesis;
+  const { variants, isPlainer, provedBy = isCured, needsOne, controls = [], rivals = [] } = hypothesis;
   const proving: Trial[] = [];
   for (const steps of variants) {
     const trial = await (isPlainer ? trials.adopt(steps) : trials.try(steps));
@@ -76,6 +78,8 @@ async function test(hypothesis: Hypothesis, trials: Trials): Promise<Trial[]> {
   }
   for (const steps of proving.length > 0 ? controls : [])
     if ((await trials.try(steps)).result !== 'same') return [];
+  for (const steps of proving.length > 0 ? rivals : [])
+    if ((await trials.try(steps)).result === 'accepted') return [];
   return proving;
 }
 

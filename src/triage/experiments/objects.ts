@@ -8,10 +8,11 @@ import { isOpener } from '../../learn/entry-roles.js';
 import { callsOf, type Call } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
 import { neededFor, usedIds } from '../../program/walk.js';
+import type { TraceEvent } from '../../protocol/trace.js';
 import { omit } from '../../support/omit.js';
 import type { Experiment, Fixes, Hypothesis, Subject } from './experiment.js';
-import { isUnwrapped, traceOf } from './questions.js';
-import { recipeFor, workingRecipes } from './recipes.js';
+import { isUnwrap, traceOf } from './questions.js';
+import { awaited, recipeFor, workingRecipes } from './recipes.js';
 import { handlesPassed, isNamedForAnother, passesSuspect, type Passed } from './suspect-objects.js';
 import { isCured, type Trial } from './trials.js';
 
@@ -88,6 +89,11 @@ function ofType(
   return {
     variants: [...recipes].flatMap((recipe) => (recipe ? [withMade(steps, recipe, use)] : [])),
     needsOne: true,
+    // The type is right if it only has to be opened.
+    rivals: knowledge
+      .readyRecipesOf(handle.type)
+      .slice(0, 1)
+      .map((recipe) => withMade(steps, awaited(recipe), use)),
     advice: {
       cause: `\`${call.entry}\` takes ${objectName(handle.type)} as argument ${position}, an object of another type, and uses it unchecked.`,
       fix: CHECK_CLASS,
@@ -121,7 +127,9 @@ export const otherType: Experiment = {
     if (!MEMORY_KINDS.includes(current.outcome.diagnosis.kind)) return;
     for (const passed of handlesPassed(current.program, knowledge)) {
       const isTraced = passed.call === last && traceOf(current).length > 0;
-      if (isTraced && !isUnwrapped(current, passed.position)) continue;
+      const unwraps = (event: TraceEvent) =>
+        isUnwrap(event) && String(event.place) === String(passed.position);
+      if (isTraced && !traceOf(current).some(unwraps)) continue;
       const others = knowledge.handleTypes().filter((type) => type !== passed.handle.type);
       for (const type of others.slice(0, MOST.types))
         yield { ...ofType(passed, type, subject), provedBy: ({ result }) => result === 'accepted' };

@@ -39,3 +39,7 @@ export function isUnwrapped(failing: FailingProgram, where: 'this' | number): bo
   const asked = traceOf(failing).filter(({ place }) => String(place) === String(where));
   return asked.some(isUnwrap) && !asked.some(({ call }) => /_instanceof$|_type_tag$/.test(call));
 }
+
+/** The positions of the arguments that a call asked about, in order. */
+export const positionsAsked = (events: TraceEvent[]): number[] =>
+  events.flatMap(({ place }) => (Array.isArray(place) ? place[0] : []));

@@ -15,7 +15,7 @@ function recipeIn({ seeds }: KnownEntry, type: string): Recipe[] {
 }
 
 /** An object may be ready only when the call that opens it has called back. */
-function awaited(recipe: Recipe): Recipe {
+export function awaited(recipe: Recipe): Recipe {
   const last = recipe.steps.at(-1);
   if (last?.op !== 'call' || last.wait || last.args.at(-1)?.kind !== 'callback') return recipe;
   const waiting: Call = { ...last, wait: 'callback', args: last.args.with(-1, { kind: 'done' }) };

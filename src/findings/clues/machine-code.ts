@@ -1,0 +1,68 @@
+// What the machine code of a frame's function says of its part in a fault.
+import { readCode, type Code } from '../../coverage/binary.js';
+import type { Instruction } from '../../coverage/code/instructions.js';
+import { PROCESSORS } from '../../coverage/processors.js';
+import { decoderFailure } from '../../coverage/x64/decode.js';
+import { followResult, lendsOwnFrame, type ResultFlow } from '../../coverage/x64/result-flow.js';
+import { frameName } from '../../crash/crash-log.js';
+import type { RawFrame } from '../../protocol/exit-info.js';
+
+export class MachineCode {
+  private readonly codes = new Map<string, Code | string>();
+
+  functionOf({ module, offset }: RawFrame): string {
+    return frameName({ module, offset: this.codeOf(module)?.functions.around(offset)?.start ?? offset });
+  }
+
+  /** The addresses of the calls that lie ahead of it in its function. */
+  callsBefore(frame: RawFrame, isEnding: boolean): number[] | undefined {
+    const all = this.around(frame);
+    const at = all?.findIndex(({ end }) => end > frame.offset) ?? -1;
+    if (!all || at < 0) return undefined;
+    const before = all.slice(0, at);
+    // On the way out of a check that has failed, they only print its message.
+    const branch = isEnding ? before.findLastIndex(({ flow }) => flow !== 'next' && flow !== 'call') : -1;
+    return before
+      .slice(0, branch < 0 ? at : branch)
+      .flatMap(({ flow, address }) => (flow === 'call' ? address : []));
+  }
+
+  mayReturn(frame: RawFrame): boolean {
+    const instructions = this.around(frame);
+    if (!instructions) return true;
+    const [start, end] = [instructions[0]!.address, instructions.at(-1)!.end];
+    return instructions.some(
+      ({ name, flow, target = start }) =>
+        name === 'Ret' || flow === 'computed' || (flow !== 'call' && (target < start || target >= end)),
+    );
+  }
+
+  /** What becomes of the result of the call that it is making. */
+  resultOf(frame: RawFrame): ResultFlow | undefined {
+    const instructions = this.onX64(frame);
+    return instructions && followResult(instructions, frame.offset + 1);
+  }
+
+  /** It may have an object of its own, and need not be working on its caller's. */
+  mayHoldObject(frame: RawFrame): boolean {
+    const instructions = this.onX64(frame);
+    return !instructions || lendsOwnFrame(instructions);
+  }
+
+  /** Those of its whole function, if they can be decoded. */
+  private around({ module, offset }: RawFrame): Instruction[] | undefined {
+    const binary = this.codeOf(module);
+    const range = binary?.functions.around(offset);
+    return binary && range && PROCESSORS[binary.processor].decode(binary.code(range), range.start);
+  }
+
+  private onX64(frame: RawFrame): Instruction[] | undefined {
+    return this.codeOf(frame.module)?.processor === 'x64' ? this.around(frame) : undefined;
+  }
+
+  private codeOf(module: string): Code | undefined {
+    const code = this.codes.get(module) ?? decoderFailure() ?? readCode(module);
+    this.codes.set(module, code);
+    return typeof code === 'string' ? undefined : code;
+  }
+}
