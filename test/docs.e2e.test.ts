@@ -23,9 +23,10 @@ test('the flags that the pages name exist, and on a command line are those of it
 
   const known = [...[...flags.values()].flat(), ...OF_OTHER_PROGRAMS];
   const benchOptions = found(read('bench/run.mjs'), /^\s*'?([a-z-]+)'?: \{ type: /gm).map((n) => `--${n}`);
+  const generatorOptions = found(read('test/generated/run.ts'), /\.option\('(--[a-z-]+)/g);
+  const ofTools = { 'docs/benchmarks.md': benchOptions, 'CONTRIBUTING.md': generatorOptions };
   const unknown = mentions(FLAG).filter(
-    ([flag, page]) =>
-      !known.includes(flag) && !(page === 'docs/benchmarks.md' && benchOptions.includes(flag)),
+    ([flag, page]) => !known.includes(flag) && !ofTools[page]?.includes(flag),
   );
   expect(unknown).toEqual([]);
 

@@ -7,12 +7,17 @@
 
 #include <cinttypes>
 #include <thread>
+#include <vector>
 
 #include "probe.h"
 #include "sandbox/sandbox.h"
 
-static probe::Exporter export_sandbox;
-probe::Part::Part(Exporter exporter) { export_sandbox = exporter; }
+static std::vector<probe::Exporter>& Exporters() {
+  static std::vector<probe::Exporter> exporters;
+  return exporters;
+}
+
+probe::Part::Part(Exporter exporter) { Exporters().push_back(exporter); }
 
 namespace {
 
@@ -67,7 +72,7 @@ Napi::Value GetPid32(const Napi::CallbackInfo& info) {
 #endif
 
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  export_sandbox(env, exports);
+  for (const probe::Exporter exporter : Exporters()) exporter(env, exports);
   exports["syscall"] = Napi::Function::New(env, Syscall);
   exports["forkWorker"] = Napi::Function::New(env, ForkWorker);
   exports["fork"] = Napi::Function::New(env, Fork);
