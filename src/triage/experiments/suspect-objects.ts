@@ -48,7 +48,11 @@ export function passesSuspect(failing: FailingProgram, knowledge: Knowledge): bo
     const { call, position, handle } = passed;
     const sharesWord = wordsOf(handle.type).some((word) => wordsOf(call.entry).includes(word));
     const wanted = knowledge.entry(call.entry)?.typeInPlaceOf(position, handle.type);
-    return !sharesWord && types.length > 1 && (seemsUnchecked(passed) || wanted !== undefined);
+    // A replayed finding may be examined before the search has seen what the entry takes.
+    const isUnknown = knowledge.entry(call.entry)?.seeds.length === 0;
+    return (
+      !sharesWord && (isUnknown || (types.length > 1 && (seemsUnchecked(passed) || wanted !== undefined)))
+    );
   });
 }
 
