@@ -82,7 +82,7 @@ export const originOf = ({ target, environment }: Pick<Report, 'target' | 'envir
 
 /** Release 0.1 had no `wholeCause`, and both releases named a cause by a `group` that need not have named any code. */
 const migrated = (item: Accepted): Accepted => ({
-  ...(omit(item, 'group') as Accepted),
+  ...omit<Accepted>(item, 'group'),
   ...(item.by === 'cause' && { wholeCause: true }),
 });
 
