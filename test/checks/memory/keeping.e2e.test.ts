@@ -33,6 +33,7 @@ test.each(LEAKS)('%s is a leak, with the stack that made it', (_, body, message)
 
 test.each([
   ['a listener that can be removed', 'await leak("addListener", () => [() => {}])'],
+  ['a buffer that can be removed', 'await leak("pin", () => [Buffer.alloc(1)])'],
   ['a list with unaligned links', 'await leak("append")'],
   ['a descriptor in a table', 'await leak("watchDevice")'],
   ['a hold that was asked for', twice('ref')],

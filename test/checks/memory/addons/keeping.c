@@ -13,10 +13,9 @@ typedef struct Listener {
 
 static __thread Listener* listeners;
 
-FUNCTION(add_listener) {
-  ARGUMENTS(1);
+static napi_value keep(napi_env env, napi_value value) {
   napi_ref callback;
-  if (!expect_function(env, argv[0]) || napi_create_reference(env, argv[0], 0, &callback)) return NULL;
+  if (napi_create_reference(env, value, 0, &callback)) return NULL;
   napi_reference_ref(env, callback, NULL);
   Listener* listener = allocate(sizeof *listener);
   *listener = (Listener){listeners, callback};
@@ -24,9 +23,18 @@ FUNCTION(add_listener) {
   return text(env, "added");
 }
 
+FUNCTION(add_listener) {
+  ARGUMENTS(1);
+  return expect_function(env, argv[0]) ? keep(env, argv[0]) : NULL;
+}
+
+FUNCTION(pin) {
+  ARGUMENTS(1);
+  return keep(env, argv[0]);
+}
+
 FUNCTION(remove_listener) {
   ARGUMENTS(1);
-  if (!expect_function(env, argv[0])) return NULL;
   Listener* listener = listeners;
   napi_value held;
   bool is_same = false;
@@ -177,7 +185,7 @@ NAPI_MODULE_INIT() {
   DEFINE(exports, METHOD("addListener", add_listener), METHOD("removeListener", remove_listener),
          METHOD("append", append), METHOD("remember", remember), METHOD("watchDevice", watch_device),
          METHOD("probePipe", probe_pipe), METHOD("describe", describe), METHOD("tick", tick),
-         METHOD("corners", corners), METHOD("mark", mark));
+         METHOD("corners", corners), METHOD("mark", mark), METHOD("pin", pin));
   DEFINE_CLASS(exports, "Port", new_port, METHOD("ref", port_ref), METHOD("flush", port_flush),
                METHOD("seek", port_seek));
   return exports;
