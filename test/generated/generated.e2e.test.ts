@@ -10,6 +10,7 @@ const CLI = join(ROOT, 'dist/cli.js');
 test.each([
   { seed: 29, mistakes: 0, addon: 'a sound addon' },
   { seed: 7, mistakes: 1, addon: 'a stripped addon that gains a use after free' },
+  { seed: 55, mistakes: 1, addon: 'an addon that leaks a descriptor, beside one that gives tokens' },
   { seed: 30, mistakes: 2, addon: 'an addon with two assertions, and a leak after accept' },
 ])('seed $seed gets the right verdicts: $addon', async ({ seed, mistakes }) => {
   expect(await judge(seed, scratch(), CLI)).toEqual({

@@ -54,7 +54,9 @@ export const leaks: OptionalCheck<'leaks'> = {
     const twice = {
       steps: [...seed.steps, { ...seed.call, caught: true }, { ...seed.call, id: nextId(once.steps) }],
     };
-    const programs = usedIds([seed.call]).size > 0 ? [once, twice] : [once];
+    // An earlier call that it does not use may return what looks like a handle, which would excuse the leak.
+    const alone = seed.steps.length > 0 ? [programOf({ ...seed, steps: [] })] : [];
+    const programs = usedIds([seed.call]).size > 0 ? [once, twice] : [once, ...alone];
     return programs.map((program) => ({ ...program, watch: { check: 'leak' } }));
   },
   further(program, { isLast }) {
