@@ -9,9 +9,5 @@ export const start: StartWatcher = (child) => {
   probe.hookHeap();
   const onKeeping = (entry: string) => child.journal.send({ type: 'keeps', entry });
   const isConfirming = child.launch.job !== undefined;
-  return {
-    trials: {
-      leak: (trial) => checkLeak(probe, trial, { onKeeping, isConfirming, probePath: child.launch.probe }),
-    },
-  };
+  return { trials: { leak: (trial) => checkLeak(probe, trial, { onKeeping, isConfirming }) } };
 };

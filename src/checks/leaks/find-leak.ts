@@ -2,7 +2,6 @@ import type { Trial } from '../../protocol/watcher.js';
 import type { MemoryProbe } from '../memory/probe.js';
 import { blamedCall } from './blame.js';
 import { count, COUNTED, outgrow } from './counted.js';
-import { searchHoarded } from './hoarded.js';
 import { GLANCE_RUNS, repeat, type Leak } from './leak.js';
 import { heldBy, searchLost } from './lost.js';
 
@@ -24,14 +23,13 @@ interface Occasion {
   onKeeping?: (entry: string) => void;
   /** The process was started for this one program, so that there is time to be sure. */
   isConfirming?: boolean;
-  probePath?: string;
 }
 
 /** Gives a verdict if each run of the program loses something. */
 export async function checkLeak(
   probe: MemoryProbe,
   trial: Trial,
-  { onKeeping, isConfirming = false, probePath }: Occasion = {},
+  { onKeeping, isConfirming = false }: Occasion = {},
 ): Promise<void> {
   const began = performance.now();
   try {
@@ -60,8 +58,6 @@ export async function checkLeak(
       if (leak && skip-- === 0) report(probe, leak, !holdsStill);
     }
     const lost = holdsStill ? await searchLost(probe, trial, deadlineFromNow(), isConfirming) : [];
-    if (holdsStill && lost.length === 0)
-      lost.push(...(await searchHoarded(probe, trial, deadlineFromNow(), probePath)));
     // A stored program must still show its leak once an earlier one is fixed.
     const leak = lost[skip] ?? lost.at(-1);
     if (leak) report(probe, leak, leak === lost.at(-1));

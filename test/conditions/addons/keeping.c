@@ -1,4 +1,4 @@
-// Each call keeps a reference to its buffer in a list. The twin keeps only the latest thousand.
+// A cache keeps references to the latest thousand buffers. Only the twin deletes the one that it evicts.
 #include "objects.h"
 
 enum { kCache = 1000 };
@@ -22,13 +22,13 @@ FUNCTION(measure) {
   Bytes input;
   List* list;
   if (!get_bytes(env, argv[0], &input) || napi_get_instance_data(env, (void**)&list) != napi_ok) return NULL;
-  const size_t at = FIXED ? list->count++ % kCache : list->count++;
+  const size_t at = list->count++ % kCache;
   if (at == list->room) {
     list->room += kCache;
     list->kept = realloc(list->kept, list->room * sizeof *list->kept);
     memset(list->kept + at, 0, kCache * sizeof *list->kept);
   }
-  if (list->kept[at]) napi_delete_reference(env, list->kept[at]);
+  if (FIXED && list->kept[at]) napi_delete_reference(env, list->kept[at]);
   napi_create_reference(env, argv[0], 1, &list->kept[at]);
   return number(env, input.length + 1);
 }
