@@ -3,6 +3,7 @@ import { types } from 'node:util';
 import type { ClassPlace } from '../protocol/jobs.js';
 import type { Entry } from '../program/entry.js';
 import type { Key } from '../program/value.js';
+import { attempt } from '../support/attempt.js';
 import { isBuiltin, isObject } from './builtins.js';
 import { describeFunction, isClass, ownValue, type Callable } from './functions.js';
 import { chainOf, keyName, keyOf, membersOf } from './members.js';
@@ -134,15 +135,7 @@ export function reflect(modules: unknown[], prefixes: string[], read: Read): Ref
     for (let link: object | null = prototype; link; link = Reflect.getPrototypeOf(link))
       found.properties.push(...Reflect.ownKeys(link).map((key) => `${place.name}#${keyName(keyOf(key))}`));
   }
+  // A proxy's traps and a getter may throw.
   for (const [prototype, place] of prototypes) attempt(() => addMembers(prototype, place));
   return found;
-}
-
-/** A proxy's traps and a getter may throw. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

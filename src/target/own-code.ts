@@ -1,19 +1,11 @@
 // The code that a package loads from its own folder, as far as its text tells.
 import { statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { textOrNothing } from '../support/files.js';
+import { resolved } from '../support/resolved.js';
 
 const RELATIVE = /['"`](\.{1,2}\/[\w@./-]+)['"`]/g;
 const SCRIPT = /\.[cm]?js$/;
 const MOST_BYTES = 4 * 2 ** 20;
-
-function resolved(specifier: string, from: string): string[] {
-  try {
-    return [createRequire(from).resolve(specifier)];
-  } catch {
-    return [];
-  }
-}
 
 /** The entry points, and the scripts and addons that they name by a relative path, directly or through each other. */
 export function ownCode(entryPoints: string[]): string[] {
@@ -24,7 +16,7 @@ export function ownCode(entryPoints: string[]): string[] {
     if (!SCRIPT.test(file) || room < 0) continue;
     room -= statSync(file).size;
     const specifiers = new Set(Array.from(textOrNothing(file).matchAll(RELATIVE), ([, path]) => path!));
-    for (const named of [...specifiers].flatMap((specifier) => resolved(specifier, file)))
+    for (const named of [...specifiers].flatMap((specifier) => resolved(file, specifier) ?? []))
       if (SCRIPT.test(named) || named.endsWith('.node')) files.add(named);
   }
   return [...files];

@@ -1,6 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, relativePath } from '../support/files.js';
+import { attempt } from '../support/attempt.js';
+import { entriesOf, readText, relativePath } from '../support/files.js';
 import type { Target } from './target.js';
 
 const NOT_SHIPPED_CODE =
@@ -15,7 +16,8 @@ export function readScripts(target: Target): Map<string, string> {
   let bytes = MOST_BYTES;
   const read = (file: string) => {
     if (!/\.[cm]?js$/.test(file) || scripts.has(file)) return;
-    orNothing(() => {
+    // What we cannot read, the package cannot load either.
+    attempt(() => {
       const stats = statSync(join(target.path, file));
       if (!stats.isFile() || stats.size > bytes) return;
       bytes -= stats.size;
@@ -25,20 +27,11 @@ export function readScripts(target: Target): Map<string, string> {
   for (const { file } of target.entryPoints) read(file);
   const folders = [target.path];
   for (const folder of folders) {
-    for (const child of orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const child of entriesOf(folder)) {
       const path = join(folder, child.name);
       if (!child.isDirectory()) read(relativePath(target.path, path));
       else if (folders.length < MOST_FOLDERS && !NOT_SHIPPED_CODE.test(child.name)) folders.push(path);
     }
   }
   return scripts;
-}
-
-/** What we cannot read, the package cannot load either. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 // Rewrites a script or a fragment as CommonJS that the child can run. Reach it only through `await import()`.
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { GivenScript } from '../program/program.js';
 import type { UsageJob, UsageScript } from '../protocol/recording.js';
 import { relativePath } from '../support/files.js';
+import { resolved } from '../support/resolved.js';
 import { ts, type TypeScript } from '../target/typescript.js';
 import type { Source } from './batches.js';
 
@@ -54,14 +54,6 @@ export const runnableFile = (source: Source): UsageScript => ({
 export function runnableFragment({ file, text }: Source): UsageScript {
   const parsed = parse(toCommonJs(text));
   return { file, code: parsed.statements.map((statement) => tolerant(statement, parsed)).join('\n') };
-}
-
-function resolved(from: string, request: string): string | undefined {
-  try {
-    return createRequire(from).resolve(request);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The job's script as a program holds it. `entries` are those that it was seen to call. */
