@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { textOrNothing } from '../support/files.js';
 
 /** The cores that this process may use: Node 20 counts its affinity, but not a container's CPU quota. */
 export function usableCores(root = '/'): number {
@@ -10,7 +10,7 @@ export function usableCores(root = '/'): number {
 
 /** This process's CPU groups and their ancestors, each of which may set a quota. */
 function cgroupFolders(root: string): string[] {
-  const lines = read(join(root, 'proc/self/cgroup')).matchAll(/^\d+:([^:]*):(.*)$/gm);
+  const lines = textOrNothing(join(root, 'proc/self/cgroup')).matchAll(/^\d+:([^:]*):(.*)$/gm);
   return [...lines].flatMap(([, controllers = '', group = '']) => {
     if (controllers !== '' && !controllers.split(',').includes('cpu')) return [];
     const parts = group.split('/');
@@ -20,17 +20,9 @@ function cgroupFolders(root: string): string[] {
 
 /** In cores; not a positive number where there is none. */
 function quotaOf(folder: string): number {
-  const version2 = read(join(folder, 'cpu.max'));
+  const version2 = textOrNothing(join(folder, 'cpu.max'));
   const [quota, period] = version2
     ? version2.split(' ')
-    : ['cpu.cfs_quota_us', 'cpu.cfs_period_us'].map((name) => read(join(folder, name)));
+    : ['cpu.cfs_quota_us', 'cpu.cfs_period_us'].map((name) => textOrNothing(join(folder, name)));
   return Number(quota) / Number(period);
-}
-
-function read(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
 }

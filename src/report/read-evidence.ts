@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { RECORD_VERSION, type FindingRecord } from '../program/finding-record.js';
 import { findingRecordSchema } from '../program/schema.js';
 import { printExcerpt } from '../program/script.js';
-import { cannotRead, readText } from '../support/files.js';
+import { requiredText } from '../support/files.js';
 import { readStoredFile } from '../support/stored-file.js';
 import type { Evidence } from './report.js';
 
@@ -16,18 +16,10 @@ export function readFindingRecord(folder: string): FindingRecord {
   });
 }
 
-function read(file: string): string {
-  try {
-    return readText(file);
-  } catch (error) {
-    throw cannotRead(file, error);
-  }
-}
-
 /** The script and the output in the folder of a finding or a note. */
 export function readShown(folder: string): Omit<Evidence, 'record'> {
-  const script = read(join(folder, 'repro.cjs'));
-  return { script, excerpt: script, output: read(join(folder, 'output.txt')) };
+  const script = requiredText(join(folder, 'repro.cjs'));
+  return { script, excerpt: script, output: requiredText(join(folder, 'output.txt')) };
 }
 
 export function readEvidence(folder: string): Required<Evidence> {

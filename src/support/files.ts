@@ -74,6 +74,15 @@ export function cannotRead(file: string, error: unknown): UsageError {
   return new UsageError(`Cannot read ${file}: ${message}.${fix}`);
 }
 
+/** For a file that the run needs: one that cannot be read is a UsageError. */
+export function requiredText(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    throw cannotRead(file, error);
+  }
+}
+
 /** The path without symbolic links, or nothing if it cannot be reached. */
 export function realPaths(path: string): string[] {
   try {

@@ -1,14 +1,9 @@
 import { UsageError } from './usage-error.js';
-import { cannotRead, readText } from './files.js';
+import { requiredText } from './files.js';
 
 /** Reads a JSON file that a person wrote; a mistake in it is a UsageError with its line. */
 export function readJsonFile(file: string): unknown {
-  let text: string;
-  try {
-    text = readText(file);
-  } catch (error) {
-    throw cannotRead(file, error);
-  }
+  const text = requiredText(file);
   if (text.trim() === '') throw new UsageError(`${file} is empty. It should hold a JSON object, such as {}.`);
   if (complaint(text) === undefined) return JSON.parse(text);
   const lines = text.slice(0, validLength(text)).split(/\r\n|\r|\n/);

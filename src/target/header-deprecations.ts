@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Deprecation } from '../program/entry.js';
-import { cannotRead, isFile, readText } from '../support/files.js';
+import { isFile, requiredText } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';
 import { declarationIn, markerTest, taggedReason } from './header-declaration.js';
 import { scanHeader, type Macro } from './header-scan.js';
@@ -45,12 +45,7 @@ export function readHeaderDeprecations(files: string[]): Map<string, Deprecation
 function readHeader(file: string): string {
   if (!isFile(file))
     throw new UsageError(`--deprecated-from: there is no file ${file}. Name a C or C++ header.`);
-  let text: string;
-  try {
-    text = readText(file);
-  } catch (error) {
-    throw cannotRead(file, error);
-  }
+  const text = requiredText(file);
   if (text.includes('\0'))
     throw new UsageError(`--deprecated-from: ${file} is not text. Name the library's header.`);
   if (text.trim() === '') throw new UsageError(`--deprecated-from: ${file} is empty.`);

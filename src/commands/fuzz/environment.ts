@@ -1,21 +1,13 @@
-import { readFileSync } from 'node:fs';
 import os from 'node:os';
 import { detectorNames } from '../../checks/registry.js';
 import type { ExecutorConfig } from '../../executor/executor-config.js';
 import type { Environment } from '../../report/report.js';
 import { hashOfFile } from '../../support/file-hash.js';
+import { textOrNothing } from '../../support/files.js';
 import { VERSION } from '../../support/version.js';
 import { hostLibc } from '../../target/libc.js';
 
 const DISPATCHED_ON = /^(ssse3|sse4_[12]|avx2?|avx512(f|bw|vl)|fma|bmi2|aes|sha_ni|asimd|sve2?|sha2)$/;
-
-function readOrEmpty(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
-}
 
 function describeLibc(): string | null {
   const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean };
@@ -32,7 +24,7 @@ function describeLibc(): string | null {
 export function describeEnvironment(
   run: Pick<Environment, 'sandbox' | 'probe' | 'detectors'> & { binaries: string[] },
 ): Environment {
-  const features = /^(?:flags|Features)\s*: (.*)/m.exec(readOrEmpty('/proc/cpuinfo'))?.[1] ?? '';
+  const features = /^(?:flags|Features)\s*: (.*)/m.exec(textOrNothing('/proc/cpuinfo'))?.[1] ?? '';
   return {
     bindingFuzz: VERSION,
     node: process.version,

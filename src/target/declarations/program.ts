@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { cannotRead, isFile, readText } from '../../support/files.js';
+import { isFile, readText, requiredText } from '../../support/files.js';
 import { ts, type TypeScript } from '../typescript.js';
 import { PRELUDE, PRELUDE_FILE } from './prelude.js';
 
@@ -20,13 +20,7 @@ const OPTIONS: TypeScript.CompilerOptions = {
 /** The declaration files `roots` and those that they import, without TypeScript's or Node's own. */
 export function createProgram(roots: string[]): TypeScript.Program {
   const texts = new Map([[PRELUDE_FILE, PRELUDE]]);
-  for (const file of roots) {
-    try {
-      texts.set(file, readText(file));
-    } catch (error) {
-      throw cannotRead(file, error);
-    }
-  }
+  for (const file of roots) texts.set(file, requiredText(file));
   const readFile = (file: string) => {
     try {
       return texts.get(file) ?? readText(file);
