@@ -1,12 +1,12 @@
 import type { Secrets } from '../sandbox/secrets.js';
-import { parseMessages } from './message-schema.js';
+import { rewriteMessages } from './message-schema.js';
 import type { RawResult } from './run.js';
 
 /** What a child said, as the rest of the run may see it. A config is masked later, once it has been checked. */
 export function maskResult(raw: RawResult, secrets: Secrets): RawResult {
   if (secrets.areNone) return raw;
-  const log = parseMessages(raw.log)
-    .map((message) => `${JSON.stringify(message.type === 'config' ? message : secrets.mask(message))}\n`)
-    .join('');
+  const log = rewriteMessages(raw.log, (message) =>
+    message.type === 'config' ? message : secrets.mask(message),
+  );
   return { ...raw, log, output: secrets.output(raw.output) };
 }

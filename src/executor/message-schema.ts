@@ -72,3 +72,10 @@ export function parseMessages(log: string): Message[] {
     }
   });
 }
+
+/** The log with each message changed. A line that is no message is dropped. */
+export function rewriteMessages(log: string, change: (message: Message) => Message): string {
+  return parseMessages(log)
+    .map((message) => `${JSON.stringify(change(message))}\n`)
+    .join('');
+}

@@ -1,5 +1,5 @@
 import { keepUnpacked } from '../target/unpacked.js';
-import { parseMessages } from './message-schema.js';
+import { rewriteMessages } from './message-schema.js';
 import type { RawResult } from './run.js';
 
 type Said = Pick<RawResult, 'crash' | 'log'>;
@@ -14,9 +14,9 @@ export function withUnpackedKept(raw: Said, isListing: boolean, scratch: string,
     (_, head: string, path: string) => head + kept(path),
   );
   if (!isListing) return { crash, log: raw.log };
-  const messages = parseMessages(raw.log).map((message) => {
+  const log = rewriteMessages(raw.log, (message) => {
     if (message.type === 'binary') return { ...message, path: kept(message.path) };
     return message.type === 'inspection' ? { ...message, libraries: message.libraries.map(kept) } : message;
   });
-  return { crash, log: messages.map((message) => `${JSON.stringify(message)}\n`).join('') };
+  return { crash, log };
 }
