@@ -8,7 +8,7 @@ import type { TraceEvent } from '../protocol/trace.js';
 import type { Finding } from '../report/report.js';
 import { bindingStyleOf } from '../target/binding-style.js';
 import type { Advice, Fixes } from '../triage/experiments/experiment.js';
-import { CHECK_CLASS } from '../triage/experiments/objects.js';
+import { UNCHECKED_RECEIVER } from '../triage/experiments/objects.js';
 import { eventsOf, failedQuestion, isThrow, isUnwrapped } from '../triage/experiments/questions.js';
 import { mayBeForeign } from '../triage/experiments/suspect-objects.js';
 import { isThrowIntoTerminated, type Facts } from './facts.js';
@@ -36,8 +36,7 @@ function ofReceiver(facts: Facts): Advice | undefined {
   if (!self || !MEMORY_KINDS.includes(facts.outcome.diagnosis.kind) || !isUnwrapped(facts, 'this'))
     return undefined;
   return {
-    cause: 'It takes its `this` for an object of its own class, without checking.',
-    fix: CHECK_CLASS,
+    ...UNCHECKED_RECEIVER,
     evidence: 'The trace shows that it unwraps `this` and never asks for its class.',
   };
 }

@@ -18,11 +18,16 @@ import { isCured, type Trial } from './trials.js';
 
 const MOST = { recipes: 3, types: 4, makers: 3 };
 
-export const CHECK_CLASS: Fixes = {
+const CHECK_CLASS: Fixes = {
   c: 'Tag each object with `napi_type_tag_object`, and check the tag before you use its pointer.',
   'node-addon-api': 'Tag each object with `TypeTag()`, and call `CheckTypeTag()` before you use its pointer.',
   nan: 'Check `HasInstance()` on the class template before `Unwrap()`.',
   rust: 'Check `instance_of` on the object before you unwrap it.',
+};
+
+export const UNCHECKED_RECEIVER = {
+  cause: 'It takes its `this` for an object of its own class, without checking.',
+  fix: CHECK_CLASS,
 };
 
 export const FOREIGN = 'an object of another type';
@@ -64,8 +69,7 @@ export const foreignReceiver: Experiment = {
       isPlainer: true,
       provedBy: (trial) => !isOwn && isCured(trial),
       advice: {
-        cause: 'It takes its `this` for an object of its own class, without checking.',
-        fix: CHECK_CLASS,
+        ...UNCHECKED_RECEIVER,
         evidence: 'On an object of its own class, this fault does not occur.',
       },
       taken: { entry: last.entry, place: 'this' },
@@ -125,11 +129,12 @@ export const otherType: Experiment = {
     const { trials, knowledge } = subject;
     const { last, current } = trials;
     if (!MEMORY_KINDS.includes(current.outcome.diagnosis.kind)) return;
+    const trace = traceOf(current);
     for (const passed of handlesPassed(current.program, knowledge)) {
-      const isTraced = passed.call === last && traceOf(current).length > 0;
+      const isTraced = passed.call === last && trace.length > 0;
       const unwraps = (event: TraceEvent) =>
         isUnwrap(event) && String(event.place) === String(passed.position);
-      if (isTraced && !traceOf(current).some(unwraps)) continue;
+      if (isTraced && !trace.some(unwraps)) continue;
       const others = knowledge.handleTypes().filter((type) => type !== passed.handle.type);
       for (const type of others.slice(0, MOST.types))
         yield { ...ofType(passed, type, subject), provedBy: ({ result }) => result === 'accepted' };
