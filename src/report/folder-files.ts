@@ -4,6 +4,7 @@ import { dirname, join, posix } from 'node:path';
 import { makeFolder } from '../support/make-folder.js';
 
 const TEMPORARY = /^\.binding-fuzz-(\d+)\.tmp$/;
+export const temporaryName = (pid: number | '*'): string => `.binding-fuzz-${pid}.tmp`;
 
 function parentsOf(path: string): string[] {
   const parent = posix.dirname(path);
@@ -22,7 +23,7 @@ export function inspect(root: string, path: string): { exists: boolean; obstacle
 
 /** A reader sees the old content or the new, even if this process is killed. */
 export function writeAtomically(root: string, path: string, content: string): void {
-  const temporary = join(root, `.binding-fuzz-${process.pid}.tmp`);
+  const temporary = join(root, temporaryName(process.pid));
   makeFolder(dirname(join(root, path)));
   try {
     fs.writeFileSync(temporary, content, { flag: 'wx' });

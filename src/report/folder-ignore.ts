@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { writeIfAbsent } from './folder-files.js';
+import { LOG_FILE } from '../support/log.js';
+import { temporaryName, writeIfAbsent } from './folder-files.js';
 import { MANIFEST } from './manifest.js';
 
 /** By name and not `*`, since the user may choose a folder that holds other files. */
 const OURS = [
-  ...['.gitignore', MANIFEST, 'log.ndjson', '.binding-fuzz-*.tmp', 'functions/*.md'],
+  ...['.gitignore', MANIFEST, LOG_FILE, temporaryName('*'), 'functions/*.md'],
   ...['report.json', 'report.md', 'report.html', 'report.sarif', 'junit.xml', 'coverage.lcov'],
   ...['findings/*/repro.cjs', 'findings/*/output.txt', 'findings/*/finding.json'],
   ...['notes/*/repro.cjs', 'notes/*/output.txt'],

@@ -10,7 +10,7 @@ export interface Log extends Pick<Logger, 'debug' | 'info' | 'warn' | 'error'> {
   close(): void;
 }
 
-const FILE = 'log.ndjson';
+export const LOG_FILE = 'log.ndjson';
 /** Starts the file, and so tells our log from another file of its name. */
 const MARK = '{"level":30,"name":"binding-fuzz","msg":"log opened"}\n';
 const FULL = '{"level":40,"msg":"the log is full; later lines are dropped"}\n';
@@ -56,7 +56,7 @@ export async function openLog(
 }
 
 function createFile(folder: string): number {
-  const file = join(folder, FILE);
+  const file = join(folder, LOG_FILE);
   try {
     makeFolder(folder);
     const stats = fs.lstatSync(file, { throwIfNoEntry: false });
