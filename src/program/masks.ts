@@ -65,10 +65,13 @@ export function piecesOf(text: string): (string | Mask)[] {
 
 export const latin1Of = (hex: string): string => Buffer.from(hex, 'hex').toString('latin1');
 
+type Converter = (value: string) => string | Buffer;
+const converters: Partial<Record<Form, Converter>> = {};
+
 /** Empty if the value has no such form, as one that is no URL has no password. */
 export function inForm(value: string, form: Form): Buffer {
   try {
-    const convert = runInThisContext(`($) => ${FORMS[form].code}`) as (value: string) => string | Buffer;
+    const convert = (converters[form] ??= runInThisContext(`($) => ${FORMS[form].code}`) as Converter);
     return Buffer.from(convert(value));
   } catch {
     return Buffer.alloc(0);
