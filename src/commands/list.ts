@@ -20,9 +20,7 @@ const KNOWN_AFTER = 3;
 /** A binary tells its signatures only when it is called, so this is a short search whose crashes are ignored. */
 async function learnSignatures(session: Session, targetState: TargetState): Promise<void> {
   const budget = new Budget({ timeMs: LEARNING_MS }, session.executors.length);
-  const log = await openLog(undefined, session.options.verbose, {
-    mask: (text) => session.executorConfig.secrets.text(text),
-  });
+  const log = await openLog(undefined, session.options.verbose, { secrets: session.executorConfig.secrets });
   const inputs = {
     session,
     target: targetState,

@@ -10,17 +10,25 @@ export interface Log extends Pick<Logger, 'debug' | 'info' | 'warn' | 'error'> {
   close(): void;
 }
 
+interface Masker {
+  areNone: boolean;
+  text(text: string): string;
+}
+
 export const LOG_FILE = 'log.ndjson';
 /** Starts the file, and so tells our log from another file of its name. */
 const MARK = '{"level":30,"name":"binding-fuzz","msg":"log opened"}\n';
 const FULL = '{"level":40,"msg":"the log is full; later lines are dropped"}\n';
 const MOST_BYTES = 16 * 1024 * 1024;
+const NO_SECRETS: Masker = { areNone: true, text: (text) => text };
+/** pino may leave one unescaped, and UTF-8 cannot hold it. */
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Logs JSON to `<outDir>/log.ndjson`, up to `mostBytes`, and readably to stderr when `verbose`. */
 export async function openLog(
   outDir: string | undefined,
   verbose: boolean,
-  { mostBytes = MOST_BYTES, mask = (text: string) => text } = {},
+  { mostBytes = MOST_BYTES, secrets = NO_SECRETS } = {},
 ): Promise<Log> {
   if (outDir === undefined && !verbose) {
     const ignore = () => undefined;
@@ -39,8 +47,7 @@ export async function openLog(
   };
   // Written at once, so that a killed run keeps its last lines.
   const write = (whole: string) => {
-    const masked = (_: string, part: unknown) => (typeof part === 'string' ? mask(part) : part);
-    const line = `${JSON.stringify(JSON.parse(whole), masked)}\n`;
+    const line = secrets.areNone && !LONE_SURROGATE.test(whole) ? whole : maskLine(whole, secrets);
     if (pretty) process.stderr.write(plainLines(pretty(line)));
     if (descriptor === undefined) return;
     room -= Buffer.byteLength(line);
@@ -53,6 +60,12 @@ export async function openLog(
     if (room < 0) close();
   };
   return Object.assign(pino({ level: 'debug', base: null }, { write }), { close });
+}
+
+/** String by string, since JSON may have escaped a part of a secret. */
+function maskLine(line: string, secrets: Masker): string {
+  const masked = (_: string, part: unknown) => (typeof part === 'string' ? secrets.text(part) : part);
+  return `${JSON.stringify(JSON.parse(line), masked)}\n`;
 }
 
 function createFile(folder: string): number {

@@ -31,6 +31,17 @@ test('writes JSON lines in place of an earlier log', async () => {
   expect(messages()).toEqual(['log opened', 'second']);
 });
 
+test('keeps half of a surrogate pair', async () => {
+  (await openLog(out, false)).info('cut \ud83d');
+  expect(messages().at(-1)).toBe('cut \ud83d');
+});
+
+test('masks a secret that JSON escapes', async () => {
+  const secrets = { areNone: false, text: (text: string) => text.replaceAll('pass"word', '[mask]') };
+  (await openLog(out, false, { secrets })).info('got pass"word');
+  expect(messages().at(-1)).toBe('got [mask]');
+});
+
 test('stops at its limit, and says so', async () => {
   const log = await openLog(out, false, { mostBytes: 2000 });
   for (let count = 0; count < 500; count++) log.info('a line');

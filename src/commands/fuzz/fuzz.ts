@@ -50,9 +50,7 @@ export async function fuzz(
     // What takes this thread long is done while children start.
     const [targetState, log, { FuzzLoop }] = await Promise.all([
       openTargetState(session),
-      Promise.resolve().then(() =>
-        openLog(options.out, options.verbose, { mask: (text) => secrets.text(text) }),
-      ),
+      Promise.resolve().then(() => openLog(options.out, options.verbose, { secrets })),
       import('./loop.js'),
     ]);
     cleanUps.push(() => log.close());
