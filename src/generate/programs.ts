@@ -36,6 +36,8 @@ export function programsOf(slice: Slice): (index: number) => Leading {
   const hasOverloads = Object.keys(slice.overloads).length > 0;
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
   const watches = { early: watchesOf(slice, slice.guards.always ? 1 : 3), later: watchesOf(slice, 64) };
+  // A proposed program runs only once, so its guards are not left to chance.
+  const usualWatch = slice.guards.always ? watches.early[0] : watches.later[1];
   const hasObjects = draft.types.length > 0;
   const isStuck = !hasAccepted(slice);
   const inSeries = slice.series && seriesOf(draft, slice.series);
@@ -127,8 +129,11 @@ export function programsOf(slice: Slice): (index: number) => Leading {
   function generate(index: number): Leading {
     const fixed = slice.fixed[index];
     if (fixed) {
-      const program = slice.guards.always && !fixed.watch ? { ...fixed, watch: watches.early[0] } : fixed;
-      return { program, focus: fixed.steps.findLast((step) => step.op === 'call') };
+      const watch = fixed.watch ?? usualWatch;
+      return {
+        program: watch ? { ...fixed, watch } : fixed,
+        focus: fixed.steps.findLast((step) => step.op === 'call'),
+      };
     }
     draft.index = index + (slice.headStart ?? 0);
     random.restart(slice.seed, index);

@@ -42,7 +42,7 @@ export function paced(proposers: Proposer[]): SeedSource {
       for (let turn = turns.shift(); turn && programs.length < room; turn = turns.shift()) {
         const next = turn.next();
         if (next.done) continue;
-        programs.push({ watch: slice.guards.bytes ? { bytes: 'after' } : undefined, ...next.value });
+        programs.push(next.value);
         turns.push(turn);
       }
       // Most are proposed only once, so a suspicion drops them only where they may stall.

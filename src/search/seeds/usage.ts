@@ -67,10 +67,7 @@ export class UsageSeeds implements SeedSource {
       .flatMap(({ steps }) => contentsOf(steps.slice(-1)).values)
       .filter((value) => value.kind === 'string');
     state.words.add(texts.map(({ value }) => value).filter((text) => WORD.test(text)));
-    return programs.map((program) => ({
-      ...program,
-      ...(slice.guards.bytes && { watch: { bytes: 'after' } }),
-    }));
+    return programs;
   }
 
   /** A written call fits each entry of its name. That of a member waits until there is a receiver. */
