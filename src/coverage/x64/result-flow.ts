@@ -38,8 +38,15 @@ export function lendsOwnFrame(instructions: Instruction[]): boolean {
   );
 }
 
-/** `after` is the address of the instruction that follows the call. */
-export function followResult(instructions: Instruction[], after: number): ResultFlow {
+/** The C library's functions that return their first argument. */
+const GIVES_BACK = /^_*(mem(cpy|move|set)|strn?(cpy|cat)|realloc)/;
+
+/** `after` is the address of the instruction that follows the call. `importAt` names a callee in another binary. */
+export function followResult(
+  instructions: Instruction[],
+  after: number,
+  importAt: (target: number | undefined) => string | undefined,
+): ResultFlow {
   const flow: ResultFlow = { isReturned: false, isStored: false, uses: [] };
   const byAddress = new Map(instructions.map((one) => [one.address, one]));
   const isInFrame = frameTest(instructions);
@@ -55,8 +62,8 @@ export function followResult(instructions: Instruction[], after: number): Result
     const isBase = operands.some((operand) => operand.kind === 'memory' && held.has(String(operand.base)));
     const leaves = how === 'computed' || (how === 'jump' && !byAddress.has(target!));
     if (how === 'call' || leaves) {
-      // `memcpy` and its kin give their first argument back.
-      const isGivenBack = held.has(String(RDI));
+      const callee = importAt(target);
+      const isGivenBack = held.has(String(RDI)) && (callee === undefined || GIVES_BACK.test(callee));
       if (ARGUMENTS.some((register) => held.has(register))) flow.uses.push(address);
       flow.isReturned ||= leaves && isGivenBack;
       for (const register of how === 'call' ? CLOBBERED : []) held.delete(register);

@@ -1,6 +1,7 @@
 // What the machine code of a frame's function says of its part in a fault.
 import { readCode, type Code } from '../../coverage/binary.js';
 import type { Instruction } from '../../coverage/code/instructions.js';
+import { readLinks, type Links } from '../../coverage/links.js';
 import { PROCESSORS } from '../../coverage/processors.js';
 import { decoderFailure } from '../../coverage/x64/decode.js';
 import { followResult, lendsOwnFrame, type ResultFlow } from '../../coverage/x64/result-flow.js';
@@ -9,6 +10,7 @@ import type { RawFrame } from '../../protocol/exit-info.js';
 
 export class MachineCode {
   private readonly codes = new Map<string, Code | string>();
+  private readonly links = new Map<string, Links>();
 
   functionOf({ module, offset }: RawFrame): string {
     return frameName({ module, offset: this.codeOf(module)?.functions.around(offset)?.start ?? offset });
@@ -40,7 +42,13 @@ export class MachineCode {
   /** What becomes of the result of the call that it is making. */
   resultOf(frame: RawFrame): ResultFlow | undefined {
     const instructions = this.onX64(frame);
-    return instructions && followResult(instructions, frame.offset + 1);
+    if (!instructions) return undefined;
+    const links = this.links.get(frame.module) ?? readLinks(frame.module, 'x64');
+    this.links.set(frame.module, links);
+    return followResult(instructions, frame.offset + 1, (target = -1) => {
+      const name = links.stubs.get(target);
+      return name !== undefined && links.exports.has(name) ? undefined : name;
+    });
   }
 
   /** It may have an object of its own, and need not be working on its caller's. */
