@@ -59,6 +59,10 @@ struct Span {
   // The pointers to it, from anywhere but spans that have none themselves.
   size_t pointers;
   int site;
+  // The order in which they were taken.
+  uint64_t serial = 0;
+  // Work is given its data when it is made. What lies there later has only taken the place of that.
+  bool owns_only_older = false;
   // A span of another site points to it, and has no pointers itself.
   bool is_in_lost = false;
 };

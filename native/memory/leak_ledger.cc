@@ -18,6 +18,7 @@ struct Entry {
   Resource resource;
   size_t bytes;
   int site;
+  uint64_t serial = 0;
   bool handed_over = false, lost = false, lost_with_others = false;
   // Of a reference: the site of each hold, and whether it is weak without them.
   std::vector<int> holds = {};
@@ -27,6 +28,7 @@ struct Entry {
 // By hidden address. Never destroyed, since other threads may free while the process exits.
 auto& entries = *new std::map<uintptr_t, Entry>();
 auto& makers_of_work = *new std::set<const char*>();
+uint64_t entries_added = 0;
 std::mutex lock;
 
 // The ledger allocates, and must not record that.
@@ -45,11 +47,12 @@ void Add(Resource resource, const void* address, size_t bytes, const heap::Stack
   if (site == heap::kNoSite) return;
   if (resource == Resource::kWork) makers_of_work.insert(heap::SiteAt(site).native);
   if (resource == Resource::kHold) {
-    const auto [found, is_new] = entries.try_emplace(Hide(address), Entry{Resource::kReference, 0, site});
+    const auto [found, is_new] =
+        entries.try_emplace(Hide(address), Entry{Resource::kReference, 0, site, ++entries_added});
     found->second.was_weak |= is_new;
     found->second.holds.push_back(site);
   } else {
-    entries.insert_or_assign(Hide(address), Entry{resource, bytes, site});
+    entries.insert_or_assign(Hide(address), Entry{resource, bytes, site, ++entries_added});
   }
 }
 
@@ -95,7 +98,8 @@ void MarkLost(const std::vector<uintptr_t>& controls) {
   for (const uintptr_t hidden : controls) spans.push_back({hidden, 0, 0, heap::kNoSite});
   for (const auto& [hidden, entry] : entries) {
     if (entry.resource != Resource::kDescriptor && entry.resource != Resource::kThread)
-      spans.push_back({hidden, entry.bytes, entry.handed_over, entry.site});
+      spans.push_back({hidden, entry.bytes, entry.handed_over, entry.site, entry.serial,
+                       entry.resource == Resource::kWork});
   }
   std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.hidden < b.hidden; });
   if (!CountPointers(spans)) return;

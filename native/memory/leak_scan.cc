@@ -92,7 +92,7 @@ class Scan {
       const size_t holder = SpanAt(start + at, 0);
       if (holder == spans_.size()) {
         spans_[target].pointers++;
-      } else {
+      } else if (!spans_[holder].owns_only_older || spans_[target].serial < spans_[holder].serial) {
         children_[holder].push_back(target);
       }
     }
