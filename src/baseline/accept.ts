@@ -64,6 +64,7 @@ export function accept(out: string, ids: string[] = [], options: AcceptOptions =
   const isWhole = ({ group, clues }: Finding) =>
     options.by === undefined &&
     clues !== undefined &&
+    !clues.isOwn &&
     report.findings.every((one) => one.group !== group || chosen.includes(one) || one.state === 'accepted');
 
   const added: Accepted[] = [];

@@ -1,4 +1,5 @@
 // One item of a baseline on tonight's binary: what its program does, and which findings it accepts.
+import { variantsOf } from '../checks/registry.js';
 import { sameFault, type Symptom } from '../crash/same-fault.js';
 import type { Hit } from '../findings/filed.js';
 import { relocated } from '../program/checkout.js';
@@ -69,10 +70,14 @@ export async function replayOne(
   const moved = now !== 'not-run' && !('id' in now) && !symptom && relocated(replay.program, folder);
   if (moved) now = await replayed(moved);
   if (now === 'not-run') return {};
-  if ('id' in now)
-    return isItsFault(judged, now.symptom)
-      ? { hit: now }
-      : { other: now.id, doubt: `its program now meets another fault, ${now.id}` };
+  if ('id' in now) {
+    if (isItsFault(judged, now.symptom)) return { hit: now };
+    for (const variant of variantsOf(moved || replay.program)) {
+      const hit = await replayed(variant);
+      if (hit !== 'not-run' && 'id' in hit && isItsFault(judged, hit.symptom)) return { hit };
+    }
+    return { other: now.id, doubt: `its program now meets another fault, ${now.id}` };
+  }
   // That another addon survives the program says nothing about the one that it was written for.
   if ((judged.item.target ?? target) !== target) return {};
   const doubt = moved

@@ -34,6 +34,8 @@ export interface Check extends CrashReader {
   sharper?(program: Program, facts: Record<string, string>): Program[];
   /** After a verdict with these facts: a program that looks for what the verdict may hide. */
   further?(program: Program, facts: Record<string, string>): Program | undefined;
+  /** The programs that ask for the other faults that this one has, whose order may change with the build. */
+  variants?(program: Program): Program[];
   /** Its names among a report's `detectors`, where those are not just its own. */
   listedAs?(host: Capabilities): string[];
 }

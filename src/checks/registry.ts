@@ -1,3 +1,4 @@
+import type { Program } from '../program/program.js';
 import type { ActiveChecks, Capabilities, Check } from './check.js';
 import { cudaReach } from './cuda-reach/check.js';
 import { cuda } from './cuda/check.js';
@@ -20,3 +21,6 @@ export const detectorNames = ({ checks, host }: ActiveChecks): string[] =>
 
 export const isFoundByTrial = (kind: string): boolean =>
   CHECKS.some(({ kinds }) => kinds[kind]?.isFoundByTrial);
+
+export const variantsOf = (program: Program): Program[] =>
+  CHECKS.flatMap((check) => check.variants?.(program) ?? []);

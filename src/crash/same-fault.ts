@@ -14,7 +14,7 @@ export interface Symptom
   entry?: string;
   native?: string;
   isUnset?: boolean;
-  /** These outlast a rebuild: what an assertion or a panic says, the access, and where it struck. */
+  /** These outlast a rebuild: what an assertion or a panic says or what leaks, the access, and where it struck. */
   words?: string;
   access?: string;
   function?: string;

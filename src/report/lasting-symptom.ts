@@ -24,6 +24,8 @@ export function lastingSymptomOf({
     ...(kind === 'assertion' && { words }),
     // The rest of a panic's message holds the values of one run.
     ...(kind === 'panic' && { words: gist(words) }),
+    // One call may leak several things. How much of each changes with the build.
+    ...(kind === 'leak' && { words: words.replace(/[\d,.]+ |s(?= a call)/g, '') }),
     ...(nearNull !== undefined && { nearNull }),
     // An optimiser joins the read and the write of one null pointer.
     ...(access && !nearNull && { access }),

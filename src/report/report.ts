@@ -91,6 +91,8 @@ export interface Clues {
   places: string[];
   /** The caller that handed a helper what it failed on. The mistake may be that caller's, so a baseline asks for it too. */
   via?: string;
+  /** Other functions check for the state in which it fails. That they cease to is no part of its mistake. */
+  isOwn?: true;
 }
 
 export interface Finding {

@@ -58,6 +58,11 @@ describe('after a close', () => {
     expect([night.status, states(night.report)]).toEqual([1, ['accepted head', 'new tail']]);
   });
 
+  test('nor in the last function that had the check', async () => {
+    const night = await secondNight(['-DDANGLES'], ['-DDANGLES', '-DMIDDLE_CHECKS=0']);
+    expect(states(night.report)).toEqual(['accepted head', 'accepted tail', 'new middle']);
+  });
+
   test("it accepts the helper's mistake in callers that the first night did not try", async () => {
     const night = await secondNight(['-DIN_HELPER'], ['-DIN_HELPER', '-O1'], ['--only', 'head']);
     expect(states(night.report)).toEqual(['accepted head', 'accepted middle', 'accepted tail']);
@@ -71,4 +76,11 @@ test('overruns of two blocks in one function are two causes', async () => {
     ['lookUp'],
   ]);
   expect((await fuzz(await build('two_blocks', 1), 500)).report.findings).toEqual([]);
+});
+
+test("a helper's leak is apart from its caller's, though it measures the one block to make the other", async () => {
+  const run = async (fixed: number) =>
+    (await fuzzThoroughly(await build('scratch', fixed, '-fno-builtin'), 800, ['--without=workers'])).report;
+  expect(entriesByCause(await run(0)).sort()).toEqual([['careful', 'careless'], ['careless']]);
+  expect((await run(1)).findings).toEqual([]);
 });

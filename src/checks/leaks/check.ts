@@ -54,13 +54,16 @@ export const leaks: OptionalCheck<'leaks'> = {
     const twice = {
       steps: [...seed.steps, { ...seed.call, caught: true }, { ...seed.call, id: nextId(once.steps) }],
     };
-    // An earlier call that it does not use may return what looks like a handle, which would excuse the leak.
-    const alone = seed.steps.length > 0 ? [programOf({ ...seed, steps: [] })] : [];
-    const programs = usedIds([seed.call]).size > 0 ? [once, twice] : [once, ...alone];
+    const programs = usedIds([seed.call]).size > 0 ? [once, twice] : [once];
     return programs.map((program) => ({ ...program, watch: { check: 'leak' } }));
   },
   further(program, { isLast }) {
     const skip = (program.watch?.skip ?? 0) + 1;
     return isLast || skip >= MOST_LEAKS ? undefined : { ...program, watch: { ...program.watch, skip } };
+  },
+  variants(program) {
+    const { check, skip: own = 0 } = program.watch ?? {};
+    const skips = Array.from({ length: check === 'leak' ? MOST_LEAKS : 0 }, (_, skip) => skip);
+    return skips.flatMap((skip) => (skip === own ? [] : { ...program, watch: { ...program.watch, skip } }));
   },
 };

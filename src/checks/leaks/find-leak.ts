@@ -47,11 +47,12 @@ export async function checkLeak(
     if (heldBy(probe, GLANCE_RUNS).length === 0 && grown().length === 0) return;
 
     await trial.collect();
-    for (const { native } of heldBy(probe, GLANCE_RUNS)) {
+    const held = heldBy(probe, GLANCE_RUNS);
+    for (const { native } of held) {
       const keeper = blamedCall(calls, native);
       if (keeper && !keeper.threw) onKeeping?.(keeper.entry);
     }
-    const holdsStill = heldBy(probe, GLANCE_RUNS).length > 0;
+    const holdsStill = held.length > 0;
     let skip = trial.skip ?? 0;
     for (const counted of grown()) {
       const leak = await outgrow(probe, trial, counted, deadlineFromNow());

@@ -36,5 +36,10 @@ export async function cluesOf(facts: Facts, code: CodePlaces): Promise<Clues> {
   const hashed = (all: Words[]) => [
     ...new Set(all.filter((words) => !words.includes(undefined)).map((words) => shortHash(...words))),
   ];
-  return { keys: hashed(keys), places: hashed(places), ...(via && { via: shortHash(via) }) };
+  return {
+    keys: hashed(keys),
+    places: hashed(places),
+    ...(via && { via: shortHash(via) }),
+    ...(facts.review?.state?.isCheckedElsewhere && { isOwn: true }),
+  };
 }

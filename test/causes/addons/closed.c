@@ -60,9 +60,12 @@ static __attribute__((noipa)) uint8_t* lines_of(napi_env env, napi_callback_info
 #ifndef TAIL_CHECKS
 #define TAIL_CHECKS 0
 #endif
+#ifndef MIDDLE_CHECKS
+#define MIDDLE_CHECKS 1
+#endif
 READER(head, 0, 0)
 READER(tail, 31, TAIL_CHECKS)
-READER(middle, 16, 1)
+READER(middle, 16, MIDDLE_CHECKS)
 
 EXPORTS(METHOD("openLog", open_log), METHOD("closeLog", close_log), METHOD("head", head),
         METHOD("tail", tail), METHOD("middle", middle))
