@@ -17,6 +17,8 @@ import { relinked } from './relink.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
+/** A count or a table that fills needs many calls. They are made while they take no longer than this. */
+const MANY_ROUNDS = { most: 2 ** 17, factor: 8, ms: 500 };
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
 
@@ -57,6 +59,19 @@ async function failingAlike(
     return undefined;
   }
 
+  /** In case each call leaves a little behind. */
+  async function repeated(program: Program): Promise<FailingProgram | undefined> {
+    for (let repeat = ROUNDS; repeat <= MANY_ROUNDS.most && mayContinue(); repeat *= MANY_ROUNDS.factor) {
+      const ended = await reproducer.run([{ ...program, repeat }], 'fork');
+      const outcome = crashOf(ended);
+      const isSame = repeat === ROUNDS ? isLike(outcome) : sameFault('site', crash.outcome, outcome);
+      if (outcome)
+        return isSame && !outcome.exit.limit ? { program: { ...program, repeat }, outcome } : undefined;
+      if (ended.run.milliseconds * MANY_ROUNDS.factor > MANY_ROUNDS.ms) break;
+    }
+    return undefined;
+  }
+
   const { slice } = crash;
   // A check repeats its program and collects garbage, which may bring out a fault of another kind.
   const isIncidental = crash.program.watch?.check && !isFoundByTrial(kind);
@@ -83,7 +98,8 @@ async function failingAlike(
   const byId =
     sameFault('site', crash.outcome, linked) && (await firstOf(withIds.slice(linked.run.index).slice(0, 1)));
   if (byId) return byId;
-  if (!alone && isIncidental) return firstOf([{ ...collected(program), repeat: ROUNDS }]);
+  if (!alone && isIncidental)
+    return (await firstOf([{ ...collected(program), repeat: ROUNDS }])) ?? repeated(program);
   if (alone || !slice || !mayContinue()) return alone;
   const { series, prologue } = slice;
   const inBurst = kind.startsWith('cuda-') && (await firstOf(await culpritOfBurst(slice, crash, reproducer)));
@@ -116,7 +132,7 @@ async function failingAlike(
     const before = crash.before?.slice(-MOST_JOINED) ?? [];
     const afterOthers =
       before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
-    return firstOf([...afterOthers, { ...program, repeat: ROUNDS }]);
+    return (await firstOf(afterOthers)) ?? repeated(program);
   }
 
   // The shortest run of programs that fails: first its end, then its start.
@@ -146,9 +162,9 @@ async function failingAlike(
     collected(join([first, last])),
     ...(all.length > 2 ? [collected(join(all))] : []),
     { ...collected(first), repeat: ROUNDS },
-    ...(from < count - ROUNDS ? [{ ...last, repeat: ROUNDS * ROUNDS }] : []),
   ];
-  return firstOf(suspects.map((suspect) => withPrologue(prologue, suspect)));
+  const suspect = await firstOf(suspects.map((one) => withPrologue(prologue, one)));
+  return suspect ?? (from < count - ROUNDS ? repeated(withPrologue(prologue, last)) : undefined);
 }
 
 export async function isolate(
