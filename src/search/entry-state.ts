@@ -17,6 +17,7 @@ import type { Overload } from '../target/target.js';
 import { SliceMix } from './slice-mix.js';
 
 const MOST_REFUSALS = 64;
+const MOST_SUSPECTS = 8;
 
 export class EntryState {
   readonly entry: Entry;
@@ -39,8 +40,9 @@ export class EntryState {
   readonly queued: Program[] = [];
   /** Kept programs that the stage of checks has yet to examine. */
   unchecked: Seed[] = [];
-  /** How many programs have gone to that stage because a result looked wrong. */
-  suspects = 0;
+  /** Programs that gave a sign of a fault. The checks examine them first, and also once the search is over. */
+  readonly suspects: Seed[] = [];
+  private suspected = 0;
   private readonly refusals = new Map<string, number>();
 
   calls = 0;
@@ -128,6 +130,13 @@ export class EntryState {
     return this.seeds.accepted
       .filter(({ call }) => !call.self)
       .sort((one, other) => Number(!one.call.wait) - Number(!other.call.wait));
+  }
+
+  /** Has the checks examine a program that need not be worth keeping. */
+  suspect({ steps }: Program): void {
+    const call = steps.at(-1);
+    if (call?.op !== 'call' || this.suspected++ >= MOST_SUSPECTS) return;
+    this.suspects.push({ steps: steps.slice(0, -1), call, handles: [], accepted: true, weight: 1 });
   }
 
   countRefusal(message: string, count: number): void {

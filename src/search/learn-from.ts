@@ -17,7 +17,6 @@ import type { SeedSource } from './seeds/seed-source.js';
 import type { SurfaceState } from './surface-state.js';
 
 const SLICES_OF_A_STRUGGLE = 3;
-const MOST_SUSPECTS = 8;
 const MOST_UNCHECKED = 24;
 
 export interface Lesson {
@@ -135,20 +134,6 @@ function observe(
   return isNews;
 }
 
-/** Has the checks examine a program that need not be worth keeping. */
-function suspect(state: EntryState, { program: { steps } }: Generated): void {
-  const call = steps.at(-1);
-  if (call?.op !== 'call' || state.suspects++ >= MOST_SUSPECTS) return;
-  state.unchecked.push({
-    steps: steps.slice(0, -1),
-    call,
-    handles: [],
-    accepted: true,
-    weight: 1,
-    newCode: true,
-  });
-}
-
 export function learnFromGain(state: EntryState, { blocks, numbers, strings }: Gain): void {
   state.blocks += blocks;
   state.numbers.add(numbers.map(Number).filter(Number.isSafeInteger));
@@ -184,7 +169,7 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
       Object.assign(surface.entries.get(message.entry) ?? {}, { needsGpu: true });
     else if (message.type === 'reached-cuda')
       Object.assign(surface.entries.get(message.entry)?.cuda ?? {}, { hasReached: true });
-    else if (message.type === 'suspect') suspect(state, programAt(message.index));
+    else if (message.type === 'suspect') state.suspect(programAt(message.index).program);
     else if (message.type === 'slow') slow.add(message.index);
     else if (message.type === 'comparisons') {
       state.comparisons.add(message.pairs);

@@ -51,6 +51,7 @@ export class Search {
   readonly wiring: WiringTests;
   readonly fuzzing: FuzzingStage;
   private readonly stages: StageScheduler;
+  private readonly checks: ChecksStage;
   private usage: UsageStage | undefined;
   private readonly usageSeeds = new UsageSeeds();
   private readonly context: StageContext;
@@ -89,7 +90,8 @@ export class Search {
     this.sources = session.options.corpusOnly ? [queued(inputs.sources)] : searching;
     this.wiring = new WiringTests(target, session.target);
     this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
-    const side = [new ChecksStage(context), new TeardownStage(context)];
+    this.checks = new ChecksStage(context);
+    const side = [this.checks, new TeardownStage(context)];
     // Their draws are their own, so that turning one off leaves the rest of a run as it was.
     const own = { ...context, random: new Random(session.options.seed) };
     const conditions = [
@@ -124,6 +126,11 @@ export class Search {
     return result?.crashes;
   }
 
+  /** Once the budget is spent: follows up the signs of faults that it has seen. Undefined when none is left. */
+  async finish(executor: Executor): Promise<Crash[] | undefined> {
+    return (await this.checks.finish(executor))?.crashes;
+  }
+
   /** For a helper beside the GPU: any stage but the slices that need the card. It takes nothing from the budget. */
   async stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
     const offCard = { run: () => this.fuzzing.run(executor, true) };
@@ -147,6 +154,11 @@ export class Search {
     const surface = surfaceNamed(this.inputs.target, name);
     // What is large would slow every slice that built on it, and the stage of size comes to each entry anyway.
     if (surface && !isLarge(program)) this.siblingTriggers.retry(surface, program, entry);
+  }
+
+  /** Only a guard has stopped `program`. Without that it goes on, and may do harm that no kept program shows. */
+  examinePastGuard(program: Program, entry: string, name: Surface): void {
+    if (!isLarge(program)) surfaceNamed(this.inputs.target, name)?.entries.get(entry)?.suspect(program);
   }
 
   close(): void {

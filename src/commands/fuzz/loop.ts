@@ -187,6 +187,7 @@ export class FuzzLoop implements Coordinator {
         (!keepsCardBusy && ((await this.triage(executor, false)) || (await this.review(executor, false)))) ||
         (await this.explore(executor)) ||
         (await this.triage(executor, true)) ||
+        (await this.followUp(executor)) ||
         // A helper may be idle long before the search is over.
         (await this.review(executor, !this.helpers.includes(executor) || !this.isSearching));
       this.busy--;
@@ -292,6 +293,17 @@ export class FuzzLoop implements Coordinator {
     const crashes = await (isHelper ? this.search.stepBesideCard(executor) : this.search.step(executor));
     for (const crash of crashes ?? []) this.queue.add(crash);
     if (!isHelper) this.isExhausted = !crashes && this.budget.maySearch;
+    return crashes !== undefined;
+  }
+
+  /** This is triage's time, since a sign of a fault has already been seen. */
+  private async followUp(executor: Executor): Promise<boolean> {
+    const { budget } = this;
+    if (this.isSearching || !budget.mayTriage(this.reviews.owed)) return false;
+    const began = runningTime();
+    const crashes = await this.search.finish(executor);
+    for (const crash of crashes ?? []) this.queue.add(crash);
+    budget.triageMs += runningTime() - began;
     return crashes !== undefined;
   }
 

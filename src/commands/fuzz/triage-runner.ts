@@ -26,6 +26,7 @@ import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
 import { recheck } from '../../triage/recheck.js';
 import type { Knowledge } from '../../triage/experiments/knowledge.js';
+import { keepingOthers } from '../../triage/other-crashes.js';
 import { review } from '../../triage/review.js';
 import { triage } from '../../triage/triage.js';
 import { checkWiring } from '../../triage/unwired.js';
@@ -92,20 +93,25 @@ export class TriageRunner {
 
   /** Has trials show why the fault occurs. Gives the finding as it is now told. */
   async review(executor: Executor, filed: Filed, mayContinue: () => boolean): Promise<Filed | undefined> {
-    const { target, findings, viewOf, knowledgeOf, log } = this.parts;
+    const { target, queue, findings, viewOf, knowledgeOf, log } = this.parts;
     const { fault, moduleSet, finding } = filed;
     const surface = surfaceNamed(target, moduleSet.surface);
     const began = runningTime();
     const isLockWait = finding.frames.some((frame) => LOCK_WAIT.test(frame.function ?? ''));
-    const found =
-      surface && mayContinue()
-        ? await review(fault, isLockWait, {
-            reproducer: this.reproducerFor(executor, surface.spec, fault.entry),
-            view: viewOf(surface.name),
-            knowledge: knowledgeOf(surface.name),
-            mayContinue,
-          })
-        : undefined;
+    if (!surface || !mayContinue()) return findings.revise(filed, undefined);
+    const { watched, others } = keepingOthers(this.reproducerFor(executor, surface.spec, fault.entry), {
+      outcome: fault.outcome,
+      surface: surface.name,
+    });
+    const found = await review(fault, isLockWait, {
+      reproducer: watched,
+      view: viewOf(surface.name),
+      knowledge: knowledgeOf(surface.name),
+      mayContinue,
+    });
+    // In an entry that has a finding, it is most often that finding as it shows after a change.
+    for (const other of others)
+      if (findings.idsOf(surface.name, other.outcome.run.entry ?? fault.entry).length === 0) queue.add(other);
     const ms = Math.round(runningTime() - began);
     log.info({ entry: fault.entry, id: finding.id, proved: found?.proof?.label, ms }, 'review');
     return findings.revise(filed, found);
@@ -169,6 +175,9 @@ export class TriageRunner {
     const { hit, shown } = await findings.file(verdict, moduleSet);
     if (shown) onFinding(shown);
     search.retryOnSiblings(verdict.program, verdict.entry, moduleSet.surface);
+    const { program, confirmed } = verdict;
+    if (shown && (program.watch?.heap ?? program.watch?.bytes) && !confirmed.plainNode)
+      search.examinePastGuard(program, verdict.entry, moduleSet.surface);
     if (shown?.finding.reach === 'native-only')
       search.retryInPublic(verdict.program, verdict.entry, nativeOf(verdict.outcome));
     return hit;

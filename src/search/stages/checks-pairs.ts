@@ -5,14 +5,18 @@ import { familyOf } from '../../program/family.js';
 import type { Call, Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { nextId, shiftIds } from '../../program/walk.js';
+import type { Message } from '../../protocol/messages.js';
 import { wordsOf } from '../../support/name-words.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 
 const MOST_PARTNERS = 6;
+const PATIENT_SLICES = 3;
+/** An entry that the watchdog has stopped so often is left out of the checks. */
+export const MOST_STALLS = 4;
 
 /** The entries that are likeliest to release what `keeper` keeps: those with words of its name, and its neighbours. */
-export function partnersOf({ entries }: SurfaceState, keeper: EntryState): EntryState[] {
+function partnersOf({ entries }: SurfaceState, keeper: EntryState): EntryState[] {
   const all = [...entries.values()];
   const [place, words] = [all.indexOf(keeper), new Set(wordsOf(keeper.entry.name))];
   return all
@@ -28,7 +32,7 @@ export function partnersOf({ entries }: SurfaceState, keeper: EntryState): Entry
 }
 
 /** The keeper's call, and then the partner's: with the keeper's result, and with the keeper's own arguments. */
-export function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArguments: number): Seed {
+function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArguments: number): Seed {
   const steps: Step[] = [...keeper.steps];
   const add = (step: Extract<Step, { id: number }>): Value => {
     const id = nextId(steps);
@@ -54,4 +58,57 @@ export function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mos
   if (mostArguments > 0 && args[0]?.kind !== 'done')
     add({ ...call, args: [result, ...args.slice(1)], caught: true });
   return { steps, call: { ...call, args, id: nextId(steps) }, handles: [], accepted: true, weight: 1 };
+}
+
+interface Pair {
+  surface: SurfaceState;
+  keeper: EntryState;
+  partner: EntryState;
+}
+
+/** A partner that needs the keeper's call may never have been accepted. Its last refusal has got furthest. */
+const seedOf = ({ properSeeds, seeds, slices }: EntryState) =>
+  properSeeds[0] ?? (slices >= PATIENT_SLICES ? seeds.all.findLast(({ call }) => !call.self) : undefined);
+
+const isReady = ({ keeper, partner }: Pair) =>
+  keeper.properSeeds.length > 0 && !!seedOf(partner) && Math.max(keeper.stalls, partner.stalls) < MOST_STALLS;
+
+const isMethod = ({ call }: Seed) => call.holder.kind === 'ref';
+
+/** The entries that keep things, and the pairs that have yet to be tried. */
+export class Pairs {
+  private readonly keepers = new Set<EntryState>();
+  private waiting: Pair[] = [];
+
+  noteKeepers(surface: SurfaceState, messages: Message[]): void {
+    for (const message of messages) {
+      const keeper = message.type === 'keeps' && surface.entries.get(message.entry);
+      if (!keeper || this.keepers.has(keeper)) continue;
+      this.keepers.add(keeper);
+      this.waiting.push(...partnersOf(surface, keeper).map((partner) => ({ surface, keeper, partner })));
+    }
+  }
+
+  hasKeeper(names: string[]): boolean {
+    return [...this.keepers].some(({ entry }) => names.includes(entry.name));
+  }
+
+  get readySurface(): SurfaceState | undefined {
+    return this.waiting.find(isReady)?.surface;
+  }
+
+  /** Those whose calls are both known by now. */
+  take(surface: SurfaceState | undefined, most: number): Seed[] {
+    // One that keeps things itself is seldom the one that releases them.
+    this.waiting = this.waiting.filter(({ partner }) => !this.keepers.has(partner));
+    const taken = this.waiting.filter((pair) => pair.surface === surface && isReady(pair)).slice(0, most);
+    this.waiting = this.waiting.filter((pair) => !taken.includes(pair));
+    return taken.map(({ keeper, partner }) => {
+      const [first, second] = [keeper.properSeeds[0]!, seedOf(partner)!];
+      const typeOf = (seed: Seed) =>
+        isMethod(seed) && surface?.objects.typeOf(seed.call.holder, seed.handles);
+      const sharesReceiver = !!typeOf(first) && typeOf(first) === typeOf(second);
+      return paired(first, second, sharesReceiver, partner.signature.mostArguments);
+    });
+  }
 }

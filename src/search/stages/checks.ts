@@ -2,11 +2,12 @@ import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf, sizeOf, withPrologue, type Seed } from '../../generate/slice.js';
 import { callsOf, GUARDED, type Program } from '../../program/program.js';
-import { crashOf, type Outcome } from '../../protocol/outcome.js';
+import { neededFor } from '../../program/walk.js';
+import { crashOf } from '../../protocol/outcome.js';
 import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import { paired, partnersOf } from './checks-pairs.js';
+import { MOST_STALLS, Pairs } from './checks-pairs.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { SideStage, StageContext, StageResult } from './stage.js';
 
@@ -16,8 +17,6 @@ const PAIRS_PER_BATCH = 4;
 /** Under `--calls` turns come by the count of slices, however much is waiting. */
 const COUNTED_BATCHES = 4;
 const MOST_ALIKE = 2;
-const PATIENT_SLICES = 3;
-const MOST_STALLS = 4;
 /** Each failure costs a child, so an entry that fails in known ways has only so many of its programs run after one. */
 const MOST_KNOWN_FAILURES = 6;
 const PATIENCE_MS = 500;
@@ -26,6 +25,7 @@ interface Batch {
   surface: SurfaceState;
   programs: Program[];
   isRepeat: boolean;
+  isOfSuspects?: true;
 }
 
 /** Those that ran new code come first. Accepted ones are fewer and do more, and the plainest can be judged best. */
@@ -34,20 +34,11 @@ const urgency = (seed: Seed) =>
 
 const entryOf = (program: Program | undefined) => program && callsOf(program).at(-1)?.entry;
 
-interface Pair {
-  surface: SurfaceState;
-  keeper: EntryState;
-  partner: EntryState;
+/** The earlier calls that give it nothing may fail, or return what looks like a handle and so excuse a leak. */
+function withAndWithoutIdle(seed: Seed): Seed[] {
+  const steps = neededFor(programOf(seed).steps).slice(0, -1);
+  return steps.length < seed.steps.length ? [{ ...seed, steps }, seed] : [seed];
 }
-
-/** A partner that needs the keeper's call may never have been accepted. Its last refusal has got furthest. */
-const seedOf = ({ properSeeds, seeds, slices }: EntryState) =>
-  properSeeds[0] ?? (slices >= PATIENT_SLICES ? seeds.all.findLast(({ call }) => !call.self) : undefined);
-
-const isReady = ({ keeper, partner }: Pair) =>
-  keeper.properSeeds.length > 0 && !!seedOf(partner) && Math.max(keeper.stalls, partner.stalls) < MOST_STALLS;
-
-const isMethod = ({ call }: Seed) => call.holder.kind === 'ref';
 
 /** Gives each newly kept seed to the checks that examine a program by repeating it. */
 export class ChecksStage implements SideStage {
@@ -55,10 +46,9 @@ export class ChecksStage implements SideStage {
   private readonly checked = new Map<EntryState, number>();
   private readonly undone: Batch[] = [];
   private readonly knownFailures = new Map<string | undefined, number>();
-  private readonly keepers = new Set<EntryState>();
   private readonly timesChecked = new Map<string, number>();
   private readonly lookedPast = new Set<string>();
-  private pairs: Pair[] = [];
+  private readonly pairs = new Pairs();
 
   constructor(private readonly context: StageContext) {}
 
@@ -73,7 +63,7 @@ export class ChecksStage implements SideStage {
   async run(executor: Executor): Promise<StageResult | undefined> {
     const results: StageResult[] = [];
     while (results.length < (this.context.budget.isCounted ? COUNTED_BATCHES : 1)) {
-      const batch = this.undone.shift() ?? this.nextBatch();
+      const batch = this.owedBatch() ?? this.nextBatch();
       if (!batch) break;
       results.push(await this.runBatch(executor, batch));
     }
@@ -86,6 +76,33 @@ export class ChecksStage implements SideStage {
     }));
   }
 
+  /** After the search: one batch of those that follow up a sign of a fault. */
+  async finish(executor: Executor): Promise<StageResult | undefined> {
+    const batch = this.owedBatch();
+    return batch && this.runBatch(executor, batch);
+  }
+
+  private owedBatch(): Batch | undefined {
+    if (this.checks.length === 0) return undefined;
+    for (const surface of this.context.target.surfaces)
+      for (const { suspects } of surface.entries.values()) {
+        const programs = suspects.length > 0 ? this.programsFor(surface, suspects.splice(0)) : [];
+        if (programs.length > 0) return { surface, programs, isRepeat: false, isOfSuspects: true };
+      }
+    return this.undone.shift();
+  }
+
+  private programsFor(surface: SurfaceState, seeds: Seed[]): Program[] {
+    return seeds
+      .flatMap((seed): Program[] => [
+        // The search guards only a share of its programs, and damage to the heap would spoil the trials.
+        { ...programOf(seed), watch: GUARDED },
+        ...this.checks.flatMap((check) => check.programsFor?.(seed) ?? []),
+      ])
+      .filter((program) => surface.mayRun(program))
+      .map((program) => withPrologue(surface.cudaPrologue.steps, program));
+  }
+
   private async runBatch(executor: Executor, batch: Batch): Promise<StageResult> {
     const began = runningTime();
     const { surface, programs, isRepeat } = batch;
@@ -93,7 +110,11 @@ export class ChecksStage implements SideStage {
     const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
     const outcome = await reproducer.run(programs, 'fork');
-    this.noteKeepers(surface, outcome);
+    this.pairs.noteKeepers(surface, outcome.run.messages);
+    for (const message of batch.isOfSuspects ? [] : outcome.run.messages) {
+      const suspect = message.type === 'suspect' ? programs[message.index] : undefined;
+      if (suspect) surface.entries.get(entryOf(suspect) ?? '')?.suspect(suspect);
+    }
     const program = programs[outcome.run.index];
     const focus = entryOf(program);
     const facts = crashOf(outcome)?.exit.record?.facts ?? {};
@@ -125,43 +146,17 @@ export class ChecksStage implements SideStage {
     const key = JSON.stringify([entries, seed.refusal]);
     const count = (this.timesChecked.get(key) ?? 0) + 1;
     this.timesChecked.set(key, count);
-    const keeps = [...this.keepers].some(({ entry }) => entries.includes(entry.name));
-    return keeps && !seed.newCode && count > MOST_ALIKE;
-  }
-
-  private noteKeepers(surface: SurfaceState, { run }: Outcome): void {
-    for (const message of run.messages) {
-      const keeper = message.type === 'keeps' && surface.entries.get(message.entry);
-      if (!keeper || this.keepers.has(keeper)) continue;
-      this.keepers.add(keeper);
-      this.pairs.push(...partnersOf(surface, keeper).map((partner) => ({ surface, keeper, partner })));
-    }
-  }
-
-  /** Those whose calls are both known by now. */
-  private takePairs(surface: SurfaceState | undefined, most: number): Seed[] {
-    // One that keeps things itself is seldom the one that releases them.
-    this.pairs = this.pairs.filter(({ partner }) => !this.keepers.has(partner));
-    const taken = this.pairs.filter((pair) => pair.surface === surface && isReady(pair)).slice(0, most);
-    this.pairs = this.pairs.filter((pair) => !taken.includes(pair));
-    return taken.map(({ keeper, partner }) => {
-      const [first, second] = [keeper.properSeeds[0]!, seedOf(partner)!];
-      const typeOf = (seed: Seed) =>
-        isMethod(seed) && surface?.objects.typeOf(seed.call.holder, seed.handles);
-      const sharesReceiver = !!typeOf(first) && typeOf(first) === typeOf(second);
-      return paired(first, second, sharesReceiver, partner.signature.mostArguments);
-    });
+    return this.pairs.hasKeeper(entries) && !seed.newCode && count > MOST_ALIKE;
   }
 
   private nextBatch(): Batch | undefined {
-    const { checks } = this;
-    if (checks.length === 0) return undefined;
+    if (this.checks.length === 0) return undefined;
     const ready = leastServed(
       this.context.target,
       this.checked,
       ({ unchecked, stalls }) => unchecked.length > 0 && stalls < MOST_STALLS,
     );
-    const surface = ready[0]?.surface ?? this.pairs.find(isReady)?.surface;
+    const surface = ready[0]?.surface ?? this.pairs.readySurface;
     const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_BATCH);
     const seeds = chosen.flatMap(({ state, count }) => {
       this.checked.set(state, count + 1);
@@ -169,18 +164,12 @@ export class ChecksStage implements SideStage {
       return state.unchecked
         .splice(-Math.ceil(SEEDS_PER_BATCH / chosen.length))
         .reverse()
+        .flatMap(withAndWithoutIdle)
         .filter((seed) => !this.isAlike(seed));
     });
-    const pairs = this.takePairs(surface, PAIRS_PER_BATCH);
-    const programs = [...seeds, ...pairs]
-      .flatMap((seed): Program[] => [
-        // The search guards only a share of its programs, and damage to the heap would spoil the trials.
-        { ...programOf(seed), watch: GUARDED },
-        ...checks.flatMap((check) => check.programsFor?.(seed) ?? []),
-      ])
-      .filter((program) => surface?.mayRun(program))
-      .map((program) => withPrologue(surface?.cudaPrologue.steps, program));
+    const pairs = this.pairs.take(surface, PAIRS_PER_BATCH);
     if (!surface) return undefined;
+    const programs = this.programsFor(surface, [...seeds, ...pairs]);
     const isRepeat = pairs.length === 0 && chosen.every(({ count }) => count > 1);
     return programs.length > 0 ? { surface, programs, isRepeat } : this.nextBatch();
   }
