@@ -32,6 +32,8 @@ export interface Mistake {
   /** Defining `MEND_<id>` mends it, and no other. */
   id: number;
   kind: string;
+  /** The same for those that one patch would mend, and that may therefore share a cause. */
+  patch: number;
 }
 
 export interface Version {
@@ -134,6 +136,12 @@ export function generate(seed: number): Addon {
   const later = all[count];
   const isPartNew = later && early.every(({ part }) => part !== later.part) && random.chance(0.5);
 
+  /** Gives the place that stands for the mistake at `place`. */
+  const leaderOf = (place: Place, mistakes: Place[]) => {
+    const kin = places.filter((one) => one.isOneIfEverywhere && one.part === place.part);
+    const isEverywhere = kin.includes(place) && kin.every((one) => mistakes.includes(one));
+    return isEverywhere ? mistakes.find((one) => kin.includes(one))! : place;
+  };
   const version = (mistakes: Place[], lacking?: number): Version => ({
     source: sourceOf(
       parts.filter((_, part) => part !== lacking),
@@ -143,7 +151,11 @@ export function generate(seed: number): Addon {
       return mistakes.includes(place) ? planted(place, mistakes.indexOf(place)) : place.sound;
     }),
     flags,
-    mistakes: mistakes.map(({ kind }, id) => ({ id, kind })),
+    mistakes: mistakes.map((place, id) => ({
+      id,
+      kind: place.kind,
+      patch: mistakes.indexOf(leaderOf(place, mistakes)),
+    })),
   });
   return { first: version(early, isPartNew ? later.part : undefined), second: version(all) };
 }

@@ -53,7 +53,7 @@ function judgeCauses({ findings, met }: Night): Pick<Judgement, 'wrong' | 'cause
   const wrong: WrongVerdict[] = [];
   for (const group of new Set(clear.map((finding) => finding.group))) {
     const held = met.filter((mistake) => groupsOf(mistake).has(group));
-    if (held.length > 1)
+    if (new Set(held.map(({ patch }) => patch)).size > 1)
       wrong.push({ type: 'mixed cause', text: `${group} holds ${held.map(named).join(' and ')}` });
   }
   for (const mistake of met) {

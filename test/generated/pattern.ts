@@ -9,6 +9,8 @@ export interface Slip {
   wrong?: string;
   /** A C condition that holds just before `wrong` does harm. Always, by default. */
   when?: string;
+  /** If all such places of a part have the mistake, it lacks the check altogether, and one patch adds that. */
+  isOneIfEverywhere?: boolean;
 }
 
 export interface Tools {

@@ -5,8 +5,12 @@ export const handle: Pattern = ({ random, name: n, slip, helper }) => {
   const form = random.pick(['external', 'wrapped', 'class']);
   const clearsPointer = random.chance(0.5);
   const isCheckShared = random.chance(0.4);
-  const afterClose = () =>
-    slip(refusal(clearsPointer ? 'null after close' : 'use after free', '!box->is_open', 'it is closed'));
+  const afterClose = (goesOn = 'true') =>
+    slip({
+      ...refusal(clearsPointer ? 'null after close' : 'use after free', '!box->is_open', 'it is closed'),
+      when: `!box->is_open && ${goesOn}`,
+      isOneIfEverywhere: !clearsPointer,
+    });
   const tag = random.next();
   const holder = (data: string, finalizer: string) =>
     form === 'external'
@@ -20,10 +24,13 @@ export const handle: Pattern = ({ random, name: n, slip, helper }) => {
   const opening = (finder: string) => `ARGUMENTS(2);
   ${n}Box* box = ${n}${finder}(env, ${subject});
   if (!box) return NULL;`;
-  const usable = () => (isCheckShared ? opening('Usable') : `${opening('Find')}\n  ${afterClose()}`);
+  const usable = opening(isCheckShared ? 'Usable' : 'Find');
+  const ownCheck = (goesOn?: string) => (isCheckShared ? '' : afterClose(goesOn));
+  // The check comes after the refusals, since a call that is refused does no harm without it.
   const takesIndex = (kind: string) => `uint32_t at;
   if (!get_uint(env, ${index}, &at)) return NULL;
   if (at > box->size) return fail(env, "out of range");
+  ${ownCheck('at < box->size')}
   ${slip(refusal(kind, 'at == box->size', 'out of range'))}`;
   const foreign = refusal('foreign object', `!has_tag(env, value, ${tag})`, 'expected a box');
   const methods = ['First', 'Get', 'Put', 'Close'];
@@ -87,18 +94,19 @@ ${helper} ${n}Box* ${n}Usable(napi_env env, napi_value value) {
 }
 
 FUNCTION(${n}First) {
-  ${usable()}
+  ${usable}
+  ${ownCheck()}
   return number(env, box->bytes[0]);
 }
 
 FUNCTION(${n}Get) {
-  ${usable()}
+  ${usable}
   ${takesIndex('heap overread')}
   return number(env, box->bytes[at]);
 }
 
 FUNCTION(${n}Put) {
-  ${usable()}
+  ${usable}
   ${takesIndex('heap overrun')}
   box->bytes[at] = 7;
   return NULL;
