@@ -36,12 +36,17 @@ describe.each(Object.entries(SLICES))('the programs for %s', (_, slice) => {
   });
 });
 
-test('fixed programs come first, as they are', () => {
-  const fixed = [{ steps: [call(0, 'open'), call(1, 'run')] }];
-  expect(programsOf({ ...SLICES['an unknown function']!, fixed })(0)).toEqual({
-    program: fixed[0],
-    focus: fixed[0]!.steps[1],
-  });
+test.each([
+  { always: true, watch: { bytes: 'after', heap: 'after' } },
+  { always: false, watch: { bytes: 'after' } },
+])('fixed programs come first, with their own guards or else $watch', ({ always, watch }) => {
+  const steps = [call(0, 'open'), call(1, 'run')];
+  const fixed = [{ steps }, { steps, watch: { heap: 'before' as const } }];
+  const guards = { bytes: true, heap: true, always };
+  expect([0, 1].map(programsOf({ ...SLICES['an unknown function']!, guards, fixed }))).toEqual([
+    { program: { steps, watch }, focus: steps[1] },
+    { program: fixed[1], focus: steps[1] },
+  ]);
 });
 
 describe('the generator reaches', () => {
