@@ -11,6 +11,7 @@ import type { RawFrame } from '../../protocol/exit-info.js';
 export class MachineCode {
   private readonly codes = new Map<string, Code | string>();
   private readonly links = new Map<string, Links>();
+  private readonly decoded = new Map<string, Instruction[] | undefined>();
 
   functionOf({ module, offset }: RawFrame): string {
     return frameName({ module, offset: this.codeOf(module)?.functions.around(offset)?.start ?? offset });
@@ -61,7 +62,11 @@ export class MachineCode {
   private around({ module, offset }: RawFrame): Instruction[] | undefined {
     const binary = this.codeOf(module);
     const range = binary?.functions.around(offset);
-    return binary && range && PROCESSORS[binary.processor].decode(binary.code(range), range.start);
+    if (!binary || !range) return undefined;
+    const key = `${range.start} ${module}`;
+    if (!this.decoded.has(key))
+      this.decoded.set(key, PROCESSORS[binary.processor].decode(binary.code(range), range.start));
+    return this.decoded.get(key);
   }
 
   private onX64(frame: RawFrame): Instruction[] | undefined {
