@@ -141,6 +141,7 @@ function itemOf(
     ...origin,
     ...(runs > 1 && { runs }),
     asked: record.asked,
+    needsOverlap: record.needsOverlap,
     replay: portable(record),
   };
 }

@@ -48,6 +48,8 @@ const acceptedSchema = z.looseObject({
   /** How many runs it may take to show. */
   runs: z.int().min(1).max(100).optional(),
   asked: z.array(z.int()).optional(),
+  /** Its program ran clean when each call was waited for. */
+  needsOverlap: z.boolean().optional(),
   replay: portableProgramSchema,
 });
 

@@ -7,6 +7,7 @@ import type { PortableProgram } from '../program/finding-record.js';
 import type { Program } from '../program/program.js';
 import { shareCode } from '../report/causes.js';
 import type { Clues } from '../report/report.js';
+import { inTurn } from '../triage/experiments/in-turn.js';
 import type { NoFault, Stored } from '../triage/recheck.js';
 import { STEADY_RUNS } from '../triage/verdict.js';
 import type { Accepted, Origin } from './file.js';
@@ -65,6 +66,12 @@ export async function replayOne(
   const { replay, function: name, metIn = name, kind, runs = 1, asked, symptom } = judged.item;
   const replayed = (program: Program) =>
     run({ ...replay, program, function: metIn, kind, runs, asked }, (now) => isItsFault(judged, now));
+  if (judged.item.needsOverlap && !judged.isSameBuild) {
+    // Its own program would meet such a fault first, and pass it off as the race.
+    const plain = await run({ ...replay, program: inTurn(replay.program), function: metIn, kind, runs: 1 });
+    if (plain !== 'not-run' && 'id' in plain)
+      return { other: plain.id, doubt: `its calls now fail even when they do not overlap, as ${plain.id}` };
+  }
   let now = await replayed(replay.program);
   // Releases that stored no symptom also kept the absolute paths of their checkout.
   const moved = now !== 'not-run' && !('id' in now) && !symptom && relocated(replay.program, folder);

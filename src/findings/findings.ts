@@ -107,11 +107,12 @@ export class Findings {
   }
 
   /** Tells a finding anew, with what its trials have shown. Undefined if a better telling has come meanwhile. */
-  async revise(old: Filed, review: Review | undefined): Promise<Filed | undefined> {
+  async revise(old: Filed, review: Review | undefined, needsOverlap = false): Promise<Filed | undefined> {
     const filed = {
       ...(await this.describer.describe(old.finding.id, old.fault, old.moduleSet, review)),
       isReviewed: true,
     };
+    if (needsOverlap && filed.evidence.record) filed.evidence.record.needsOverlap = true;
     const { id, surface, function: entry } = filed.finding;
     const holder = [this.filed, this.unreported].find((some) => some.get(id) === old);
     if (!holder) return undefined;

@@ -36,6 +36,8 @@ export interface FindingRecord extends PortableProgram {
   runs: number;
   /** The positions of the arguments that the failing call asked Node-API about. */
   asked?: number[];
+  /** The program ran clean when each call was waited for. */
+  needsOverlap?: boolean;
 }
 
 /** What a baseline or a corpus keeps of a finding. */

@@ -139,6 +139,7 @@ export const findingRecordSchema: z.ZodType<FindingRecord> = portableProgramSche
   timeoutMs: z.number().positive(),
   runs: z.int().min(1).max(100),
   asked: z.array(count).optional(),
+  needsOverlap: z.boolean().optional(),
 });
 
 export const pathSchema = z.tuple([count], z.string());

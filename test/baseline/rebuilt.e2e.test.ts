@@ -50,3 +50,19 @@ test('an item follows its statement, and is fixed only if its call gets as far a
   ).toMatch(/argument 1/);
   expect(await night('share', ['if (!expect(env, by, "zero")) return NULL;', faulty])).toBe('mended');
 });
+
+test('an accepted race does not excuse a fault at its line that needs none', async () => {
+  const cwd = scratch();
+  const night = async (fixed: number, ...flags: string[]) => {
+    copyFileSync(await build('overlap', fixed, ...flags), join(cwd, 'overlap.node'));
+    const { report } = await fuzzThoroughly('./overlap.node', 1500, ['--without=workers', '--without=size'], {
+      cwd,
+    });
+    return [...new Set(states(report))];
+  };
+  expect(await night(1)).toEqual([]);
+  expect(await night(0)).toEqual(['new flush']);
+  await cli(ACCEPT, { cwd });
+  expect(await night(0, '-O1')).toEqual(['accepted flush']);
+  expect(await night(0, '-DLATER=1')).toContain('new flush');
+});

@@ -24,6 +24,7 @@ import { runningTime } from '../../support/running-time.js';
 import { projectFolder } from '../../target/manifest.js';
 import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
+import { isCleanInTurn } from '../../triage/experiments/in-turn.js';
 import { recheck } from '../../triage/recheck.js';
 import type { Knowledge } from '../../triage/experiments/knowledge.js';
 import { keepingOthers } from '../../triage/other-crashes.js';
@@ -98,8 +99,11 @@ export class TriageRunner {
     const surface = surfaceNamed(target, moduleSet.surface);
     const began = runningTime();
     const isLockWait = finding.frames.some((frame) => LOCK_WAIT.test(frame.function ?? ''));
-    if (!surface || !mayContinue()) return findings.revise(filed, undefined);
-    const { watched, others } = keepingOthers(this.reproducerFor(executor, surface.spec, fault.entry), {
+    if (!surface) return findings.revise(filed, undefined);
+    const reproducer = this.reproducerFor(executor, surface.spec, fault.entry);
+    // A baseline depends on this one trial, so it is made even when there is no time for the others.
+    if (!mayContinue()) return findings.revise(filed, undefined, await isCleanInTurn(fault, reproducer));
+    const { watched, others } = keepingOthers(reproducer, {
       outcome: fault.outcome,
       surface: surface.name,
     });
@@ -112,9 +116,10 @@ export class TriageRunner {
     // In an entry that has a finding, it is most often that finding as it shows after a change.
     for (const other of others)
       if (findings.idsOf(surface.name, other.outcome.run.entry ?? fault.entry).length === 0) queue.add(other);
+    const needsOverlap = await isCleanInTurn(found?.fault ?? fault, reproducer);
     const ms = Math.round(runningTime() - began);
     log.info({ entry: fault.entry, id: finding.id, proved: found?.proof?.label, ms }, 'review');
-    return findings.revise(filed, found);
+    return findings.revise(filed, found, needsOverlap);
   }
 
   async testWiring(executor: Executor, { surface, entry, program }: WiringTest): Promise<void> {
