@@ -111,6 +111,8 @@ void Write(const char* function, int node, napi_status status, long answer, cons
   length += size;
 }
 
+bool HasCallers() { return with_callers; }
+
 void WriteCallers(void* caller) {
   heap::Stack stack;
   if (!with_callers || !heap::Capture(reinterpret_cast<uintptr_t>(caller), heap::Through::kRuntime, stack))

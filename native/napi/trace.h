@@ -18,6 +18,9 @@ int NodeOf(napi_value value);
 int AddPart(napi_value value);
 void Write(const char* function, int node, napi_status status, long answer = 0, const char* key = "");
 
+// Whether the trace says which code asked, as that of a replayed call does.
+bool HasCallers();
+
 // If the trace is to have them, adds a line with the addon's frames outwards from this return address.
 void WriteCallers(void* caller);
 

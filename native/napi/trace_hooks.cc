@@ -59,10 +59,13 @@ struct Question<kReal, kAsked> {
     if (status != napi_ok) answer = OffsetOf(__builtin_return_address(0));
     const char* message = "";
     if constexpr (kAsked < 0) (CollectText(arguments, message), ...);
+    // A JavaScript wrapper passes the handle that it keeps, which is none of its own caller's values.
+    constexpr bool kUnwraps = std::is_same_v<void(Arguments...), void(napi_value, void**)>;
+    const bool is_followed = node != kOther || (kUnwraps && trace::HasCallers());
     // Of other values only the failures matter; calls about no value are events in themselves.
-    if (node != kOther || status != napi_ok || kAsked < 0) Write(name, node, status, answer, message);
+    if (is_followed || status != napi_ok || kAsked < 0) Write(name, node, status, answer, message);
     constexpr bool kGivesPointer = (std::is_same_v<Arguments, void**> || ...);
-    if (kAsked < 0 || (node != kOther && (status != napi_ok || kGivesPointer)))
+    if (kAsked < 0 || (is_followed && (status != napi_ok || kGivesPointer)))
       trace::WriteCallers(__builtin_return_address(0));
     return status;
   }

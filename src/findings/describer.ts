@@ -51,8 +51,8 @@ export class Describer {
   private readonly sources: Sources;
 
   constructor(private readonly target: DescribedTarget) {
-    this.code = new CodePlaces(this.symbolizer, target.context.isTarget);
     this.sources = openSources(target.path);
+    this.code = new CodePlaces(this.symbolizer, target.context.isTarget, this.sources);
   }
 
   async describe(id: string, first: Fault, moduleSet: ModuleSet, review?: Review): Promise<Filed> {

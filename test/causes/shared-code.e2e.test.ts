@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli, fuzz, fuzzThoroughly, SEED } from '../support/cli.js';
@@ -83,4 +83,64 @@ test("a helper's leak is apart from its caller's, though it measures the one blo
     (await fuzzThoroughly(await build('scratch', fixed, '-fno-builtin'), 800, ['--without=workers'])).report;
   expect(entriesByCause(await run(0)).sort()).toEqual([['careful', 'careless'], ['careless']]);
   expect((await run(1)).findings).toEqual([]);
+});
+
+describe('after a throw', () => {
+  test.each([['-O2'], ['-g']])(
+    'a helper that cannot tell its callers joins them, built with %s',
+    async (flag) => {
+      const { report } = await fuzz(await build('gave_up', 0, flag), 600);
+      expect(entriesByCause(report).sort()).toEqual([['first', 'second'], ['fourth'], ['third']]);
+    },
+  );
+
+  test('a baseline still asks which caller went on', async () => {
+    const [cwd, addon] = [scratch(), await build('gave_up')];
+    await fuzz(addon, 200, ['--only', 'first'], { cwd });
+    await cli(['accept', 'binding-fuzz-report'], { cwd });
+    const { report } = await fuzz(addon, 400, ['--only', 'first', '--only', 'second'], { cwd });
+    expect([...new Set(states(report))]).toEqual(['accepted first', 'new second']);
+  });
+
+  test('functions that each go on with an unfit object stay apart, though they strike at one line', async () => {
+    const { report } = await fuzz(await build('no_table'), 3000);
+    expect(entriesByCause(report).sort()).toEqual([['Scale#high'], ['Scale#low']]);
+  });
+
+  test.each(['gave_up', 'no_table'])('the twin of %s is clean', async (name) => {
+    expect((await fuzz(await build(name, 1), 1000)).report.findings).toEqual([]);
+  });
+});
+
+describe('a macro', () => {
+  test('joins the functions that use it, and equal lines join nothing', async () => {
+    const { report } = await fuzz(await build('macro', 0, '-g'), 3000);
+    expect(entriesByCause(report).sort()).toEqual([
+      ['codecLicence'],
+      ['codecName', 'codecVendor'],
+      ['codecVersion'],
+    ]);
+  });
+
+  test('is seen behind a JavaScript class that keeps the handle', async () => {
+    const cwd = scratch();
+    copyFileSync(await build('macro', 0, '-g'), join(cwd, 'macro.node'));
+    writeFileSync(join(cwd, 'package.json'), JSON.stringify({ name: 'codecs', main: 'index.js' }));
+    const source = [
+      "const addon = require('./macro.node');",
+      'exports.Timer = class Timer { handle = addon.createTimer(); stop() {} };',
+      'exports.Codec = class Codec {',
+      '  handle = addon.createCodec();',
+      '  name() { return addon.codecName(this.handle); }',
+      '  vendor() { return addon.codecVendor(this.handle); }',
+      '};',
+    ];
+    writeFileSync(join(cwd, 'index.js'), source.join('\n'));
+    const { report } = await fuzz('.', 3000, ['--surface', 'public'], { cwd });
+    expect(entriesByCause(report)).toEqual([['Codec#name', 'Codec#vendor']]);
+  });
+
+  test('the twin is clean', async () => {
+    expect((await fuzz(await build('macro', 1, '-g'), 2000)).report.findings).toEqual([]);
+  });
 });

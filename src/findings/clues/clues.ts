@@ -8,15 +8,12 @@ import type { CodePlaces } from './code-places.js';
 import { whereEnded } from './ended.js';
 import { ofMemory } from './memory.js';
 import { whereTaken } from './taken.js';
-import { stackOf, type Words } from './words.js';
+import { stackOf, type Worded, type Words } from './words.js';
 
 /** Checks by which a helper ends the process for whichever caller. */
 const CHECKS = ['assertion', 'abort', 'trap', 'illegal-instruction', 'exit'];
 
-async function wordsOf(
-  facts: Facts,
-  code: CodePlaces,
-): Promise<{ keys: Words[]; places?: Words[]; via?: string }> {
+async function wordsOf(facts: Facts, code: CodePlaces): Promise<Worded> {
   const { proof, knowledge, outcome } = facts;
   const { kind } = outcome.diagnosis;
   const onCuda = cudaKeys(facts);
@@ -24,7 +21,7 @@ async function wordsOf(
   if (proof?.culprit)
     return { keys: [[proof.label, knowledge.entry(proof.culprit)?.native ?? proof.culprit]] };
   const taken = await whereTaken(facts, code);
-  if (taken) return { keys: taken };
+  if (taken) return taken;
   const isOfMemory = MEMORY_KINDS.includes(kind);
   const isHanded = isOfMemory || kind === 'arithmetic' || CHECKS.includes(kind);
   const via = isHanded ? await code.hander(stackOf(facts), CHECKS.includes(kind)) : undefined;

@@ -4,9 +4,11 @@ import { frameName, PAST_HELPERS } from '../../crash/crash-log.js';
 import type { RawFrame } from '../../protocol/exit-info.js';
 import { isLibraryFrame } from '../../report/frames.js';
 import type { Frame } from '../../report/report.js';
+import type { Sources } from '../../report/sources.js';
 import type { Symbolizer } from '../../symbolize/symbolizer.js';
 import { bindingStyleOf } from '../../target/binding-style.js';
 import { MachineCode } from './machine-code.js';
+import { macrosBehind } from './macros.js';
 
 /** So many uses of a pointer tell whether it leaves an inlined function. */
 const MOST_USES = 24;
@@ -29,6 +31,7 @@ export class CodePlaces {
   constructor(
     private readonly symbolizer: Symbolizer,
     private readonly isTarget: (module: string) => boolean,
+    private readonly sources: Sources,
   ) {}
 
   /** The line or instruction at which a fault struck. In a library's inline code, also the line that uses that. */
@@ -65,11 +68,26 @@ export class CodePlaces {
     return frame && frameName(frame);
   }
 
+  /** The line that decided on a throw, if it lies in a helper that had returned by the time of the fault. */
+  async gaveUp(thrower: RawFrame[], stack: RawFrame[]): Promise<string | undefined> {
+    const line = (await this.hander(thrower, true)) || (await this.caller(thrower));
+    const helper = (await this.placesOn(thrower)).find(({ frame }) => nameOf(frame) === line);
+    if (!helper || mayBeLibrary(helper.frame, thrower[0]!.module)) return undefined;
+    const running = await this.placesOn(this.own(stack));
+    return running.some(({ body }) => body === helper.body) ? undefined : line;
+  }
+
   /** The code that made a call, past a binding layer's functions. */
   async caller(stack: RawFrame[]): Promise<string | undefined> {
     const frames = await this.symbolizer.frames(this.own(stack));
     const own = frames.find((frame) => !isLibraryFrame(frame)) ?? frames.at(-1);
     return own && nameOf(own);
+  }
+
+  /** The macro out of which a call of Node-API comes. */
+  async macro(call: string, stack: RawFrame[]): Promise<string | undefined> {
+    const [frame] = await this.symbolizer.frames(this.own(stack));
+    return frame && macrosBehind(call, frame, this.sources);
   }
 
   /** The innermost of the addon's own places on a stack that is on none of the `others`. */
@@ -148,6 +166,16 @@ export class CodePlaces {
       chain.every(
         (one, at) =>
           other[at]?.function === one.function && (one === chain.at(-1) || other[at]?.line === one.line),
+      ),
+    );
+  }
+
+  /** The addon's own places on a stack, innermost first, each with the function or inlined call that holds it. */
+  private async placesOn(stack: RawFrame[]): Promise<{ frame: Frame; body: string }[]> {
+    const chains = await Promise.all(stack.map((raw) => this.symbolizer.frames([raw])));
+    return chains.flatMap((chain, at) =>
+      chain.flatMap((frame) =>
+        isLibraryFrame(frame) ? [] : { frame, body: frame.function ?? this.code.functionOf(stack[at]!) },
       ),
     );
   }
