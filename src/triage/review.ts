@@ -13,6 +13,7 @@ import { confirm } from './confirm.js';
 import { findTellingArguments, wrongType } from './experiments/arguments.js';
 import { prove, type Proof, type Subject } from './experiments/experiment.js';
 import type { Knowledge } from './experiments/knowledge.js';
+import { isNeverChecked } from './experiments/opening-checks.js';
 import {
   dropIdleCalls,
   preferOfferedEntries,
@@ -36,6 +37,8 @@ export interface Review {
   culprit?: string;
   /** Where the proof is of a state that an earlier call leaves. */
   state?: StateChecks;
+  /** Where the proof is of an object that was not opened: no other function checks for that either. */
+  isOpeningUnchecked?: boolean;
   /** The positions of the last call's arguments whose values matter. */
   telling: number[];
   /** The earlier calls without which it does not occur. */
@@ -128,6 +131,8 @@ export async function review(
   const after = found.proof?.after;
   const isThere = callsOf(trials.current.program).some(({ id }) => id === after);
   const state = isThere ? await findStateChecks({ trials, knowledge, view }, after!) : undefined;
+  const opener = found.proof?.opener;
+  const isOpeningUnchecked = !!opener && (await isNeverChecked({ trials, knowledge, view }, opener));
   const isEarlier =
     basis.outcome.exit.phase === 'call' && basis.outcome.run.entry !== fault.entry && basis !== start;
   if (!isEarlier) {
@@ -139,6 +144,7 @@ export async function review(
   return {
     ...found,
     state,
+    isOpeningUnchecked,
     fault: isEarlier ? fault : await withOrdinaryScript(fault, trials, parts),
     basis: trials.current,
     culprit: culprit !== undefined && view.isFuzzed(culprit) ? culprit : undefined,

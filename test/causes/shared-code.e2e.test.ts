@@ -144,3 +144,26 @@ describe('a macro', () => {
     expect((await fuzz(await build('macro', 1, '-g'), 2000)).report.findings).toEqual([]);
   });
 });
+
+describe('before an object is opened', () => {
+  test.each([
+    { flags: [], causes: [['Port#parity', 'Port#speed', 'Port#status']] },
+    { flags: ['-DSTATUS_CHECKS=1'], causes: [['Port#parity'], ['Port#speed']] },
+  ])('the helper that hands it out joins its users, unless one checks: $flags', async ({ flags, causes }) => {
+    expect(entriesByCause((await fuzz(await build('unopened', 0, ...flags), 3000)).report).sort()).toEqual(
+      causes,
+    );
+  });
+
+  test('a baseline does not accept another of them', async () => {
+    const [cwd, addon] = [scratch(), await build('unopened')];
+    await fuzz(addon, 3000, ['--skip', 'Port#status'], { cwd });
+    await cli(['accept', 'binding-fuzz-report'], { cwd });
+    const { report } = await fuzz(addon, 3000, [], { cwd });
+    expect(states(report)).toEqual(['accepted Port#parity', 'accepted Port#speed', 'new Port#status']);
+  });
+
+  test('the twin is clean', async () => {
+    expect((await fuzz(await build('unopened', 1), 1000)).report.findings).toEqual([]);
+  });
+});

@@ -7,7 +7,7 @@ import { cudaKeys } from '../on-cuda.js';
 import type { CodePlaces } from './code-places.js';
 import { whereEnded } from './ended.js';
 import { ofMemory } from './memory.js';
-import { whereTaken } from './taken.js';
+import { beforeOpening, whereTaken } from './taken.js';
 import { stackOf, type Worded, type Words } from './words.js';
 
 /** Checks by which a helper ends the process for whichever caller. */
@@ -25,7 +25,12 @@ async function wordsOf(facts: Facts, code: CodePlaces): Promise<Worded> {
   const isOfMemory = MEMORY_KINDS.includes(kind);
   const isHanded = isOfMemory || kind === 'arithmetic' || CHECKS.includes(kind);
   const via = isHanded ? await code.hander(stackOf(facts), CHECKS.includes(kind)) : undefined;
-  return { ...(isOfMemory ? await ofMemory(facts, code) : { keys: await whereEnded(facts, code) }), via };
+  const own = isOfMemory ? await ofMemory(facts, code) : { keys: await whereEnded(facts, code) };
+  const unopened = own.keys.length > 0 && (await beforeOpening(facts, code));
+  // Each function could check for itself, so a baseline accepts none but its own.
+  return unopened
+    ? { ...own, keys: [...own.keys, unopened], via: via || (await code.struck(stackOf(facts))) }
+    : { ...own, via };
 }
 
 export async function cluesOf(facts: Facts, code: CodePlaces): Promise<Clues> {

@@ -31,6 +31,16 @@ export async function uncheckingHelper(facts: Facts, code: CodePlaces): Promise<
   return [['after', knowledge.entry(earlier)?.native ?? earlier, helper]];
 }
 
+/** The helper or macro that hands out an object before it is opened, where no function checks for that. */
+export async function beforeOpening(facts: Facts, code: CodePlaces): Promise<Words | undefined> {
+  const { review, proof, knowledge } = facts;
+  const unwrap = eventsOf(facts).findLast(isUnwrap);
+  if (!review?.isOpeningUnchecked || !proof?.opener || !unwrap) return undefined;
+  const way = framesAt(unwrap.callers, facts);
+  const helper = (await code.macro(unwrap.call, way)) ?? (await code.parting(way, []));
+  return ['before', knowledge.entry(proof.opener)?.native ?? proof.opener, helper];
+}
+
 /**
  * A helper that throws may have no way to tell its callers, as a constructor has none. Those that then strike at one
  * line are joined. It may also have told them in vain, so a baseline asks for the caller.

@@ -25,6 +25,8 @@ export interface Claim {
   culprit?: string;
   /** The id of the earlier call whose state the last one does not check for. */
   after?: number;
+  /** The entry that had not been called to open its object. */
+  opener?: string;
 }
 
 export interface Hypothesis extends Claim {
@@ -94,7 +96,7 @@ export async function prove(
     for (const hypothesis of experiment.hypotheses(subject)) {
       const proving = isWanted(hypothesis) ? await test(hypothesis, subject.trials) : [];
       if (proving.length === 0) continue;
-      const { advice, knownAs, taken, culprit, after } = hypothesis;
+      const { advice, knownAs, taken, culprit, after, opener } = hypothesis;
       const { label, isMisuse } = experiment;
       const proof = {
         label,
@@ -104,6 +106,7 @@ export async function prove(
         taken,
         culprit,
         after,
+        opener,
         isClean: proving.some(isClean),
       };
       if (proof.isClean) return proof;

@@ -204,6 +204,7 @@ export const unopened: Experiment = {
         yield {
           ...swap,
           controls: [unswapped, unopened],
+          opener,
           advice: {
             cause: `The object from \`${maker}\` is used before \`${opener}\`, and nothing checks for that.`,
             fix: 'In each call that needs the object to be ready, throw and return while it is not.',
