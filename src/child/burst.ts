@@ -51,15 +51,14 @@ class Site {
     args: unknown[],
     build: (value: Value, position: number) => unknown,
   ) {
-    const { keys, value, isFree, original } = leaf;
-    this.parent = follow(args, keys.slice(0, -1).map(String)) as Holder;
-    this.key = keys.at(-1)!;
+    const { spot, value, isFree, original } = leaf;
+    this.parent = follow(args, spot.slice(0, -1).map(String)) as Holder;
+    this.key = spot.at(-1)!;
     this.built = this.parent[this.key];
     if (value.kind !== 'bytes') return;
     const offset = (this.built as { byteOffset?: number }).byteOffset;
     this.memory = new Uint8Array(bufferOf(this.built), offset, original.length);
-    if (isFree)
-      this.long = build({ ...value, length: BURST_CAPACITY, fill: '' }, Number(keys[0])) as Uint8Array;
+    if (isFree) this.long = build({ ...value, length: BURST_CAPACITY, fill: '' }, spot[0]) as Uint8Array;
   }
 }
 

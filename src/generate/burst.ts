@@ -2,6 +2,7 @@
 // The child makes them in a tight loop, and the supervisor makes the same ones as programs.
 import { isUtf8 } from 'node:buffer';
 import { mayBeMasked } from '../program/masks.js';
+import { changePlace } from '../program/places.js';
 import type { Call, Program, Step } from '../program/program.js';
 import { withContent } from '../program/text.js';
 import { numberValue, stringValue, type Value, type View } from '../program/value.js';
@@ -9,7 +10,7 @@ import { EDGES } from './constants.js';
 import { byteHelpFrom, contentOf } from './data.js';
 import { documentMutator, type DocumentMutator } from './documents.js';
 import { NOT_TEXT } from './features.js';
-import { leavesOf, LONGEST_LEAF, withLeaf, type Leaf } from './leaves.js';
+import { leavesOf, LONGEST_LEAF, type Leaf } from './leaves.js';
 import { Mutant } from './mutators/mutant.js';
 import { mutateInPlace } from './mutators/mutate-bytes.js';
 import type { ByteHelp } from './mutators/mutator.js';
@@ -167,7 +168,8 @@ export class Burst {
         : typeof scalar === 'number'
           ? numberValue(scalar)
           : stringValue(scalar);
-    const changed = calls.with(leaf.call, withLeaf(calls[leaf.call]!, leaf, value));
+    const call = calls[leaf.call]!;
+    const changed = calls.with(leaf.call, { ...call, args: changePlace(call.args, leaf.spot, () => value) });
     const shared = program.steps.length - calls.length;
     const steps = [...program.steps.slice(0, shared), ...changed];
     return { program: { steps, watch: program.watch }, focus: changed.at(-1), shared };

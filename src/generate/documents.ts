@@ -1,6 +1,6 @@
 // A document is a string, buffer or file with structure: a text of several tokens, or a file of a known binary format.
 import { outlineOf, type Outline } from '../program/outline.js';
-import { changePlace, placesOf, type Path } from '../program/places.js';
+import { changePlace, placesOf, type Spot } from '../program/places.js';
 import type { Call } from '../program/program.js';
 import { bytesIn, isContent, textIn, withContent, type Content } from '../program/text.js';
 import type { Value } from '../program/value.js';
@@ -133,13 +133,13 @@ export function mutateDocument({ random, slice }: Draft, old: Content): Value | 
   return mutate && withContent(old, mutate(random));
 }
 
-const documentPlaces = new WeakMap<Call, Path[]>();
+const documentPlaces = new WeakMap<Call, Spot[]>();
 const DOCUMENT_SHARE = 0.6;
 
-function placesOfDocuments(call: Call): Path[] {
+function placesOfDocuments(call: Call): Spot[] {
   const places =
     documentPlaces.get(call) ??
-    placesOf(call.args).flatMap(({ path, value }) => (documentOf(value) ? [path] : []));
+    placesOf(call.args).flatMap(({ spot, value }) => (documentOf(value) ? [spot] : []));
   documentPlaces.set(call, places);
   return places;
 }

@@ -1,5 +1,5 @@
 // What a faulty program did in the middle of a call, and the same done to another call.
-import { changePlace, placesOf, type Path } from '../program/places.js';
+import { changePlace, placesOf, type Spot } from '../program/places.js';
 import { GUARDED, type Program, type Step } from '../program/program.js';
 import { UNDEFINED, type Value } from '../program/value.js';
 import { contentsOf } from '../program/walk.js';
@@ -49,7 +49,7 @@ function aim(
   if (buffer?.value.kind !== 'bytes') return undefined;
   const ref = draft.bind({ ...buffer.value, backing: trigger.does === 'resize' ? 'resizable' : undefined });
   return {
-    args: changePlace(args, buffer.path, () => ref),
+    args: changePlace(args, buffer.spot, () => ref),
     reaction: [
       trigger.does === 'resize'
         ? { op: 'resize', target: ref.id, bytes: 0 }
@@ -64,24 +64,24 @@ function atEachPlace(args: Value[], reaction: Reaction): { place: string; args: 
     reaction === 'throw'
       ? { kind: 'callback', result: 'throw' }
       : { kind: 'callback', steps: reaction, result };
-  const put = (path: Path, how: string, value: Value) => ({
-    place: `${String(path)} ${how}`,
-    args: changePlace(args, path, () => value),
+  const put = (spot: Spot, how: string, value: Value) => ({
+    place: `${String(spot)} ${how}`,
+    args: changePlace(args, spot, () => value),
   });
-  return placesOf(args).flatMap(({ path, value }) => {
-    if (value.kind === 'done') return put(path, '()', callback(undefined));
+  return placesOf(args).flatMap(({ spot, value }) => {
+    if (value.kind === 'done') return put(spot, '()', callback(undefined));
     if (value.kind === 'callback')
-      return put(path, '()', { ...value, ...callback(value.result === 'throw' ? UNDEFINED : value.result) });
+      return put(spot, '()', { ...value, ...callback(value.result === 'throw' ? UNDEFINED : value.result) });
     if (value.kind === 'object')
       return value.fields.map((field, at) =>
-        put(path, `get ${field.key}`, {
+        put(spot, `get ${field.key}`, {
           kind: 'object',
           fields: value.fields.with(at, { ...field, getter: reaction }),
         }),
       );
     if (value.kind !== 'number' && value.kind !== 'string') return [];
     const key = value.kind === 'string' ? 'toString' : 'valueOf';
-    return put(path, key, { kind: 'object', fields: [{ key, value: callback(value) }] });
+    return put(spot, key, { kind: 'object', fields: [{ key, value: callback(value) }] });
   });
 }
 

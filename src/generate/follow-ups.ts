@@ -18,10 +18,10 @@ function emptied(value: Value): Value | undefined {
 
 /** The seed with each of its arguments, and their parts, empty or zero in turn. */
 export function emptiedInTurn({ steps, call }: Seed): Program[] {
-  const programs = placesOf(call.args).flatMap(({ path, value }) => {
+  const programs = placesOf(call.args).flatMap(({ spot, value }) => {
     const empty = emptied(value);
     if (!empty || JSON.stringify(empty) === JSON.stringify(value)) return [];
-    return { steps: [...steps, { ...call, args: changePlace(call.args, path, () => empty) }] };
+    return { steps: [...steps, { ...call, args: changePlace(call.args, spot, () => empty) }] };
   });
   return programs.slice(0, MOST_EMPTIED);
 }

@@ -73,13 +73,13 @@ function sabotage(draft: Draft, call: Call): { args: Value[]; steps: Step[] } | 
   );
   const preferred = mainHandleOf(draft, call);
   if (buffers.length > 0 && (!preferred || random.chance(0.5))) {
-    const { path, value } = random.pick(buffers);
+    const { spot, value } = random.pick(buffers);
     const resizes = random.chance(0.25);
     const ref = draft.bind(resizes && value.kind === 'bytes' ? { ...value, backing: 'resizable' } : value);
     const step: Step = resizes
       ? { op: 'resize', target: ref.id, bytes: 0 }
       : { op: 'detach', target: ref.id };
-    return { args: changePlace(call.args, path, () => ref), steps: [step] };
+    return { args: changePlace(call.args, spot, () => ref), steps: [step] };
   }
   const move = preferred && draft.moveFor(preferred, random.chance(0.6) ? 'closes' : 'any');
   const inner = move && random.chance(0.85) ? draft.adapt(move, preferred) : preferred && call;
@@ -102,7 +102,7 @@ export function reenter(draft: Draft, call: Call): Value[] {
       ? hooks
       : places.filter(({ value }) => ['number', 'string'].includes(value.kind));
   if (choices.length === 0) return args;
-  return changePlace(args, random.pick(choices).path, (old): Value => {
+  return changePlace(args, random.pick(choices).spot, (old): Value => {
     if (old.kind === 'callback' || old.kind === 'done') return { ...old, kind: 'callback', steps };
     if (old.kind === 'object' && old.fields.length > 0) {
       const at = random.below(old.fields.length);

@@ -53,8 +53,8 @@ const expenseOf = ({ args }: Call): number =>
 /** A change that keeps every type and size, or takes a value that was accepted in the same place. */
 function changeGently({ random }: Draft, args: Value[], others: Call[]): Value[] {
   if (args.length === 0) return args;
-  const { path, value } = random.pick(placesOf(args));
-  if (value.kind === 'bytes') return changePlace(args, path, () => refilled(value, random));
+  const { path, spot, value } = random.pick(placesOf(args));
+  if (value.kind === 'bytes') return changePlace(args, spot, () => refilled(value, random));
   const other = others.length > 0 ? random.pick(others).args[path[0]] : undefined;
   return other && other.kind === args[path[0]]!.kind ? args.with(path[0], other) : args;
 }

@@ -7,23 +7,41 @@ export type Path = [number, ...string[]];
 /** In a path, any element of an array. */
 export const ELEMENT = '[]';
 
+/** A path that may also name one element of an array, by its index. */
+export type Spot = [number, ...(string | number)[]];
+
+export interface Place {
+  /** What the elements of an array have in common, as their type is. */
+  path: Path;
+  spot: Spot;
+  value: Value;
+}
+
 /** The arguments and their parts. Only the first elements of an array count. */
-export function placesOf(args: Value[]): { path: Path; value: Value }[] {
-  const places: { path: Path; value: Value }[] = [];
-  const visit = (value: Value, path: Path) => {
-    places.push({ path, value });
+export function placesOf(args: Value[]): Place[] {
+  const places: Place[] = [];
+  const visit = (value: Value, path: Path, spot: Spot) => {
+    places.push({ path, spot, value });
     const inner = value.kind === 'proxy' ? value.target : value;
-    if (inner.kind === 'object') for (const field of inner.fields) visit(field.value, [...path, field.key]);
-    if (inner.kind === 'array') for (const item of inner.items.slice(0, 2)) visit(item, [...path, ELEMENT]);
+    if (inner.kind === 'object')
+      for (const { key, value } of inner.fields) {
+        const longer: Path = [...path, key];
+        visit(value, longer, spot === path ? longer : [...spot, key]);
+      }
+    if (inner.kind === 'array')
+      inner.items.slice(0, 2).forEach((item, at) => visit(item, [...path, ELEMENT], [...spot, at]));
   };
-  args.forEach((arg, position) => visit(arg, [position]));
+  args.forEach((arg, position) => {
+    const path: Path = [position];
+    visit(arg, path, path);
+  });
   return places;
 }
 
-/** Makes the objects and arrays on the way where they are missing. */
+/** Makes the objects and arrays on the way where they are missing. `ELEMENT` changes every element. */
 export function changePlace(
   args: Value[],
-  [position, ...keys]: Path,
+  [position, ...keys]: Spot,
   change: (old: Value) => Value,
 ): Value[] {
   const changed = [...args];
@@ -32,13 +50,17 @@ export function changePlace(
   return changed;
 }
 
-function changePart(value: Value, [key, ...rest]: string[], change: (old: Value) => Value): Value {
+function changePart(value: Value, [key, ...rest]: (string | number)[], change: (old: Value) => Value): Value {
   if (key === undefined) return change(value);
   if (value.kind === 'proxy')
     return { kind: 'proxy', target: changePart(value.target, [key, ...rest], change) };
-  if (key === ELEMENT) {
+  if (key === ELEMENT || typeof key === 'number') {
     const items = value.kind === 'array' && value.items.length > 0 ? value.items : [UNDEFINED];
-    return { kind: 'array', items: items.map((item) => changePart(item, rest, change)) };
+    const isNamed = (at: number) => key === ELEMENT || key === at;
+    return {
+      kind: 'array',
+      items: items.map((item, at) => (isNamed(at) ? changePart(item, rest, change) : item)),
+    };
   }
   const fields = value.kind === 'object' ? value.fields : [];
   const old = fields.find((field) => field.key === key);
@@ -55,10 +77,10 @@ export function placeName([position, ...keys]: Path): string {
 }
 
 /** The program with `value` at that place among the arguments of its last call. */
-export function withArgument(program: Program, path: Path, value: Value): Program {
+export function withArgument(program: Program, spot: Spot, value: Value): Program {
   const last = callsOf(program).at(-1);
   const steps = program.steps.map((step) =>
-    step === last ? { ...last, args: changePlace(last.args, path, () => value) } : step,
+    step === last ? { ...last, args: changePlace(last.args, spot, () => value) } : step,
   );
   return { ...program, steps };
 }

@@ -30,9 +30,9 @@ async function spellOutSizes(
 ): Promise<Program> {
   let program = start;
   const results = placesOf(callsOf(start).at(-1)?.args ?? []).filter(({ value }) => value.kind === 'ref');
-  for (const { path } of results) {
+  for (const { spot } of results) {
     for (const size of LARGE_SIZES) {
-      const spelt = withArgument(program, path, size);
+      const spelt = withArgument(program, spot, size);
       if (!(await isStuck(spelt))) continue;
       program = spelt;
       break;

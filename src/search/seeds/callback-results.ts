@@ -32,14 +32,14 @@ export class CallbackResults implements Proposer {
     const { steps } = programOf(seed);
     for (const [at, step] of seed.steps.entries()) {
       if (step.op !== 'call') continue;
-      for (const { path, value } of placesOf(step.args)) {
+      for (const { path, spot, value } of placesOf(step.args)) {
         const place = `${step.entry} ${path.join('.')}`;
         const count = progress.seeds.get(place) ?? 0;
         if (value.kind !== 'callback' || count >= SEEDS_OF_PLACE || progress.waiting.length > MOST_WAITING)
           continue;
         progress.seeds.set(place, count + 1);
         for (const result of RESULTS) {
-          const args = changePlace(step.args, path, () => ({ ...value, result }));
+          const args = changePlace(step.args, spot, () => ({ ...value, result }));
           progress.waiting.push({ steps: steps.with(at, { ...step, args }) });
         }
       }

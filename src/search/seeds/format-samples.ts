@@ -4,7 +4,7 @@ import { isDocument } from '../../generate/documents.js';
 import type { Random } from '../../generate/random.js';
 import { programOf, type Seed, type Slice } from '../../generate/slice.js';
 import { Vocabulary } from '../../learn/vocabulary.js';
-import { changePlace, placesOf, type Path } from '../../program/places.js';
+import { changePlace, placesOf, type Path, type Spot } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import { bytesIn, isContent, withContent, type Content } from '../../program/text.js';
 import { VIEW_WIDTHS, type Value } from '../../program/value.js';
@@ -21,6 +21,7 @@ interface Place {
   seed: Seed;
   step: number;
   path: Path;
+  spot: Spot;
   value: Content;
 }
 
@@ -47,10 +48,10 @@ function placesIn(seed: Seed): Place[] {
   return programOf(seed).steps.flatMap((call, step) =>
     call.op !== 'call'
       ? []
-      : placesOf(call.args).flatMap(({ path, value }) => {
+      : placesOf(call.args).flatMap(({ path, spot, value }) => {
           if (!isContent(value)) return [];
           if (value.kind === 'bytes' && (VIEW_WIDTHS[value.view] > 1 || value.backing)) return [];
-          return { key: `${call.entry} ${path.join('.')} ${value.kind}`, seed, step, path, value };
+          return { key: `${call.entry} ${path.join('.')} ${value.kind}`, seed, step, path, spot, value };
         }),
   );
 }
@@ -58,7 +59,7 @@ function placesIn(seed: Seed): Place[] {
 const isInFocus = ({ seed, step }: Place) => step === seed.steps.length;
 
 function programsWith(
-  { seed, step, path, value }: Place,
+  { seed, step, spot, value }: Place,
   format: Format,
   from: number,
   to: number,
@@ -69,7 +70,7 @@ function programsWith(
   const carrier: Content = value.kind === 'path' ? { kind: 'path', name: `data.${format.extension}` } : value;
   return format.samples.slice(from, to).flatMap((sample) => {
     if (value.kind === 'string' && typeof sample !== 'string') return [];
-    const args = changePlace(call.args, path, () => withContent(carrier, sample));
+    const args = changePlace(call.args, spot, () => withContent(carrier, sample));
     return { steps: steps.with(step, { ...call, args }) };
   });
 }

@@ -23,7 +23,7 @@ export class SwappedWords implements Proposer {
     const progress = this.progress.get(state) ?? { tried: new Set(), waiting: new Map() };
     this.progress.set(state, progress);
     const { tried, waiting }: Progress = progress;
-    for (const { path, value } of call.self ? [] : placesOf(call.args)) {
+    for (const { path, spot, value } of call.self ? [] : placesOf(call.args)) {
       if (!isContent(value)) continue;
       const bytes = bytesIn(value);
       const text = bytes && bytes.length <= LONGEST_TEXT ? textIn(bytes) : undefined;
@@ -39,7 +39,7 @@ export class SwappedWords implements Proposer {
           text.replace(word, () => other),
         );
         programs.push(
-          programOf({ ...seed, call: { ...call, args: changePlace(call.args, path, () => swapped) } }),
+          programOf({ ...seed, call: { ...call, args: changePlace(call.args, spot, () => swapped) } }),
         );
       }
       if (programs.length > 0) waiting.set(place, programs);

@@ -181,11 +181,11 @@ export const rawAddress: Experiment = {
     const candidates = placesOf([...last.args, UNDEFINED])
       .filter(({ value }) => mayBeAddress(value, address))
       .sort((one, other) => Number(isNumeric(other.value)) - Number(isNumeric(one.value)));
-    for (const { path, value } of candidates.slice(0, MOST_NUMBERS)) {
+    for (const { spot, value } of candidates.slice(0, MOST_NUMBERS)) {
       const marked: Value =
         value.kind === 'bigint' ? { kind: 'bigint', value: String(UNMAPPED) } : numberValue(Number(UNMAPPED));
       yield {
-        variants: [withValue(steps, last, path, marked)],
+        variants: [withValue(steps, last, spot, marked)],
         provedBy: ({ outcome }) =>
           outcome?.exit.record?.signal === 'SIGSEGV' &&
           isNear(outcome.exit.record.address, UNMAPPED) &&

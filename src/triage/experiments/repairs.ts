@@ -1,7 +1,7 @@
 // Programs with a value of the right type in place of a wrong one.
 import { standsAlone } from '../../generate/recombine.js';
 import { withCall, withMade, withoutLeftovers } from '../../generate/swaps.js';
-import { changePlace, type Path } from '../../program/places.js';
+import { changePlace, type Spot } from '../../program/places.js';
 import type { Call, Step } from '../../program/program.js';
 import { UNDEFINED, type Value } from '../../program/value.js';
 import { conforms } from './conformity.js';
@@ -9,8 +9,8 @@ import type { Knowledge, KnownEntry } from './knowledge.js';
 import { recipeFor } from './recipes.js';
 import { examplesOf, type Suspect } from './suspects.js';
 
-export const withValue = (steps: Step[], call: Call, path: Path, value: Value) =>
-  withCall(steps, call, { ...call, args: changePlace(call.args, path, () => value) });
+export const withValue = (steps: Step[], call: Call, spot: Spot, value: Value) =>
+  withCall(steps, call, { ...call, args: changePlace(call.args, spot, () => value) });
 
 export const acceptedAt = (known: KnownEntry | undefined, position: number): Value[] =>
   (known?.seeds ?? []).flatMap(({ call }) => {
