@@ -1,6 +1,6 @@
 // Learns from a slice which features of a program go with a crash or a long wait.
 import { featuresOf, helperFeatures, isOfLargeSize } from '../generate/features.js';
-import type { Generated } from '../generate/slice.js';
+import { strideOf, type Generated } from '../generate/slice.js';
 import type { Triggers } from '../learn/triggers.js';
 import type { Lesson } from './learn-from.js';
 
@@ -19,16 +19,22 @@ export function learnTriggers(
   const bad = [...slow].map((index) => ({ index, weight: 1 }));
   const ending = exit && exit.phase !== 'gc' ? [{ index: last, weight: exit.limit ? STALL_WEIGHT : 1 }] : [];
   let survivors: Generated[] | undefined;
-  const sampled = Math.min(last, SURVIVORS_SAMPLED);
+  // A burst may end early, so of its indices only that of its leading program is known to have run.
+  const stride = strideOf(slice);
+  const ran = Math.ceil(last / stride);
+  const sampled = Math.min(ran, SURVIVORS_SAMPLED);
 
   function teach(triggers: Triggers, culprits: typeof bad, describe: (one: Generated) => string[]): void {
     if (culprits.length === 0 && triggers.isEmpty) return;
     const featuresIn = (one: Generated) =>
       one.program.steps.some(({ op }) => op === 'gc') ? [] : describe(one);
-    survivors ??= Array.from({ length: sampled }, (_, at) => (last > sampled ? random.below(last) : at))
+    survivors ??= Array.from(
+      { length: sampled },
+      (_, at) => stride * (ran > sampled ? random.below(ran) : at),
+    )
       .filter((index) => !slow.has(index))
       .map(programAt);
-    for (const one of survivors) triggers.noteGood(featuresIn(one), Math.min(last / sampled, MOST_STOOD_FOR));
+    for (const one of survivors) triggers.noteGood(featuresIn(one), Math.min(ran / sampled, MOST_STOOD_FOR));
     for (const { index, weight } of culprits) triggers.noteBad(featuresIn(programAt(index)), weight);
   }
 

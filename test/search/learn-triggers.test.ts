@@ -38,3 +38,23 @@ test('a size that quick programs have too is not', () => {
 test('nor is one that ends in a crash, which another entry may have as well', () => {
   expect(sharedAfter([2, 8, 4, 50_000], {})).toEqual([]);
 });
+
+test('only programs that have run count as survivors, which the mutants of a burst need not have', () => {
+  const entry = exported('blur');
+  const series = { length: 8, boldness: 1, ofDocuments: false, burst: 99 };
+  const lesson = {
+    surface: { slowHelpers: new Triggers() },
+    state: stateOf(entry),
+    slice: { ...sliceFor({ entry }), series },
+    outcome: { run: { index: 305, exit: { phase: 'call' } } },
+    random: new Random(),
+  };
+  const asked: number[] = [];
+  const programAt = (index: number) => {
+    asked.push(index);
+    const focus = call(0, 'blur', numberValue(index));
+    return { program: { steps: [focus] }, focus };
+  };
+  learnTriggers(lesson as unknown as Lesson, programAt, new Set());
+  expect(asked).toEqual([0, 100, 200, 300, 305]);
+});
