@@ -15,6 +15,7 @@ import {
 const count = z.int().nonnegative();
 const texts = z.array(z.string());
 const numbers = z.array(z.number());
+const family = z.enum(FAMILIES);
 const values = z.array(valueSchema);
 const hex = z.string().regex(/^(?:[0-9a-f]{2})*$/);
 const call = stepSchema.refine((step) => step.op === 'call') as z.ZodType<Call>;
@@ -28,7 +29,14 @@ const seed = recipe.extend({
   weight: z.number().min(0).max(100),
   refusal: z.string().optional(),
   advice: z
-    .object({ position: count.optional(), families: z.array(z.enum(FAMILIES)), numbers, words: texts })
+    .object({
+      position: count.optional(),
+      families: z.array(family),
+      generator: z.literal(true).optional(),
+      elements: family.optional(),
+      numbers,
+      words: texts,
+    })
     .optional(),
   frontier: pathSchema.optional(),
 });
