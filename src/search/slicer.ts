@@ -171,6 +171,7 @@ export class Slicer {
     const sources = this.sources.filter(({ needsCard = false }) => !card || needsCard === (card === 'plain'));
     const proposed = series ? [] : sources.flatMap((source) => source.take(state, surface, bare));
     const fixed = proposed.filter(({ steps }) => !isOffCard || staysOffCard(surface, steps));
+    state.queued.push(...proposed.filter((program) => !fixed.includes(program)));
     const names = entryNamesOf({ ...bare, fixed });
     const overloads = names.flatMap((name) => {
       const overloads = surface.entries.get(name)?.overloads;
