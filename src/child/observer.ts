@@ -23,6 +23,7 @@ export class Observer {
   /** How many programs showed a behaviour that was not known before, or reached new code. */
   discoveries = 0;
   private sent = 0;
+  private blocks: number;
   private size = 0;
   private keys: number[] = [];
   private isNew = false;
@@ -37,6 +38,7 @@ export class Observer {
     private readonly finder: ProductFinder,
   ) {
     this.known = new Map(slice.known);
+    this.blocks = instruments.freshBlocks[0]!;
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -61,6 +63,9 @@ export class Observer {
   ): void {
     if (outcome?.settled) this.judge(index, program, outcome, traced, before);
     if (this.reads.length > 0) this.reads = [];
+    if (this.blocks === this.instruments.freshBlocks[0]) return;
+    this.blocks = this.instruments.freshBlocks[0]!;
+    this.child.journal.send({ type: 'owner', index });
   }
 
   private judge(

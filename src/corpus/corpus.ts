@@ -7,7 +7,15 @@ import type { z } from 'zod';
 import type { Surface } from '../program/program.js';
 import { Secrets } from '../sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
-import { join, LIMITS, printSnapshot, readSnapshot, type Entries, type Limits } from './snapshot.js';
+import {
+  join,
+  LIMITS,
+  printSnapshot,
+  readSnapshot,
+  superseding,
+  type Entries,
+  type Limits,
+} from './snapshot.js';
 import { folderOfTarget, makeUnpublished, markOf, type CorpusTarget } from './target-folder.js';
 
 export type { CorpusEntry, Entries } from './snapshot.js';
@@ -106,7 +114,7 @@ export function openCorpus<Learned>(
   }
 
   function save(entries: Entries<Learned>): void {
-    held = join([masked(entries), held], limits, (lists) => lists.flat());
+    held = join([masked(entries), held], limits, superseding);
     const text = printSnapshot(held);
     if (text === written && merged.length === 1) return;
     onDisk(() => {
@@ -120,10 +128,11 @@ export function openCorpus<Learned>(
   function load(): Entries<Learned> {
     onDisk(readNewFiles);
     return new Map(
-      [...held].map(([key, { programs, learned }]) => [
+      [...held].map(([key, { programs, owners, learned }]) => [
         key,
         {
           programs: programs.filter(isUsable),
+          owners: owners && programs.slice(0, owners).filter(isUsable).length,
           learned: isUsable(learned) ? learnedSchema.safeParse(learned).data : undefined,
         },
       ]),

@@ -10,6 +10,8 @@ const VERSION = 1;
 export interface CorpusEntry<Learned = unknown> {
   /** The most useful first. */
   programs: Program[];
+  /** So many of the first may be the only ones to reach some code. The limit for an entry makes room for them. */
+  owners?: number;
   learned?: Learned;
 }
 
@@ -23,12 +25,17 @@ export interface Limits {
   itemBytes: number;
 }
 
-export const LIMITS: Limits = { bytes: 8 * 2 ** 20, programsForAnEntry: 128, itemBytes: 64 * 2 ** 10 };
+export const LIMITS: Limits = { bytes: 32 * 2 ** 20, programsForAnEntry: 128, itemBytes: 64 * 2 ** 10 };
 
 const schema = z.object({
   formatVersion: z.literal(VERSION),
   entries: z.array(
-    z.object({ key: z.string(), learned: z.unknown().optional(), programs: z.array(programSchema) }),
+    z.object({
+      key: z.string(),
+      learned: z.unknown().optional(),
+      owners: z.int().nonnegative().optional(),
+      programs: z.array(programSchema),
+    }),
   ),
 });
 
@@ -51,12 +58,30 @@ function inTurns<Item>(lists: Item[][]): Item[] {
     .map(({ item }) => item);
 }
 
-/** Joins snapshots, the newest first. `arrange` orders an entry's programs, of which the last may not fit. */
-export function join(
-  snapshots: Entries[],
-  limits: Limits,
-  arrange: (lists: Program[][]) => Program[] = inTurns,
-): Entries {
+/** How the versions of an entry become one, of which the last programs may not fit. */
+type Joining = (versions: CorpusEntry[]) => CorpusEntry;
+
+/** Of runs that knew nothing of each other. */
+const sideBySide: Joining = (versions) => {
+  const owners = inTurns(versions.map(({ programs, owners = 0 }) => programs.slice(0, owners)));
+  return {
+    programs: [...owners, ...inTurns(versions.map(({ programs }) => programs))],
+    owners: distinct(owners).length,
+  };
+};
+
+/** The first has run the programs of the others, and knows which of them still own something. */
+export const superseding: Joining = (versions) => ({
+  programs: versions.flatMap(({ programs }) => programs),
+  owners: distinct(versions[0]!.programs.slice(0, versions[0]!.owners ?? 0)).length,
+});
+
+const distinct = (programs: Program[]) => [
+  ...new Map(programs.map((program) => [canonicalJson(program), program])).values(),
+];
+
+/** Joins snapshots, the newest first. */
+export function join(snapshots: Entries[], limits: Limits, joining = sideBySide): Entries {
   let room = limits.bytes - printSnapshot(new Map()).length;
   const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value)) + 1;
   const takes = (bytes: number) => {
@@ -70,17 +95,17 @@ export function join(
   for (const key of new Set(snapshots.flatMap((snapshot) => [...snapshot.keys()]))) {
     const versions = snapshots.flatMap((snapshot) => snapshot.get(key) ?? []);
     const learned = versions.find((version) => version.learned !== undefined)?.learned;
-    const choices: CorpusEntry[] = [{ learned, programs: [] }, { programs: [] }];
+    const { programs, owners } = joining(versions);
+    const bare = { ...(owners && { owners }), programs: [] };
+    const choices: CorpusEntry[] = [{ learned, ...bare }, bare];
     const entry = choices.find((choice) => takes(sizeOf({ key, ...choice })));
     if (!entry) continue;
     joined.set(key, entry);
-    const arranged = arrange(versions.map(({ programs }) => programs));
-    const distinct = new Map(arranged.map((program) => [canonicalJson(program), program]));
-    offers.push([...distinct.values()].map((program) => ({ entry, program })));
+    offers.push(distinct(programs).map((program) => ({ entry, program })));
   }
   // In turns, so that each entry keeps its best programs before any keeps its worst.
   for (const { entry, program } of inTurns(offers)) {
-    if (entry.programs.length < limits.programsForAnEntry && takes(sizeOf(program)))
+    if (entry.programs.length < limits.programsForAnEntry + (entry.owners ?? 0) && takes(sizeOf(program)))
       entry.programs.push(program);
   }
   return joined;

@@ -22,6 +22,8 @@ export class BinaryCoverage {
   readonly reached = new Map<number, Visitor | undefined>();
   /** Is told of every hit, also of one that is not the first. */
   onHit: ((address: number, visitor: Visitor | undefined) => void) | undefined;
+  /** Its blocks are armed only once their function has been reached. */
+  readonly isLazy: boolean;
   private readonly armed = new Set<number>();
   private readonly blocks = new Map<number, Outline>();
   private readonly constants = new Map<number, Constants>();
@@ -40,7 +42,8 @@ export class BinaryCoverage {
   ) {
     const { text, functions } = binary;
     for (const start of functions.starts) this.arm(start);
-    if (text.end - text.start <= SMALL_TEXT) for (const start of functions.starts) this.enter(start);
+    this.isLazy = text.end - text.start > SMALL_TEXT;
+    if (!this.isLazy) for (const start of functions.starts) this.enter(start);
   }
 
   /** False unless this is the first hit of an armed block. */

@@ -33,6 +33,8 @@ export interface Coverage {
    * It starts on no function once it has been decoding for `mostMs`.
    */
   takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain;
+  /** Arms the blocks of every function that has been reached, however long that takes. */
+  catchUp(): void;
   /** Lets children see what was armed directly through `binaries`. */
   publish(): void;
   /** How many blocks have been reached. */
@@ -126,6 +128,10 @@ export function openCoverage(path: string): Coverage {
         reached.length,
         telling.flatMap(({ binary, address }) => binary.constantsAround(address)),
       );
+    },
+    catchUp() {
+      for (const { binary, address } of waiting.splice(0)) binary.enter(address);
+      file.publish();
     },
     publish: () => file.publish(),
     total: () => total,

@@ -1,7 +1,10 @@
-import { namesOption, type Seed } from '../generate/slice.js';
+import type { Random } from '../generate/random.js';
+import { namesOption, programOf, type Seed } from '../generate/slice.js';
 import { placesOf } from '../program/places.js';
+import type { Program } from '../program/program.js';
 
 const MOST_SEEDS = 96;
+const RESTING_DRAWN = 16;
 /** An argument, its option, and an option of that. */
 const DEEPEST_OPTION = 3;
 
@@ -24,11 +27,15 @@ const optionsOf = ({ accepted, call }: Seed): string[] =>
 const isAskedForOption = ({ advice, call }: Seed): boolean =>
   namesOption(advice) && call.args.some(({ kind }) => kind === 'object');
 
-/** The programs that are kept for one entry. */
+/** The programs that are kept for one entry. The first to reach a block is its owner, and is never dropped. */
 export class SeedStore {
   /** The size of the smallest program that shows each behaviour. */
   readonly known = new Map<number, number>();
   private kept: Kept[] = [];
+  /** Owners that have made room for later seeds. A few are drawn again for each slice. */
+  private readonly resting: Kept[] = [];
+  /** Owners that cannot be seeds, as where an earlier call reached the block and the last one was never made. */
+  private readonly others: Program[] = [];
 
   /** False when another executor has found the same in the meantime. */
   add(seed: Seed, size: number, keys: number[], newCode: boolean): boolean {
@@ -42,8 +49,20 @@ export class SeedStore {
       ...this.kept.filter((other) => other.keys.size > 0 || other.newCode),
       { seed, size, keys: new Set(better), newCode, options: optionsOf(seed) },
     ];
-    if (this.kept.length > MOST_SEEDS) this.kept.splice(this.leastMissed(), 1);
+    const [evicted] = this.kept.length > MOST_SEEDS ? this.kept.splice(this.leastMissed(), 1) : [];
+    if (evicted?.newCode) this.resting.push(evicted);
     return true;
+  }
+
+  addOwner(program: Program): void {
+    this.others.push(program);
+  }
+
+  /** Together they reach all that the entry's programs were first to reach. Accepted ones come first. */
+  get owners(): Program[] {
+    const seeds = [...this.kept, ...this.resting].flatMap(({ seed, newCode }) => (newCode ? seed : []));
+    seeds.sort((one, other) => Number(other.accepted) - Number(one.accepted));
+    return [...seeds.map(programOf), ...this.others];
   }
 
   /** An old refusal, or else the oldest that is not the smallest with some option, which documents would push out. */
@@ -71,15 +90,16 @@ export class SeedStore {
   }
 
   /** The latest have got furthest. Once calls are accepted, a refused one counts only if it is well typed and went deep. */
-  weighted(isWellTyped: (seed: Seed) => boolean): Seed[] {
+  weighted(isWellTyped: (seed: Seed) => boolean, random?: Random): Seed[] {
     const hasAccepted = this.kept.some(({ seed }) => seed.accepted);
     // Where some calls answer, one that left its callback uncalled has done little, and its changes wait in vain.
     const hasAnswered = this.kept.some(({ seed }) => seed.accepted && seed.call.wait === 'callback');
     const isUnanswered = ({ call }: Seed) =>
       hasAnswered && !call.wait && call.args.at(-1)?.kind === 'callback';
     const fewestSteps = this.accepted[0]?.steps.length ?? Infinity;
-    return this.kept.flatMap(({ seed, newCode }, at) => {
-      const recency = at >= this.kept.length - 3 ? 4 : at >= this.kept.length - 8 ? 2 : 1;
+    const drawn = [...(random?.some(this.resting, RESTING_DRAWN) ?? []), ...this.kept];
+    return drawn.flatMap(({ seed, newCode }, at) => {
+      const recency = at >= drawn.length - 3 ? 4 : at >= drawn.length - 8 ? 2 : 1;
       const fits = (isWellTyped(seed) || isAskedForOption(seed)) && !seed.call.self;
       const worth = seed.accepted
         ? fits && (newCode || !isUnanswered(seed))

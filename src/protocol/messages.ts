@@ -80,6 +80,8 @@ export type Message =
   | { type: 'binary'; path: string }
   /** The focus's errors, and how often each came. */
   | { type: 'refusals'; counts: [string, number][] }
+  /** The program reached blocks that nothing had reached, in whichever step. */
+  | { type: 'owner'; index: number }
   | { type: 'slow'; index: number; milliseconds: number }
   /** Operands of the addon's comparisons, in hex. */
   | { type: 'comparisons'; pairs: [string, string][] }

@@ -64,11 +64,12 @@ function noteDeclaredResult(
   if (name !== undefined && result) objects.noteDeclaredName(name, result.type);
 }
 
-/** True if it was news. */
+/** Adds the index of a program that it keeps as an owner to `owners`. True if it was news. */
 function observe(
   { surface, state, slice, random, sources }: Lesson,
   { program, focus }: Generated,
   observation: Observation,
+  owners: Set<number>,
 ): boolean {
   const { signature, seeds } = state;
   const { refusal, keys, newCode } = observation;
@@ -109,6 +110,7 @@ function observe(
   if (surface.takesForeignHandle(program)) return false;
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
   if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
+  if (newCode) owners.add(observation.index);
   if (isNews) state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), { ...seed, newCode }];
   state.words.add(advice?.words ?? []);
   state.numbers.add(advice?.numbers ?? []);
@@ -132,6 +134,10 @@ function observe(
   if ((seeds.accepted[0] === seed && (tookLong || needsMore)) || isFirstAnswer)
     surface.objects.noteBreakthrough(seed);
   return isNews;
+}
+
+function keepOwner({ surface, state }: Lesson, { program: { steps } }: Generated): void {
+  if (!surface.takesForeignHandle({ steps })) state.seeds.addOwner({ steps });
 }
 
 export function learnFromGain(state: EntryState, { blocks, numbers, strings }: Gain): void {
@@ -161,8 +167,12 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
 
   let isNews = false;
   const slow = new Set<number>();
+  const owners = new Set<number>();
   for (const message of run.messages) {
-    if (message.type === 'observation') isNews = observe(lesson, programAt(message.index), message) || isNews;
+    if (message.type === 'observation')
+      isNews = observe(lesson, programAt(message.index), message, owners) || isNews;
+    else if (message.type === 'owner' && !owners.has(message.index))
+      keepOwner(lesson, programAt(message.index));
     else if (message.type === 'refusals')
       for (const [text, count] of message.counts) state.countRefusal(text, count);
     else if (message.type === 'no-gpu')

@@ -13,7 +13,7 @@ import { wordsOfBinary } from '../target/words.js';
 import { isPlain, NOT_PLAIN, plainParams } from './card-crashes.js';
 import type { EntryState } from './entry-state.js';
 import { objectsOffCard, staysOffCard } from './off-card.js';
-import type { SeedSource } from './seeds/seed-source.js';
+import { MOST_PER_SLICE, type SeedSource } from './seeds/seed-source.js';
 import type { SurfaceState } from './surface-state.js';
 
 export type Extent = Pick<Slice, 'count' | 'calls' | 'milliseconds' | 'yields'>;
@@ -80,7 +80,7 @@ export class Slicer {
     const isWellTyped = ({ call }: Seed) =>
       placesOf(call.args).every(({ path, value }) => fits(value, slotAt(params, path)));
     const weighted = store
-      .weighted(isWellTyped)
+      .weighted(isWellTyped, random)
       .filter((seed) => card !== 'plain' || isPlain(seed, params))
       .filter(
         (seed) =>
@@ -90,6 +90,7 @@ export class Slicer {
     // Proposed programs go first, but not for so long that an entry which they keep crashing has nothing else.
     const awaitsPrograms =
       state.slices < 2 ||
+      (state.queued.length > MOST_PER_SLICE && state.crashesInRow === 0) ||
       (state.queued.length > 0 && (state.slices < 3 || extent.milliseconds === undefined));
     const mayRepeat = !isThorough && !awaitsPrograms && !isCloser(entry.name);
     const series = state.mix.next(

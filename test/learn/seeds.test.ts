@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Random } from '../../src/generate/random.js';
 import type { Seed } from '../../src/generate/slice.js';
 import { SeedStore } from '../../src/learn/seeds.js';
 import { UNDEFINED, type Value } from '../../src/program/value.js';
@@ -58,4 +59,14 @@ test('the only seed with an option outlasts any number without it', () => {
   store.add({ ...seed(''), call: call(0, 'with an option', options) }, 10, [], true);
   for (let count = 0; count < 1000; count++) store.add(seed('plain'), 10, [], true);
   expect(namesOf(store.all)).toContain('with an option');
+});
+
+test('no owner of a block is dropped, and those that have made room are drawn again', () => {
+  const store = new SeedStore();
+  const names = Array.from({ length: 300 }, (_, at) => String(at));
+  for (const name of names) store.add(seed(name), 10, [], true);
+  expect(store.owners.map(({ steps }) => steps[0].entry).sort()).toEqual(names.toSorted());
+  const random = new Random(1);
+  const drawn = Array.from({ length: 200 }, () => namesOf(store.weighted(() => true, random)));
+  expect(new Set(drawn.flat())).toEqual(new Set(names));
 });

@@ -98,10 +98,11 @@ export class FuzzLoop implements Coordinator {
     const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
     const warn = (message: string) => this.note(plainNote('corpus', message));
     const { corpus, corpusOnly } = options;
-    const { secrets } = session.executorConfig;
-    const sources = corpus
-      ? [new CorpusSource(corpus, target, warn, corpusOnly ? GUARDED : undefined, secrets)]
-      : [];
+    const { secrets, coverage } = session.executorConfig;
+    // A queue's workers keep their coverage to themselves.
+    const tellsOwners = options.redis === undefined && !!coverage?.binaries.length;
+    const replaying = { ...(corpusOnly && { watch: GUARDED }), ...(tellsOwners && { coverage }) };
+    const sources = corpus ? [new CorpusSource({ folder: corpus, target, warn, secrets, ...replaying })] : [];
     if (corpus) this.carried = new CarriedFindings(new OpenFindings(corpus, target, warn, secrets));
     const shared = { session, target: targetState, budget, log };
     this.search = new Search({

@@ -2,66 +2,109 @@
 import { z } from 'zod';
 import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
 import type { CorpusTarget } from '../../corpus/target-folder.js';
+import type { Coverage } from '../../coverage/coverage.js';
 import { programOf } from '../../generate/slice.js';
 import type { Program } from '../../program/program.js';
 import { slotSchema } from '../../program/schema.js';
 import type { Secrets } from '../../sandbox/secrets.js';
+import { omit } from '../../support/omit.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
 import { PendingPrograms } from './pending-programs.js';
+import { MOST_OF_BACKLOG } from './seed-source.js';
 
 const learnedSchema = z.object({ traced: z.array(slotSchema) });
 
-function entriesOf(surfaces: SurfaceState[]): Entries<z.infer<typeof learnedSchema>> {
-  const entries: ReturnType<typeof entriesOf> = new Map();
-  for (const surface of surfaces) {
-    for (const { entry, seeds, signature, isFuzzed, slices } of surface.entries.values()) {
-      if (!isFuzzed || slices === 0) continue;
-      const programs = [...seeds.accepted, ...seeds.all.filter(({ accepted }) => !accepted).reverse()].map(
-        programOf,
-      );
-      entries.set(corpusKey(surface.name, entry.name), { programs, learned: { traced: signature.kept } });
-    }
+interface CorpusSettings {
+  folder: string;
+  target: CorpusTarget;
+  warn: (message: string) => void;
+  secrets: Secrets | undefined;
+  /** For a run that makes no variations of the programs, and so would run none under guards. */
+  watch?: Program['watch'];
+  /** Set if this run can tell which stored programs own nothing any more. */
+  coverage?: Pick<Coverage, 'binaries' | 'catchUp'>;
+}
+
+/** In a large binary the first run only arms the blocks of the functions that it reaches. */
+function eachTwice(programs: Program[]): Program[] {
+  const doubled: Program[] = [];
+  for (let at = 0; at < programs.length; at += MOST_OF_BACKLOG) {
+    const some = programs.slice(at, at + MOST_OF_BACKLOG);
+    doubled.push(...some, ...some);
   }
-  return entries;
+  return doubled;
 }
 
 /** The stored programs, which count only once they have run again. It saves as the run goes, and when it is closed. */
 export class CorpusSource extends PendingPrograms {
+  /** Those of earlier runs. */
+  private readonly owners = new Map<EntryState, Set<Program>>();
   private saveLastTime: (() => void) | undefined;
 
-  constructor(
-    private readonly folder: string,
-    private readonly target: CorpusTarget,
-    private readonly warn: (message: string) => void,
-    /** For a run that makes no variations of the programs, and so would run none under guards. */
-    private readonly watch?: Program['watch'],
-    private readonly secrets?: Secrets,
-  ) {
+  constructor(private readonly settings: CorpusSettings) {
     super();
   }
 
   load({ surfaces }: TargetState): void {
-    const corpus = openCorpus(this.folder, this.target, learnedSchema, { secrets: this.secrets });
+    const { folder, target, warn, secrets, watch, coverage } = this.settings;
+    const corpus = openCorpus(folder, target, learnedSchema, { secrets });
     const stored = corpus.load();
-    corpus.warnings.forEach(this.warn);
+    const isLazy = coverage?.binaries.some((binary) => binary.isLazy);
+    corpus.warnings.forEach(warn);
     for (const surface of surfaces) {
       const restore = (state: EntryState) => {
-        const { programs = [], learned } = stored.get(corpusKey(surface.name, state.entry.name)) ?? {};
-        this.add(
-          state,
-          this.watch ? programs.map((program) => ({ ...program, watch: this.watch })) : programs,
-        );
+        const {
+          programs = [],
+          owners = 0,
+          learned,
+        } = stored.get(corpusKey(surface.name, state.entry.name)) ?? {};
+        const all = watch ? programs.map((program) => ({ ...program, watch })) : programs;
+        const owning = all.slice(0, owners);
+        this.owners.set(state, new Set(owning));
+        this.add(state, isLazy ? [...eachTwice(owning), ...all.slice(owners)] : all);
         state.signature.restore(learned?.traced ?? []);
       };
       surface.entries.forEach(restore);
       surface.onDiscovery.push(restore);
     }
-    this.saveLastTime = corpus.keepSaving(() => entriesOf(surfaces));
+    this.saveLastTime = corpus.keepSaving(() => this.entriesOf(surfaces));
+  }
+
+  override take(state: EntryState): Program[] {
+    if (state.queued.some((program) => this.owners.get(state)?.has(program)))
+      this.settings.coverage?.catchUp();
+    return super.take(state);
   }
 
   close(): void {
     this.saveLastTime?.();
+  }
+
+  /** The stored owners that this run has not shown to be needless. */
+  private untried(state: EntryState): Program[] {
+    const waiting = new Set([...(this.pending.get(state) ?? []), ...state.queued]);
+    return [...(this.owners.get(state) ?? [])]
+      .filter((program) => !this.settings.coverage || waiting.has(program))
+      .map((program) => omit(program, 'watch'));
+  }
+
+  private entriesOf(surfaces: SurfaceState[]): Entries<z.infer<typeof learnedSchema>> {
+    const entries: Entries<z.infer<typeof learnedSchema>> = new Map();
+    for (const surface of surfaces) {
+      for (const state of surface.entries.values()) {
+        const { entry, seeds, signature, isFuzzed, slices } = state;
+        if (!isFuzzed || slices === 0) continue;
+        const owners = [...seeds.owners, ...this.untried(state)];
+        const refused = seeds.all.filter(({ accepted }) => !accepted).reverse();
+        entries.set(corpusKey(surface.name, entry.name), {
+          programs: [...owners, ...[...seeds.accepted, ...refused].map(programOf)],
+          owners: owners.length,
+          learned: { traced: signature.kept },
+        });
+      }
+    }
+    return entries;
   }
 }

@@ -4,7 +4,7 @@ import type { SeedSource } from './seed-source.js';
 
 /** A source that holds programs for each entry until its next slice. */
 export class PendingPrograms implements SeedSource {
-  private readonly pending = new Map<EntryState, Program[]>();
+  protected readonly pending = new Map<EntryState, Program[]>();
 
   protected add(state: EntryState, programs: Program[]): void {
     this.pending.set(state, [...(this.pending.get(state) ?? []), ...programs]);

@@ -25,3 +25,5 @@ export interface SeedSource {
 
 /** A slice has room for so many programs of one source, so that it stays short. */
 export const MOST_PER_SLICE = 32;
+/** Where more than this wait, as of a stored corpus, a slice takes as many. */
+export const MOST_OF_BACKLOG = 128;
