@@ -6,7 +6,7 @@ import { basename, join, relative } from 'node:path';
 import { beforeAll, describe, expect, test, type TestContext } from 'vitest';
 import type { UserOptions } from './config/user-options.js';
 import type { FuzzResult } from './index.js';
-import { PRODUCT_ROOT } from './probe/layout.js';
+import { PRODUCT_ROOT } from './support/product.js';
 import { groupBy, titleOf } from './report/digest.js';
 import { readFindingRecord } from './report/read-evidence.js';
 import type { Finding } from './report/report.js';

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
 import tseslint from 'typescript-eslint';
 import { expect, test } from 'vitest';
-import { PRODUCT_ROOT } from '../src/probe/layout.js';
+import { PRODUCT_ROOT } from '../src/support/product.js';
 
 // The files do not exist, so they have no types.
 const eslint = new ESLint({ cwd: PRODUCT_ROOT, overrideConfig: tseslint.configs.disableTypeChecked });
@@ -62,4 +62,18 @@ test("a child loads no package and none of the supervisor's code, however indire
   );
   const allowed = /^src\/(support|program|generate|protocol|child|config|checks\/[\w-]+)\/(?!check\.ts)/;
   expect([...loaded].filter((file) => !allowed.test(file))).toEqual([]);
+});
+
+test('no file imports itself, however indirectly, and not even for a type', () => {
+  const cleared = new Set<string>();
+  function visit(file: string, importers: string[]): void {
+    if (cleared.has(file)) return;
+    expect(importers, `a circle through ${file}`).not.toContain(file);
+    for (const [, path] of read(file).matchAll(/(?:from |import\()'(\.[^']*)\.js'/g))
+      visit(join(dirname(file), `${path}.ts`), [...importers, file]);
+    cleared.add(file);
+  }
+  for (const name of readdirSync(join(PRODUCT_ROOT, 'src'), { recursive: true, encoding: 'utf8' }))
+    if (name.endsWith('.ts')) visit(join('src', name), []);
+  expect(cleared.size).toBeGreaterThan(100);
 });

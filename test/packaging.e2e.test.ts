@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { PRODUCT_ROOT, platformName } from '../src/probe/layout.js';
+import { PRODUCT_ROOT } from '../src/support/product.js';
+import { platformName } from '../src/probe/layout.js';
 import { git } from './support/git.js';
 
 /** Two of these steps compile the probe. */

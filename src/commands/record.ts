@@ -14,7 +14,7 @@ import { parseMessages } from '../executor/message-schema.js';
 import { readOptions } from '../executor/read-options.js';
 import { openScratchRoot } from '../executor/scratch.js';
 import { openSession } from '../executor/session.js';
-import { PRODUCT_ROOT } from '../probe/layout.js';
+import { PRODUCT_ROOT } from '../support/product.js';
 import { callsOf, type Program, type Surface } from '../program/program.js';
 import { RECORD_PLAN, type RecordPlan } from '../protocol/recording.js';
 import { Secrets } from '../sandbox/secrets.js';

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { withElfFile } from '../target/elf-file.js';
 import { readElf, type Elf, type Section } from '../target/elf.js';
+import type { SwitchTables } from './code/instructions.js';
 import { Functions, type Range } from './functions.js';
 import { isKnownProcessor, type ProcessorName } from './processors.js';
 
@@ -11,13 +12,11 @@ export interface Code {
   code(range: Range): Buffer;
 }
 
-export interface Binary extends Code {
+export interface Binary extends Code, SwitchTables {
   /** Device, inode and time of change, by which a child knows the file. */
   identity: BigUint64Array;
   /** The pages of its text. The hidden ones hold nothing else, so they need not be readable. */
   pages: Range & { fileOffset: number; hiddenStart: number; hiddenEnd: number };
-  /** The read-only data from this address on; empty if there is none. */
-  constantAt(address: number): Buffer;
 }
 
 const PAGE = 4096;

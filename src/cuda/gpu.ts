@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Options } from '../config/options.js';
-import { PRODUCT_ROOT } from '../probe/layout.js';
+import { PRODUCT_ROOT } from '../support/product.js';
 import type { ProbeFiles } from '../probe/locate.js';
 import { childEnvironment } from '../sandbox/environment.js';
 import { realPaths } from '../support/files.js';

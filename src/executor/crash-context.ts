@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { CHECKS } from '../checks/registry.js';
 import type { CrashContext } from '../crash/crash-context.js';
-import { ADDON } from '../probe/layout.js';
+import { ADDON } from '../support/product.js';
 import type { ExecutorConfig } from './executor-config.js';
 
 /** `libraries` are those that came with the target. They count by name, since a worker's paths are not ours. */

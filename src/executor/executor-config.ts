@@ -6,7 +6,7 @@ import type { SearchTechnique } from '../config/techniques.js';
 import type { Coverage } from '../coverage/coverage.js';
 import type { Gpu } from '../cuda/gpu.js';
 import type { CudaSetup } from '../cuda/setup.js';
-import { PRODUCT_ROOT } from '../probe/layout.js';
+import { PRODUCT_ROOT } from '../support/product.js';
 import { locateProbe, type ProbeFiles } from '../probe/locate.js';
 import type { ModuleSet } from '../program/program.js';
 import type { ClassPlace, Launch } from '../protocol/jobs.js';

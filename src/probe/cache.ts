@@ -5,7 +5,8 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { cacheRoot } from '../support/cache-root.js';
-import { ADDON, LAUNCHER, PRODUCT_ROOT, platformName } from './layout.js';
+import { ADDON, PRODUCT_ROOT } from '../support/product.js';
+import { LAUNCHER, platformName } from './layout.js';
 
 const LOG_LINES_SHOWN = 20;
 

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { buildInto, cacheFolder, copyInto } from './cache.js';
-import { ADDON, LAUNCHER, PRODUCT_ROOT, platformName } from './layout.js';
+import { ADDON, PRODUCT_ROOT } from '../support/product.js';
+import { LAUNCHER, platformName } from './layout.js';
 
 export interface ProbeFiles {
   addon: string;

@@ -1,39 +1,6 @@
-import type { Key, Value } from './value.js';
+import type { Call, Step } from './value.js';
 
-export type Access = 'call' | 'new' | 'get' | 'set';
-
-/** `holder[key](...args)`, or the `new`, read or write of it. */
-export interface Call {
-  op: 'call';
-  id: number;
-  /** The entry's name, for counting and blame. */
-  entry: string;
-  access: Access;
-  holder: Value;
-  /** Absent when the holder is itself the function. */
-  key?: Key;
-  /** A `this` other than the holder. */
-  self?: Value;
-  args: Value[];
-  /** The step's result becomes the promise's value, or the list of the `done` callback's arguments. */
-  wait?: 'promise' | 'callback';
-  /** An error does not end the program. */
-  caught?: boolean;
-}
-
-export type Step =
-  | Call
-  | { op: 'let'; id: number; value: Value }
-  /** Awaits a factory of the config file. */
-  | { op: 'factory'; id: number; name: string }
-  | { op: 'detach'; target: number }
-  | { op: 'resize'; target: number; bytes: number }
-  /** Forgets a result, so that it can be collected. */
-  | { op: 'drop'; target: number }
-  /** Collects garbage and lets finalizers run. */
-  | { op: 'gc' }
-  /** Keeps Node's thread pool busy until the next collection, so that async work stays pending. */
-  | { op: 'stall' };
+export type { Access, Call, Step } from './value.js';
 
 /** On which side of a block its guard page lies. */
 export type Side = 'after' | 'before';

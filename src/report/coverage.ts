@@ -1,6 +1,6 @@
 // How much of the native code a run has tested, as report.json holds it.
 import type { Surface } from '../program/program.js';
-import type { Frame } from './report.js';
+import type { Frame } from './frame.js';
 
 export interface FileCoverage {
   /** As the debug information names it. */

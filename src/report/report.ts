@@ -2,19 +2,13 @@ import type { Phase } from '../protocol/exit-info.js';
 import type { Deprecation } from '../program/entry.js';
 import type { FindingRecord } from '../program/finding-record.js';
 import type { Surface } from '../program/program.js';
-import type { ChangeReport } from './change.js';
+import type { ChangeReport } from './change-report.js';
 import type { CoverageReport, LineCoverage } from './coverage.js';
+import type { Frame } from './frame.js';
+
+export type { Frame };
 
 export const FORMAT_VERSION = 1;
-
-export interface Frame {
-  /** The file's name, with no folder. */
-  module: string;
-  offset: number;
-  function: string | null;
-  file: string | null;
-  line: number | null;
-}
 
 export interface Environment {
   bindingFuzz: string;

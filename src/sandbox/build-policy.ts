@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PRODUCT_ROOT } from '../probe/layout.js';
+import { PRODUCT_ROOT } from '../support/product.js';
 import type { Policy } from '../protocol/policy.js';
 import { entriesOf, isFolder, isInside, realPaths, repositoryOf } from '../support/files.js';
 import { UsageError } from '../support/usage-error.js';

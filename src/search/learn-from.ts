@@ -2,32 +2,21 @@
 import type { Gain } from '../coverage/coverage.js';
 import { nearestOverload } from '../generate/overloads.js';
 import { programsOf } from '../generate/programs.js';
-import type { Random } from '../generate/random.js';
-import { sizeOf, strideOf, type Generated, type Seed, type Slice } from '../generate/slice.js';
+import { sizeOf, strideOf, type Generated, type Seed } from '../generate/slice.js';
 import { adviceIn } from '../learn/advice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
 import type { Observation } from '../protocol/messages.js';
-import { crashOf, type Outcome } from '../protocol/outcome.js';
+import { crashOf } from '../protocol/outcome.js';
 import { decodeCudaTrace, decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
 import { learnTriggers } from './learn-triggers.js';
-import type { SeedSource } from './seeds/seed-source.js';
+import type { Lesson } from './lesson.js';
 import type { SurfaceState } from './surface-state.js';
 
 const SLICES_OF_A_STRUGGLE = 3;
 const MOST_UNCHECKED = 24;
-
-export interface Lesson {
-  surface: SurfaceState;
-  state: EntryState;
-  slice: Slice;
-  outcome: Outcome;
-  random: Random;
-  /** They are told of each accepted call that is kept. */
-  sources: SeedSource[];
-}
 
 /** The call as later programs should make it. */
 function asAccepted(call: Call, { gavePromise, calledBack, refusal }: Observation): Call {

@@ -2,7 +2,7 @@
 import { featuresOf, helperFeatures, isOfLargeSize } from '../generate/features.js';
 import { strideOf, type Generated } from '../generate/slice.js';
 import type { Triggers } from '../learn/triggers.js';
-import type { Lesson } from './learn-from.js';
+import type { Lesson } from './lesson.js';
 
 const SURVIVORS_SAMPLED = 12;
 /** A sampled survivor stands for others like it, but not for so many that a rare trigger is drowned. */

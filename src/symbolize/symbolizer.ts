@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { isNode } from '../crash/node-frames.js';
-import { ADDON } from '../probe/layout.js';
+import { ADDON } from '../support/product.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Frame } from '../report/report.js';
 import { readElf } from '../target/elf.js';

@@ -1,7 +1,18 @@
 import { createHash } from 'node:crypto';
+import type { Deprecation } from '../program/entry.js';
 import { MODULE, qualify } from './entry-names.js';
-import type { JsDeprecation } from './js-deprecations.js';
 import { deprecationOf, ts, type TypeScript } from './typescript.js';
+
+/** A `@deprecated` tag in a package's JavaScript. */
+export interface JsDeprecation {
+  deprecation: Deprecation;
+  /** As `Entry.sourceHash`, where the tag is on a function or class whose text no other function has. */
+  sourceHash?: string;
+  /** The entry's name, where the statement shows it. */
+  name?: string;
+  /** `name` is an export of an inner file: a JavaScript entry of that name may be something else. */
+  nativeOnly?: boolean;
+}
 
 type Node = TypeScript.Node;
 

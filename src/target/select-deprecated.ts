@@ -1,6 +1,6 @@
 import type { Deprecation, Entry } from '../program/entry.js';
 import { MODULE, qualify, splitName } from './entry-names.js';
-import type { JsDeprecation } from './js-deprecations.js';
+import type { JsDeprecation } from './js-tags.js';
 import { nameMatcher } from './patterns.js';
 import type { EntrySettings } from './selection-options.js';
 import type { Declared } from './target.js';

@@ -6,7 +6,7 @@ import { createServer, type AddressInfo, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { PRODUCT_ROOT } from '../../src/probe/layout.js';
+import { PRODUCT_ROOT } from '../../src/support/product.js';
 import type { Policy } from '../../src/protocol/policy.js';
 import { buildPolicy } from '../../src/sandbox/build-policy.js';
 import { confinedCommand } from '../../src/sandbox/command.js';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Random } from '../../src/generate/random.js';
 import { Triggers } from '../../src/learn/triggers.js';
 import { numberValue } from '../../src/program/value.js';
-import type { Lesson } from '../../src/search/learn-from.js';
+import type { Lesson } from '../../src/search/lesson.js';
 import { learnTriggers } from '../../src/search/learn-triggers.js';
 import { call, exported, ref, sliceFor } from '../generate/slices.js';
 import { stateOf } from './states.js';

@@ -1,4 +1,6 @@
 // An instruction of any processor, as far as coverage needs to know it.
+import type { Functions } from '../functions.js';
+
 export type Operand =
   /** `register` is the same for all parts of one register. */
   | { kind: 'register'; register: number; size: number }
@@ -16,4 +18,11 @@ export interface Instruction {
   /** Of a direct call, branch or jump. */
   target?: number;
   operands: Operand[];
+}
+
+/** What it takes to follow a computed jump through a table. */
+export interface SwitchTables {
+  functions: Functions;
+  /** The read-only data from this address on; empty if there is none. */
+  constantAt(address: number): Buffer;
 }

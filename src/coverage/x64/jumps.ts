@@ -1,6 +1,5 @@
 // Where x64 code jumps to, beyond what one instruction says.
-import type { Binary } from '../binary.js';
-import type { Instruction } from '../code/instructions.js';
+import type { Instruction, SwitchTables } from '../code/instructions.js';
 
 const MOST_CASES = 1024;
 /** `jmp *slot(%rip)`, perhaps after `endbr64` and `bnd`. */
@@ -9,7 +8,7 @@ const STUB = /(?:\xf3\x0f\x1e\xfa)?\xf2?\xff\x25[^]{4}/g;
 const [CALL, JUMP] = [0xe8, 0xe9];
 
 /** A switch's table holds offsets from its own start. Only those that name an instruction are used. */
-export function switchCases(instructions: Instruction[], binary: Binary): number[] {
+export function switchCases(instructions: Instruction[], binary: SwitchTables): number[] {
   const cases = new Set<number>();
   for (const { name, operands } of instructions) {
     const source = operands[1];
