@@ -9,7 +9,7 @@ import type { Clues, Finding } from '../report/report.js';
 import { shortHash } from '../support/short-hash.js';
 import { isPrivate } from '../target/entry-names.js';
 import type { Review } from '../triage/review.js';
-import type { Duplicate, Fault } from '../triage/verdict.js';
+import { CHANCY_RUNS, type Duplicate, type Fault } from '../triage/verdict.js';
 import { Describer, type DescribedTarget } from './describer.js';
 import { hitOf, type Filed, type Hit } from './filed.js';
 import { Notes } from './notes.js';
@@ -112,7 +112,10 @@ export class Findings {
       ...(await this.describer.describe(old.finding.id, old.fault, old.moduleSet, review)),
       isReviewed: true,
     };
-    if (needsOverlap && filed.evidence.record) filed.evidence.record.needsOverlap = true;
+    const { record } = filed.evidence;
+    // It is a race, however steadily it has recurred.
+    if (needsOverlap && record)
+      Object.assign(record, { needsOverlap, runs: Math.max(record.runs, CHANCY_RUNS.least) });
     const { id, surface, function: entry } = filed.finding;
     const holder = [this.filed, this.unreported].find((some) => some.get(id) === old);
     if (!holder) return undefined;

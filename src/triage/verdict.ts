@@ -77,7 +77,7 @@ export function likelyEntry({ program, outcome: { exit, run }, focus }: Crash): 
 
 /** A fault that shows each time is given so many runs. */
 export const STEADY_RUNS = 2;
-const CHANCY_RUNS = { least: 10, most: 100 };
+export const CHANCY_RUNS = { least: 10, most: 100 };
 const CHANCE_OF_A_MISS = 0.01;
 
 /** After so many runs without it, a fault that is still there would almost surely have shown. */

@@ -1,5 +1,5 @@
 // What a baseline makes of a later version of its addon.
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { build, states } from '../causes/causes.js';
@@ -63,6 +63,9 @@ test('an accepted race does not excuse a fault at its line that needs none', asy
   expect(await night(1)).toEqual([]);
   expect(await night(0)).toEqual(['new flush']);
   await cli(ACCEPT, { cwd });
+  const { accepted } = JSON.parse(readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8'));
+  // Two runs without it would not show that a race is fixed.
+  expect(accepted.filter(({ runs = 1 }) => runs < 10)).toEqual([]);
   expect(await night(0, '-O1')).toEqual(['accepted flush']);
   expect(await night(0, '-DLATER=1')).toContain('new flush');
 });
