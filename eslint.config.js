@@ -5,42 +5,28 @@ import tseslint from 'typescript-eslint';
 
 /** The folders of src/, lowest first. Each may import only from those before it, types included. */
 const FOLDERS = [
-  ...['support', 'program', 'target', 'probe', 'generate', 'protocol', 'learn', 'crash', 'checks', 'report'],
-  ...[
-    'config',
-    'sandbox',
-    'cuda',
-    'coverage',
-    'child',
-    'executor',
-    'symbolize',
-    'changes',
-    'triage',
-    'findings',
-  ],
-  ...['baseline', 'corpus', 'usage', 'search', 'distributed', 'commands', 'cli'],
+  ...['support', 'program', 'target', 'mutate', 'protocol', 'detect', 'report', 'config'],
+  ...['child', 'executor', 'search', 'triage', 'commands'],
 ];
 const ENTRY_POINTS = ['index', 'vitest'];
 
 /** A crash goes one way, from the search through triage to the findings. Only commands/ joins them. */
-const KEPT_APART = {
-  triage: ['child', 'executor'],
-  findings: ['child', 'executor'],
-  search: ['child', 'triage', 'findings'],
-  distributed: ['child', 'triage', 'findings'],
-};
+const KEPT_APART = { triage: ['child', 'executor', 'search(?!/learn/)'], search: ['child'] };
 
 /** All that a child loads, besides Node's built-ins. It must start fast and never reach the supervisor's code. */
 const CHILD_MAY_LOAD = [
-  ...['support', 'program', 'generate', 'protocol', 'probe/probe'],
-  ...['config/plain-config', 'checks/cuda/memory-limit'],
+  ...['support', 'program', 'mutate', 'protocol'],
+  ...['config/plain-config', 'detect/checks/cuda/memory-limit'],
 ];
 
 /** Matches an import of one of `names` from a file that lies `depth` folders below src/. */
 const parts = (names, depth) => `(\\.\\./){${depth}}(${names.join('|')})(/|\\.js$)`;
 
 function restrict(files, folder, depth, ...more) {
-  const above = [...FOLDERS.slice(FOLDERS.indexOf(folder) + 1), ...(folder === 'cli' ? [] : ENTRY_POINTS)];
+  const above = [
+    ...FOLDERS.slice(FOLDERS.indexOf(folder) + 1),
+    ...(files.startsWith('src/commands/cli/') ? [] : ENTRY_POINTS),
+  ];
   const rules = [
     [above, `src/${folder} lies below it: see FOLDERS in eslint.config.js.`],
     [KEPT_APART[folder] ?? [], `src/${folder} must not know it: see KEPT_APART in eslint.config.js.`],
@@ -63,11 +49,13 @@ const childOnly = (siblings, depth) => ({
 
 const importDirection = [
   ...FOLDERS.flatMap((folder) =>
-    [1, 2, 3].map((depth) => restrict(`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`, folder, depth)),
+    [1, 2, 3, 4].map((depth) => restrict(`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`, folder, depth)),
   ),
+  restrict('src/commands/cli/*.ts', 'commands', 2),
+  restrict('src/commands/cli/*/*.ts', 'commands', 3),
   restrict('src/child/*.ts', 'child', 1, childOnly('\\./', 1)),
   restrict('src/child/*/*.ts', 'child', 2, childOnly('\\./|\\.\\./(?!\\.\\./)', 2)),
-  restrict('src/checks/*/child.ts', 'checks', 2, childOnly('\\./|\\.\\./[\\w-]+/', 2)),
+  restrict('src/detect/checks/*/child.ts', 'detect', 3, childOnly('\\./|\\.\\./[\\w-]+/', 3)),
 ];
 
 export default defineConfig(

@@ -11,5 +11,5 @@ fixture(crashing.c RELEASE NO_TWIN)
 fixture(big.c RELEASE NO_TWIN)
 fixture(silent.c RELEASE NO_TWIN)
 
-set(ADDONS "${CMAKE_CURRENT_SOURCE_DIR}/../test/coverage/addons")
+set(ADDONS "${CMAKE_CURRENT_SOURCE_DIR}/../test/target/coverage/addons")
 fixture(guided.c RELEASE NO_TWIN)

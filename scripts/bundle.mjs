@@ -6,11 +6,11 @@ import { build } from 'rolldown';
 const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 /** As deep in dist/ as the modules that it joins, so that their relative paths hold. */
 const dir = inDist('bundled');
-const childHalves = readdirSync(inDist('checks'))
-  .map((name) => [`check-${name}`, `checks/${name}/child.js`])
+const childHalves = readdirSync(inDist('detect/checks'))
+  .map((name) => [`check-${name}`, `detect/checks/${name}/child.js`])
   .filter(([, entry]) => existsSync(inDist(entry)));
 const ENTRIES = {
-  cli: 'cli/main.js',
+  cli: 'commands/cli/main.js',
   child: 'child/main.js',
   'script-preload': 'child/script-preload.js',
   'record-preload': 'child/record/preload.js',

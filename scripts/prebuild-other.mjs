@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildInto } from '../dist/probe/cache.js';
+import { buildInto } from '../dist/executor/probe/cache.js';
 import { PRODUCT_ROOT } from '../dist/support/product.js';
 
 const [arch, machine] = process.arch === 'arm64' ? ['x64', 'x86_64'] : ['arm64', 'aarch64'];

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADDON, PRODUCT_ROOT } from '../dist/support/product.js';
-import { LAUNCHER, platformName } from '../dist/probe/layout.js';
+import { LAUNCHER, platformName } from '../dist/executor/probe/layout.js';
 
 const folder = join(PRODUCT_ROOT, 'prebuilds', platformName());
 // Never ship one that was built from other sources.

@@ -28,7 +28,7 @@ explains_a_shared_folder() {
 }
 
 passes_the_sandboxs_tests() {
-  node node_modules/vitest/vitest.mjs run --project e2e --project unit test/sandbox test/e2e/sandbox.test.ts
+  node node_modules/vitest/vitest.mjs run --project e2e --project unit test/executor/sandbox test/e2e/sandbox.test.ts
 }
 
 echo "Linux $(uname -rm), pages of $(getconf PAGESIZE) bytes, Node $(node --version)"

@@ -1,20 +1,20 @@
 // The library. Each function loads its own part, so that a config file's import of this module stays cheap.
-import type { AcceptOptions, AcceptResult } from './baseline/accept.js';
+import type { AcceptOptions, AcceptResult } from './triage/baseline/accept.js';
 import type { FuzzResult, RunControl } from './commands/events.js';
 import type { RecordResult } from './commands/record.js';
 import type { UserOptions } from './config/user-options.js';
 import type { InitOptions, InitResult } from './commands/init/init.js';
-import type { WorkControl } from './distributed/queue/events.js';
+import type { WorkControl } from './commands/distributed/queue/events.js';
 import type { Listing, ReplayResult } from './report/report.js';
-import type { MergeOptions, MergeResult } from './distributed/shards/merge.js';
+import type { MergeOptions, MergeResult } from './commands/distributed/shards/merge.js';
 
 export { defineConfig, factory, type Config, type EntryConfig } from './config/define-config.js';
 export { UsageError } from './support/usage-error.js';
-export type { AcceptOptions, AcceptResult } from './baseline/accept.js';
+export type { AcceptOptions, AcceptResult } from './triage/baseline/accept.js';
 export type { FuzzEvent, FuzzResult, RunControl } from './commands/events.js';
 export type { UserOptions } from './config/user-options.js';
 export type { InitOptions, InitResult } from './commands/init/init.js';
-export type { WorkControl, WorkerEvent } from './distributed/queue/events.js';
+export type { WorkControl, WorkerEvent } from './commands/distributed/queue/events.js';
 export type {
   BaselineEntry,
   Evidence,
@@ -27,7 +27,7 @@ export type {
   ReplayResult,
   Report,
 } from './report/report.js';
-export type { MergeOptions, MergeResult } from './distributed/shards/merge.js';
+export type { MergeOptions, MergeResult } from './commands/distributed/shards/merge.js';
 export type { RecordResult } from './commands/record.js';
 
 export type TargetOptions = UserOptions & { target?: string };
@@ -67,12 +67,12 @@ export async function record(
 
 /** Records findings in the baseline file. */
 export async function accept(out: string, ids?: string[], options?: AcceptOptions): Promise<AcceptResult> {
-  return (await import('./baseline/accept.js')).accept(out, ids, options);
+  return (await import('./triage/baseline/accept.js')).accept(out, ids, options);
 }
 
 /** Joins the output folders of shards. */
 export async function merge(outs: string[], out: string, options?: MergeOptions): Promise<MergeResult> {
-  return (await import('./distributed/shards/merge.js')).merge(outs, out, options);
+  return (await import('./commands/distributed/shards/merge.js')).merge(outs, out, options);
 }
 
 /** Writes a config file and a nightly workflow. */

@@ -11,22 +11,23 @@ const eslint = new ESLint({ cwd: PRODUCT_ROOT, overrideConfig: tseslint.configs.
 test.each([
   ['program', "import '../target/elf.js'", false],
   ['target', "import '../support/files.js'", true],
-  ['target', "import '../probe/cache.js'", false],
+  ['target', "import '../executor/probe/cache.js'", false],
   ['report', "import '../commands/list.js'", false],
   ['report', "import type {} from '../commands/events.js'", false],
   ['executor', "import '../triage/triage.js'", false],
   ['triage', "import '../executor/executor.js'", false],
+  ['triage/findings/clues', "import '../../../search/search.js'", false],
   ['search', "import type {} from '../triage/verdict.js'", false],
-  ['search/stages', "import '../../findings/findings.js'", false],
+  ['search/stages', "import '../../triage/findings/findings.js'", false],
   ['search/stages', "import '../../executor/executor.js'", true],
   ['commands/fuzz', "import '../../triage/triage.js'; import '../../search/search.js'", true],
   ['commands', "import '../index.js'", false],
-  ['cli', "import '../commands/list.js'", true],
-  ['checks/device-guards', "import '../cuda/check.js'", true],
-  ['checks/device-guards', "import '../../cuda/gpu.js'", false],
-  ['child', "import 'node:fs'; import './a.js'; import '../probe/probe.js'", true],
-  ['child', "import '../probe/locate.js'", false],
-  ['child', "import '../checks/registry.js'", false],
+  ['commands/cli', "import '../list.js'", true],
+  ['detect/checks/device-guards', "import '../cuda/check.js'", true],
+  ['detect/checks/device-guards', "import '../../../executor/cuda/gpu.js'", false],
+  ['child', "import 'node:fs'; import './a.js'; import '../protocol/probe.js'", true],
+  ['child', "import '../target/libc.js'", false],
+  ['child', "import '../detect/checks/registry.js'", false],
   ['child', "import 'fast-check'", false],
 ])('src/%s: %s is allowed: %s', { timeout: 60_000 }, async (folder, code, allowed) => {
   const [{ messages }] = await eslint.lintText(code, { filePath: `src/${folder}/example.ts` });
@@ -45,8 +46,8 @@ test('ESLint and the architecture page order the same folders, and leave none ou
 });
 
 test("a child loads no package and none of the supervisor's code, however indirectly", () => {
-  const halves = readdirSync(join(PRODUCT_ROOT, 'src/checks'))
-    .map((name) => `src/checks/${name}/child.ts`)
+  const halves = readdirSync(join(PRODUCT_ROOT, 'src/detect/checks'))
+    .map((name) => `src/detect/checks/${name}/child.ts`)
     .filter((file) => existsSync(join(PRODUCT_ROOT, file)));
   const loaded = new Set(['src/child/main.ts', 'src/child/script-preload.ts', ...halves]);
   for (const file of loaded) {
@@ -58,9 +59,10 @@ test("a child loads no package and none of the supervisor's code, however indire
     }
   }
   expect([...loaded]).toEqual(
-    expect.arrayContaining(['src/generate/values.ts', 'src/checks/leaks/blame.ts']),
+    expect.arrayContaining(['src/mutate/values.ts', 'src/detect/checks/leaks/blame.ts']),
   );
-  const allowed = /^src\/(support|program|generate|protocol|child|config|checks\/[\w-]+)\/(?!check\.ts)/;
+  const allowed =
+    /^src\/(support|program|mutate|protocol|child|config|detect\/checks\/[\w-]+)\/(?!check\.ts)/;
   expect([...loaded].filter((file) => !allowed.test(file))).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { PRODUCT_ROOT } from '../src/support/product.js';
-import { platformName } from '../src/probe/layout.js';
+import { platformName } from '../src/executor/probe/layout.js';
 import { git } from './support/git.js';
 
 /** Two of these steps compile the probe. */
@@ -45,8 +45,8 @@ async function install(name: string, ...args: string[]) {
 /** What the installed copy finds, and whether that can confine. */
 async function locate(installed: string, env = {}) {
   const script = `
-    import { locateProbe } from './dist/probe/locate.js';
-    import { sandboxSupport } from './dist/sandbox/support.js';
+    import { locateProbe } from './dist/executor/probe/locate.js';
+    import { sandboxSupport } from './dist/executor/sandbox/support.js';
     const probe = locateProbe();
     console.log(JSON.stringify({ ...probe, confines: 'addon' in probe && sandboxSupport(probe).available }));`;
   const { stdout, stderr } = await run(

@@ -1,11 +1,11 @@
 // Starts the other tools. They pass random arguments to other people's code, so they too run in the sandbox.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { locateProbe } from '../../dist/probe/locate.js';
-import { buildPolicy } from '../../dist/sandbox/build-policy.js';
-import { confinedCommand } from '../../dist/sandbox/command.js';
-import { childEnvironment } from '../../dist/sandbox/environment.js';
-import { requireSandbox } from '../../dist/sandbox/support.js';
+import { locateProbe } from '../../dist/executor/probe/locate.js';
+import { buildPolicy } from '../../dist/executor/sandbox/build-policy.js';
+import { confinedCommand } from '../../dist/executor/sandbox/command.js';
+import { childEnvironment } from '../../dist/executor/sandbox/environment.js';
+import { requireSandbox } from '../../dist/executor/sandbox/support.js';
 import { BENCH, Missing, inScratch } from './places.mjs';
 import { jazzer } from './prepare.mjs';
 import { start } from './process.mjs';

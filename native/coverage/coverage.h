@@ -6,7 +6,7 @@
 
 namespace probe::coverage {
 
-// The file that is shared with the supervisor. Mirrors src/coverage/shared-file.ts.
+// The file that is shared with the supervisor. Mirrors src/target/coverage/shared-file.ts.
 constexpr size_t kMostBinaries = 128, kMostOrders = (1 << 22) - 8192, kSlotHits = (1 << 14) - 1;
 
 struct Binary {

@@ -1,4 +1,5 @@
-// The memory of guarded ArrayBuffers. src/checks/guarded-arguments/guarded-bytes.ts puts the views on it.
+// The memory of guarded ArrayBuffers. src/detect/checks/guarded-arguments/guarded-bytes.ts puts the views on
+// it.
 #include <signal.h>
 
 #include <cstring>

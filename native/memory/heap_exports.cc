@@ -1,4 +1,4 @@
-// What JavaScript sees of the heap's detectors. src/checks/memory/probe.ts describes each function.
+// What JavaScript sees of the heap's detectors. src/detect/checks/memory/probe.ts describes each function.
 #include <string>
 
 #include "crash/crash.h"

@@ -1,4 +1,4 @@
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from '../protocol/probe.js';
 
 export interface LoadedBinary {
   path: string;

@@ -1,5 +1,5 @@
 // Runs the mutants of a burst in a tight loop. The arguments are built once, and then changed in place.
-import { BURST_CAPACITY, type Burst, type Varied } from '../generate/burst.js';
+import { BURST_CAPACITY, type Burst, type Varied } from '../mutate/burst.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';

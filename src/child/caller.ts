@@ -2,7 +2,7 @@
 import { isNativeError, isPromise } from 'node:util/types';
 import { MOST_NAMES, PHASE, WORD } from '../protocol/journal-layout.js';
 import type { JournalWriter } from '../protocol/journal-writer.js';
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from '../protocol/probe.js';
 import type { Call } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { messageOf } from './behaviour.js';

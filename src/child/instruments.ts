@@ -1,5 +1,5 @@
 // What watches the target from inside the child: coverage, and the checks.
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from '../protocol/probe.js';
 import { COVERAGE_FD } from '../protocol/journal-layout.js';
 import type { StartWatcher, Trial, Watcher } from '../protocol/watcher.js';
 import { startCoverage, type ChildCoverage, type CoverageProbe } from './coverage.js';

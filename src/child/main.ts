@@ -1,5 +1,5 @@
 // The child: one job, or a fork server whose children each take one.
-import { limitDeviceMemory } from '../checks/cuda/memory-limit.js';
+import { limitDeviceMemory } from '../detect/checks/cuda/memory-limit.js';
 import type { Job } from '../protocol/jobs.js';
 import { CONTROL_FD, PHASE, WORD } from '../protocol/journal-layout.js';
 import { markFinished } from '../protocol/journal-writer.js';

@@ -1,6 +1,6 @@
 // Tells the supervisor of each program that showed something new.
 import { isNativeError } from 'node:util/types';
-import { sizeOf, type Slice } from '../generate/slice.js';
+import { sizeOf, type Slice } from '../mutate/slice.js';
 import { ANSWER_KEYS } from '../protocol/answer-keys.js';
 import type { Observation } from '../protocol/messages.js';
 import { questionsIn } from '../protocol/trace.js';

@@ -1,6 +1,6 @@
 // Loaded with --require before a printed script. It confines the process and records its crash, and no more.
 import { isMainThread } from 'node:worker_threads';
-import { limitDeviceMemory } from '../checks/cuda/memory-limit.js';
+import { limitDeviceMemory } from '../detect/checks/cuda/memory-limit.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import { markFinished } from '../protocol/journal-writer.js';
 import { startChild } from './start.js';

@@ -1,8 +1,8 @@
 // Runs the programs of one slice, until its count, its calls or its time are used.
 import { setFlagsFromString } from 'node:v8';
-import type { Burst } from '../generate/burst.js';
-import { programsOf } from '../generate/programs.js';
-import { hasAccepted, strideOf, type Slice } from '../generate/slice.js';
+import type { Burst } from '../mutate/burst.js';
+import { programsOf } from '../mutate/programs.js';
+import { hasAccepted, strideOf, type Slice } from '../mutate/slice.js';
 import type { Step } from '../program/program.js';
 import { BurstRunner } from './burst.js';
 import type { Instruments } from './instruments.js';

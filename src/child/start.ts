@@ -1,6 +1,6 @@
 // What every child does before any of the target's code runs.
 import { createRequire } from 'node:module';
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from '../protocol/probe.js';
 import type { Launch } from '../protocol/jobs.js';
 import { WORD } from '../protocol/journal-layout.js';
 import { openJournalWriter, readOrderFromFile, type JournalWriter } from '../protocol/journal-writer.js';

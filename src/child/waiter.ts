@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from '../protocol/probe.js';
 
 const IDLE_WAIT_MS = 300;
 

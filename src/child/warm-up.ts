@@ -1,5 +1,5 @@
 // A fork server runs the child's own code once, on a function of its own, so that no child has to compile it.
-import type { Seed, Slice } from '../generate/slice.js';
+import type { Seed, Slice } from '../mutate/slice.js';
 import type { Job } from '../protocol/jobs.js';
 import { HEAD_WORDS } from '../protocol/journal-layout.js';
 import type { Entry } from '../program/entry.js';

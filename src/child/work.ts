@@ -1,6 +1,6 @@
 // The jobs that make calls.
 import { fstatSync } from 'node:fs';
-import type { Slice } from '../generate/slice.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Job } from '../protocol/jobs.js';
 import type { Instruments } from './instruments.js';
 import type { Loaded } from './load.js';

@@ -1,14 +1,14 @@
 import os from 'node:os';
 import { dirname } from 'node:path';
 import { usableCores } from '../config/cores.js';
-import { decoderFailure } from '../coverage/x64/decode.js';
-import { findGpu, type Gpu, type NoGpu } from '../cuda/gpu.js';
+import { decoderFailure } from '../target/coverage/x64/decode.js';
+import { findGpu, type Gpu, type NoGpu } from '../executor/cuda/gpu.js';
 import { lackOfRoom } from '../executor/process-limits.js';
 import { openScratchRoot } from '../executor/scratch.js';
-import { locateProbe } from '../probe/locate.js';
-import { sandboxSupport } from '../sandbox/support.js';
+import { locateProbe } from '../executor/probe/locate.js';
+import { sandboxSupport } from '../executor/sandbox/support.js';
 import { hostLibc } from '../target/libc.js';
-import { findProgram, findTools } from '../symbolize/tools.js';
+import { findProgram, findTools } from '../report/symbolize/tools.js';
 
 export interface Prerequisite {
   name: string;

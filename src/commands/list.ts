@@ -1,8 +1,8 @@
 import type { UserOptions } from '../config/user-options.js';
-import { outcomeOf } from '../crash/outcome-of.js';
+import { outcomeOf } from '../detect/crash/outcome-of.js';
 import { readOptions } from '../executor/read-options.js';
 import { openSession, type Session } from '../executor/session.js';
-import { Notes } from '../findings/notes.js';
+import { Notes } from '../triage/findings/notes.js';
 import { crashOf } from '../protocol/outcome.js';
 import type { Listing } from '../report/report.js';
 import { Budget } from '../search/budget.js';

@@ -7,8 +7,8 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
-import { corpusKey, openCorpus } from '../corpus/corpus.js';
-import type { Entries } from '../corpus/snapshot.js';
+import { corpusKey, openCorpus } from '../search/corpus/corpus.js';
+import type { Entries } from '../search/corpus/snapshot.js';
 import { inspectTarget, type InspectedSurface } from '../executor/inspect.js';
 import { parseMessages } from '../executor/message-schema.js';
 import { readOptions } from '../executor/read-options.js';
@@ -17,9 +17,9 @@ import { openSession } from '../executor/session.js';
 import { PRODUCT_ROOT } from '../support/product.js';
 import { callsOf, type Program, type Surface } from '../program/program.js';
 import { RECORD_PLAN, type RecordPlan } from '../protocol/recording.js';
-import { Secrets } from '../sandbox/secrets.js';
+import { Secrets } from '../executor/sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
-import { recordingOf } from '../usage/cut.js';
+import { recordingOf } from '../search/usage/cut.js';
 import type { RunControl } from './events.js';
 
 export interface RecordResult {

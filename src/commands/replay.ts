@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { missingDetector } from '../checks/needs.js';
+import { missingDetector } from '../detect/checks/needs.js';
 import type { Options } from '../config/options.js';
 import type { UserOptions } from '../config/user-options.js';
-import { sameFault } from '../crash/same-fault.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { crashContextOf } from '../executor/crash-context.js';
 import { ExecutorClosed } from '../executor/executor.js';
 import { explainLoadFailure } from '../executor/inspect.js';

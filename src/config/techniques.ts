@@ -1,4 +1,4 @@
-import { OPTIONAL_CHECKS } from '../checks/registry.js';
+import { OPTIONAL_CHECKS } from '../detect/checks/registry.js';
 
 /** Ways in which the search learns. Unlike a check, none of them finds a fault by itself. */
 export const SEARCH_TECHNIQUES = ['signatures', 'coverage', 'usage', 'formats'] as const;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { CHECKS } from '../checks/registry.js';
-import type { CrashContext } from '../crash/crash-context.js';
+import { CHECKS } from '../detect/checks/registry.js';
+import type { CrashContext } from '../detect/crash/crash-context.js';
 import { ADDON } from '../support/product.js';
 import type { ExecutorConfig } from './executor-config.js';
 

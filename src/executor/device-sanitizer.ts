@@ -1,6 +1,6 @@
 // A child under compute-sanitizer, which stands between us and Node.
 import { readFileSync, rmSync } from 'node:fs';
-import { sanitizerSetup, type SanitizerSetup, type SanitizerTool } from '../cuda/sanitizer.js';
+import { sanitizerSetup, type SanitizerSetup, type SanitizerTool } from './cuda/sanitizer.js';
 import { parseCrashRecords } from './crash-record.js';
 import type { RawResult } from './run.js';
 import type { ExecutorConfig } from './executor-config.js';

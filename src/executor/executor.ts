@@ -2,11 +2,11 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import type { SanitizerTool } from '../cuda/sanitizer.js';
+import type { SanitizerTool } from './cuda/sanitizer.js';
 import type { Job, Launch } from '../protocol/jobs.js';
 import { WORD } from '../protocol/journal-layout.js';
 import type { ProcessEnd, Run } from '../protocol/outcome.js';
-import { LAUNCHER_FAILED } from '../sandbox/command.js';
+import { LAUNCHER_FAILED } from './sandbox/command.js';
 import { runningTime } from '../support/running-time.js';
 import { UsageError } from '../support/usage-error.js';
 import { CardSpecs } from './card-specs.js';

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Options } from '../config/options.js';
-import { findGpu, holdGpu } from '../cuda/gpu.js';
-import { cudaSetup } from '../cuda/setup.js';
+import { findGpu, holdGpu } from './cuda/gpu.js';
+import { cudaSetup } from './cuda/setup.js';
 import type { CudaUse } from '../protocol/cuda-settings.js';
 import type { ExecutorConfig } from './executor-config.js';
 

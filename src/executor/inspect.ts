@@ -1,6 +1,6 @@
 // Loads the target in children, to learn what it exports and which binaries are behind it.
 import { basename, dirname, join } from 'node:path';
-import { explainMissingDriver } from '../cuda/uses-cuda.js';
+import { explainMissingDriver } from './cuda/uses-cuda.js';
 import type { ModuleFile, ModuleSet } from '../program/program.js';
 import type { Inspection } from '../protocol/messages.js';
 import { plainNote, type NoteDraft } from '../protocol/note-draft.js';

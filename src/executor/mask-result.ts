@@ -1,4 +1,4 @@
-import type { Secrets } from '../sandbox/secrets.js';
+import type { Secrets } from './sandbox/secrets.js';
 import { rewriteMessages } from './message-schema.js';
 import type { RawResult } from './run.js';
 

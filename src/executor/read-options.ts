@@ -1,7 +1,7 @@
 import type { Options } from '../config/options.js';
 import { resolveOptions, type EvaluateConfig } from '../config/resolve-options.js';
 import type { UserOptions } from '../config/user-options.js';
-import { Secrets } from '../sandbox/secrets.js';
+import { Secrets } from './sandbox/secrets.js';
 import { UsageError } from '../support/usage-error.js';
 import { openExecutorConfig } from './executor-config.js';
 import { Executor } from './executor.js';

@@ -1,7 +1,7 @@
 // Gives triage an executor's children to run programs in.
-import type { CrashContext } from '../crash/crash-context.js';
-import { outcomeOf } from '../crash/outcome-of.js';
-import { entryNamesOf, type Slice } from '../generate/slice.js';
+import type { CrashContext } from '../detect/crash/crash-context.js';
+import { outcomeOf } from '../detect/crash/outcome-of.js';
+import { entryNamesOf, type Slice } from '../mutate/slice.js';
 import type { GivenScript, Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';

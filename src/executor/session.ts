@@ -1,11 +1,11 @@
 // What every command that runs the addon starts from: its options, its target, and children to run it in.
-import { isCudaRun, type Capabilities } from '../checks/check.js';
-import { chooseChecks } from '../checks/registry.js';
+import { isCudaRun, type Capabilities } from '../detect/checks/check.js';
+import { chooseChecks } from '../detect/checks/registry.js';
 import type { Options } from '../config/options.js';
 import { CONDITIONS, SEARCH_TECHNIQUES, type SearchTechnique, type Technique } from '../config/techniques.js';
-import { librariesOf } from '../coverage/own-libraries.js';
-import { usesCuda } from '../cuda/uses-cuda.js';
-import { childEnvironment } from '../sandbox/environment.js';
+import { librariesOf } from '../target/coverage/own-libraries.js';
+import { usesCuda } from './cuda/uses-cuda.js';
+import { childEnvironment } from './sandbox/environment.js';
 import { findBinaries, resolveTarget } from '../target/resolve.js';
 import { sanitizerOf } from '../target/sanitizer.js';
 import type { Target } from '../target/target.js';

@@ -1,4 +1,4 @@
-import type { Coverage, Gain } from '../coverage/coverage.js';
+import type { Coverage, Gain } from '../target/coverage/coverage.js';
 import type { Surface } from '../program/program.js';
 import { parseMessages } from './message-schema.js';
 import type { RawResult } from './run.js';

@@ -1,6 +1,6 @@
 // A slice on its way to a child, and what comes back. Both are plain data, which can cross a queue.
-import type { Gain } from '../coverage/coverage.js';
-import type { Slice } from '../generate/slice.js';
+import type { Gain } from '../target/coverage/coverage.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Surface, Watch } from '../program/program.js';
 import type { LaunchSpec } from './executor-config.js';
 import type { RawResult } from './run.js';

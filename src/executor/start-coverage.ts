@@ -1,5 +1,5 @@
-import { openCoverage, type Coverage } from '../coverage/coverage.js';
-import { decoderFailure } from '../coverage/x64/decode.js';
+import { openCoverage, type Coverage } from '../target/coverage/coverage.js';
+import { decoderFailure } from '../target/coverage/x64/decode.js';
 import { inSharedMemory } from './journal.js';
 import type { Session } from './session.js';
 

@@ -1,4 +1,4 @@
-import type { Recipe, Slice } from '../generate/slice.js';
+import type { Recipe, Slice } from '../mutate/slice.js';
 import type { Program, Surface } from '../program/program.js';
 import type { CrashOutcome } from './outcome.js';
 

@@ -1,5 +1,5 @@
 // What the supervisor tells a child.
-import type { Slice } from '../generate/slice.js';
+import type { Slice } from '../mutate/slice.js';
 import type { ModuleSet, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import type { CudaSettings } from './cuda-settings.js';

@@ -1,5 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from './probe.js';
 import { HEAD_WORDS, JOB, JOURNAL_BYTES, JOURNAL_FD, LOG, TRACE, WORD } from './journal-layout.js';
 import type { Message } from './messages.js';
 

@@ -1,5 +1,5 @@
 // What the recorder is told, and what it tells.
-import type { Slice } from '../generate/slice.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Call, ModuleFile, ModuleSet, Surface } from '../program/program.js';
 
 /** Calls that a script may not make, since their entries are deprecated or skipped. */

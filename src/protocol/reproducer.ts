@@ -1,4 +1,4 @@
-import type { Slice } from '../generate/slice.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Program } from '../program/program.js';
 import type { ScriptMode } from './jobs.js';
 import type { Outcome } from './outcome.js';

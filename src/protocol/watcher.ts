@@ -1,5 +1,5 @@
 // The half of a check that runs in the child.
-import type { Probe } from '../probe/probe.js';
+import type { Probe } from './probe.js';
 import type { Program, Side } from '../program/program.js';
 import type { BytesValue } from '../program/value.js';
 import type { Launch } from './jobs.js';

@@ -1,6 +1,6 @@
 // The kinds of finding, for SARIF rules, the pages and docs/findings.md, which a test holds to this table.
-import { CHECKS } from '../checks/registry.js';
-import { CRASH_KINDS, SEVERITIES, type Kind, type Severity } from '../crash/kinds.js';
+import { CHECKS } from '../detect/checks/registry.js';
+import { CRASH_KINDS, SEVERITIES, type Kind, type Severity } from '../detect/crash/kinds.js';
 
 export const SEVERITY_NAMES: Record<Severity, string> = {
   write: 'memory write',

@@ -1,5 +1,5 @@
-import { gist } from '../crash/recognisers/normalise.js';
-import type { Symptom } from '../crash/same-fault.js';
+import { gist } from '../detect/crash/recognisers/normalise.js';
+import type { Symptom } from '../detect/crash/same-fault.js';
 import { blamedFrame, isLibraryFrame } from './frames.js';
 import type { Finding } from './report.js';
 

@@ -1,4 +1,4 @@
-import type { KindText } from '../crash/kinds.js';
+import type { KindText } from '../detect/crash/kinds.js';
 
 /** A test holds docs/findings.md to this table. */
 export const NOTE_KINDS: Record<string, KindText> = {

@@ -1,4 +1,4 @@
-import { SEVERITIES, type Severity } from '../crash/kinds.js';
+import { SEVERITIES, type Severity } from '../detect/crash/kinds.js';
 import { kindOf } from './kinds.js';
 import { USES, type Finding } from './report.js';
 

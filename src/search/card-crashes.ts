@@ -1,7 +1,7 @@
 // On a GPU each crash costs a context. A binding whose shared helpers crash on odd arguments would spend them all on
 // that, so most of its slices then keep to plain ones.
-import { fits, slotAt } from '../generate/arguments.js';
-import type { Seed } from '../generate/slice.js';
+import { fits, slotAt } from '../mutate/arguments.js';
+import type { Seed } from '../mutate/slice.js';
 import { placesOf } from '../program/places.js';
 import type { Slot } from '../program/shape.js';
 import type { EntryState } from './entry-state.js';

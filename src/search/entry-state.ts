@@ -1,12 +1,12 @@
 // One entry, and all that the search knows of it.
-import type { Seed } from '../generate/slice.js';
-import { Alternatives } from '../learn/alternatives.js';
-import { SeedStore } from '../learn/seeds.js';
-import { signatureText } from '../learn/signature-text.js';
-import { CudaCalls } from '../learn/cuda-calls.js';
-import { LearnedSignature } from '../learn/signature.js';
-import { Triggers } from '../learn/triggers.js';
-import { Vocabulary } from '../learn/vocabulary.js';
+import type { Seed } from '../mutate/slice.js';
+import { Alternatives } from './learn/alternatives.js';
+import { SeedStore } from './learn/seeds.js';
+import { signatureText } from './learn/signature-text.js';
+import { CudaCalls } from './learn/cuda-calls.js';
+import { LearnedSignature } from './learn/signature.js';
+import { Triggers } from './learn/triggers.js';
+import { Vocabulary } from './learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
 import type { Program } from '../program/program.js';
 import type { Signature } from '../program/shape.js';

@@ -1,9 +1,9 @@
 // Learns from what a slice left behind.
-import type { Gain } from '../coverage/coverage.js';
-import { nearestOverload } from '../generate/overloads.js';
-import { programsOf } from '../generate/programs.js';
-import { sizeOf, strideOf, type Generated, type Seed } from '../generate/slice.js';
-import { adviceIn } from '../learn/advice.js';
+import type { Gain } from '../target/coverage/coverage.js';
+import { nearestOverload } from '../mutate/overloads.js';
+import { programsOf } from '../mutate/programs.js';
+import { sizeOf, strideOf, type Generated, type Seed } from '../mutate/slice.js';
+import { adviceIn } from './learn/advice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';

@@ -1,7 +1,7 @@
 // Learns from a slice which features of a program go with a crash or a long wait.
-import { featuresOf, helperFeatures, isOfLargeSize } from '../generate/features.js';
-import { strideOf, type Generated } from '../generate/slice.js';
-import type { Triggers } from '../learn/triggers.js';
+import { featuresOf, helperFeatures, isOfLargeSize } from '../mutate/features.js';
+import { strideOf, type Generated } from '../mutate/slice.js';
+import type { Triggers } from './learn/triggers.js';
 import type { Lesson } from './lesson.js';
 
 const SURVIVORS_SAMPLED = 12;

@@ -1,5 +1,5 @@
-import type { Random } from '../generate/random.js';
-import type { Slice } from '../generate/slice.js';
+import type { Random } from '../mutate/random.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Outcome } from '../protocol/outcome.js';
 import type { EntryState } from './entry-state.js';
 import type { SeedSource } from './seeds/seed-source.js';

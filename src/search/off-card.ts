@@ -1,5 +1,5 @@
 // Entries that never call CUDA need no context, so they can be fuzzed beside the card, and crash at no cost.
-import type { Slice } from '../generate/slice.js';
+import type { Slice } from '../mutate/slice.js';
 import type { Step } from '../program/program.js';
 import { allCalls } from '../program/walk.js';
 import type { EntryState } from './entry-state.js';

@@ -1,7 +1,7 @@
 // The search: its sources of seeds and its stages. It finds crashes, and leaves their meaning to others.
 import type { Executor } from '../executor/executor.js';
-import { isLarge } from '../generate/growth.js';
-import { Random } from '../generate/random.js';
+import { isLarge } from '../mutate/growth.js';
+import { Random } from '../mutate/random.js';
 import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Crash } from '../protocol/crash.js';

@@ -1,6 +1,6 @@
 // Shares an entry's time between the sorts of slice, by what each has lately gained.
-import { canLeadDocuments, canLeadSeries } from '../generate/series.js';
-import type { Seed, Series, Slice } from '../generate/slice.js';
+import { canLeadDocuments, canLeadSeries } from '../mutate/series.js';
+import type { Seed, Series, Slice } from '../mutate/slice.js';
 import { RecentYield } from './recent-yield.js';
 
 /** The objects of a series serve at most so many programs, and so many calls with those of their bursts. */

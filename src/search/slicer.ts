@@ -1,11 +1,11 @@
 // Freezes what is known of an entry into a slice.
 import type { ExecutorConfig } from '../executor/executor-config.js';
-import { fits, slotAt } from '../generate/arguments.js';
-import { fillPool } from '../generate/pool.js';
-import type { Random } from '../generate/random.js';
-import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../generate/slice.js';
-import { isCloser } from '../learn/entry-roles.js';
-import { constantsNear } from '../learn/vocabulary.js';
+import { fits, slotAt } from '../mutate/arguments.js';
+import { fillPool } from '../mutate/pool.js';
+import type { Random } from '../mutate/random.js';
+import { entryNamesOf, programOf, type Dictionary, type Seed, type Slice } from '../mutate/slice.js';
+import { isCloser } from './learn/entry-roles.js';
+import { constantsNear } from './learn/vocabulary.js';
 import { placesOf } from '../program/places.js';
 import type { Slot } from '../program/shape.js';
 import type { Value } from '../program/value.js';

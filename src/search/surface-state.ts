@@ -1,15 +1,15 @@
 // One surface of the target: its entries, and what they have in common.
-import type { CrashContext } from '../crash/crash-context.js';
+import type { CrashContext } from '../detect/crash/crash-context.js';
 import type { LaunchSpec } from '../executor/executor-config.js';
 import type { Runnable } from '../executor/reproducer.js';
-import { holderOf } from '../generate/calls.js';
-import { isDeprecatedCall } from '../generate/overloads.js';
-import type { Random } from '../generate/random.js';
-import type { Handle, Slice } from '../generate/slice.js';
-import { CudaPrologue } from '../learn/cuda-prologue.js';
-import { factoryType, ObjectStore } from '../learn/objects.js';
-import { Triggers } from '../learn/triggers.js';
-import { Vocabulary } from '../learn/vocabulary.js';
+import { holderOf } from '../mutate/calls.js';
+import { isDeprecatedCall } from '../mutate/overloads.js';
+import type { Random } from '../mutate/random.js';
+import type { Handle, Slice } from '../mutate/slice.js';
+import { CudaPrologue } from './learn/cuda-prologue.js';
+import { factoryType, ObjectStore } from './learn/objects.js';
+import { Triggers } from './learn/triggers.js';
+import { Vocabulary } from './learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';

@@ -1,6 +1,6 @@
 // The target as the search sees it: its surfaces, with each entry chosen, skipped or kept as a helper.
-import type { CrashContext } from '../crash/crash-context.js';
-import { findCudaHeaders } from '../cuda/headers.js';
+import type { CrashContext } from '../detect/crash/crash-context.js';
+import { findCudaHeaders } from '../executor/cuda/headers.js';
 import { crashContextOf } from '../executor/crash-context.js';
 import { inspectTarget, type InspectedSurface, type InspectedTarget } from '../executor/inspect.js';
 import type { Session } from '../executor/session.js';

@@ -1,5 +1,5 @@
 // The programs that would show an export to be missing, or a wrapper to call itself or what is not there.
-import type { Seed } from '../generate/slice.js';
+import type { Seed } from '../mutate/slice.js';
 import type { Call, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
 import { holdsKind } from '../program/walk.js';

@@ -1,6 +1,6 @@
 // A fault counts only once it has recurred in a fresh Node.
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { sameFault } from '../crash/same-fault.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import type { Program } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';

@@ -1,5 +1,5 @@
 // The crashes that wait for triage: one of each sort, the most telling first.
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
 import type { Surface } from '../program/program.js';
 import type { Crash } from '../protocol/crash.js';
 import { isPrivate } from '../target/entry-names.js';

@@ -1,7 +1,7 @@
 // A crash that recurs may still be no fault of the addon.
 import { basename } from 'node:path';
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { sameFault } from '../crash/same-fault.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { allCalls, contentsOf } from '../program/walk.js';
 import { crashOf } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';

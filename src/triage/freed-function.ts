@@ -1,9 +1,9 @@
 // An older Node frees a thread-safe function with its environment, while other threads may rightly hold it.
-import { isNode } from '../crash/node-frames.js';
-import { sameFault } from '../crash/same-fault.js';
+import { isNode } from '../detect/crash/node-frames.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import type { RawFrame } from '../protocol/exit-info.js';
 import type { Reproducer } from '../protocol/reproducer.js';
-import { readSymbolTable } from '../symbolize/symbols.js';
+import { readSymbolTable } from '../report/symbolize/symbols.js';
 import { omit } from '../support/omit.js';
 import { readElf } from '../target/elf.js';
 import { asScript, inFork } from './attempt.js';

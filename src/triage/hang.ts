@@ -1,5 +1,5 @@
 // Tells a call that never ends from one that was asked for a great deal of work.
-import { isNode } from '../crash/node-frames.js';
+import { isNode } from '../detect/crash/node-frames.js';
 import { placesOf, withArgument } from '../program/places.js';
 import { callsOf, type Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';

@@ -1,10 +1,10 @@
 // Finds one program that fails by itself as the crash did.
-import { sharperWatch } from '../checks/memory/guard-faults.js';
-import { isFoundByTrial } from '../checks/registry.js';
-import { sameFault } from '../crash/same-fault.js';
-import { programsOf } from '../generate/programs.js';
-import { wholeSeries } from '../generate/series.js';
-import { strideOf, withPrologue, type Slice } from '../generate/slice.js';
+import { sharperWatch } from '../detect/checks/memory/guard-faults.js';
+import { isFoundByTrial } from '../detect/checks/registry.js';
+import { sameFault } from '../detect/crash/same-fault.js';
+import { programsOf } from '../mutate/programs.js';
+import { wholeSeries } from '../mutate/series.js';
+import { strideOf, withPrologue, type Slice } from '../mutate/slice.js';
 import { GUARDED, type Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';

@@ -1,5 +1,5 @@
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { sameFault } from '../crash/same-fault.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import type { Misuse, Program } from '../program/program.js';
 import { shrink } from '../program/shrink.js';
 import type { FailingProgram } from '../protocol/crash.js';

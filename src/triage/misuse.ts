@@ -1,7 +1,7 @@
 // A pointer that was never set, or is of another type, faults at a different place each time.
 // Such a fault is known by the misuse behind it, so that it is one finding and the same one under every seed.
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { functionOf, wildAccessCause } from '../crash/wild-access.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
+import { functionOf, wildAccessCause } from '../detect/crash/wild-access.js';
 import { callsOf, GUARDED, type Misuse, type Program } from '../program/program.js';
 import { onItsReceiver } from '../program/shrink.js';
 import type { FailingProgram } from '../protocol/crash.js';

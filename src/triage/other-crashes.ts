@@ -1,5 +1,5 @@
 // A program that is changed to examine one crash may meet another, which must not be dropped.
-import { sameFault } from '../crash/same-fault.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 

@@ -1,5 +1,5 @@
 // What a bad pointer meets differs from one process to the next. A program that does not fail again as it did may still fail.
-import { sameFault } from '../crash/same-fault.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { GUARDED, type Program } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { CrashOutcome } from '../protocol/outcome.js';

@@ -1,6 +1,6 @@
 // A number or a text in a program may be an id that an earlier call returned, and mean nothing to a new process.
-import { refTo } from '../generate/draft.js';
-import type { Recipe } from '../generate/slice.js';
+import { refTo } from '../mutate/draft.js';
+import type { Recipe } from '../mutate/slice.js';
 import type { Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { contentsOf, nextId, rewriteSteps, shiftIds } from '../program/walk.js';

@@ -1,8 +1,8 @@
 // Finds out why a confirmed fault occurs, by making its script ordinary in one way after another.
 // A change that leaves the fault is kept. One that removes it shows the cause.
-import { MEMORY_KINDS } from '../crash/memory-kinds.js';
-import { isThroughUnsetPointer } from '../crash/recognisers/signals.js';
-import { sameFault } from '../crash/same-fault.js';
+import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
+import { isThroughUnsetPointer } from '../detect/crash/recognisers/signals.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { callsOf, type Program } from '../program/program.js';
 import { renumber } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';

@@ -1,4 +1,4 @@
-import { sameFault } from '../crash/same-fault.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { callsOf } from '../program/program.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';

@@ -1,5 +1,5 @@
 // Whether our sandbox caused a crash. The addon is never let out: what it is refused only seems to succeed.
-import { sameFault } from '../crash/same-fault.js';
+import { sameFault } from '../detect/crash/same-fault.js';
 import { refusalsIn } from '../protocol/jobs.js';
 import { crashOf } from '../protocol/outcome.js';
 import type { Reproducer, RunMode } from '../protocol/reproducer.js';

@@ -1,7 +1,7 @@
 // A guard page catches an overrun where it is made. Without one it shows later, or as a null pointer.
-import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../crash/recognisers/signals.js';
-import { functionOf } from '../crash/wild-access.js';
-import { textBytes } from '../generate/data.js';
+import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../detect/crash/recognisers/signals.js';
+import { functionOf } from '../detect/crash/wild-access.js';
+import { textBytes } from '../mutate/data.js';
 import { GUARDED, type Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { contentsOf, rewriteSteps } from '../program/walk.js';

@@ -1,4 +1,4 @@
-import type { CrashContext } from '../crash/crash-context.js';
+import type { CrashContext } from '../detect/crash/crash-context.js';
 import type { Call, Program } from '../program/program.js';
 import type { CrashOutcome } from '../protocol/outcome.js';
 

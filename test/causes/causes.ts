@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { causesOf } from '../../src/report/digest.js';
 import type { Report } from '../../src/report/report.js';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 
 export const build = (name: string, fixed = 0, ...flags: string[]) =>
   compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`, ...flags);

@@ -7,7 +7,7 @@ import type { Program, ModuleSet } from '../../src/program/program.js';
 import { printScript } from '../../src/program/script.js';
 import { candidatesOf } from '../../src/program/shrink.js';
 import type { Value } from '../../src/program/value.js';
-import { call, ref, sample, SLICES } from '../generate/slices.js';
+import { call, ref, sample, SLICES } from '../mutate/slices.js';
 import { programs, texts } from '../program/arbitraries.js';
 import { scratch } from '../support/scratch.js';
 import { runnerIn } from './bare-child.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { refusalKey, withoutQuotedArguments } from '../../src/child/behaviour.js';
 import { stringValue } from '../../src/program/value.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 
 test('an error is the same whichever argument it quotes, but not whichever option it names', () => {
   const keyFor = (name: string, option: string) =>

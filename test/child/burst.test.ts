@@ -1,13 +1,13 @@
 // The supervisor rebuilds a program from its index, so a burst must make exactly the calls that the generator names.
 import { expect, test } from 'vitest';
 import { BurstRunner } from '../../src/child/burst.js';
-import { makeCall } from '../../src/generate/calls.js';
-import { programsOf } from '../../src/generate/programs.js';
-import type { Seed, Series } from '../../src/generate/slice.js';
+import { makeCall } from '../../src/mutate/calls.js';
+import { programsOf } from '../../src/mutate/programs.js';
+import type { Seed, Series } from '../../src/mutate/slice.js';
 import { withContent } from '../../src/program/text.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { WORD } from '../../src/protocol/journal-layout.js';
-import { buffer, call, exported, ref, sliceFor, slot, throughJson } from '../generate/slices.js';
+import { buffer, call, exported, ref, sliceFor, slot, throughJson } from '../mutate/slices.js';
 import { bareChild, runnerIn } from './bare-child.js';
 
 const SERIES: Series = { length: 4, boldness: 1, ofDocuments: false, burst: 31 };

@@ -5,7 +5,7 @@ import { Worker } from '../../src/child/work.js';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Value } from '../../src/program/value.js';
 import { WORD } from '../../src/protocol/journal-layout.js';
-import { call, exported, sliceFor } from '../generate/slices.js';
+import { call, exported, sliceFor } from '../mutate/slices.js';
 import { scratch } from '../support/scratch.js';
 import { bareChild } from './bare-child.js';
 

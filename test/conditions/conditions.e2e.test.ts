@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 import { blamed, cli, fuzzThoroughly, logged, readOutput, startFuzzing } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freesHeldFunctions } from '../../src/triage/freed-function.js';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 import { blamed, blames, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
 
 const build = (name: string, fixed: number, ...flags: string[]) =>

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 import { AMPLE_TIMEOUT, findingOf, fuzz, logged } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { SAMPLES, compile } from '../coverage/addons.js';
+import { SAMPLES, compile } from '../target/coverage/addons.js';
 import { AMPLE_TIMEOUT, blamed, findingOf, fuzz } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 import { AMPLE_TIMEOUT, entryOf, fuzz, readOutput, type Run } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 
@@ -20,7 +20,7 @@ exports.load = (callback) => {
 };
 `;
 
-const sourceOf = (name: string) => join(import.meta.dirname, '../coverage/addons', name);
+const sourceOf = (name: string) => join(import.meta.dirname, '../target/coverage/addons', name);
 const lineOf = (name: string, mark: string) =>
   readFileSync(sourceOf(name), 'utf8')
     .split('\n')

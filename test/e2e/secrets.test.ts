@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { blamed, cli, findingOf, fuzz } from '../support/cli.js';
 import { runNode, type Ended } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
-import { PHRASES, vaultPackage } from '../usage/vault.js';
+import { PHRASES, vaultPackage } from '../search/usage/vault.js';
 
 const hexOf = (text: string) => Buffer.from(text).toString('hex');
 const env = { SIGNER: PHRASES.sign, KEY: hexOf(PHRASES.key) };

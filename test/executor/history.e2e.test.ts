@@ -1,11 +1,11 @@
 // From the built product, since an executor starts the compiled child.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseResult, printResult } from '../../dist/distributed/task-schema.js';
+import { parseResult, printResult } from '../../dist/commands/distributed/task-schema.js';
 import { openExecutorConfig } from '../../dist/executor/executor-config.js';
 import { Executor } from '../../dist/executor/executor.js';
 import { readOptions } from '../../dist/executor/read-options.js';
-import { call, exported, sliceFor } from '../generate/slices.js';
+import { call, exported, sliceFor } from '../mutate/slices.js';
 import { tempTree } from '../support/temp-tree.js';
 
 const SOURCE = `

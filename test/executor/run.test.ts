@@ -2,8 +2,8 @@
 import { writeSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { CHECKS } from '../../src/checks/registry.js';
-import { diagnose } from '../../src/crash/diagnose.js';
+import { CHECKS } from '../../src/detect/checks/registry.js';
+import { diagnose } from '../../src/detect/crash/diagnose.js';
 import { parseCrashRecords } from '../../src/executor/crash-record.js';
 import { Journal } from '../../src/executor/journal.js';
 import { messageSchema, parseMessages } from '../../src/executor/message-schema.js';

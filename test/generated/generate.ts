@@ -1,4 +1,4 @@
-import { Random } from '../../src/generate/random.js';
+import { Random } from '../../src/mutate/random.js';
 import type { Part, Slip } from './pattern.js';
 import { asyncWork } from './patterns/async-work.js';
 import { cache } from './patterns/cache.js';

@@ -1,4 +1,4 @@
-import type { Random } from '../../src/generate/random.js';
+import type { Random } from '../../src/mutate/random.js';
 
 /** A place in a pattern where a mistake can be planted. */
 export interface Slip {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { ODDITY_NAMES } from '../../src/program/oddities.js';
 import type { Program, Step } from '../../src/program/program.js';
 import { numberValue, VIEWS, type Value } from '../../src/program/value.js';
-import { call, ref } from '../generate/slices.js';
+import { call, ref } from '../mutate/slices.js';
 
 const maybe = <Item>(arbitrary: fc.Arbitrary<Item>) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const kind = <Kind extends Value['kind']>(name: Kind) => fc.constant(name);

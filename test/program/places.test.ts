@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { emptiedInTurn } from '../../src/generate/follow-ups.js';
+import { emptiedInTurn } from '../../src/mutate/follow-ups.js';
 import { changePlace, ELEMENT, placesOf } from '../../src/program/places.js';
 import { numberValue, type Value } from '../../src/program/value.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 import { oneLine } from '../search/states.js';
 
 const row = (...numbers: number[]): Value => ({ kind: 'array', items: numbers.map(numberValue) });

@@ -7,7 +7,7 @@ import { candidatesOf, shrink } from '../../src/program/shrink.js';
 import { simplerValues } from '../../src/program/simpler-values.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { allCalls, contentsOf, joinPrograms } from '../../src/program/walk.js';
-import { buffer, call, ref, sample, SLICES } from '../generate/slices.js';
+import { buffer, call, ref, sample, SLICES } from '../mutate/slices.js';
 import { programs } from './arbitraries.js';
 import { referenceFaults } from './references.js';
 

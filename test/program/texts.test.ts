@@ -6,7 +6,7 @@ import { shorterTexts } from '../../src/program/shorter-texts.js';
 import { shrink } from '../../src/program/shrink.js';
 import { bytesIn, withContent, type Content } from '../../src/program/text.js';
 import { stringValue } from '../../src/program/value.js';
-import { buffer, call } from '../generate/slices.js';
+import { buffer, call } from '../mutate/slices.js';
 
 const CARRIERS = [stringValue(''), buffer(0), { kind: 'path', name: 'data' }] as Content[];
 const parsing = (carrier: Content, content: string | Buffer): Program => ({

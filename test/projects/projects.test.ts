@@ -8,7 +8,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 import { ROOT } from '../support/fixtures.js';
 import { git } from '../support/git.js';
 import { scratch } from '../support/scratch.js';

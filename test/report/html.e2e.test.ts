@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { joinReports } from '../../src/distributed/shards/join.js';
+import { joinReports } from '../../src/commands/distributed/shards/join.js';
 import { htmlReport } from '../../src/report/formats/html.js';
 import type { Results } from '../../src/report/report.js';
 import { openSources } from '../../src/report/sources.js';

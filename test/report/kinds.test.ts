@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { KindText } from '../../src/crash/kinds.js';
+import type { KindText } from '../../src/detect/crash/kinds.js';
 import { rankFindings } from '../../src/report/digest.js';
 import { kindOf, KINDS, SEVERITY_NAMES } from '../../src/report/kinds.js';
 import { NOTE_KINDS, noteKindOf } from '../../src/report/note-kinds.js';
@@ -26,7 +26,7 @@ test('docs/findings.md says what the tables say, and no more', () => {
 });
 
 test('each kind that a detector names is in a table', () => {
-  const named = ['src/crash', 'src/checks']
+  const named = ['src/detect/crash', 'src/detect/checks']
     .flatMap((folder) =>
       fs
         .readdirSync(new URL(`../../${folder}`, import.meta.url), { recursive: true })

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { createBuilder } from '../../src/child/build.js';
-import { Draft } from '../../src/generate/draft.js';
-import { adviceIn } from '../../src/learn/advice.js';
+import { Draft } from '../../src/mutate/draft.js';
+import { adviceIn } from '../../src/search/learn/advice.js';
 import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { CallbackResults } from '../../src/search/seeds/callback-results.js';
 import { RegisteredNames } from '../../src/search/seeds/registered-names.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
-import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { onDb, oneLine, stateOf } from './states.js';
 
 test('a built callback and its printed form have the same length, and yield the same', () => {

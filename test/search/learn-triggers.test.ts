@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Random } from '../../src/generate/random.js';
-import { Triggers } from '../../src/learn/triggers.js';
+import { Random } from '../../src/mutate/random.js';
+import { Triggers } from '../../src/search/learn/triggers.js';
 import { numberValue } from '../../src/program/value.js';
 import type { Lesson } from '../../src/search/lesson.js';
 import { learnTriggers } from '../../src/search/learn-triggers.js';
-import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { stateOf } from './states.js';
 
 /** The slice's programs make an image of each width in turn, and the last one ends the slice. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Obstacle } from '../../src/search/obstacle.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 
 const plain = call(0, 'f');
 const asked = (count: number) =>

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSamples } from '../../src/search/seeds/sample-files.js';
 import { UsageError } from '../../src/support/usage-error.js';
-import { findUsageFiles } from '../../src/usage/find-files.js';
+import { findUsageFiles } from '../../src/search/usage/find-files.js';
 import { scratch } from '../support/scratch.js';
 
 const LARGE = Buffer.alloc(64 * 1024 + 1);

@@ -3,7 +3,7 @@ import type { SurfaceState } from '../../src/search/surface-state.js';
 import { Scheduler } from '../../src/search/scheduler.js';
 import { EntryState } from '../../src/search/entry-state.js';
 import type { Selection } from '../../src/target/select.js';
-import { call, exported } from '../generate/slices.js';
+import { call, exported } from '../mutate/slices.js';
 
 function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
   const entry = exported(name, name.includes('#') ? { kind: 'method', owner: name.split('#')[0] } : {});

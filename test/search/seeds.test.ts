@@ -8,7 +8,7 @@ import { PublicRetries } from '../../src/search/seeds/public-retries.js';
 import { queued } from '../../src/search/seeds/queued.js';
 import { MOST_PER_SLICE } from '../../src/search/seeds/seed-source.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
-import { call, exported, ref, sliceFor } from '../generate/slices.js';
+import { call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
 import { stateOf } from './states.js';
 

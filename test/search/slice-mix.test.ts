@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import type { Seed, Series } from '../../src/generate/slice.js';
+import type { Seed, Series } from '../../src/mutate/slice.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { SliceMix } from '../../src/search/slice-mix.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 
 const seedWith = (arg: Value, accepted = true): Seed => ({
   steps: [],

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Random } from '../../src/generate/random.js';
+import { Random } from '../../src/mutate/random.js';
 import { queued } from '../../src/search/seeds/queued.js';
 import { Slicer } from '../../src/search/slicer.js';
 import { SurfaceState } from '../../src/search/surface-state.js';
-import { call, exported } from '../generate/slices.js';
+import { call, exported } from '../mutate/slices.js';
 import { stateOf } from './states.js';
 
 test('a program that needs the GPU waits while its entry is fuzzed beside it', () => {

@@ -1,10 +1,10 @@
-import type { Seed } from '../../src/generate/slice.js';
+import type { Seed } from '../../src/mutate/slice.js';
 import type { Entry } from '../../src/program/entry.js';
 import type { Program } from '../../src/program/program.js';
 import { printExcerpt } from '../../src/program/script.js';
 import type { Value } from '../../src/program/value.js';
 import { EntryState } from '../../src/search/entry-state.js';
-import { call, ref } from '../generate/slices.js';
+import { call, ref } from '../mutate/slices.js';
 
 export function stateOf(entry: Entry, samples: Value[][] = []): EntryState {
   const settings = { timeoutMs: 1000, unsafe: false, samples };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { printExcerpt } from '../../src/program/script.js';
 import { stringValue } from '../../src/program/value.js';
 import { SwappedWords } from '../../src/search/seeds/swapped-words.js';
-import { call, exported } from '../generate/slices.js';
+import { call, exported } from '../mutate/slices.js';
 import { stateOf } from './states.js';
 
 function proposed(compared: string[][], ...texts: string[]) {

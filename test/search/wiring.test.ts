@@ -4,7 +4,7 @@ import type { SurfaceState } from '../../src/search/surface-state.js';
 import type { TargetState } from '../../src/search/target-state.js';
 import { WiringTests } from '../../src/search/wiring.js';
 import type { Target } from '../../src/target/target.js';
-import { call, exported } from '../generate/slices.js';
+import { call, exported } from '../mutate/slices.js';
 import { stateOf } from './states.js';
 
 /** The entry that is to be tested, after every call of it has overflowed the stack. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findCudaHeaders } from '../../src/cuda/headers.js';
+import { findCudaHeaders } from '../../src/executor/cuda/headers.js';
 import { readHeaderDeprecations } from '../../src/target/header-deprecations.js';
 
 test.skipIf(findCudaHeaders().length === 0)('reads the installed toolkit', () => {

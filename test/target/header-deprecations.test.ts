@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findCudaHeaders } from '../../src/cuda/headers.js';
-import { toolkitRoots } from '../../src/cuda/toolkit.js';
+import { findCudaHeaders } from '../../src/executor/cuda/headers.js';
+import { toolkitRoots } from '../../src/executor/cuda/toolkit.js';
 import { readHeaderDeprecations } from '../../src/target/header-deprecations.js';
 import { ENCODINGS, tempTree } from '../support/temp-tree.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../src/support/usage-error.js';
 import { sanitizerOf } from '../../src/target/sanitizer.js';
-import { drive } from '../checks/memory/harness.js';
+import { drive } from '../detect/checks/memory/harness.js';
 import { addonPath, ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 import { ADDON, fileOf, library, renamed } from './library.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compile } from '../coverage/addons.js';
+import { compile } from './coverage/addons.js';
 import { blamed, cli, findingOf, fuzz } from '../support/cli.js';
 import { addonPath, ROOT } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';

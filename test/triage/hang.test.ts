@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, type Value } from '../../src/program/value.js';
 import { examineHang } from '../../src/triage/hang.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 import { crashIn, EFFORT, imagined, viewWith, type Failing } from './imagined.js';
 
 /** What any call gives. */

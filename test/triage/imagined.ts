@@ -1,15 +1,15 @@
 // An addon that is only a rule for how a program fails, so that triage is tested without a process.
-import { CHECKS } from '../../src/checks/registry.js';
-import type { CrashContext } from '../../src/crash/crash-context.js';
-import { outcomeOf } from '../../src/crash/outcome-of.js';
-import { programsOf } from '../../src/generate/programs.js';
+import { CHECKS } from '../../src/detect/checks/registry.js';
+import type { CrashContext } from '../../src/detect/crash/crash-context.js';
+import { outcomeOf } from '../../src/detect/crash/outcome-of.js';
+import { programsOf } from '../../src/mutate/programs.js';
 import { callsOf, type Program } from '../../src/program/program.js';
 import type { Crash } from '../../src/protocol/crash.js';
 import type { CrashRecord, ExitInfo, Phase } from '../../src/protocol/exit-info.js';
 import type { CrashOutcome, Outcome, Run } from '../../src/protocol/outcome.js';
 import type { Reproducer, RunMode } from '../../src/protocol/reproducer.js';
 import type { Effort, TriageView } from '../../src/triage/view.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 
 export const BINARY = '/addon/addon.node';
 

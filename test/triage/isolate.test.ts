@@ -4,7 +4,7 @@ import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, stringValue } from '../../src/program/value.js';
 import type { Crash } from '../../src/protocol/crash.js';
 import { isolate } from '../../src/triage/isolate.js';
-import { call, exported, sliceFor } from '../generate/slices.js';
+import { call, exported, sliceFor } from '../mutate/slices.js';
 import {
   always,
   calls,

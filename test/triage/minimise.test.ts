@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue } from '../../src/program/value.js';
 import { minimise } from '../../src/triage/minimise.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 import {
   always,
   calls,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callsOf, type Program } from '../../src/program/program.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { findMisuse, misuseByTrial } from '../../src/triage/misuse.js';
-import { call } from '../generate/slices.js';
+import { call } from '../mutate/slices.js';
 import { crashIn, imagined, programCalling, viewWith, type Failing } from './imagined.js';
 
 const AT = { at: 0x110 };

@@ -6,7 +6,7 @@ import type { Crash } from '../../src/protocol/crash.js';
 import type { Phase } from '../../src/protocol/exit-info.js';
 import { triage } from '../../src/triage/triage.js';
 import type { TriageView } from '../../src/triage/view.js';
-import { buffer, call } from '../generate/slices.js';
+import { buffer, call } from '../mutate/slices.js';
 import {
   calls,
   crashIn,

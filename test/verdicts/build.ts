@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { compile } from '../coverage/addons.js';
+import { compile } from '../target/coverage/addons.js';
 
 /** Each of `defines` is given to the compiler after `-D`. */
 export const build = (name: string, ...defines: string[]) =>

@@ -1,4 +1,4 @@
-import { isDeprecatedCall } from '../../generate/overloads.js';
+import { isDeprecatedCall } from '../../mutate/overloads.js';
 import type { Call } from '../../program/program.js';
 import type { Forbidden } from '../../protocol/recording.js';
 import { describeFunction, type Callable } from '../functions.js';

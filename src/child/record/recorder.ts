@@ -1,5 +1,5 @@
 // Knows which entry each call of a script goes to, on one surface.
-import { holderOf } from '../../generate/calls.js';
+import { holderOf } from '../../mutate/calls.js';
 import type { Entry } from '../../program/entry.js';
 import type { Call } from '../../program/program.js';
 import type { Value } from '../../program/value.js';

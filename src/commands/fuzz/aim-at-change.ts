@@ -1,10 +1,10 @@
 // `--since`: tells the search which entries reach the changed code, and the report which lines were reached.
 import { dirname, join } from 'node:path';
-import { Approach } from '../../changes/approach.js';
-import { bindingFiles, diffSince } from '../../changes/diff.js';
-import { rankByNames } from '../../changes/likely-entries.js';
-import { mapChange, type ChangedLine } from '../../changes/map-change.js';
-import type { Coverage } from '../../coverage/coverage.js';
+import { Approach } from '../../search/changes/approach.js';
+import { bindingFiles, diffSince } from '../../search/changes/diff.js';
+import { rankByNames } from '../../search/changes/likely-entries.js';
+import { mapChange, type ChangedLine } from '../../search/changes/map-change.js';
+import type { Coverage } from '../../target/coverage/coverage.js';
 import { plainNote, type NoteDraft } from '../../protocol/note-draft.js';
 import type { ChangeReport } from '../../report/change-report.js';
 import { byFile } from '../../report/change.js';

@@ -1,7 +1,7 @@
 // Carries the findings that are still open from one run with a corpus to the next.
-import type { Replay } from '../../baseline/items.js';
-import type { OpenFinding, OpenFindings } from '../../corpus/open-findings.js';
-import type { Filed } from '../../findings/filed.js';
+import type { Replay } from '../../triage/baseline/items.js';
+import type { OpenFinding, OpenFindings } from '../../search/corpus/open-findings.js';
+import type { Filed } from '../../triage/findings/filed.js';
 import { portable } from '../../program/finding-record.js';
 import { inParallel } from '../../support/in-parallel.js';
 

@@ -1,7 +1,7 @@
 // The notes that only the end of a run can give.
-import { fails } from '../../baseline/fails-run.js';
+import { fails } from '../../triage/baseline/fails-run.js';
 import type { Session } from '../../executor/session.js';
-import type { Findings } from '../../findings/findings.js';
+import type { Findings } from '../../triage/findings/findings.js';
 import { plainNote } from '../../protocol/note-draft.js';
 import { allEntries, surfaceNamed, type TargetState } from '../../search/target-state.js';
 import { unmatchedPatterns } from '../../target/patterns.js';

@@ -1,5 +1,5 @@
 // The search watches only calls. What an addon runs as it loads has been tested too, and is counted here.
-import type { Coverage } from '../../coverage/coverage.js';
+import type { Coverage } from '../../target/coverage/coverage.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import { START_MS } from '../../executor/watchdog.js';

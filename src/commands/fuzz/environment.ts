@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { detectorNames } from '../../checks/registry.js';
+import { detectorNames } from '../../detect/checks/registry.js';
 import type { ExecutorConfig } from '../../executor/executor-config.js';
 import type { Environment } from '../../report/report.js';
 import { hashOfFile } from '../../support/file-hash.js';

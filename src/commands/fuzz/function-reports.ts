@@ -1,6 +1,6 @@
 // What the report says of each entry.
 import type { Options } from '../../config/options.js';
-import { signatureText } from '../../learn/signature-text.js';
+import { signatureText } from '../../search/learn/signature-text.js';
 import { quote } from '../../program/literals.js';
 import { placeName } from '../../program/places.js';
 import type { FunctionReport } from '../../report/report.js';

@@ -1,5 +1,5 @@
-import { openBaseline } from '../../baseline/baseline.js';
-import { fails } from '../../baseline/fails-run.js';
+import { openBaseline } from '../../triage/baseline/baseline.js';
+import { fails } from '../../triage/baseline/fails-run.js';
 import type { Options } from '../../config/options.js';
 import type { UserOptions } from '../../config/user-options.js';
 import { ExecutorClosed } from '../../executor/executor.js';
@@ -16,7 +16,7 @@ import { allEntries, openTargetState, surfaceNamed } from '../../search/target-s
 import { openLog } from '../../support/log.js';
 import { UsageError } from '../../support/usage-error.js';
 import { doubtAbout } from '../../target/provenance.js';
-import { namedFiles } from '../../usage/named-files.js';
+import { namedFiles } from '../../search/usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
 import { coverLoading } from './cover-loading.js';
@@ -118,7 +118,7 @@ export async function fuzz(
         options.redis === undefined
           ? undefined
           : await (
-              await import('../../distributed/remote-executors.js')
+              await import('../distributed/remote-executors.js')
             ).openRemoteExecutors(options.redis, session, targetState, loop, log);
       cleanUps.push(() => remote?.close());
       await loop.begin();

@@ -1,5 +1,5 @@
 // The options that a run was given and cannot use.
-import { CHECKS } from '../../checks/registry.js';
+import { CHECKS } from '../../detect/checks/registry.js';
 import type { UserOptions } from '../../config/user-options.js';
 import type { Session } from '../../executor/session.js';
 

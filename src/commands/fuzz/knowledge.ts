@@ -1,5 +1,5 @@
 // The search's state as a review reads it.
-import type { Recipe, Seed } from '../../generate/slice.js';
+import type { Recipe, Seed } from '../../mutate/slice.js';
 import type { Surface } from '../../program/program.js';
 import { usedIds } from '../../program/walk.js';
 import type { EntryState } from '../../search/entry-state.js';
@@ -7,7 +7,7 @@ import type { SurfaceState } from '../../search/surface-state.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { Target } from '../../target/target.js';
 import type { Knowledge, KnownEntry } from '../../triage/experiments/knowledge.js';
-import { offerFinder } from '../../usage/offered.js';
+import { offerFinder } from '../../search/usage/offered.js';
 
 const offeringOf = ({ entry, selection }: EntryState) => ({ entry, isDeclared: !!selection.declared });
 

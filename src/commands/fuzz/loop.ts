@@ -1,15 +1,15 @@
 // One run: keeps every executor busy with the search or with triage until the budgets are spent.
-import type { Baseline, Judgement } from '../../baseline/baseline.js';
-import type { Replay } from '../../baseline/items.js';
-import { originOf } from '../../baseline/file.js';
-import { OpenFindings } from '../../corpus/open-findings.js';
-import type { Coordinator } from '../../distributed/remote-executors.js';
+import type { Baseline, Judgement } from '../../triage/baseline/baseline.js';
+import type { Replay } from '../../triage/baseline/items.js';
+import { originOf } from '../../triage/baseline/file.js';
+import { OpenFindings } from '../../search/corpus/open-findings.js';
+import type { Coordinator } from '../distributed/remote-executors.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import type { Session } from '../../executor/session.js';
 import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
-import type { Filed } from '../../findings/filed.js';
-import { Findings } from '../../findings/findings.js';
+import type { Filed } from '../../triage/findings/filed.js';
+import { Findings } from '../../triage/findings/findings.js';
 import { GUARDED, type Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { Crash } from '../../protocol/crash.js';

@@ -2,7 +2,7 @@
 import { printExcerpt, printScript } from '../../program/script.js';
 import type { OutputFolder } from '../../report/folder.js';
 import type { Evidence, Results } from '../../report/report.js';
-import type { Secrets } from '../../sandbox/secrets.js';
+import type { Secrets } from '../../executor/sandbox/secrets.js';
 import type { FuzzEvent } from '../events.js';
 
 function maskEvidence(evidence: Evidence, secrets: Secrets): Evidence {

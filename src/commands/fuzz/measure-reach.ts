@@ -1,14 +1,14 @@
 // Adds to a finished run's results how much of the native code it reached.
 import { basename } from 'node:path';
-import { takeCensus } from '../../coverage/census.js';
-import type { Coverage } from '../../coverage/coverage.js';
-import { unreachedParts, type UnreachedPart } from '../../coverage/unreached.js';
+import { takeCensus } from '../../target/coverage/census.js';
+import type { Coverage } from '../../target/coverage/coverage.js';
+import { unreachedParts, type UnreachedPart } from '../../target/coverage/unreached.js';
 import type { BinaryReach, LineCoverage, Unreached } from '../../report/coverage.js';
 import { isLibraryFrame } from '../../report/frames.js';
 import type { Report, Results } from '../../report/report.js';
-import { sourceCoverageOf } from '../../symbolize/source-coverage.js';
-import { createSymbolizer, type Symbolizer } from '../../symbolize/symbolizer.js';
-import { findTools } from '../../symbolize/tools.js';
+import { sourceCoverageOf } from '../../report/symbolize/source-coverage.js';
+import { createSymbolizer, type Symbolizer } from '../../report/symbolize/symbolizer.js';
+import { findTools } from '../../report/symbolize/tools.js';
 
 /** For the source lines of all binaries together, and for the names of the unreached parts. */
 const LOOKUP_MS = { lines: 8000, names: 2000 };

@@ -1,8 +1,8 @@
 // The report as it stands.
-import type { Judgement } from '../../baseline/baseline.js';
+import type { Judgement } from '../../triage/baseline/baseline.js';
 import type { Session } from '../../executor/session.js';
-import { hitOf, type Filed } from '../../findings/filed.js';
-import type { Findings } from '../../findings/findings.js';
+import { hitOf, type Filed } from '../../triage/findings/filed.js';
+import type { Findings } from '../../triage/findings/findings.js';
 import { numberCauses } from '../../report/rank.js';
 import {
   FORMAT_VERSION,

@@ -1,7 +1,7 @@
 // When findings are reviewed: late, since the trials need the right objects and arguments that the search learns.
-import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
-import type { Filed } from '../../findings/filed.js';
-import type { Findings } from '../../findings/findings.js';
+import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
+import type { Filed } from '../../triage/findings/filed.js';
+import type { Findings } from '../../triage/findings/findings.js';
 import type { Budget } from '../../search/budget.js';
 
 /** A long run that is killed should leave its causes explained. */

@@ -1,4 +1,4 @@
-import type { Seed } from '../../generate/slice.js';
+import type { Seed } from '../../mutate/slice.js';
 import { ANSWER_KEYS } from '../../protocol/answer-keys.js';
 import type { EntryState } from '../../search/entry-state.js';
 

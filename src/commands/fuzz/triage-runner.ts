@@ -1,14 +1,14 @@
 // Runs triage on an executor, and acts on its verdicts: files them, and tells the search what to retry.
-import type { Replay } from '../../baseline/items.js';
-import { missingDetector } from '../../checks/needs.js';
-import { nativeOf } from '../../crash/fault-id.js';
-import { outcomeOf } from '../../crash/outcome-of.js';
+import type { Replay } from '../../triage/baseline/items.js';
+import { missingDetector } from '../../detect/checks/needs.js';
+import { nativeOf } from '../../detect/crash/fault-id.js';
+import { outcomeOf } from '../../detect/crash/outcome-of.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer, ScriptCannotRun } from '../../executor/reproducer.js';
 import type { Session } from '../../executor/session.js';
-import { hitOf, type Filed, type Hit } from '../../findings/filed.js';
-import type { Findings } from '../../findings/findings.js';
+import { hitOf, type Filed, type Hit } from '../../triage/findings/filed.js';
+import type { Findings } from '../../triage/findings/findings.js';
 import { inFolder } from '../../program/checkout.js';
 import { onModules } from '../../program/finding-record.js';
 import type { ModuleSet, Surface } from '../../program/program.js';

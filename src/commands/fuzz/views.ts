@@ -1,7 +1,7 @@
 // What triage and the findings may read of the search's state. Neither knows the search itself.
 import type { Session } from '../../executor/session.js';
-import type { DescribedTarget } from '../../findings/describer.js';
-import type { Findings } from '../../findings/findings.js';
+import type { DescribedTarget } from '../../triage/findings/describer.js';
+import type { Findings } from '../../triage/findings/findings.js';
 import type { Surface } from '../../program/program.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
 import type { TriageView } from '../../triage/view.js';

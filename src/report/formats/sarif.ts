@@ -1,4 +1,4 @@
-import type { Severity } from '../../crash/kinds.js';
+import type { Severity } from '../../detect/crash/kinds.js';
 import { causeName, groupBy, titleOf } from '../digest.js';
 import { adviceOf, circumstances, replayCommand } from '../finding-facts.js';
 import { blamedFrame } from '../frames.js';

@@ -1,5 +1,5 @@
 import { wiringOf } from '../cuda-wiring.js';
-import { SEVERITIES } from '../../crash/kinds.js';
+import { SEVERITIES } from '../../detect/crash/kinds.js';
 import { groupBy, roughly, USE } from '../digest.js';
 import { SEVERITY_NAMES } from '../kinds.js';
 import { markup, type Markup } from '../markup.js';

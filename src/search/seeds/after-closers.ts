@@ -1,6 +1,6 @@
-import { afterClosing } from '../../generate/follow-ups.js';
-import type { Slice } from '../../generate/slice.js';
-import { isCloser } from '../../learn/entry-roles.js';
+import { afterClosing } from '../../mutate/follow-ups.js';
+import type { Slice } from '../../mutate/slice.js';
+import { isCloser } from '../learn/entry-roles.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';

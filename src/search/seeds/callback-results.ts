@@ -1,4 +1,4 @@
-import { programOf, type Seed } from '../../generate/slice.js';
+import { programOf, type Seed } from '../../mutate/slice.js';
 import { changePlace, placesOf } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import { numberValue, stringValue, type Value } from '../../program/value.js';

@@ -1,12 +1,12 @@
 // In `make(input).option(a).option(b).run()` only the last call does any work, so it must follow each of the others.
-import { changeOne } from '../../generate/arguments.js';
-import { accessOf, holderOf, makeCall } from '../../generate/calls.js';
-import { refTo, type Draft } from '../../generate/draft.js';
-import { endWith } from '../../generate/endings.js';
-import { standsAlone } from '../../generate/recombine.js';
-import type { Seed } from '../../generate/slice.js';
-import { argumentsOf, variantsOf, type Variant } from '../../generate/variants.js';
-import { isCloser } from '../../learn/entry-roles.js';
+import { changeOne } from '../../mutate/arguments.js';
+import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
+import { refTo, type Draft } from '../../mutate/draft.js';
+import { endWith } from '../../mutate/endings.js';
+import { standsAlone } from '../../mutate/recombine.js';
+import type { Seed } from '../../mutate/slice.js';
+import { argumentsOf, variantsOf, type Variant } from '../../mutate/variants.js';
+import { isCloser } from '../learn/entry-roles.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { splitName } from '../../target/entry-names.js';

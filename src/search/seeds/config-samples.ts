@@ -1,6 +1,6 @@
-import { accessOf, holderOf, makeCall } from '../../generate/calls.js';
-import { refTo } from '../../generate/draft.js';
-import type { Recipe, Slice } from '../../generate/slice.js';
+import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
+import { refTo } from '../../mutate/draft.js';
+import type { Recipe, Slice } from '../../mutate/slice.js';
 import type { Program, Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { nextId } from '../../program/walk.js';

@@ -1,12 +1,12 @@
 // Carries what the search has learned from one run to the next.
 import { z } from 'zod';
-import { corpusKey, openCorpus, type Entries } from '../../corpus/corpus.js';
-import type { CorpusTarget } from '../../corpus/target-folder.js';
-import type { Coverage } from '../../coverage/coverage.js';
-import { programOf } from '../../generate/slice.js';
+import { corpusKey, openCorpus, type Entries } from '../corpus/corpus.js';
+import type { CorpusTarget } from '../corpus/target-folder.js';
+import type { Coverage } from '../../target/coverage/coverage.js';
+import { programOf } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import { slotSchema } from '../../program/schema.js';
-import type { Secrets } from '../../sandbox/secrets.js';
+import type { Secrets } from '../../executor/sandbox/secrets.js';
 import { omit } from '../../support/omit.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';

@@ -1,7 +1,7 @@
 // Puts together one program of CUDA calls, in which each argument fits the role that it was seen to have.
-import { refTo, type Draft } from '../../generate/draft.js';
-import { KERNELS, KERNELS_AS_C, KERNELS_AS_PTX } from '../../generate/kernels.js';
-import type { Example, Flow } from '../../learn/cuda-calls.js';
+import { refTo, type Draft } from '../../mutate/draft.js';
+import { KERNELS, KERNELS_AS_C, KERNELS_AS_PTX } from '../../mutate/kernels.js';
+import type { Example, Flow } from '../learn/cuda-calls.js';
 import { changePlace, ELEMENT, placesOf, type Path } from '../../program/places.js';
 import type { Call, Step } from '../../program/program.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../../program/value.js';

@@ -1,8 +1,8 @@
 // Leads each entry of a CUDA binding to a call that CUDA takes, and then to the edges of that call.
-import { accessOf, holderOf, makeCall } from '../../generate/calls.js';
-import { Draft, refTo } from '../../generate/draft.js';
-import type { Slice } from '../../generate/slice.js';
-import type { Example, Flow } from '../../learn/cuda-calls.js';
+import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
+import { Draft, refTo } from '../../mutate/draft.js';
+import type { Slice } from '../../mutate/slice.js';
+import type { Example, Flow } from '../learn/cuda-calls.js';
 import { changePlace } from '../../program/places.js';
 import type { Call, Program } from '../../program/program.js';
 import { nextId } from '../../program/walk.js';

@@ -1,5 +1,5 @@
 // Plain values for the arguments of a CUDA binding whose role is not known yet. A wild one may cost a context.
-import { KERNELS, KERNELS_AS_C, KERNELS_AS_PTX } from '../../generate/kernels.js';
+import { KERNELS, KERNELS_AS_C, KERNELS_AS_PTX } from '../../mutate/kernels.js';
 import type { Call } from '../../program/program.js';
 import type { Shape, Slot } from '../../program/shape.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../../program/value.js';

@@ -1,6 +1,6 @@
-import { Draft } from '../../generate/draft.js';
-import { endWith, startFor } from '../../generate/endings.js';
-import { argumentsOf, variantsOf, type Variant } from '../../generate/variants.js';
+import { Draft } from '../../mutate/draft.js';
+import { endWith, startFor } from '../../mutate/endings.js';
+import { argumentsOf, variantsOf, type Variant } from '../../mutate/variants.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';

@@ -1,6 +1,6 @@
-import { emptiedInTurn, slimmer } from '../../generate/follow-ups.js';
-import { afterCollection, outliving } from '../../generate/lifetimes.js';
-import type { Seed } from '../../generate/slice.js';
+import { emptiedInTurn, slimmer } from '../../mutate/follow-ups.js';
+import { afterCollection, outliving } from '../../mutate/lifetimes.js';
+import type { Seed } from '../../mutate/slice.js';
 import type { EntryState } from '../entry-state.js';
 import { PendingPrograms } from './pending-programs.js';
 

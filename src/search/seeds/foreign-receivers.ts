@@ -1,6 +1,6 @@
-import { accessOf, holderOf, makeCall } from '../../generate/calls.js';
-import { refTo, type Draft } from '../../generate/draft.js';
-import { standsAlone } from '../../generate/recombine.js';
+import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
+import { refTo, type Draft } from '../../mutate/draft.js';
+import { standsAlone } from '../../mutate/recombine.js';
 import type { Program } from '../../program/program.js';
 import { nextId } from '../../program/walk.js';
 import type { EntryState } from '../entry-state.js';

@@ -1,9 +1,9 @@
 // Tries the common formats wherever an entry takes text or bytes, and goes on with those that show something new.
-import { fits, slotAt } from '../../generate/arguments.js';
-import { isDocument } from '../../generate/documents.js';
-import type { Random } from '../../generate/random.js';
-import { programOf, type Seed, type Slice } from '../../generate/slice.js';
-import { Vocabulary } from '../../learn/vocabulary.js';
+import { fits, slotAt } from '../../mutate/arguments.js';
+import { isDocument } from '../../mutate/documents.js';
+import type { Random } from '../../mutate/random.js';
+import { programOf, type Seed, type Slice } from '../../mutate/slice.js';
+import { Vocabulary } from '../learn/vocabulary.js';
 import { changePlace, placesOf, type Path, type Spot } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import { bytesIn, isContent, withContent, type Content } from '../../program/text.js';

@@ -1,5 +1,5 @@
-import { omittedInTurn } from '../../generate/follow-ups.js';
-import type { Seed } from '../../generate/slice.js';
+import { omittedInTurn } from '../../mutate/follow-ups.js';
+import type { Seed } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { Proposer } from './paced.js';

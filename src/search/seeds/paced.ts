@@ -1,6 +1,6 @@
-import { Draft } from '../../generate/draft.js';
-import { featuresOf } from '../../generate/features.js';
-import type { Seed, Slice } from '../../generate/slice.js';
+import { Draft } from '../../mutate/draft.js';
+import { featuresOf } from '../../mutate/features.js';
+import type { Seed, Slice } from '../../mutate/slice.js';
 import { callsOf, type Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';

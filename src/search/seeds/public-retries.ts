@@ -1,4 +1,4 @@
-import { holderOf, makeCall } from '../../generate/calls.js';
+import { holderOf, makeCall } from '../../mutate/calls.js';
 import { callsOf, type Call, type Program } from '../../program/program.js';
 import { UNDEFINED } from '../../program/value.js';
 import { holdsKind, usedIds } from '../../program/walk.js';

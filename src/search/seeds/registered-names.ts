@@ -1,9 +1,9 @@
 // A callback that is registered under a name runs only when a later text, such as a query, uses that name.
-import type { Draft } from '../../generate/draft.js';
-import { pickSpan, replacedSpan, textOf } from '../../generate/mutators/text-edits.js';
-import type { Random } from '../../generate/random.js';
-import { spliced } from '../../generate/recombine.js';
-import type { Seed } from '../../generate/slice.js';
+import type { Draft } from '../../mutate/draft.js';
+import { pickSpan, replacedSpan, textOf } from '../../mutate/mutators/text-edits.js';
+import type { Random } from '../../mutate/random.js';
+import { spliced } from '../../mutate/recombine.js';
+import type { Seed } from '../../mutate/slice.js';
 import { outlineOf } from '../../program/outline.js';
 import type { Program } from '../../program/program.js';
 import { stringValue } from '../../program/value.js';

@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { LONGEST_MUTANT } from '../../generate/mutators/mutate-bytes.js';
+import { LONGEST_MUTANT } from '../../mutate/mutators/mutate-bytes.js';
 import type { Value } from '../../program/value.js';
 import { cannotRead, isFolder, isInside, relativePath } from '../../support/files.js';
 import { UsageError } from '../../support/usage-error.js';

@@ -1,6 +1,6 @@
 import type { Executor } from '../../executor/executor.js';
-import type { Random } from '../../generate/random.js';
-import type { Seed, Slice } from '../../generate/slice.js';
+import type { Random } from '../../mutate/random.js';
+import type { Seed, Slice } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';

@@ -1,9 +1,9 @@
-import type { Draft } from '../../generate/draft.js';
-import { endWith, startFor } from '../../generate/endings.js';
-import { triggersIn, withTrigger, type FaultTrigger } from '../../generate/fault-triggers.js';
-import { standsAlone } from '../../generate/recombine.js';
-import type { Seed } from '../../generate/slice.js';
-import { argumentsOf, variantsOf } from '../../generate/variants.js';
+import type { Draft } from '../../mutate/draft.js';
+import { endWith, startFor } from '../../mutate/endings.js';
+import { triggersIn, withTrigger, type FaultTrigger } from '../../mutate/fault-triggers.js';
+import { standsAlone } from '../../mutate/recombine.js';
+import type { Seed } from '../../mutate/slice.js';
+import { argumentsOf, variantsOf } from '../../mutate/variants.js';
 import { callsOf, type Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';

@@ -1,8 +1,8 @@
-import type { Draft } from '../../generate/draft.js';
-import { endWith, startFor } from '../../generate/endings.js';
-import { movableValues, placesTaking } from '../../generate/recombine.js';
-import type { Seed } from '../../generate/slice.js';
-import { argumentsOf } from '../../generate/variants.js';
+import type { Draft } from '../../mutate/draft.js';
+import { endWith, startFor } from '../../mutate/endings.js';
+import { movableValues, placesTaking } from '../../mutate/recombine.js';
+import type { Seed } from '../../mutate/slice.js';
+import { argumentsOf } from '../../mutate/variants.js';
 import { changePlace } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';

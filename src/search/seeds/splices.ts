@@ -1,9 +1,9 @@
-import type { Draft } from '../../generate/draft.js';
-import { endWith } from '../../generate/endings.js';
-import { spliced } from '../../generate/recombine.js';
-import { changeEarlier } from '../../generate/sequences.js';
-import type { Seed } from '../../generate/slice.js';
-import { isCloser } from '../../learn/entry-roles.js';
+import type { Draft } from '../../mutate/draft.js';
+import { endWith } from '../../mutate/endings.js';
+import { spliced } from '../../mutate/recombine.js';
+import { changeEarlier } from '../../mutate/sequences.js';
+import type { Seed } from '../../mutate/slice.js';
+import { isCloser } from '../learn/entry-roles.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';

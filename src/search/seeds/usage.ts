@@ -1,10 +1,10 @@
-import { corpusKey } from '../../corpus/corpus.js';
-import type { Slice } from '../../generate/slice.js';
+import { corpusKey } from '../corpus/corpus.js';
+import type { Slice } from '../../mutate/slice.js';
 import { callsOf, type Program, type Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { contentsOf } from '../../program/walk.js';
 import { shortHash } from '../../support/short-hash.js';
-import type { WrittenCall } from '../../usage/written-calls.js';
+import type { WrittenCall } from '../usage/written-calls.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';

@@ -1,6 +1,6 @@
 // Programs in which one entry keeps something and another may release it. No single seed holds both calls,
 // since the search's child had been left in that state by earlier programs.
-import type { Seed } from '../../generate/slice.js';
+import type { Seed } from '../../mutate/slice.js';
 import { familyOf } from '../../program/family.js';
 import type { Call, Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';

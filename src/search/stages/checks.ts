@@ -1,6 +1,6 @@
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { programOf, sizeOf, withPrologue, type Seed } from '../../generate/slice.js';
+import { programOf, sizeOf, withPrologue, type Seed } from '../../mutate/slice.js';
 import { callsOf, GUARDED, type Program } from '../../program/program.js';
 import { neededFor } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';

@@ -1,6 +1,6 @@
-import { afterCollection, outliving } from '../../generate/lifetimes.js';
-import { programOf, type Seed } from '../../generate/slice.js';
-import { handleIn, withObject } from '../../generate/swaps.js';
+import { afterCollection, outliving } from '../../mutate/lifetimes.js';
+import { programOf, type Seed } from '../../mutate/slice.js';
+import { handleIn, withObject } from '../../mutate/swaps.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { Condition } from './condition-stage.js';

@@ -1,7 +1,7 @@
 // What the stages have in common that run correct programs under a condition, in a forked child.
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { programOf, type Seed } from '../../generate/slice.js';
+import { programOf, type Seed } from '../../mutate/slice.js';
 import { callsOf, type Program } from '../../program/program.js';
 import { holdsKind } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';

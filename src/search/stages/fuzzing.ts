@@ -1,7 +1,7 @@
-import { outcomeOf } from '../../crash/outcome-of.js';
+import { outcomeOf } from '../../detect/crash/outcome-of.js';
 import { interpret } from '../../executor/run.js';
 import type { SliceExecutor, SliceTask } from '../../executor/slice-task.js';
-import { withPrologue, programOf } from '../../generate/slice.js';
+import { withPrologue, programOf } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { Crash } from '../../protocol/crash.js';

@@ -1,8 +1,8 @@
-import { refTo } from '../../generate/draft.js';
-import { onTwoChildren, overlapping } from '../../generate/overlaps.js';
-import type { Random } from '../../generate/random.js';
-import type { Move, Seed } from '../../generate/slice.js';
-import { handleIn } from '../../generate/swaps.js';
+import { refTo } from '../../mutate/draft.js';
+import { onTwoChildren, overlapping } from '../../mutate/overlaps.js';
+import type { Random } from '../../mutate/random.js';
+import type { Move, Seed } from '../../mutate/slice.js';
+import { handleIn } from '../../mutate/swaps.js';
 import type { Call, Program } from '../../program/program.js';
 import { rewriteCall } from '../../program/walk.js';
 import type { Condition } from './condition-stage.js';

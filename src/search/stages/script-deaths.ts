@@ -1,6 +1,6 @@
 // What becomes of a script that kills Node: a crash for triage, or else a note.
 import { basename } from 'node:path';
-import { nativeOf } from '../../crash/fault-id.js';
+import { nativeOf } from '../../detect/crash/fault-id.js';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer, ScriptCannotRun } from '../../executor/reproducer.js';
 import { callsOf, type Program } from '../../program/program.js';
@@ -10,8 +10,8 @@ import type { Outcome } from '../../protocol/outcome.js';
 import type { UsageJob } from '../../protocol/recording.js';
 import { relativePath } from '../../support/files.js';
 import { splitName } from '../../target/entry-names.js';
-import type { Batch } from '../../usage/batches.js';
-import { recordingOf } from '../../usage/cut.js';
+import type { Batch } from '../usage/batches.js';
+import { recordingOf } from '../usage/cut.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { StageContext } from './stage.js';
 
@@ -75,7 +75,7 @@ export class ScriptDeaths {
       return this.note(
         `was not run as it is, since it calls ${forbidden[0]}, which is deprecated or skipped.`,
       );
-    const { givenScript } = await import('../../usage/runnable.js');
+    const { givenScript } = await import('../usage/runnable.js');
     const script = givenScript(job, this.recordingOn(this.surface).entries);
     try {
       const outcome = await this.reproducer.run([{ steps: [], script }], 'script');

@@ -1,6 +1,6 @@
-import { deepened, enlarged } from '../../generate/growth.js';
-import type { Random } from '../../generate/random.js';
-import type { Seed } from '../../generate/slice.js';
+import { deepened, enlarged } from '../../mutate/growth.js';
+import type { Random } from '../../mutate/random.js';
+import type { Seed } from '../../mutate/slice.js';
 import { changePlace, ELEMENT, placesOf } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';

@@ -1,6 +1,6 @@
 import type { Executor } from '../../executor/executor.js';
 import type { Session } from '../../executor/session.js';
-import type { Random } from '../../generate/random.js';
+import type { Random } from '../../mutate/random.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { NoteDraft } from '../../protocol/note-draft.js';
 import type { Log } from '../../support/log.js';

@@ -1,6 +1,6 @@
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { programOf } from '../../generate/slice.js';
+import { programOf } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import { joinPrograms } from '../../program/walk.js';
 import { runningTime } from '../../support/running-time.js';

@@ -1,17 +1,17 @@
-import { outcomeOf } from '../../crash/outcome-of.js';
+import { outcomeOf } from '../../detect/crash/outcome-of.js';
 import type { Executor } from '../../executor/executor.js';
 import { SCRIPT_TIMEOUTS } from '../../executor/reproducer.js';
 import type { Crash } from '../../protocol/crash.js';
 import type { RecordedSurface, UsageJob } from '../../protocol/recording.js';
-import { passedVariables } from '../../sandbox/environment.js';
+import { passedVariables } from '../../executor/sandbox/environment.js';
 import { runningTime } from '../../support/running-time.js';
 import { VERSION } from '../../support/version.js';
 import type { Target } from '../../target/target.js';
-import { namedBatches, packageBatches, type Batch } from '../../usage/batches.js';
-import { openUsageCache, type ProgramsBySurface, type UsageCache } from '../../usage/cache.js';
-import { recordingOf } from '../../usage/cut.js';
-import { findUsageFiles } from '../../usage/find-files.js';
-import { namedFiles } from '../../usage/named-files.js';
+import { namedBatches, packageBatches, type Batch } from '../usage/batches.js';
+import { openUsageCache, type ProgramsBySurface, type UsageCache } from '../usage/cache.js';
+import { recordingOf } from '../usage/cut.js';
+import { findUsageFiles } from '../usage/find-files.js';
+import { namedFiles } from '../usage/named-files.js';
 import { forbiddenOn } from '../forbidden.js';
 import type { UsageSeeds } from '../seeds/usage.js';
 import type { TargetState } from '../target-state.js';
@@ -75,7 +75,7 @@ export class UsageStage implements Stage {
     for (const [surface, some] of programs) this.seeds.addPrograms(surface, some);
     const count = programs.reduce((sum, [, some]) => sum + some.length, 0);
     if (batch.origin === 'fragments' || count === 0) {
-      const { writtenCalls } = await import('../../usage/written-calls.js');
+      const { writtenCalls } = await import('../usage/written-calls.js');
       this.seeds.addWritten(batch.sources.flatMap(({ text }) => writtenCalls(text)));
     }
     const cost = runningTime() - began;
@@ -124,7 +124,7 @@ export class UsageStage implements Stage {
   ): Promise<{ programs: ProgramsBySurface; crashes: Crash[] }> {
     const { target, session, budget } = this.context;
     const { origin, sources } = batch;
-    const { runnableFile, runnableFragment } = await import('../../usage/runnable.js');
+    const { runnableFile, runnableFragment } = await import('../usage/runnable.js');
     const { timeoutMs } = session.options;
     const isPatient = origin === 'named' || budget.isCounted;
     const job: UsageJob = {

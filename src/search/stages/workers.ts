@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { programOf } from '../../generate/slice.js';
+import { programOf } from '../../mutate/slice.js';
 import type { Program, Workers } from '../../program/program.js';
 import { unwaited } from '../../program/shrink.js';
 import { joinPrograms } from '../../program/walk.js';

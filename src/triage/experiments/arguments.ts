@@ -1,9 +1,9 @@
 // Experiments on the last call's arguments: their types, their sizes and their values.
 import { isUtf8 } from 'node:buffer';
-import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
-import { NULL_PAGES } from '../../crash/recognisers/signals.js';
-import { functionOf } from '../../crash/wild-access.js';
-import { contentOf } from '../../generate/data.js';
+import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
+import { NULL_PAGES } from '../../detect/crash/recognisers/signals.js';
+import { functionOf } from '../../detect/crash/wild-access.js';
+import { contentOf } from '../../mutate/data.js';
 import { familyOf, familyOfShape, type Family } from '../../program/family.js';
 import { placeName, placesOf } from '../../program/places.js';
 import { withContent } from '../../program/text.js';

@@ -1,4 +1,4 @@
-import type { Handle, Recipe, Seed } from '../../generate/slice.js';
+import type { Handle, Recipe, Seed } from '../../mutate/slice.js';
 import type { Step } from '../../program/program.js';
 import type { Signature, Slot } from '../../program/shape.js';
 

@@ -1,10 +1,10 @@
 // Experiments on objects: one of another type, or one that is not fit for use.
-import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
-import { isThroughUnsetPointer } from '../../crash/recognisers/signals.js';
-import { isWild } from '../../crash/same-fault.js';
-import type { Recipe } from '../../generate/slice.js';
-import { handleIn, withCall, withMade, withObject } from '../../generate/swaps.js';
-import { isOpener } from '../../learn/entry-roles.js';
+import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
+import { isThroughUnsetPointer } from '../../detect/crash/recognisers/signals.js';
+import { isWild } from '../../detect/crash/same-fault.js';
+import type { Recipe } from '../../mutate/slice.js';
+import { handleIn, withCall, withMade, withObject } from '../../mutate/swaps.js';
+import { isOpener } from '../../search/learn/entry-roles.js';
 import { callsOf, type Call } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
 import { neededFor, usedIds } from '../../program/walk.js';

@@ -1,6 +1,6 @@
 // Whether the functions that take an object are each meant to check that it was opened.
-import { refTo } from '../../generate/draft.js';
-import { handleIn } from '../../generate/swaps.js';
+import { refTo } from '../../mutate/draft.js';
+import { handleIn } from '../../mutate/swaps.js';
 import type { Call } from '../../program/program.js';
 import { rewriteCall, usedIds } from '../../program/walk.js';
 import { decodeTrace } from '../../protocol/trace.js';

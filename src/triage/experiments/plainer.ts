@@ -1,6 +1,6 @@
 // Changes that prove nothing, and only make a script more ordinary where its fault stays.
-import { standsAlone } from '../../generate/recombine.js';
-import { withCall, withObject, withoutLeftovers } from '../../generate/swaps.js';
+import { standsAlone } from '../../mutate/recombine.js';
+import { withCall, withObject, withoutLeftovers } from '../../mutate/swaps.js';
 import { callsOf, type Call, type Step } from '../../program/program.js';
 import { callsForEffect, neededFor, usedIds } from '../../program/walk.js';
 import { misfitsOf } from './conformity.js';

@@ -1,5 +1,5 @@
 // What the trace of the last call says of its arguments.
-import { shapeAskedBy } from '../../learn/from-trace.js';
+import { shapeAskedBy } from '../../search/learn/from-trace.js';
 import { callsOf } from '../../program/program.js';
 import type { Shape } from '../../program/shape.js';
 import type { FailingProgram } from '../../protocol/crash.js';

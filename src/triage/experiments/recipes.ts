@@ -1,6 +1,6 @@
 // Objects that are known to work, for a trial to put in place of others.
-import type { Recipe } from '../../generate/slice.js';
-import { handleIn } from '../../generate/swaps.js';
+import type { Recipe } from '../../mutate/slice.js';
+import { handleIn } from '../../mutate/swaps.js';
 import type { Call } from '../../program/program.js';
 import type { Knowledge, KnownEntry } from './knowledge.js';
 

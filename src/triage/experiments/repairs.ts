@@ -1,6 +1,6 @@
 // Programs with a value of the right type in place of a wrong one.
-import { standsAlone } from '../../generate/recombine.js';
-import { withCall, withMade, withoutLeftovers } from '../../generate/swaps.js';
+import { standsAlone } from '../../mutate/recombine.js';
+import { withCall, withMade, withoutLeftovers } from '../../mutate/swaps.js';
 import { changePlace, type Spot } from '../../program/places.js';
 import type { Call, Step } from '../../program/program.js';
 import { UNDEFINED, type Value } from '../../program/value.js';

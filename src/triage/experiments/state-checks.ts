@@ -1,6 +1,6 @@
 // Where a check for the state that an earlier call leaves belongs: in each function, or in a helper that they share.
-import { refTo } from '../../generate/draft.js';
-import { handleIn } from '../../generate/swaps.js';
+import { refTo } from '../../mutate/draft.js';
+import { handleIn } from '../../mutate/swaps.js';
 import type { Call } from '../../program/program.js';
 import { rewriteCall, usedIds } from '../../program/walk.js';
 import { decodeTrace } from '../../protocol/trace.js';

@@ -1,7 +1,7 @@
 // Objects that seem to be of another type than a call takes. That is a guess, which only holds other claims back.
-import { MEMORY_KINDS } from '../../crash/memory-kinds.js';
-import type { Handle } from '../../generate/slice.js';
-import { handleIn } from '../../generate/swaps.js';
+import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
+import type { Handle } from '../../mutate/slice.js';
+import { handleIn } from '../../mutate/swaps.js';
 import { callsOf, type Call, type Program } from '../../program/program.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import { wordsOf } from '../../support/name-words.js';

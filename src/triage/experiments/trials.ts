@@ -1,5 +1,5 @@
 // Runs changed copies of one failing program, and tells what becomes of its fault.
-import { sameFault, type Level } from '../../crash/same-fault.js';
+import { sameFault, type Level } from '../../detect/crash/same-fault.js';
 import { callsOf, type Call, type Program, type Step } from '../../program/program.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import { crashOf, type CrashOutcome, type Outcome } from '../../protocol/outcome.js';

@@ -1,15 +1,15 @@
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { chunksOf, containerOf } from '../../../src/generate/mutators/containers.js';
-import { isDocument } from '../../../src/generate/documents.js';
-import type { Seed } from '../../../src/generate/slice.js';
+import { chunksOf, containerOf } from '../../../src/mutate/mutators/containers.js';
+import { isDocument } from '../../../src/mutate/documents.js';
+import type { Seed } from '../../../src/mutate/slice.js';
 import { callsOf, type Program } from '../../../src/program/program.js';
 import { bytesIn, withContent, type Content } from '../../../src/program/text.js';
 import { numberValue, stringValue, type Value } from '../../../src/program/value.js';
 import { allFormats } from '../../../src/search/formats/formats.js';
 import { FormatSamples } from '../../../src/search/seeds/format-samples.js';
 import type { SurfaceState } from '../../../src/search/surface-state.js';
-import { buffer, call, exported, ref, sliceFor } from '../../generate/slices.js';
+import { buffer, call, exported, ref, sliceFor } from '../../mutate/slices.js';
 import { stateOf } from '../states.js';
 
 const FORMATS = allFormats();

@@ -1,0 +1,47 @@
+import type { TrialCall } from '../../../protocol/watcher.js';
+import { isSame, leavesOf, OPAQUE, outputsOf, type Leaf } from '../memory/outputs.js';
+
+/** The call that ran the export, or else the last one that failed, or the last. Shrinking leaves no others. */
+export function blamedCall(outcomes: TrialCall[], native: string | undefined): TrialCall | undefined {
+  const ownName = (name: string) => name.split(/[.#]/).at(-1);
+  const named = outcomes.filter(({ entry }) => native !== undefined && ownName(entry) === ownName(native));
+  const candidates = named.length > 0 ? named : outcomes;
+  return candidates.findLast(({ threw }) => threw) ?? candidates.at(-1);
+}
+
+/** Whether two runs gave different values, as they must if those name two things that are both open. */
+function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) => boolean): boolean {
+  return first.some((outcome, call) => {
+    const other = second[call] && outputsOf(second[call]);
+    return [...outputsOf(outcome)].some(
+      ([path, leaf]) => !path.startsWith('error') && counts(leaf) && !isSame(leaf, other?.get(path)),
+    );
+  });
+}
+
+/** Linux maps nothing below 64 KiB. */
+const isCount = (value: number) => Number.isInteger(value) && value >= 0 && value < 1 << 16;
+
+/** Whether the program may have been given an address in a form that a search for pointers cannot see. */
+export function mayHoldAddress(first: TrialCall[], second: TrialCall[]): boolean {
+  const isWide = (leaf: Leaf) =>
+    (typeof leaf === 'number' || typeof leaf === 'bigint') && !isCount(Number(leaf));
+  return differ(first, second, (leaf) => typeof leaf === 'string' || isWide(leaf));
+}
+
+/** Whether the program was given anything that it could pass to a function that closes what `opener` opened. */
+export function mayHoldHandle(first: TrialCall[], second: TrialCall[], opener: TrialCall): boolean {
+  const hasOpaque = (value: unknown) => [...leavesOf(value, '').values()].includes(OPAQUE);
+  return (
+    first.some(
+      ({ entry, threw, result, args }) =>
+        !threw && (hasOpaque(result) || (entry === opener.entry && hasOpaque(args))),
+    ) || differ(first, second, () => true)
+  );
+}
+
+/** A call that gives back at most a status, or what it was given, may have been asked to keep something open. */
+export function isCommand({ threw, result, args }: TrialCall): boolean {
+  const isStatus = (value: unknown) => !value || value === true || args.includes(value);
+  return !threw && (Array.isArray(result) ? result.every(isStatus) : isStatus(result));
+}

@@ -1,0 +1,30 @@
+// A worker must run the very programs that the supervisor rebuilds from the same slice.
+import { expect, test } from 'vitest';
+import { taskSchema } from '../../../src/commands/distributed/task-schema.js';
+import type { Advice, Seed } from '../../../src/mutate/slice.js';
+import { call, exported, sliceFor, SLICES, throughJson } from '../../mutate/slices.js';
+
+const advice: Required<Advice> = {
+  position: 0,
+  families: ['array'],
+  generator: true,
+  elements: 'string',
+  numbers: [2],
+  words: ['rows'],
+};
+const refused: Seed = {
+  steps: [],
+  handles: [],
+  call: call(0, 'run'),
+  accepted: false,
+  weight: 1,
+  refusal: 'expected 2 rows',
+  advice,
+  frontier: [0, 'rows'],
+};
+const slices = { ...SLICES, 'a refusal with advice': sliceFor({ entry: exported('run') }, [refused]) };
+
+test.each(Object.entries(slices))('the slice of %s crosses the queue unchanged', (_, slice) => {
+  const task = throughJson({ surface: 'native', names: ['run'], callMs: 250, reuse: true, slice });
+  expect(taskSchema.parse(task)).toEqual(task);
+});

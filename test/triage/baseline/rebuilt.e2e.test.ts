@@ -1,0 +1,71 @@
+// What a baseline makes of a later version of its addon.
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { build, states } from '../../causes/causes.js';
+import { compile } from '../../target/coverage/addons.js';
+import { cli, fuzz, fuzzThoroughly } from '../../support/cli.js';
+import { scratch } from '../../support/scratch.js';
+
+const ACCEPT = ['accept', 'binding-fuzz-report'];
+
+test("a caller's mistake that strikes in a sound helper does not excuse another caller's", async () => {
+  const cwd = scratch();
+  const night = async (fixed: number, ...flags: string[]) => {
+    copyFileSync(await build('handed', fixed, ...flags), join(cwd, 'handed.node'));
+    const { report } = await fuzzThoroughly('./handed.node', 1500, ['--without=workers', '--without=size'], {
+      cwd,
+    });
+    return [...new Set(states(report))];
+  };
+  expect(await night(1)).toEqual([]);
+  expect(await night(0)).toEqual(['new limitOld', 'new nameOld', 'new pairOld']);
+  await cli(ACCEPT, { cwd });
+  expect(await night(0, '-DLATER=1')).toEqual([
+    ...['accepted limitOld', 'accepted nameOld', 'accepted pairOld'],
+    ...['new limitNew', 'new nameNew', 'new pairNew'],
+  ]);
+});
+
+test('an item follows its statement, and is fixed only if its call gets as far as it did', async () => {
+  const cwd = scratch();
+  async function night(name: string, lines: string[], ...flags: string[]) {
+    const head = ['ARGUMENTS(2);', 'uint32_t by;', 'if (!get_uint(env, argv[0], &by)) return NULL;'];
+    const body = [`FUNCTION(${name}) {`, ...head, ...lines, '}', `EXPORTS(METHOD("share", ${name}))`];
+    writeFileSync(join(cwd, 'share.c'), ['#include "support.h"', ...body, ''].join('\n'));
+    copyFileSync(await compile(join(cwd, 'share.c'), '-g', '-DFIXED=0', ...flags), join(cwd, 'share.node'));
+    const { baseline } = (await fuzz('./share.node', 1, ['--config', 'zero.json'], { cwd })).report;
+    return baseline?.entries[0]?.state ?? baseline?.notSeen?.[0].why;
+  }
+  writeFileSync(join(cwd, 'zero.json'), JSON.stringify({ entries: { share: { samples: [[0]] } } }));
+  const faulty = 'return number(env, 800 / by);';
+  await night('share', [faulty], '-O0');
+  await cli(ACCEPT, { cwd });
+  expect(await night('renamed', ['', 'return number(env,', '    800 / by);'])).toBe('still-there');
+  expect(await night('share', ['const uint32_t rest = 7 % by;', 'if (rest) return NULL;', faulty])).toMatch(
+    /another fault/,
+  );
+  expect(
+    await night('share', ['uint32_t of;', 'if (!get_uint(env, argv[1], &of)) return NULL;', faulty]),
+  ).toMatch(/argument 1/);
+  expect(await night('share', ['if (!expect(env, by, "zero")) return NULL;', faulty])).toBe('mended');
+});
+
+test('an accepted race does not excuse a fault at its line that needs none', async () => {
+  const cwd = scratch();
+  const night = async (fixed: number, ...flags: string[]) => {
+    copyFileSync(await build('overlap', fixed, ...flags), join(cwd, 'overlap.node'));
+    const { report } = await fuzzThoroughly('./overlap.node', 1500, ['--without=workers', '--without=size'], {
+      cwd,
+    });
+    return [...new Set(states(report))];
+  };
+  expect(await night(1)).toEqual([]);
+  expect(await night(0)).toEqual(['new flush']);
+  await cli(ACCEPT, { cwd });
+  const { accepted } = JSON.parse(readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8'));
+  // Two runs without it would not show that a race is fixed.
+  expect(accepted.filter(({ runs = 1 }) => runs < 10)).toEqual([]);
+  expect(await night(0, '-O1')).toEqual(['accepted flush']);
+  expect(await night(0, '-DLATER=1')).toContain('new flush');
+});
