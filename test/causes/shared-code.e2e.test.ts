@@ -122,6 +122,15 @@ describe('a macro', () => {
     ]);
   });
 
+  test('does not make a baseline accept a further function that uses it', async () => {
+    const cwd = scratch();
+    copyFileSync(await build('macro', 0, '-g'), join(cwd, 'macro.node'));
+    await fuzz('./macro.node', 3000, ['--skip', 'codecVendor'], { cwd });
+    await cli(['accept', 'binding-fuzz-report'], { cwd });
+    const { report } = await fuzz('./macro.node', 3000, [], { cwd });
+    expect([...new Set(states(report).filter((one) => one.startsWith('new')))]).toEqual(['new codecVendor']);
+  });
+
   test('is seen behind a JavaScript class that keeps the handle', async () => {
     const cwd = scratch();
     copyFileSync(await build('macro', 0, '-g'), join(cwd, 'macro.node'));

@@ -12,9 +12,11 @@ import { stackOf, type Worded, type Words } from './words.js';
 const framesAt = (offsets: number[] = [], { binary }: Facts): RawFrame[] =>
   offsets.map((offset) => ({ module: binary, offset }));
 
+/** The users of a macro are joined. The check may be each one's to make, so a baseline asks for the user. */
 async function askerOf(question: TraceEvent | undefined, facts: Facts, code: CodePlaces) {
   const stack = framesAt(question?.callers, facts);
-  return (question && (await code.macro(question.call, stack))) ?? code.caller(stack);
+  const [macro, caller] = [question && (await code.macro(question.call, stack)), await code.caller(stack)];
+  return { asker: macro ?? caller, via: macro && caller };
 }
 
 /** After a call such as `close`, the helper by which this call got at its object, and that one did not. */
@@ -73,11 +75,13 @@ export async function whereTaken(facts: Facts, code: CodePlaces): Promise<Worded
     const taker = isOfLast ? native : (knowledge.entry(taken.entry)?.native ?? taken.entry);
     // Without a trial, which of several objects is the wrong one is not known.
     const only = (taken && own.length > 0) || unwraps.length === 1 ? unwraps[0] : undefined;
+    const { asker, via } = await askerOf(only, facts, code);
     return {
       keys: [
-        ['unwrapped at', await askerOf(only, facts, code)],
+        ['unwrapped at', asker],
         ['unwrapped in', taker],
       ],
+      via,
     };
   }
   const { kind } = outcome.diagnosis;
@@ -91,10 +95,12 @@ export async function whereTaken(facts: Facts, code: CodePlaces): Promise<Worded
   if (wentOn) return wentOn;
   const failed = (taken ?? misuse === 'unchecked status') ? failedQuestion(about) : undefined;
   if (!failed || events.some(isThrow)) return undefined;
+  const { asker, via } = await askerOf(failed, facts, code);
   return {
     keys: [
-      ['ignored at', await askerOf(failed, facts, code)],
+      ['ignored at', asker],
       ['ignored in', native, String(failed.place)],
     ],
+    via,
   };
 }
