@@ -3,10 +3,13 @@ import type { Program, Step } from '../../program/program.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import type { Reproducer } from '../../protocol/reproducer.js';
 import { omit } from '../../support/omit.js';
+import { CHANCY_RUNS } from '../verdict.js';
 import { isClean, Trials } from './trials.js';
 
 /** A callback that has not come by then may never come. */
 const TRIAL_MS = 500;
+/** For each run that it took the program to fail. */
+const CLEAN_RUNS = 6;
 
 function waitedFor(step: Step): Step {
   if (step.op !== 'call' || step.wait || step.access !== 'call') return step;
@@ -26,5 +29,13 @@ export async function isCleanInTurn(fault: FailingProgram, reproducer: Reproduce
   if (outcome.exit.phase !== 'async' || outcome.exit.limit || program.ending) return false;
   const quick = reproducer.withTimeout(Math.min(TRIAL_MS, reproducer.timeoutMs));
   const turned = inTurn(program);
-  return isClean(await new Trials(fault, quick, () => true, 'kind').adopt(turned.steps, turned));
+  if (JSON.stringify(turned) === JSON.stringify(program)) return false;
+  const run = (one: Program) => new Trials(fault, quick, () => true, 'kind').adopt(one.steps, one);
+  // A fault that is merely rare, or that a fork does not show, is absent in turn too.
+  for (let tries = 1; tries <= CHANCY_RUNS.least; tries++) {
+    if ((await run(program)).result !== 'same') continue;
+    for (let clean = 0; clean < CLEAN_RUNS * tries; clean++) if (!isClean(await run(turned))) return false;
+    return true;
+  }
+  return false;
 }
