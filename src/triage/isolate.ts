@@ -17,8 +17,8 @@ import { relinked } from './relink.js';
 
 const MOST_JOINED = 24;
 const ROUNDS = 30;
-/** A count or a table that fills needs many calls. They are made while they take no longer than this. */
-const MANY_ROUNDS = { most: 2 ** 17, factor: 8, ms: 500 };
+/** A count or a table that fills needs many calls. Beyond the `usual` rounds, only quick calls get more. */
+const MANY_ROUNDS = { usual: 1000, most: 2 ** 17, factor: 8, usualMs: 8000, moreMs: 500 };
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
 
@@ -67,7 +67,8 @@ async function failingAlike(
       const isSame = repeat === ROUNDS ? isLike(outcome) : sameFault('site', crash.outcome, outcome);
       if (outcome)
         return isSame && !outcome.exit.limit ? { program: { ...program, repeat }, outcome } : undefined;
-      if (ended.run.milliseconds * MANY_ROUNDS.factor > MANY_ROUNDS.ms) break;
+      const mostMs = repeat < MANY_ROUNDS.usual ? MANY_ROUNDS.usualMs : MANY_ROUNDS.moreMs;
+      if (ended.run.milliseconds * MANY_ROUNDS.factor > mostMs) break;
     }
     return undefined;
   }
