@@ -13,6 +13,7 @@ import {
   printSnapshot,
   readSnapshot,
   superseding,
+  type CorpusEntry,
   type Entries,
   type Limits,
 } from './snapshot.js';
@@ -113,8 +114,19 @@ export function openCorpus<Learned>(
     return file;
   }
 
+  /** The owners that `load` left out have not run, and so stay owners. */
+  function withUnusable([key, entry]: [string, CorpusEntry]): [string, CorpusEntry] {
+    const { programs = [], owners = 0 } = held.get(key) ?? {};
+    const unusable = programs.slice(0, owners).filter((program) => !isUsable(program));
+    const own = entry.owners ?? 0;
+    return [
+      key,
+      { ...entry, programs: entry.programs.toSpliced(own, 0, ...unusable), owners: own + unusable.length },
+    ];
+  }
+
   function save(entries: Entries<Learned>): void {
-    held = join([masked(entries), held], limits, superseding);
+    held = join([new Map([...masked(entries)].map(withUnusable)), held], limits, superseding);
     const text = printSnapshot(held);
     if (text === written && merged.length === 1) return;
     onDisk(() => {

@@ -83,10 +83,10 @@ export class CorpusSource extends PendingPrograms {
   }
 
   /** The stored owners that this run has not shown to be needless. */
-  private untried(state: EntryState): Program[] {
+  private untried(state: EntryState, surface: SurfaceState): Program[] {
     const waiting = new Set([...(this.pending.get(state) ?? []), ...state.queued]);
     return [...(this.owners.get(state) ?? [])]
-      .filter((program) => !this.settings.coverage || waiting.has(program))
+      .filter((program) => !this.settings.coverage || waiting.has(program) || !surface.mayRun(program))
       .map((program) => omit(program, 'watch'));
   }
 
@@ -96,7 +96,7 @@ export class CorpusSource extends PendingPrograms {
       for (const state of surface.entries.values()) {
         const { entry, seeds, signature, isFuzzed, slices } = state;
         if (!isFuzzed || slices === 0) continue;
-        const owners = [...seeds.owners, ...this.untried(state)];
+        const owners = [...seeds.owners, ...this.untried(state, surface)];
         const refused = seeds.all.filter(({ accepted }) => !accepted).reverse();
         entries.set(corpusKey(surface.name, entry.name), {
           programs: [...owners, ...[...seeds.accepted, ...refused].map(programOf)],

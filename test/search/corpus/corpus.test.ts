@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { Secrets } from '../../../src/executor/sandbox/secrets.js';
 import { corpusKey, openCorpus } from '../../../src/search/corpus/corpus.js';
 import { OpenFindings, type OpenFinding } from '../../../src/search/corpus/open-findings.js';
 import { LIMITS } from '../../../src/search/corpus/snapshot.js';
@@ -160,5 +161,20 @@ describe('open findings', () => {
     expect(night(dir, two, [])).toMatchObject([finding]);
     expect(night(dir, one, [finding])).toMatchObject([finding]);
     expect(night(dir, one, [])).toEqual([]);
+  });
+});
+
+test('an owner that needs a variable outlasts a run without that variable', () => {
+  const dir = tempTree();
+  const limits = { ...LIMITS, programsForAnEntry: 2 };
+  const secrets = new Secrets(['KEY=k3y-0f-th3-t3st']);
+  const withKey = () => openCorpus(dir, target(dir), learnedSchema, { limits, secrets });
+  withKey().save(new Map([['f', { ...entry('k3y-0f-th3-t3st'), owners: 1 }]]));
+  const without = open(dir, limits);
+  expect(without.load().get('f')?.programs).toEqual([]);
+  without.save(new Map([['f', { ...entry(1, 2, 3, 4), owners: 1 }]]));
+  expect(withKey().load().get('f')).toMatchObject({
+    owners: 2,
+    programs: secrets.mask(entry(1, 'k3y-0f-th3-t3st', 2, 3).programs),
   });
 });

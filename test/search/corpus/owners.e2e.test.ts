@@ -19,6 +19,7 @@ test('a corpus reaches all that its nights have reached, however short one of th
   expect(first).toBeGreaterThan(1000);
   expect(await replayed()).toBe(first);
   await night(200, 1);
+  await night(3000, 4, '--skip=make');
   await night(3000, 2, '--without=coverage');
   expect(await replayed()).toBeGreaterThanOrEqual(first);
   const last = (await night(9000, 3))!;
