@@ -140,9 +140,9 @@ describe.concurrent('the queue', () => {
   test('says what to install when the optional packages are missing', async (context) => {
     const { redis } = await remote(context);
     const bare = scratch({ 'package.json': '{"type":"module"}' });
-    for (const file of ['distributed/queue/connection.js', 'support/usage-error.js'])
+    for (const file of ['commands/distributed/queue/connection.js', 'support/usage-error.js'])
       fs.cpSync(join(ROOT, 'dist', file), join(bare, file));
-    const code = `(await import('${pathToFileURL(bare)}/distributed/queue/connection.js')).connect('${redis.url}')`;
+    const code = `(await import('${pathToFileURL(bare)}/commands/distributed/queue/connection.js')).connect('${redis.url}')`;
     expect((await runNode(['--input-type=module', '-e', code])).stderr).toMatch(
       /UsageError: .*npm install .*bullmq ioredis/,
     );

@@ -8,7 +8,7 @@ import { startCoverage } from '../../../dist/child/coverage.js';
 const [SHARED, CONTROL, JOURNAL] = [3, 4, 5];
 const [, , mode, path, slot] = process.argv;
 const require = createRequire(import.meta.url);
-const probe = require('../../build/Release/binding_fuzz.node');
+const probe = require('../../../build/Release/binding_fuzz.node');
 
 probe.mapJournal(JOURNAL, 2 ** 20);
 probe.ownJournal(true);

@@ -2,7 +2,7 @@
 // Runs the body of an async function with the memory detectors, and prints what it returns as JSON.
 const { writeSync } = require('node:fs');
 const { setImmediate } = require('node:timers/promises');
-const probe = require('../../../build/Release/binding_fuzz.node');
+const probe = require('../../../../build/Release/binding_fuzz.node');
 const { checkLeak } = require('../../../../dist/detect/checks/leaks/find-leak.js');
 const guardedArguments = require('../../../../dist/detect/checks/guarded-arguments/child.js');
 const guardedHeap = require('../../../../dist/detect/checks/guarded-heap/child.js');

@@ -1,5 +1,5 @@
 // One fault for each kind of sanitizer report. `commit(n)` commits the nth.
-#include "../../fixtures/addons/support.h"
+#include "../../../../fixtures/addons/support.h"
 
 static char table[10];
 
