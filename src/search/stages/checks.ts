@@ -62,9 +62,13 @@ export class ChecksStage implements SideStage {
 
   async run(executor: Executor): Promise<StageResult | undefined> {
     const results: StageResult[] = [];
-    while (results.length < (this.context.budget.isCounted ? COUNTED_BATCHES : 1)) {
-      const batch = this.owedBatch() ?? this.nextBatch();
+    const { isCounted } = this.context.budget;
+    for (let left = isCounted ? COUNTED_BATCHES : 1; left > 0;) {
+      const owed = this.owedBatch();
+      const batch = owed ?? this.nextBatch();
       if (!batch) break;
+      // Turns are few by count, and what follows up one fault must not take them from the seeds that wait.
+      if (!owed || !isCounted) left--;
       results.push(await this.runBatch(executor, batch));
     }
     if (results.length === 0) return undefined;
