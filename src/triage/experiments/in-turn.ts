@@ -34,8 +34,14 @@ export async function isCleanInTurn(fault: FailingProgram, reproducer: Reproduce
   // A fault that is merely rare, or that a fork does not show, is absent in turn too.
   for (let tries = 1; tries <= CHANCY_RUNS.least; tries++) {
     if ((await run(program)).result !== 'same') continue;
-    for (let clean = 0; clean < CLEAN_RUNS * tries; clean++) if (!isClean(await run(turned))) return false;
-    return true;
+    let wanted = CLEAN_RUNS * tries;
+    // On a busy machine a run may give up on an answer, and then shows nothing.
+    for (let left = 2 * wanted; left > 0 && wanted > 0; left--) {
+      const trial = await run(turned);
+      if (trial.outcome) return false;
+      if (isClean(trial)) wanted--;
+    }
+    return wanted === 0;
   }
   return false;
 }
