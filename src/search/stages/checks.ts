@@ -173,7 +173,8 @@ export class ChecksStage implements SideStage {
     });
     const pairs = this.pairs.take(surface, PAIRS_PER_BATCH);
     if (!surface) return undefined;
-    const programs = this.programsFor(surface, [...seeds, ...pairs]);
+    // A keeper alone is repeated thousands of times, and the old words of that would hide what a pair loses.
+    const programs = this.programsFor(surface, [...pairs, ...seeds]);
     const isRepeat = pairs.length === 0 && chosen.every(({ count }) => count > 1);
     return programs.length > 0 ? { surface, programs, isRepeat } : this.nextBatch();
   }
