@@ -16,6 +16,7 @@ namespace {
 
 const uintptr_t kPage = getpagesize();
 constexpr int kReadable = PROT_READ | PROT_EXEC, kWritable = kReadable | PROT_WRITE;
+constexpr int kMostSinglePages = 256;
 
 uint8_t* At(uintptr_t address) { return reinterpret_cast<uint8_t*>(address); }
 
@@ -54,18 +55,34 @@ bool Code::Open(const char* path, uintptr_t bias, const Binary& binary, uint8_t 
 }
 
 void Code::Follow(const Plan& plan) {
-  bool writable = false;
+  // Opening all of a large binary takes milliseconds, so a few pages are opened one by one.
+  int single_pages = changed_ && (!hidden_size_ || OwnsSignal(SIGSEGV)) ? kMostSinglePages : 0;
+  bool is_all_open = false;
+  uintptr_t open_page = 0;
   for (; next_order_ < kMostOrders; next_order_++) {
     const Order order = plan.orders[next_order_];
     if (!IsSealed(order)) break;
-    const uintptr_t address = bias_ + order.address, offset = address - start_;
+    const uintptr_t address = bias_ + order.address, offset = address - start_, page = address & -kPage;
     if (order.binary != index_ || !Holds(address) || Read(original_ + offset) == kTrap) continue;
-    if (!writable && mprotect(At(start_), size_, kWritable) != 0) return;
-    writable = changed_ = true;
+    if (!is_all_open && page != open_page) {
+      if (open_page) ProtectPage(open_page);
+      open_page = page;
+      is_all_open = single_pages-- <= 0 || mprotect(At(page), kPage, kWritable) != 0;
+      if (is_all_open && mprotect(At(start_), size_, kWritable) != 0) return;
+    }
+    changed_ = true;
     if (order.arm) was_armed_[offset / 8] |= 1 << offset % 8;
     Write(address, order.arm ? kTrap : Read(original_ + offset));
   }
-  if (writable) Protect();
+  if (is_all_open) {
+    Protect();
+  } else if (open_page) {
+    ProtectPage(open_page);
+  }
+}
+
+void Code::ProtectPage(uintptr_t page) {
+  mprotect(At(page), kPage, changed_ && page - hidden_start_ < hidden_size_ ? PROT_EXEC : kReadable);
 }
 
 void Code::Protect() {
@@ -86,7 +103,7 @@ bool Code::Disarm(uintptr_t address) {
   if (mprotect(page, kPage, kWritable) != 0) return Stop(), false;
   const bool first = Read(At(address)) == kTrap;
   if (first) Write(address, Read(original_ + (address - start_)));
-  mprotect(page, kPage, changed_ && address - hidden_start_ < hidden_size_ ? PROT_EXEC : kReadable);
+  ProtectPage(address & -kPage);
   return first;
 }
 

@@ -29,6 +29,7 @@ class Code {
 
  private:
   void Protect();
+  void ProtectPage(uintptr_t page);
 
   uintptr_t bias_, start_, size_, hidden_start_, hidden_size_;
   const uint8_t* original_;
