@@ -18,7 +18,7 @@ namespace {
 
 constexpr int kOnePageSlots = 8192;
 constexpr int kMostRecent = 1024;
-// A series makes its objects once, and its later programs may damage them.
+// A loop makes its objects once, and later steps may damage them.
 constexpr int kMostCarried = 32;
 // No byte is zero, so a string without its terminator runs on to the guard page. As a pointer it lies in the
 // kernel's half, where a fault tells its address. src/detect/crash/recognisers/signals.ts knows it.

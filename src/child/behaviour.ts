@@ -2,6 +2,7 @@
 import { isProxy } from 'node:util/types';
 import { FAMILIES, familyOf } from '../program/family.js';
 import type { Call } from '../program/program.js';
+import { questionsIn } from '../protocol/trace.js';
 import { hashText, mix } from '../support/hash.js';
 
 const MOST_REMEMBERED = 512;
@@ -35,6 +36,17 @@ export function refusalKey(message: string): number {
   if (refusalKeys.size >= MOST_REMEMBERED) refusalKeys.clear();
   refusalKeys.set(message, key);
   return key;
+}
+
+const keysOfTraces = new Map<string, number[]>();
+
+/** Most traces are like an earlier one, and reading one costs as much as many calls. */
+export function questionKeys(trace: string): number[] {
+  let keys = keysOfTraces.get(trace);
+  if (keys) return keys;
+  if (keysOfTraces.size >= MOST_REMEMBERED) keysOfTraces.clear();
+  keysOfTraces.set(trace, (keys = questionsIn(trace).map(hashText)));
+  return keys;
 }
 
 /** An error that quotes an argument would otherwise be a new one for each. */

@@ -73,11 +73,19 @@ export class BurstRunner {
   private refusals = 0;
   private result: unknown;
 
-  /** `scope` is that of the burst's program, which has just run. Throws if an earlier step of that gave nothing. */
+  /** The scope is that of the burst's program, which has just run. Undefined if an earlier step of that gave nothing. */
+  static open(...parts: ConstructorParameters<typeof BurstRunner>): BurstRunner | undefined {
+    try {
+      return new BurstRunner(...parts);
+    } catch {
+      return undefined;
+    }
+  }
+
   constructor(
     private readonly burst: Burst,
     private readonly runner: StepRunner,
-    private readonly scope: Scope,
+    private scope: Scope,
     private readonly words: Uint32Array,
     private readonly freshBlocks: Uint32Array,
   ) {
@@ -92,6 +100,23 @@ export class BurstRunner {
     this.buffers = this.sites.filter(({ memory }) => memory);
   }
 
+  /** Goes on later, with the objects of this scope. False if one is missing there. */
+  resume(scope: Scope): boolean {
+    const { runner } = this;
+    try {
+      for (const ready of this.scope === scope ? [] : this.calls) {
+        ready.holder = runner.build(ready.call.holder, scope) as Holder;
+        for (const [at, arg] of ready.call.args.entries())
+          if (arg.kind === 'ref') ready.args[at] = runner.build(arg, scope);
+      }
+    } catch {
+      return false;
+    }
+    this.scope = scope;
+    this.refusals = 0;
+    return true;
+  }
+
   /** Runs the mutants from `from`, at most up to `stop`. Gives the index of the next. */
   run(from: number, stop: number): number {
     const { burst, words, sites, buffers, freshBlocks } = this;
@@ -101,21 +126,21 @@ export class BurstRunner {
     words[WORD.phase] = PHASE.call;
     let index = from;
     while (index < stop && !this.isOver && !this.discovery) {
-      const site = sites[burst.draw(index)]!;
+      const site = sites[burst.draw(index)];
       // The addon may have written into any of them, or detached it.
       for (let at = 0; at < buffers.length; at++) {
         const { memory, long, leaf } = buffers[at]!;
         if (memory!.length === 0 || long?.length === 0) return ((this.isOver = true), index);
         memory!.set(leaf.original);
       }
-      site.parent[site.key] = this.valueFor(site);
+      if (site) site.parent[site.key] = this.valueFor(site);
       words[WORD.index] = index++;
       const threw = this.makeCalls();
       if (freshBlocks[0] !== blocksBefore) this.discovery = this.outcomeOf(threw);
-      site.parent[site.key] = site.built;
-      this.refusals = threw && !site.leaf.mutateDocument ? this.refusals + 1 : 0;
+      if (site) site.parent[site.key] = site.built;
+      this.refusals = threw && !site?.leaf.mutateDocument ? this.refusals + 1 : 0;
       // Work that is under way would see its buffers change.
-      this.isOver = this.refusals >= MOST_REFUSALS || pending[0] !== 0;
+      this.isOver = this.refusals >= (site ? MOST_REFUSALS : 1) || pending[0] !== 0;
     }
     return index;
   }

@@ -8,7 +8,7 @@ export interface CoverageProbe {
 }
 
 export interface ChildCoverage {
-  /** Arms what the supervisor has published, and reports hits from now on. Once a slice, when its turn has come. */
+  /** Arms what the supervisor has published, and reports hits from now on. Once a job, when its turn has come. */
   sync(): void;
   /** Before the target loads: arms each binary as soon as it is mapped, so that its initialisation counts. */
   coverLoading(): void;
@@ -17,8 +17,8 @@ export interface ChildCoverage {
   /** Its one element counts the blocks that this process was the first to reach. */
   fresh: Uint32Array;
   recordComparisons(on: boolean): void;
-  /** The distinct pairs of unequal operands since the last call. */
-  takeComparisons(): [Uint8Array, Uint8Array][];
+  /** The distinct pairs of unequal operands since the last call, in hex. */
+  takeComparisons(): [string, string][];
 }
 
 // The table of native/coverage/compare.cc: two words, then pairs of operands, each led by its length.
@@ -46,8 +46,7 @@ export function startCoverage(probe: CoverageProbe, descriptor: number, slot: nu
   const table = probe.hookComparisons();
   const head = new Uint32Array(table, 0, 2);
   const pairs = Buffer.from(table, head.byteLength);
-  const operandAt = (at: number) =>
-    new Uint8Array(pairs.subarray(at + 1, at + 1 + ((pairs[at] ?? 0) % OPERAND)));
+  const operandAt = (at: number) => pairs.toString('hex', at + 1, at + 1 + ((pairs[at] ?? 0) % OPERAND));
 
   return {
     fresh,

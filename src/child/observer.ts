@@ -1,15 +1,14 @@
 // Tells the supervisor of each program that showed something new.
 import { isNativeError } from 'node:util/types';
-import { sizeOf, type Slice } from '../mutate/slice.js';
+import { sizeOf, type Brief } from '../mutate/slice.js';
 import { ANSWER_KEYS } from '../protocol/answer-keys.js';
 import type { Observation } from '../protocol/messages.js';
-import { questionsIn } from '../protocol/trace.js';
 import { describeValue } from '../program/describe.js';
 import { placesOf, type Path } from '../program/places.js';
 import type { Call, Program } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { hashText } from '../support/hash.js';
-import { acceptedKeys, messageOf, refusalKey, withoutQuotedArguments } from './behaviour.js';
+import { acceptedKeys, messageOf, questionKeys, refusalKey, withoutQuotedArguments } from './behaviour.js';
 import type { CallOutcome } from './caller.js';
 import type { Instruments } from './instruments.js';
 import { harvestOf, type ProductFinder } from './products.js';
@@ -18,27 +17,38 @@ import type { StepRunner } from './step-runner.js';
 
 const MOST_OBSERVATIONS = 40;
 const MOST_REFUSALS = 64;
+const MOST_COMPARISONS = 256;
+
+interface Occasion {
+  traced: boolean;
+  /** It is told of even if it shows nothing new. */
+  isStudied?: boolean;
+  /** Its objects have had other calls, which a seed would lack. */
+  hasHistory?: boolean;
+}
 
 export class Observer {
   /** How many programs showed a behaviour that was not known before, or reached new code. */
   discoveries = 0;
   private sent = 0;
-  private blocks: number;
+  private blocks = 0;
   private size = 0;
   private keys: number[] = [];
   private isNew = false;
   private reads: [Value, string][] = [];
   private readonly known: Map<number, number>;
   private readonly refusals = new Map<number, [string, number]>();
+  private readonly doubted = new Set<number>();
+  private readonly comparisons = new Map<string, [string, string]>();
 
   constructor(
     private readonly child: Child,
-    private readonly slice: Slice,
+    private readonly brief: Brief,
     private readonly instruments: Instruments,
     private readonly finder: ProductFinder,
+    private readonly lane?: number,
   ) {
-    this.known = new Map(slice.known);
-    this.blocks = instruments.freshBlocks[0]!;
+    this.known = new Map(brief.known);
   }
 
   readonly onRead = (proxy: Value, key: string): void => {
@@ -47,34 +57,44 @@ export class Observer {
 
   private readonly see = (key: number): void => {
     const best = this.known.get(key);
-    if (best === undefined ? this.slice.saturated : best <= this.size) return;
+    if (best === undefined ? this.brief.saturated : best <= this.size) return;
     this.known.set(key, this.size);
     this.keys.push(key);
     this.isNew ||= best === undefined;
   };
 
-  /** `before` holds the counts when the focus was called: what earlier steps reached is not its merit. */
+  /** Before each program. */
+  begin(): void {
+    this.blocks = this.instruments.freshBlocks[0]!;
+  }
+
+  /**
+   * `before` holds the counts when the focus was called: what earlier steps reached is not its merit.
+   * Gives what it has told, or `doubted` for a new behaviour that may be due to the history.
+   */
   look(
     index: number,
     program: Program,
     outcome: CallOutcome | undefined,
-    traced: boolean,
     before: StepRunner['before'],
-  ): void {
-    if (outcome?.settled) this.judge(index, program, outcome, traced, before);
+    occasion: Occasion,
+  ): Observation | 'doubted' | undefined {
+    const seen = outcome?.settled ? this.judge(index, program, outcome, before, occasion) : undefined;
+    if (this.keys.length > 0) this.keys = [];
     if (this.reads.length > 0) this.reads = [];
-    if (this.blocks === this.instruments.freshBlocks[0]) return;
-    this.blocks = this.instruments.freshBlocks[0]!;
-    this.child.journal.send({ type: 'owner', index });
+    this.isNew = false;
+    if (this.blocks !== this.instruments.freshBlocks[0]) this.child.journal.send({ type: 'owner', index });
+    this.begin();
+    return seen;
   }
 
   private judge(
     index: number,
     program: Program,
     outcome: CallOutcome,
-    traced: boolean,
     before: StepRunner['before'],
-  ): void {
+    { traced, isStudied, hasHistory }: Occasion,
+  ): Observation | 'doubted' | undefined {
     const newCode = this.instruments.freshBlocks[0] !== before.blocks;
     const { call, answer, reply } = outcome;
     // By Node's custom a callback's first argument is the error.
@@ -89,42 +109,45 @@ export class Observer {
     // The search still builds on such a call: what it returned and the work that it started are real.
     if (!failed && reply?.message !== undefined) this.countRefusal(reply.message, call);
     const trace = traced ? this.child.journal.readTrace() : undefined;
-    if (trace) for (const question of questionsIn(trace)) this.see(hashText(question));
+    if (trace) for (const key of questionKeys(trace)) this.see(key);
     for (const [, key] of this.reads) this.see(hashText(key));
-    const isStudied = index < this.slice.fixed.length;
-    // In a series a behaviour may be due to the calls before, which a seed would lack.
-    if (this.slice.series && !newCode) this.forgetKeys();
-    if (this.keys.length === 0 && !newCode && !isStudied) return;
+    if (this.keys.length === 0 && !newCode && !isStudied) return undefined;
+    if (hasHistory && !newCode) return this.doubt();
 
     if (this.isNew || newCode) this.discoveries++;
-    if (this.sent++ < MOST_OBSERVATIONS || newCode || this.isNew) {
-      const { probe } = this.child;
-      const given = [...outcome.args, outcome.receiver];
-      const found = this.finder.find(call.entry, failed ? undefined : result, given);
-      const observation: Observation = {
-        type: 'observation',
-        index,
-        keys: this.keys,
-        refusal,
-        trace,
-        reads: this.pathsOfReads(call),
-        ...found,
-        products: failed ? [] : [...found.products, ...this.finder.findWritten(call, given)],
-        harvest: failed ? [] : [...found.harvest, ...writtenArguments(call, given)],
-        scalars: scalarResults(call, outcome.args),
-        gavePromise: outcome.gavePromise,
-        calledBack: answer !== undefined,
-        native: probe?.nativeCalls() === before.nativeCalls ? undefined : probe?.lastNative(),
-        newCode,
-      };
-      this.child.journal.send(observation);
-    }
-    this.forgetKeys();
+    if (this.sent++ >= MOST_OBSERVATIONS && !newCode && !this.isNew) return undefined;
+    const { probe } = this.child;
+    const isSeed =
+      !call.self && call === program.steps.at(-1) && program.steps.every(({ op }) => op !== 'gc');
+    const given = [...outcome.args, outcome.receiver];
+    const found = this.finder.find(call.entry, failed ? undefined : result, given, isSeed);
+    const observation: Observation = {
+      type: 'observation',
+      index,
+      keys: this.keys,
+      refusal,
+      trace,
+      reads: this.pathsOfReads(call),
+      ...found,
+      products: failed ? [] : [...found.products, ...this.finder.findWritten(call, given)],
+      harvest: failed ? [] : [...found.harvest, ...writtenArguments(call, given)],
+      scalars: scalarResults(call, outcome.args),
+      gavePromise: outcome.gavePromise,
+      calledBack: answer !== undefined,
+      native: probe?.nativeCalls() === before.nativeCalls ? undefined : probe?.lastNative(),
+      newCode,
+    };
+    return this.child.journal.send(observation) ? observation : undefined;
   }
 
-  private forgetKeys(): void {
-    if (this.keys.length > 0) this.keys = [];
-    this.isNew = false;
+  /** Each behaviour is doubted once, and stays unknown until a call without history shows it. */
+  private doubt(): 'doubted' | undefined {
+    const fresh = this.keys.filter((key) => !this.doubted.has(key));
+    for (const key of fresh) {
+      this.doubted.add(key);
+      this.known.delete(key);
+    }
+    return fresh.length > 0 ? 'doubted' : undefined;
   }
 
   private countRefusal(message: string, call: Call): number {
@@ -145,9 +168,17 @@ export class Observer {
     });
   }
 
-  sendRefusals(): void {
-    if (this.refusals.size > 0)
-      this.child.journal.send({ type: 'refusals', counts: [...this.refusals.values()] });
+  /** Takes the operands that the addon has compared since this was last called, for any entry. */
+  noteComparisons(): void {
+    for (const pair of this.instruments.coverage?.takeComparisons() ?? [])
+      if (this.comparisons.size < MOST_COMPARISONS) this.comparisons.set(String(pair), pair);
+  }
+
+  finish(): void {
+    const { refusals, comparisons, lane, child } = this;
+    if (refusals.size > 0) child.journal.send({ type: 'refusals', lane, counts: [...refusals.values()] });
+    if (comparisons.size > 0)
+      child.journal.send({ type: 'comparisons', lane, pairs: [...comparisons.values()] });
   }
 }
 

@@ -35,7 +35,9 @@ export function harvestOf(value: unknown): Value[] {
 
 export class ProductFinder {
   private classNames: Map<unknown, string> | undefined;
-  private readonly described = new Set<string>();
+  /** The types whose members this process has listed, and those of them that the supervisor has heard of. */
+  private described = new Set<string>();
+  private readonly told = new Set<string>();
 
   constructor(
     private readonly modules: unknown[],
@@ -43,8 +45,13 @@ export class ProductFinder {
     private readonly handleKind: ((value: unknown) => string | undefined) | undefined,
   ) {}
 
+  /** Before each job. Only what a seed gave has become entries. */
+  restart(): void {
+    this.described = new Set(this.told);
+  }
+
   /** `given` holds the call's own arguments and receiver, which are no products. Runs none of the target's code. */
-  find(entry: string, result: unknown, given: unknown[]): Yield {
+  find(entry: string, result: unknown, given: unknown[], isSeed = false): Yield {
     const found: Yield = { products: [], members: [], harvest: [] };
     const textIds: Product[] = [];
     const visit = (value: unknown, path: string[]) => {
@@ -82,6 +89,7 @@ export class ProductFinder {
     visit(result, []);
     // Last, so that they crowd out nothing surer.
     found.products.push(...textIds.slice(0, MOST_TEXT_IDS));
+    if (isSeed) for (const { owner } of found.members) this.told.add(owner!);
     return found;
   }
 

@@ -1,8 +1,9 @@
 // Runs programs. It gives a promise only where it must wait, since most programs need not and a turn is dear.
+import type { Focus } from '../mutate/slice.js';
 import { PHASE, WORD } from '../protocol/journal-layout.js';
 import type { Call, Program, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { nextId, usedIds } from '../program/walk.js';
+import { usedIds } from '../program/walk.js';
 import { createBuilder, type Scope } from './build.js';
 import { bufferOf, detach, makeBytes } from './bytes.js';
 import { Caller, type CallOutcome } from './caller.js';
@@ -29,16 +30,15 @@ export class StepRunner {
   outcome: CallOutcome | undefined;
   /** The counts of new blocks and of calls into the binary, when the focus was called. */
   readonly before = { blocks: 0, nativeCalls: 0 };
-  /** For a focus that has never called back, a shorter wait. */
-  focusGraceMs: number | undefined;
-  onRead: Scope['onRead'];
+  /** While results are kept, those of the last program. */
+  kept: Scope | undefined;
   /** When set, receives the outcome of every call. */
   onOutcome: ((outcome: CallOutcome) => void) | undefined;
   private program: Program = { steps: [] };
-  /** How many of its steps have run. */
-  private reached = 0;
+  /** For a focus that has never called back, a shorter wait. */
+  private focusGraceMs: number | undefined;
+  private onRead: Scope['onRead'];
   private keepsResults = false;
-  private series: Scope | undefined;
   private readonly words: Uint32Array;
   readonly build: (value: Value, scope: Scope) => unknown;
 
@@ -63,12 +63,17 @@ export class StepRunner {
     this.caller = new Caller(child.journal, child.probe, this.build, instruments.watchers, this.waiter.wake);
   }
 
-  /** If the last program ran the first `shared` steps of this one, their results are used again. */
-  run(program: Program, shared = 0): Promise<void> | undefined {
-    const from = shared <= this.reached ? shared : 0;
-    const earlier = from > 0 ? this.series : undefined;
-    if (earlier) earlier.results.length = Math.min(earlier.results.length, nextId(program.steps, from));
-    this.reached = 0;
+  /** Readies it for the programs of one entry. */
+  aimAt({ entry, params, callsBack }: Focus, onRead: Scope['onRead']): void {
+    const takesCallback =
+      !callsBack && params.some(({ shapes }) => shapes.some(({ type }) => type === 'function'));
+    this.focusGraceMs = callsBack ? undefined : takesCallback ? 2 : 0;
+    this.caller.positional = entry.native;
+    this.onRead = onRead;
+  }
+
+  /** With the `earlier` results of its other steps, only its last step is run. */
+  run(program: Program, earlier?: Scope): Promise<void> | undefined {
     this.program = program;
     this.outcome = undefined;
     for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(program);
@@ -80,16 +85,16 @@ export class StepRunner {
       done: undefined,
       onRead: this.onRead,
     };
-    this.series = this.keepsResults ? scope : undefined;
-    const progress = this.steps(earlier ? from : 0, scope);
+    this.kept = this.keepsResults ? scope : undefined;
+    const progress = this.steps(earlier ? program.steps.length - 1 : 0, scope);
     if (typeof progress !== 'boolean') return progress.then(() => this.finish(scope));
     return this.finish(scope);
   }
 
-  /** While it is on, each program's results stay alive until the next program, which may use them. */
+  /** While it is on, each program's results stay alive in `kept` until the next program. */
   keepResults(on: boolean): void {
     this.keepsResults = on;
-    this.series = undefined;
+    this.kept = undefined;
   }
 
   markFocus(): void {
@@ -108,11 +113,11 @@ export class StepRunner {
     await this.waiter.turn();
   }
 
-  /** Puts the last program of a series under its checks again, for calls outside `run`. `drain` ends that. */
-  reopen(): Scope | undefined {
+  /** Puts a program that has run under its checks again, for calls outside `run`. `drain` ends that. */
+  reopen(program: Program): void {
+    this.program = program;
     for (const watcher of this.instruments.watchers) watcher.beforeProgram?.(this.program);
     for (const watcher of this.instruments.watchers) watcher.beforeBurst?.();
-    return this.series;
   }
 
   /** Waits for the work that calls outside `run` have left pending. */
@@ -156,7 +161,6 @@ export class StepRunner {
     const { steps } = this.program;
     for (let index = from; index < steps.length; index++) {
       const step = steps[index]!;
-      this.reached = index;
       let progress: Progress;
       try {
         progress = this.step(step, scope);

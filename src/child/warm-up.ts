@@ -14,10 +14,6 @@ import { stringValue } from '../program/value.js';
 const PROGRAMS = 200;
 const DOCUMENT = 'a(1, "b") { c: 2px; <d e="f">[g]</d> }';
 const EMPTY_BUFFER = { kind: 'bytes', view: 'Buffer', length: 0, fill: '' } as const;
-const SORTS = [
-  undefined,
-  ...[false, true].map((ofDocuments) => ({ length: 8, boldness: 0.5, ofDocuments, burst: 3 })),
-];
 
 function rehearse(first: unknown): object {
   if (typeof first !== 'number') throw new TypeError('the first argument must be a number');
@@ -94,6 +90,7 @@ export async function warmUp(
     ...child.journal,
     words: new Uint32Array(HEAD_WORDS),
     send: (message: object) => !!JSON.stringify(message),
+    noteTurn: () => undefined,
     readOrder: (): unknown => (child.journal.readOrder(), JSON.parse(JSON.stringify(job))),
     readTrace: () => trace,
   };
@@ -103,8 +100,16 @@ export async function warmUp(
     classes: [],
   };
   const coverage = instruments.coverage && { ...instruments.coverage, sync: () => undefined };
-  for (const series of SORTS) {
-    job = { type: 'slice', slice: { ...rehearsal(), series }, names: ['rehearse'] };
+  const [slice, names] = [rehearsal(), ['rehearse']];
+  const lanes = [{ ...slice, milliseconds: 2 * PROGRAMS, boldness: 0.5, closes: false }];
+  const loop = { seed: 1, calls: 2 ** 30, callMs: 1, guardsBytes: false, heapShare: 0, constants: [], lanes };
+  const jobs: Job[] = [
+    { type: 'slice', slice, names },
+    // The clock of a counted loop leaves a burst time only if calls cost little.
+    { type: 'loop', loop: { ...loop, bursts: false }, names },
+    { type: 'loop', loop: { ...loop, bursts: true, callMs: 0.05, calls: 2 * PROGRAMS }, names },
+  ];
+  for (job of jobs) {
     await work(
       { ...child, journal, launch },
       { modules: [{ rehearse }], instruments: { ...instruments, coverage } },

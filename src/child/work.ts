@@ -1,18 +1,22 @@
 // The jobs that make calls.
 import { fstatSync } from 'node:fs';
-import type { Slice } from '../mutate/slice.js';
+import { setFlagsFromString } from 'node:v8';
+import type { Brief } from '../mutate/slice.js';
 import type { Job } from '../protocol/jobs.js';
 import type { Instruments } from './instruments.js';
 import type { Loaded } from './load.js';
+import { LoopRunner } from './loop-run.js';
 import { Observer } from './observer.js';
 import { ProgramRunner } from './program-runner.js';
 import { ProductFinder } from './products.js';
 import { StepRunner } from './step-runner.js';
-import { SliceRunner } from './slice-run.js';
+import { runSlice } from './slice-run.js';
 import type { Child } from './start.js';
 
 /** The timer that keeps the child alive, its output, and some that a package may hold for good. */
 const OWN_RESOURCES = 8;
+/** Optimising stops the one thread for a second in all, which only a child that has lived long will earn back. */
+const CALLS_BEFORE_OPTIMISING = 200_000;
 
 /** Random descriptors get these closed, and last words would then be lost. */
 function hasOutput(): boolean {
@@ -26,16 +30,18 @@ function hasOutput(): boolean {
 export class Worker {
   private readonly runner: StepRunner;
   private readonly programRunner: ProgramRunner;
-  private readonly slices: SliceRunner;
+  private readonly finder: ProductFinder;
+  private calls = 0;
 
   constructor(
     private readonly child: Child,
-    private readonly loaded: Loaded,
+    loaded: Loaded,
     private readonly instruments: Instruments,
   ) {
     this.runner = new StepRunner(child, loaded, instruments);
-    this.programRunner = new ProgramRunner(this.runner, child.journal.words, instruments.trials);
-    this.slices = new SliceRunner(child, instruments, this.programRunner);
+    this.finder = new ProductFinder(loaded.modules, child.launch.classes, instruments.handleKind);
+    const traces = child.probe !== undefined && child.launch.techniques.includes('signatures');
+    this.programRunner = new ProgramRunner(this.runner, child.journal.words, instruments, traces);
   }
 
   /** True if this process is fit for another. */
@@ -43,16 +49,19 @@ export class Worker {
     this.runner.caller.begin(job.names);
     if (job.standsIn) this.child.probe?.standInForRefusals();
     this.runner.caller.tracesCallers = job.type === 'programs';
-    for (const watcher of this.instruments.watchers)
-      watcher.beforeJob?.(job.type === 'slice' && !!job.slice.series);
+    for (const watcher of this.instruments.watchers) watcher.beforeJob?.(job.type === 'loop');
     if (job.type === 'programs') await this.runPrograms(job);
-    if (job.type === 'slice') await this.runSlice(job.slice);
-    // Timers and handles that programs have left would be blamed on the next slice's entry.
-    return job.type === 'slice' && process.getActiveResourcesInfo().length <= OWN_RESOURCES && hasOutput();
+    if (job.type !== 'slice' && job.type !== 'loop') return false;
+    await this.search(job);
+    // Timers and handles that programs have left would be blamed on the next job's entry.
+    return process.getActiveResourcesInfo().length <= OWN_RESOURCES && hasOutput();
   }
 
-  private async runPrograms({ programs }: Job & { type: 'programs' }): Promise<void> {
+  private async runPrograms({ programs, milliseconds }: Job & { type: 'programs' }): Promise<void> {
+    const deadline = performance.now() + (milliseconds ?? Infinity);
+    this.programRunner.jobMs = milliseconds;
     for (const [index, program] of programs.entries()) {
+      if (index > 0 && performance.now() > deadline) return;
       const last = program.steps.findLast((step) => step.op === 'call');
       this.runner.caller.traced = last;
       this.runner.caller.positional = this.child.launch.moduleSet.surface === 'native';
@@ -61,32 +70,15 @@ export class Worker {
     }
   }
 
-  private async runSlice(slice: Slice): Promise<void> {
-    const { child, runner, instruments } = this;
-    const finder = new ProductFinder(this.loaded.modules, child.launch.classes, instruments.handleKind);
-    const observer = new Observer(child, slice, instruments, finder);
+  private async search(job: Job & { type: 'slice' | 'loop' }): Promise<void> {
+    const { child, runner, instruments, programRunner, finder } = this;
+    finder.restart();
+    const observerOf = (brief: Brief, lane?: number) => new Observer(child, brief, instruments, finder, lane);
     instruments.coverage?.sync();
-    runner.onRead = observer.onRead;
-    runner.caller.positional = slice.focus.entry.native;
-    const takesCallback = slice.focus.params.some(({ shapes }) =>
-      shapes.some(({ type }) => type === 'function'),
-    );
-    runner.focusGraceMs = slice.focus.callsBack ? undefined : takesCallback ? 2 : 0;
-    runner.keepResults(slice.series !== undefined);
-    await this.slices.run(slice, observer);
-    runner.keepResults(false);
-    observer.sendRefusals();
-    this.sendComparisons();
-    await (slice.collect ? runner.collect() : runner.breathe());
-  }
-
-  private sendComparisons(): void {
-    const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
-    const pairs = this.instruments.coverage?.takeComparisons() ?? [];
-    if (pairs.length > 0)
-      this.child.journal.send({
-        type: 'comparisons',
-        pairs: pairs.map(([one, other]) => [hex(one), hex(other)]),
-      });
+    if (this.calls >= CALLS_BEFORE_OPTIMISING) setFlagsFromString('--opt');
+    if (job.type === 'slice') await runSlice(child, programRunner, job.slice, observerOf(job.slice));
+    else await new LoopRunner(child, instruments, programRunner, job.loop, observerOf).run();
+    await (job.type === 'slice' && job.slice.collect ? runner.collect() : runner.breathe());
+    this.calls += runner.caller.calls;
   }
 }

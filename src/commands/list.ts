@@ -19,7 +19,10 @@ const KNOWN_AFTER = 3;
 
 /** A binary tells its signatures only when it is called, so this is a short search whose crashes are ignored. */
 async function learnSignatures(session: Session, targetState: TargetState): Promise<void> {
-  const budget = new Budget({ timeMs: LEARNING_MS }, session.executors.length);
+  const budget = new Budget(
+    { timeMs: LEARNING_MS, timeoutMs: session.options.timeoutMs },
+    session.executors.length,
+  );
   const log = await openLog(undefined, session.options.verbose, { secrets: session.executorConfig.secrets });
   const inputs = {
     session,
@@ -27,19 +30,19 @@ async function learnSignatures(session: Session, targetState: TargetState): Prom
     budget,
     log,
     samples: [],
-    sources: [],
+    corpus: undefined,
     isNewCrash: () => false,
     note: () => undefined,
   };
-  const { fuzzing } = new Search(inputs);
+  const { slices } = new Search(inputs);
   const isKnown = () =>
     allEntries(targetState).every(
       ({ isFuzzed, slicesWithoutGain }) => !isFuzzed || slicesWithoutGain >= KNOWN_AFTER,
     );
-  const deadline = performance.now() + LEARNING_MS;
+  budget.beginSearch(0);
   await Promise.all(
     session.executors.map(async (executor) => {
-      while (performance.now() < deadline && !isKnown() && (await fuzzing.run(executor)));
+      while (budget.maySearch && !isKnown() && (await slices.run(executor)));
     }),
   );
 }

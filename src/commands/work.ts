@@ -1,4 +1,4 @@
-// The `worker` command: runs the slices of other machines' campaigns on this machine's copy of the target.
+// The `worker` command: runs the tasks of other machines' campaigns on this machine's copy of the target.
 import { z } from 'zod';
 import type { Options } from '../config/options.js';
 import { TECHNIQUES } from '../config/techniques.js';
@@ -10,7 +10,7 @@ import { traitsOf } from './distributed/traits.js';
 import { inspectTarget, type InspectedTarget } from '../executor/inspect.js';
 import { readOptions } from '../executor/read-options.js';
 import { openSession, type Session } from '../executor/session.js';
-import type { SliceTask } from '../executor/slice-task.js';
+import type { Task } from '../executor/task.js';
 import { startCovering } from '../executor/start-coverage.js';
 import { Secrets } from '../executor/sandbox/secrets.js';
 import { hashOfFile } from '../support/file-hash.js';
@@ -37,7 +37,7 @@ async function inspectLike(session: Session, traits: unknown): Promise<Inspected
   );
 }
 
-async function openShift(options: Options, traits: unknown): Promise<Shift<SliceTask>> {
+async function openShift(options: Options, traits: unknown): Promise<Shift<Task>> {
   const session = await openSession(options, options.jobs);
   const { inspected, binaries } = await inspectLike(session, traits).catch(async (error: unknown) => {
     await session.close();
@@ -51,8 +51,8 @@ async function openShift(options: Options, traits: unknown): Promise<Shift<Slice
     async run(task) {
       const spec = inspected.find(({ spec }) => spec.moduleSet.surface === task.surface)?.spec;
       const executor = spec && free.pop();
-      if (!executor) throw new Error(`This worker cannot run a slice of the ${task.surface} surface.`);
-      return printResult(await executor.runSlice(spec, task).finally(() => free.push(executor)));
+      if (!executor) throw new Error(`This worker cannot run a task of the ${task.surface} surface.`);
+      return printResult(await executor.runTask(spec, task).finally(() => free.push(executor)));
     },
     close: () => session.close().finally(() => coverage?.close()),
   };

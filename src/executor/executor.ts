@@ -25,8 +25,8 @@ import { startProcess, type Command } from './process.js';
 import { failureToStart } from './process-limits.js';
 import { interpret, readRawResult, type RawResult } from './run.js';
 import { emptyFolder } from './scratch.js';
-import { gainOf } from './slice-gain.js';
-import type { SliceExecutor, SliceResult, SliceTask } from './slice-task.js';
+import { gainsOf } from './gains.js';
+import { focusesOf, type Task, type TaskResult, type TaskRunner } from './task.js';
 import { withUnpackedKept } from './unpacked-paths.js';
 import { isFit, watch } from './watchdog.js';
 
@@ -41,19 +41,19 @@ const SERVER_ARGUMENTS = [
   CHILD,
 ];
 /** Bounds what a child gathers, and how far back the cause of its crash can lie. */
-const MOST_SLICES = 128;
+const MOST_TASKS = 128;
 
 /** Thrown by every job from `close` on, so that no killed child is taken for a crash. */
 export class ExecutorClosed extends Error {}
 
-export class Executor implements SliceExecutor {
+export class Executor implements TaskRunner {
   private readonly journal: Journal;
   private readonly folders: { scratch: string; scripts: string };
   private readonly servers = new Map<LaunchSpec, ForkServer>();
   /** What a preloaded target wrote as it loaded, and may count on. */
   private readonly kept = new Set<string>();
-  /** For each server, the child that has survived its slices and can take another, already warm, and their entries. */
-  private readonly resting = new Map<ForkServer, { pid: number; entries: string[] }>();
+  /** For each server, the child that has survived its tasks and can take another, already warm, and their entries. */
+  private readonly resting = new Map<ForkServer, { pid: number; entries: string[][] }>();
   private readonly cardSpecs: CardSpecs | undefined;
   private fresh: ChildProcess | undefined;
   /** The last job left files, which are now gone. */
@@ -82,16 +82,15 @@ export class Executor implements SliceExecutor {
     return interpret(await this.perform(spec, job, callMs), job.names);
   }
 
-  async runSlice(spec: LaunchSpec, task: SliceTask): Promise<SliceResult> {
-    const { slice, names, callMs, reuse, tool } = task;
-    const job = { type: 'slice' as const, slice, names };
+  async runTask(spec: LaunchSpec, task: Task): Promise<TaskResult> {
+    const { job, callMs, reuse, tool } = task;
     const cardSpecs = task.isOffCard ? undefined : this.cardSpecs;
     const raw =
       (tool && (await this.performSanitized(spec, job, callMs, tool))) ??
       (await this.perform(cardSpecs?.all(spec)[0] ?? spec, job, callMs, reuse));
     if (raw.status !== undefined || raw.signal !== undefined) cardSpecs?.passOn(spec);
     const { coverage } = this.config;
-    return { raw, gain: coverage && gainOf(coverage, this.index, raw, spec.moduleSet.surface, task) };
+    return { raw, gains: coverage ? gainsOf(coverage, this.index, raw, task) : [] };
   }
 
   /** With `reuse`, in a child that has run such jobs before, if there is one. */
@@ -221,7 +220,7 @@ export class Executor implements SliceExecutor {
   private async inFork(server: ForkServer, job: Job, callMs: number, reuse: boolean): Promise<RawResult> {
     const rested = reuse ? this.resting.get(server) : undefined;
     const isUsable =
-      rested && rested.entries.length < MOST_SLICES && isFit(rested.pid, this.config.options.memoryBytes);
+      rested && rested.entries.length < MOST_TASKS && isFit(rested.pid, this.config.options.memoryBytes);
     const history = isUsable ? rested.entries : [];
     if (reuse) this.resting.delete(server);
     this.journal.order(job);
@@ -230,11 +229,10 @@ export class Executor implements SliceExecutor {
       server.run(!reuse ? 'one-off' : isUsable ? 'resting' : 'new', (started) => onStart((pid = started))),
     );
     const rests = raw.status === undefined && raw.signal === undefined;
-    if (rests && reuse && job.type === 'slice')
-      this.resting.set(server, { pid, entries: [...history, job.slice.focus.entry.name] });
+    if (rests && reuse) this.resting.set(server, { pid, entries: [...history, focusesOf(job)] });
     // What ended it before it began this job is no part of the job.
     if (isUsable && !rests && raw.head[WORD.beat] === 0) return this.inFork(server, job, callMs, reuse);
-    return { ...raw, history: [...new Set(history)] };
+    return { ...raw, history: [...new Set(history.flat())] };
   }
 
   private async inFreshNode(

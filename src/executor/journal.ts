@@ -41,10 +41,10 @@ export class Journal {
     return head;
   }
 
-  text({ start, bytes }: Region, length: number): string {
+  text({ start, bytes }: Region, length: number, encoding: BufferEncoding = 'utf8'): string {
     if (length === 0) return '';
     const content = Buffer.allocUnsafe(Math.min(length, bytes));
-    return content.toString('utf8', 0, fs.readSync(this.descriptor, content, 0, content.length, start));
+    return content.toString(encoding, 0, fs.readSync(this.descriptor, content, 0, content.length, start));
   }
 
   close(): void {

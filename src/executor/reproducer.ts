@@ -20,7 +20,7 @@ export interface Runnable {
   context: CrashContext;
 }
 
-const jobOf = (programs: Program[]): Job => ({
+const jobOf = (programs: Program[]): Job & { type: 'programs' } => ({
   type: 'programs',
   programs,
   names: [...new Set(programs.flatMap(({ steps }) => allCalls(steps).map(({ entry }) => entry)))],
@@ -84,6 +84,15 @@ export class ExecutorReproducer implements Reproducer {
     const mayFork = how === 'fork' && !(this.standsIn && (await this.isRefusedAtLoad()));
     const run = mayFork ? executor.run(spec, job, timeoutMs) : executor.runFresh(spec, job, timeoutMs);
     return outcomeOf(await run, context);
+  }
+
+  /** In a fork, which begins no further program after `milliseconds`. */
+  async runFor(programs: Program[], milliseconds: number | undefined): Promise<Outcome> {
+    const { spec, context } = this.runnable;
+    return outcomeOf(
+      await this.executor.run(spec, { ...jobOf(programs), milliseconds }, this.timeoutMs),
+      context,
+    );
   }
 
   async rerun(slice: Slice): Promise<Outcome> {

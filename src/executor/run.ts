@@ -1,6 +1,7 @@
 // What a child left behind.
+import { TURN_WORDS } from '../mutate/loop.js';
 import type { ExitInfo } from '../protocol/exit-info.js';
-import { CRASH, LOG, MOST_NAMES, PHASES, TRACE, WORD } from '../protocol/journal-layout.js';
+import { CRASH, LOG, MOST_NAMES, PHASES, TRACE, TURNS, WORD } from '../protocol/journal-layout.js';
 import type { ProcessEnd, Run } from '../protocol/outcome.js';
 import { parseCrashRecords } from './crash-record.js';
 import type { Journal } from './journal.js';
@@ -14,9 +15,11 @@ export interface RawResult extends ProcessEnd {
   crash: string;
   trace: string;
   log: string;
+  /** The words of a loop's turns, in base64. */
+  turns?: string;
   /** compute-sanitizer's XML, if the child ran under it. */
   deviceReport?: string;
-  /** The entries whose slices the same child had run before. */
+  /** The entries that the same child had worked on in earlier jobs. */
   history?: string[];
   milliseconds: number;
 }
@@ -33,7 +36,13 @@ export function readRawResult(
     crash: journal.text(CRASH, head[WORD.crashLength]!),
     trace: head[WORD.traced] === head[WORD.index]! + 1 ? journal.text(TRACE, head[WORD.traceLength]!) : '',
     log: journal.text(LOG, head[WORD.logLength]!),
+    turns: journal.text(TURNS, 4 * TURN_WORDS * head[WORD.turns]!, 'base64') || undefined,
   };
+}
+
+function wordsIn(base64: string): Uint32Array {
+  const { buffer } = new Uint8Array(Buffer.from(base64, 'base64'));
+  return new Uint32Array(buffer, 0, buffer.byteLength >> 2);
 }
 
 /** `whole`: a signal counts even after the job's end, as in a script, whose teardown is part of the test. */
@@ -65,6 +74,7 @@ export function interpret(raw: RawResult, names: string[], whole = false): Run {
     index: word(WORD.index),
     entry: counts.some(({ calls }) => calls > 0) ? names[word(WORD.entry)] : undefined,
     trace: raw.trace || undefined,
+    ...(raw.turns && { loop: { turns: wordsIn(raw.turns), milliseconds: word(WORD.clock) / 1000 } }),
     counts: counts.filter(({ calls }) => calls > 0),
     messages: parseMessages(raw.log),
     ending: { status, signal, output },

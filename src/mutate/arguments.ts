@@ -39,7 +39,7 @@ export function fits(value: Value, { shapes, optional }: Slot): boolean {
 
 export function drawArguments(draft: Draft): Value[] {
   const { random } = draft;
-  const { params, arity } = draft.slice.focus;
+  const { params, arity } = draft.brief.focus;
   let count = arity ?? params.length + (random.chance(0.5) ? 0 : random.below(params.length > 0 ? 3 : 5));
   while (count > 0 && params[count - 1]?.optional && random.chance(0.5)) count--;
   if (random.chance(0.1)) count = random.below(count + 2);
@@ -181,7 +181,7 @@ function advised(
 /** Changes what most likely made the addon refuse. */
 export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed): Value[] {
   const { random } = draft;
-  const { params, arity = 0 } = draft.slice.focus;
+  const { params, arity = 0 } = draft.brief.focus;
   draft.neighbours = args;
   const wanted = advice?.numbers.find((count) => count > args.length && count <= 12) ?? 0;
   if (args.length < Math.max(arity, wanted) && random.chance(0.25)) {
@@ -198,7 +198,8 @@ export function repair(draft: Draft, { call: { args }, advice, frontier }: Seed)
   const holders = namesOption(advice) ? places.filter(({ value }) => value.kind === 'object') : [];
   if (named.length > 0 && random.chance(0.6)) path = random.pick(named).path;
   else if (holders.length > 0 && random.chance(0.5)) path = random.pick(holders).path;
-  else if (frontier && random.chance(0.6)) path = frontier;
+  // Sizes are mostly checked once all arguments have been read.
+  else if (frontier && random.chance(advice?.numbers.length ? 0.2 : 0.6)) path = frontier;
   else if (advice?.position !== undefined && random.chance(0.7)) path = [advice.position];
   else if (misfits.length > 0 && random.chance(0.6)) path = random.pick(misfits).path;
   const slot = slotAt(params, path);

@@ -1,4 +1,4 @@
-// A burst follows a program of a series with many mutants of it, each with another content in one leaf.
+// A burst follows a turn's leading step with many more, each with another content in one leaf.
 // The child makes them in a tight loop, and the supervisor makes the same ones as programs.
 import { isUtf8 } from 'node:buffer';
 import { mayBeMasked } from '../program/masks.js';
@@ -11,11 +11,12 @@ import { byteHelpFrom, contentOf } from './data.js';
 import { documentMutator, type DocumentMutator } from './documents.js';
 import { NOT_TEXT } from './features.js';
 import { leavesOf, LONGEST_LEAF, type Leaf } from './leaves.js';
+import type { Lane } from './loop.js';
 import { Mutant } from './mutators/mutant.js';
 import { mutateInPlace } from './mutators/mutate-bytes.js';
-import type { ByteHelp } from './mutators/mutator.js';
 import { Random } from './random.js';
-import type { Generated, Series, Slice } from './slice.js';
+import type { Generated } from './slice.js';
+import { noteMutator } from './trail.js';
 
 /** A buffer's mutant is at most this long. */
 export const BURST_CAPACITY = 2 * LONGEST_LEAF;
@@ -24,9 +25,12 @@ const RESIZABLE: View[] = ['Buffer', 'Uint8Array', 'Uint8ClampedArray'];
 const SHARES = { structured: 45, both: 20 };
 const ANY_NUMBER_SHARE = 0.5;
 const SMALL = 16;
+/** A call without leaves is only repeated, for what each call changes. */
+const REPEATS = 15;
 
 const NO_BYTES = Buffer.alloc(0);
 const mutant = new Mutant(BURST_CAPACITY);
+const random = new Random();
 
 export interface Varied extends Leaf {
   /** What it holds in the program itself. Empty for a number. */
@@ -57,6 +61,10 @@ function isReusable(value: Value, isNested: boolean): boolean {
 const isRepeatable = (step: Step): step is Call =>
   step.op === 'call' && !step.wait && !step.self && step.args.every((arg) => isReusable(arg, false));
 
+/** A value alone may choose a deprecated overload. */
+export const canBurst = (steps: Step[], { overloads }: Lane): boolean =>
+  steps.every((step) => isRepeatable(step) && !Object.hasOwn(overloads, step.entry));
+
 const nearCount = (old: number) =>
   !Number.isInteger(old) ? Infinity : old === 0 ? 2 : Math.max(SMALL, Math.abs(old));
 
@@ -74,64 +82,67 @@ export class Burst {
   scalar: number | string = 0;
   /** About how many different mutants there are. More calls would only repeat them. */
   readonly variety: number;
-  private readonly random = new Random();
-  private readonly help: ByteHelp;
   private readonly keepsText: boolean;
 
   private constructor(
-    private readonly slice: Slice,
+    private readonly lane: Lane,
+    private readonly seed: number,
+    readonly ofDocuments: boolean,
     readonly program: Program,
     /** The program's last steps, which are run again for each mutant. */
     readonly calls: Call[],
     readonly leaves: Varied[],
   ) {
-    this.help = byteHelpFrom(slice.dictionary);
-    this.keepsText = slice.avoid.includes(NOT_TEXT);
+    this.keepsText = lane.avoid.includes(NOT_TEXT);
     this.variety = leaves.reduce(
       (sum, { value, isFree, original }) =>
         sum + (isFree ? Infinity : value.kind === 'number' ? nearCount(value.value) : 256 ** original.length),
-      0,
+      REPEATS,
     );
   }
 
-  /** Of the program at `index`, whose steps from `from` on are to be repeated. Undefined where they cannot be. */
-  static of(slice: Slice, series: Series, program: Program, from: number, index: number): Burst | undefined {
-    const calls = program.steps.slice(from);
-    // A value alone may choose a deprecated overload.
-    if (!calls.every(isRepeatable) || calls.some(({ entry }) => Object.hasOwn(slice.overloads, entry)))
-      return undefined;
-    const random = new Random();
-    random.restart(~slice.seed, index);
-    const isBold = slice.avoid.length === 0 && random.chance(series.boldness);
+  /** The program's steps from `from` on are repeated, and must be such that they `canBurst`. */
+  static of(
+    lane: Lane,
+    seed: number,
+    program: Program,
+    from: number,
+    random: Random,
+    ofDocuments: boolean,
+  ): Burst {
+    const calls = program.steps.slice(from) as Call[];
+    const isBold = lane.avoid.length === 0 && random.chance(lane.boldness);
     const resizes = isBold && random.chance(0.5);
     const all = leavesOf(calls);
     const isOfNumbers = program.steps.length === 1 && all.every(({ value }) => value.kind === 'number');
     const leaves = all.flatMap((leaf): Varied[] => {
       const { value } = leaf;
       if (value.kind === 'number')
-        return series.ofDocuments
+        return ofDocuments
           ? []
           : [{ ...leaf, original: NO_BYTES, isFree: isBold && isOfNumbers, mutateDocument: undefined }];
       // A mutant is made in place, where no mask is filled in.
       if (mayBeMasked(value)) return [];
       const mayResize = value.kind === 'string' || (RESIZABLE.includes(value.view) && !value.offset);
-      const isParsed = series.ofDocuments && mayResize && leaf.call === calls.length - 1;
-      const mutateDocument = isParsed ? documentMutator(slice.dictionary, value) : undefined;
-      if (series.ofDocuments && !mutateDocument) return [];
+      const isParsed = ofDocuments && mayResize && leaf.call === calls.length - 1;
+      const mutateDocument = isParsed ? documentMutator(lane.dictionary, value) : undefined;
+      if (ofDocuments && !mutateDocument) return [];
       const original = value.kind === 'string' ? Buffer.from(value.value) : contentOf(value);
       const isFree = isParsed || (mayResize && resizes);
       return isFree || original.length > 0 ? [{ ...leaf, original, isFree, mutateDocument }] : [];
     });
-    return leaves.length > 0 ? new Burst(slice, program, calls, leaves) : undefined;
+    return new Burst(lane, seed, ofDocuments && leaves.length > 0, program, calls, leaves);
   }
 
-  /** Makes the mutant of this index, and gives the place of its leaf among `leaves`. */
+  /** Makes the mutant of this index, and gives the place of its leaf among `leaves`, if it has any. */
   draw(index: number): number {
-    const { random, leaves } = this;
-    random.restart(this.slice.seed, index);
+    const { leaves } = this;
+    if (leaves.length === 0) return 0;
+    random.restart(this.seed, index);
     const at = random.below(leaves.length);
     const { value, original, isFree, mutateDocument } = leaves[at]!;
     if (value.kind === 'number') {
+      noteMutator('number in place');
       this.scalar =
         isFree && random.chance(ANY_NUMBER_SHARE) ? this.anyNumber() : nearNumber(value.value, random);
       return at;
@@ -139,7 +150,7 @@ export class Burst {
     const roll = mutateDocument ? random.below(100) : 100;
     mutant.load(roll < SHARES.structured + SHARES.both ? mutateDocument!(random) : original);
     mutant.favoursStart = !mutateDocument || random.chance(0.2);
-    if (roll >= SHARES.structured) mutateInPlace(mutant, random, this.help);
+    if (roll >= SHARES.structured) mutateInPlace(mutant, random, byteHelpFrom(this.lane.dictionary));
     if (
       this.keepsText &&
       mutateDocument &&
@@ -157,8 +168,9 @@ export class Burst {
   }
 
   programAt(index: number): Generated {
-    const leaf = this.leaves[this.draw(index)]!;
+    const leaf = this.leaves[this.draw(index)];
     const { program, calls, scalar } = this;
+    if (!leaf) return { program, focus: calls.at(-1) };
     const old = leaf.value;
     const bytes = (old: Value & { kind: 'bytes' }): Value =>
       leaf.isFree ? withContent(old, mutant.content) : { ...old, fill: mutant.content.toString('hex') };
@@ -172,12 +184,11 @@ export class Burst {
     const changed = calls.with(leaf.call, { ...call, args: changePlace(call.args, leaf.spot, () => value) });
     const shared = program.steps.length - calls.length;
     const steps = [...program.steps.slice(0, shared), ...changed];
-    return { program: { steps, watch: program.watch }, focus: changed.at(-1), shared };
+    return { program: { steps, watch: program.watch }, focus: changed.at(-1) };
   }
 
   private anyNumber(): number {
-    const { random } = this;
-    const { numbers, pool } = this.slice.dictionary;
+    const { numbers, pool } = this.lane.dictionary;
     const list = random.chance(0.5) ? numbers : random.chance(0.5) ? EDGES : pool.numbers;
     return list.length > 0 && random.chance(0.5)
       ? random.pick(list)

@@ -48,19 +48,19 @@ export function drawSize(draft: Draft, known?: number[]): number {
   if (roll < 75) return random.pick(LARGE_SIZES);
   // A loop that takes several elements at a time has a tail at any odd size.
   if (roll < 76) return 2 * random.below(LARGEST_ODD_SIZE / 2) + 1;
-  const { numbers } = draft.slice.dictionary;
+  const { numbers } = draft.brief.dictionary;
   const size = roll < 86 && numbers.length > 0 ? random.pick(numbers) : relatedNumber(draft);
   return size !== undefined && Number.isInteger(size) && size >= 0 && size <= 16384
     ? size
     : random.below(100);
 }
 
-function drawFill({ random, slice }: Draft, bytes: number): string {
+function drawFill({ random, brief }: Draft, bytes: number): string {
   const roll = random.below(20);
   if (roll < 6 || bytes === 0) return '';
   if (roll < 10) return roll < 8 ? 'ff' : '01';
   if (roll < 12) return HEX[random.below(256)]!;
-  if (roll < 14 && slice.dictionary.tokens.length > 0) return random.pick(slice.dictionary.tokens);
+  if (roll < 14 && brief.dictionary.tokens.length > 0) return random.pick(brief.dictionary.tokens);
   let fill = '';
   for (let left = Math.min(bytes, roll < 18 ? 5 : 32); left > 0; left--) fill += HEX[random.below(256)]!;
   return fill;
@@ -76,7 +76,7 @@ export function refilled(old: BytesValue, random: Random): BytesValue {
 }
 
 function given(draft: Draft, kind: 'bytes' | 'string', sizes?: number[]): Value | undefined {
-  const { data } = draft.slice.dictionary;
+  const { data } = draft.brief.dictionary;
   const fitting = data.filter(
     (value) => value.kind === kind && (!sizes?.length || sizes.includes((value as BytesValue).length)),
   );
@@ -115,7 +115,7 @@ export function drawBytes(draft: Draft, wanted?: View, sizes?: number[]): Value 
 
 export function drawString(draft: Draft, name = ''): Value {
   const { random } = draft;
-  const { words, pool } = draft.slice.dictionary;
+  const { words, pool } = draft.brief.dictionary;
   const roll = random.below(100);
   if (name !== '' && roll < 60 && namesPath(name)) return drawPath(draft);
   if (name !== '' && roll < 50 && /encoding/i.test(name)) return stringValue(random.pick(ENCODINGS));
@@ -163,8 +163,8 @@ export function byteHelpFrom(dictionary: Dictionary): ByteHelp {
   return aids.get(dictionary)!;
 }
 
-const edit = ({ random, slice }: Draft, bytes: Uint8Array) =>
-  mutateBytes(bytes, random, byteHelpFrom(slice.dictionary));
+const edit = ({ random, brief }: Draft, bytes: Uint8Array) =>
+  mutateBytes(bytes, random, byteHelpFrom(brief.dictionary));
 
 export function retuneBytes(draft: Draft, old: BytesValue, view?: View, sizes?: number[]): Value {
   const mutant = mutateDocument(draft, old);

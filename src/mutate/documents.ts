@@ -128,8 +128,8 @@ export function documentMutator(dictionary: Dictionary, old: Content): DocumentM
   };
 }
 
-export function mutateDocument({ random, slice }: Draft, old: Content): Value | undefined {
-  const mutate = documentMutator(slice.dictionary, old);
+export function mutateDocument({ random, brief }: Draft, old: Content): Value | undefined {
+  const mutate = documentMutator(brief.dictionary, old);
   return mutate && withContent(old, mutate(random));
 }
 
@@ -151,7 +151,7 @@ export const hasDocument = (call: Call): boolean => placesOfDocuments(call).leng
  * to vary than the options beside it, and so needs more than an equal share.
  */
 export function changeDocument(draft: Draft, call: Call, share = DOCUMENT_SHARE): Value[] | undefined {
-  if (!draft.slice.dictionary.documents) return undefined;
+  if (!draft.brief.dictionary.documents) return undefined;
   const places = placesOfDocuments(call);
   if (places.length === 0 || !draft.random.chance(share)) return undefined;
   const mutate = (old: Value) => (isContent(old) && mutateDocument(draft, old)) || old;

@@ -2,7 +2,7 @@ import type { Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { nextId, rewriteCall, shiftIds } from '../program/walk.js';
 import { Random } from './random.js';
-import type { Handle, Move, Recipe, Slice } from './slice.js';
+import type { Brief, Handle, Move, Recipe } from './slice.js';
 
 const MOST_STEPS = 14;
 const NOTHING: never[] = [];
@@ -31,8 +31,8 @@ export class Draft {
   neighbours: Value[] = NOTHING;
   private depth = 0;
 
-  constructor(readonly slice: Slice) {
-    this.types = Object.keys(slice.recipes);
+  constructor(readonly brief: Brief) {
+    this.types = Object.keys(brief.recipes);
     this.numericTypes = this.types.filter(isNumericType);
     this.textTypes = this.types.filter((type) => type.startsWith('string from '));
   }
@@ -75,7 +75,7 @@ export class Draft {
   obtain(type: string, reuse = 0.8): Handle | undefined {
     const { random } = this;
     const present = this.handles.filter((handle) => handle.type === type);
-    const recipes = Object.hasOwn(this.slice.recipes, type) ? this.slice.recipes[type] : undefined;
+    const recipes = Object.hasOwn(this.brief.recipes, type) ? this.brief.recipes[type] : undefined;
     if (present.length > 0 && (!recipes || !this.hasRoom || random.chance(reuse)))
       return random.pick(present);
     if (!recipes || !this.hasRoom) return undefined;
@@ -90,7 +90,7 @@ export class Draft {
   }
 
   moveFor(handle: Handle, purpose: 'opens' | 'closes' | 'any'): Move | undefined {
-    const moves = this.slice.moves.filter(({ needs }) => needs.some(({ type }) => type === handle.type));
+    const moves = this.brief.moves.filter(({ needs }) => needs.some(({ type }) => type === handle.type));
     const weights = moves.map((move) => ({ move, weight: purpose === 'any' ? 1 : move[purpose] }));
     return this.random.weighted(weights)?.move;
   }

@@ -10,7 +10,7 @@ export type Callee = Pick<Call, 'holder' | 'self'>;
 
 /** Starts the draft anew with the steps of `seed`, or else with a new receiver. Undefined if there is none to be had. */
 export function startFor(draft: Draft, seed: Seed | undefined): Callee | undefined {
-  const { entry, receivers } = draft.slice.focus;
+  const { entry, receivers } = draft.brief.focus;
   draft.restart(seed);
   if (seed) return seed.call;
   const handle = receivers.length > 0 ? draft.obtain(draft.random.pick(receivers), 0) : undefined;
@@ -20,7 +20,7 @@ export function startFor(draft: Draft, seed: Seed | undefined): Callee | undefin
 }
 
 export function endWith(draft: Draft, { holder, self }: Callee, args: Value[]): Program {
-  const { entry, givesPromise } = draft.slice.focus;
+  const { entry, givesPromise } = draft.brief.focus;
   const call = makeCall(
     draft.nextId,
     entry,

@@ -3,9 +3,9 @@ import { changePlace, placesOf } from '../program/places.js';
 import { GUARDED, type Program } from '../program/program.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../program/value.js';
 import { neededFor } from '../program/walk.js';
-import { Draft } from './draft.js';
+import type { Draft } from './draft.js';
 import { hasDone } from './sequences.js';
-import { sizeOf, type Move, type Seed, type Slice } from './slice.js';
+import { sizeOf, type Move, type Seed } from './slice.js';
 
 const MOST_EMPTIED = 12;
 
@@ -41,8 +41,7 @@ export function slimmer({ steps, call }: Seed): Program[] {
 }
 
 /** The seed's call after `closer` has been given a handle that the call takes, or else one that it was made from. */
-export function afterClosing(slice: Slice, seed: Seed, closer: Move): Program | undefined {
-  const draft = new Draft(slice);
+export function afterClosing(draft: Draft, seed: Seed, closer: Move): Program | undefined {
   const { call } = seed;
   draft.restart(seed);
   const taken = [call.holder, ...call.args].flatMap((value) => draft.handleOf(value) ?? []);

@@ -44,7 +44,7 @@ export function relatedNumber({ random, neighbours }: Draft): number | undefined
 
 export function drawNumber(draft: Draft, name = ''): number {
   const { random } = draft;
-  const { numbers, pool } = draft.slice.dictionary;
+  const { numbers, pool } = draft.brief.dictionary;
   const roll = random.below(100);
   if (roll < 30 && namesRate(name)) return random.pick(SAMPLE_RATES);
   if (roll < 26) return random.below(3);

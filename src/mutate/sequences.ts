@@ -28,7 +28,7 @@ export function precede(draft: Draft, call: Call): void {
   if (roll === 0 && draft.hasRoom) draft.add({ ...call, id: draft.nextId, caught: true });
   else if (preferred)
     draft.play(draft.moveFor(preferred, roll < 5 ? 'closes' : roll < 7 ? 'opens' : 'any'), preferred);
-  else if (draft.slice.moves.length > 0) draft.play(random.pick(draft.slice.moves));
+  else if (draft.brief.moves.length > 0) draft.play(random.pick(draft.brief.moves));
 }
 
 /** Changes an argument of an earlier call, or leaves that call out, or does not wait for it. */
@@ -142,7 +142,7 @@ export function withLifetimes(draft: Draft, focus: Call): { steps: Step[]; focus
 
 /** The call without its `new`, or on a receiver that is not what it wants. */
 export function misdirect(draft: Draft, call: Call, wrong: Value): Call {
-  const { module, path } = draft.slice.focus.entry;
+  const { module, path } = draft.brief.focus.entry;
   if (call.access === 'new')
     return { ...omit(call, 'self'), access: 'call', ...(draft.random.chance(0.3) && { self: wrong }) };
   if (call.key === undefined) return call;

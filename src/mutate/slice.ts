@@ -1,4 +1,4 @@
-// A unit of work: all that is known of one entry, frozen. Program `index` follows from this alone.
+// A slice is an order for new programs of one entry. Program `index` follows from it alone.
 import type { Entry } from '../program/entry.js';
 import type { Family } from '../program/family.js';
 import type { Path } from '../program/places.js';
@@ -86,40 +86,8 @@ export interface Dictionary {
   exports: Value[];
 }
 
-export interface Series {
-  /** How many programs share the steps before the focus. */
-  length: number;
-  /** The share of calls whose sizes and values may be any. */
-  boldness: number;
-  /** Only documents are changed. */
-  ofDocuments: boolean;
-  /** After each program, so many indices stand for the mutants of its burst. */
-  burst: number;
-}
-
-export interface Slice {
-  seed: number;
-  /** It runs the programs from `from` up to `count`, unless it has made `calls` or used `milliseconds` before. */
-  from: number;
-  count: number;
-  calls: number;
-  milliseconds?: number;
-  /** A program that takes longer is reported. */
-  slowMs: number;
-  /** Ends soon after it finds something new. */
-  yields: boolean;
-  /** Ends with a garbage collection. */
-  collect: boolean;
-  /** No program lets go of anything and collects it. */
-  keepsAll?: true;
-  /** Set for a slice of series. */
-  series?: Series;
-  /** Its programs are made as if so many had come before, and so have less of what is dear. */
-  headStart?: number;
-  /** What its programs count on having been done once in their process, such as making a CUDA context current. */
-  prologue?: Step[];
-  /** Programs to run first, as they are. The last call of each is its focus. */
-  fixed: Program[];
+/** All that is known of one entry, frozen. */
+export interface Brief {
   focus: Focus;
   seeds: Seed[];
   recipes: Record<string, Recipe[]>;
@@ -127,26 +95,44 @@ export interface Slice {
   dictionary: Dictionary;
   /** Features of programs that are known to crash, or to be slow. */
   avoid: string[];
+  /** A program that takes longer is reported. */
+  slowMs: number;
   /** For entries that have deprecated overloads, which must not be called. */
   overloads: Record<string, { live: Signature[]; deprecated: Signature[] }>;
-  /** `always`: each program has the heap's guards, and not only a share. */
-  guards: { bytes: boolean; heap: boolean; always?: boolean };
   /** The behaviours seen so far, each with the size of the smallest program that shows it. */
   known: [key: number, size: number][];
   /** So many are known that no more are wanted. */
   saturated: boolean;
 }
 
+export interface Slice extends Brief {
+  seed: number;
+  /** It runs the programs from `from` up to `count`, unless it has made `calls` or used `milliseconds` before. */
+  from: number;
+  count: number;
+  calls: number;
+  milliseconds?: number;
+  /** Ends soon after it finds something new. */
+  yields: boolean;
+  /** Ends with a garbage collection. */
+  collect: boolean;
+  /** No program lets go of anything and collects it. */
+  keepsAll?: true;
+  /** Its programs are made as if so many had come before, and so have less of what is dear. */
+  headStart?: number;
+  /** What its programs count on having been done once in their process, such as making a CUDA context current. */
+  prologue?: Step[];
+  /** Programs to run first, as they are. The last call of each is its focus. */
+  fixed: Program[];
+  /** `always`: each program has the heap's guards, and not only a share. */
+  guards: { bytes: boolean; heap: boolean; always?: boolean };
+}
+
 export interface Generated {
   program: Program;
   /** The call that the slice is about. */
   focus: Call | undefined;
-  /** In a series, so many of its first steps are run only once for all its programs. */
-  shared?: number;
 }
-
-/** How many indices lie between one program of the slice and the next. */
-export const strideOf = ({ series }: Pick<Slice, 'series'>): number => 1 + (series?.burst ?? 0);
 
 export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
   let size = 0;
@@ -154,7 +140,7 @@ export function sizeOf({ steps }: Pick<Program, 'steps'>): number {
   return size;
 }
 
-export const hasAccepted = ({ seeds }: Slice): boolean => seeds.some(({ accepted }) => accepted);
+export const hasAccepted = ({ seeds }: Brief): boolean => seeds.some(({ accepted }) => accepted);
 
 export const programOf = ({ steps, call }: Seed): Program => ({ steps: [...steps, call] });
 

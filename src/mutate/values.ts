@@ -84,7 +84,7 @@ export const drawWrong = (draft: Draft, depth = 0): Value =>
 
 function drawOdd(draft: Draft, depth: number): Value {
   const { random } = draft;
-  const { pool, exports } = draft.slice.dictionary;
+  const { pool, exports } = draft.brief.dictionary;
   const roll = random.below(10);
   if (roll === 0 && pool.anything.length > 0) return random.pick(pool.anything);
   if (roll === 1)
@@ -101,7 +101,7 @@ function drawOdd(draft: Draft, depth: number): Value {
 
 export function drawHandle(draft: Draft, name?: string): Value {
   const { random, types, handles } = draft;
-  const { exports } = draft.slice.dictionary;
+  const { exports } = draft.brief.dictionary;
   const isKnown = name !== undefined && types.includes(name) && random.chance(0.9);
   if (!isKnown && handles.length > 0 && random.chance(0.3)) return refTo(random.pick(handles));
   const handle =
@@ -143,7 +143,7 @@ function drawObject(draft: Draft, slots: NamedSlot[], depth: number): Value {
     draft.neighbours = [...draft.neighbours, value];
   }
   draft.neighbours = outer;
-  const { words } = draft.slice.dictionary;
+  const { words } = draft.brief.dictionary;
   if (slots.length === 0 && depth < 2 && words.length > 0 && random.chance(0.3))
     fields.push({ key: random.pick(words), value: drawValue(draft, UNKNOWN, depth + 1) });
   // A proxy tells which keys are wanted, where no trace does.
@@ -162,7 +162,7 @@ function drawArray(draft: Draft, element: Slot, depth: number): Value {
 
 function drawFunction(draft: Draft, depth: number): Value {
   const { random } = draft;
-  if (depth === 0 && random.chance(draft.slice.focus.callsBack ? 0.8 : 0)) return { kind: 'done' };
+  if (depth === 0 && random.chance(draft.brief.focus.callsBack ? 0.8 : 0)) return { kind: 'done' };
   if (depth === 0 && draft.rarely(30)) return { kind: 'done' };
   const plain: Callback = random.chance(0.8)
     ? { kind: 'callback' }
@@ -212,7 +212,7 @@ export function drawShape(draft: Draft, shape: Shape, depth: number, name?: stri
     case 'date':
       return { kind: 'oddity', name: random.chance(0.8) ? 'date' : 'invalidDate' };
     case 'bigint': {
-      const { bigints } = draft.slice.dictionary.pool;
+      const { bigints } = draft.brief.dictionary.pool;
       const roll = random.below(4);
       const value =
         roll < 2

@@ -15,7 +15,9 @@ export interface Crash extends FailingProgram {
   focus?: string;
   /** The slice that it ended, whose earlier programs may be the cause. */
   slice?: Slice;
-  /** These stand for what the same child had run in earlier slices. */
+  /** For a step of a loop: programs that end with it, and hold more and more of what came before. */
+  history?: () => Program[];
+  /** These stand for what the same child had run in earlier jobs. */
   before?: Program[];
   /** Ways to get the numbers and texts that calls return, and that may be ids. The likeliest come first. */
   makers?: Recipe[];

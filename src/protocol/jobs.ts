@@ -1,4 +1,5 @@
 // What the supervisor tells a child.
+import type { Loop } from '../mutate/loop.js';
 import type { Slice } from '../mutate/slice.js';
 import type { ModuleSet, Program } from '../program/program.js';
 import type { Key } from '../program/value.js';
@@ -21,9 +22,10 @@ export type Job = { names: string[]; standsIn?: boolean } & (
   /** The target is only loaded and cleaned up, with coverage from its initialiser on. */
   | { type: 'load' }
   | { type: 'slice'; slice: Slice }
+  | { type: 'loop'; loop: Loop }
   | UsageJob
-  /** The last call of each is traced. */
-  | { type: 'programs'; programs: Program[] }
+  /** The last call of each is traced. After `milliseconds` no further one is begun. */
+  | { type: 'programs'; programs: Program[]; milliseconds?: number }
   /** The process runs a printed script, and the child only watches. With `lastsMs` it is ended then, and not when it is idle. */
   | { type: 'script'; mode: ScriptMode; lastsMs?: number }
 );

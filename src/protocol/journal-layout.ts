@@ -1,4 +1,5 @@
 // The file that a child maps and the supervisor reads. native/process/journal.h mirrors its start.
+import { TURN_WORDS } from '../mutate/loop.js';
 import type { Phase } from './exit-info.js';
 
 /** A child's inherited descriptors. */
@@ -27,6 +28,9 @@ export const WORD = {
   started: 10,
   /** Milliseconds that the running call may take beyond its limit, since CUDA has to start or to compile. */
   allowance: 11,
+  /** How many turns a loop has begun, and its clock in microseconds as the last one ended. */
+  turns: 12,
+  clock: 13,
   /** From here on, calls and accepted calls for each of the job's `names`. */
   counters: 16,
 } as const;
@@ -48,7 +52,9 @@ export const CRASH: Region = { start: 4 * KIB, bytes: 60 * KIB };
 export const TRACE: Region = { start: 64 * KIB, bytes: 64 * KIB };
 /** The child's messages, a line of JSON each. */
 export const LOG: Region = { start: 128 * KIB, bytes: 8 * KIB * KIB };
+export const MOST_TURNS = 2 ** 15;
+export const TURNS: Region = { start: LOG.start + LOG.bytes, bytes: 4 * TURN_WORDS * MOST_TURNS };
 /** The supervisor's order, as JSON. Only the part in use takes memory. */
-export const JOB: Region = { start: LOG.start + LOG.bytes, bytes: 128 * KIB * KIB };
+export const JOB: Region = { start: TURNS.start + TURNS.bytes, bytes: 128 * KIB * KIB };
 
 export const JOURNAL_BYTES = JOB.start + JOB.bytes;

@@ -1,6 +1,7 @@
 import { readSync, writeSync } from 'node:fs';
+import { TURN_WORDS, writeTurn, type Turn } from '../mutate/loop.js';
 import type { Probe } from './probe.js';
-import { HEAD_WORDS, JOB, JOURNAL_BYTES, JOURNAL_FD, LOG, TRACE, WORD } from './journal-layout.js';
+import { HEAD_WORDS, JOB, JOURNAL_BYTES, JOURNAL_FD, LOG, TRACE, TURNS, WORD } from './journal-layout.js';
 import type { Message } from './messages.js';
 
 /** The child's side of the journal. */
@@ -10,6 +11,7 @@ export interface JournalWriter {
   flush: (() => void) | undefined;
   /** False when the log is full. */
   send(message: Message): boolean;
+  noteTurn(number: number, turn: Turn): void;
   readOrder(): unknown;
   readTrace(): string;
 }
@@ -29,6 +31,9 @@ export function openJournalWriter(probe: Probe | undefined): JournalWriter {
   const memory = probe && Buffer.from(probe.mapJournal(JOURNAL_FD, JOURNAL_BYTES));
   const words = memory ? new Uint32Array(memory.buffer, 0, HEAD_WORDS) : new Uint32Array(HEAD_WORDS);
   const flush = memory ? undefined : () => void writeSync(JOURNAL_FD, words, 0, words.byteLength, 0);
+  const turns = memory
+    ? new Uint32Array(memory.buffer, TURNS.start, TURNS.bytes / 4)
+    : new Uint32Array(TURN_WORDS);
   return {
     words,
     flush,
@@ -41,6 +46,12 @@ export function openJournalWriter(probe: Probe | undefined): JournalWriter {
       words[WORD.logLength] = used + line.length;
       flush?.();
       return true;
+    },
+    noteTurn(number, turn) {
+      writeTurn(turns, memory ? number * TURN_WORDS : 0, turn);
+      if (!memory) writeSync(JOURNAL_FD, turns, 0, turns.byteLength, TURNS.start + number * turns.byteLength);
+      words[WORD.turns] = number + 1;
+      words[WORD.index] = turn.first;
     },
     readOrder: (): unknown =>
       JSON.parse(memory!.toString('utf8', JOB.start, JOB.start + words[WORD.jobLength]!)),

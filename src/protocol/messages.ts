@@ -79,12 +79,12 @@ export type Message =
   /** A binary was loaded. */
   | { type: 'binary'; path: string }
   /** The focus's errors, and how often each came. */
-  | { type: 'refusals'; counts: [string, number][] }
+  | { type: 'refusals'; lane?: number; counts: [string, number][] }
   /** The program reached blocks that nothing had reached, in whichever step. */
   | { type: 'owner'; index: number }
   | { type: 'slow'; index: number; milliseconds: number }
   /** Operands of the addon's comparisons, in hex. */
-  | { type: 'comparisons'; pairs: [string, string][] }
+  | { type: 'comparisons'; lane?: number; pairs: [string, string][] }
   /** The entry got as far as CUDA, which has no GPU. */
   | { type: 'no-gpu'; entry: string }
   /** The entry has called CUDA. */

@@ -21,6 +21,8 @@ export interface Run {
   entry?: string;
   /** That program's trace, if it was traced. */
   trace?: string;
+  /** The turns of a loop, and its clock as the last whole one ended. */
+  loop?: { turns: Uint32Array; milliseconds: number };
   counts: { name: string; calls: number; accepted: number }[];
   messages: Message[];
   ending: ProcessEnd;

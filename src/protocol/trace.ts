@@ -51,6 +51,26 @@ export function decodeTrace(text: string, parts = new Map<number, Path>()): Trac
   });
 }
 
+type Question = Omit<TraceEvent, 'place'> & { place: Path };
+
+/** The questions about the arguments. Having refused, a binding often looks at the value again to describe it in the error. */
+export function questionsAsked(events: TraceEvent[]): Question[] {
+  const refusal = events.findIndex(({ status, place }) => status !== 0 && place !== undefined);
+  const failed = String(events[refusal]?.place);
+  return events.filter((event, at): event is Question => {
+    const { call, place, key } = event;
+    const isAfterthought =
+      refusal >= 0 && at > refusal && String(place) === failed && !call.startsWith('napi_get_value');
+    return Array.isArray(place) && !isAfterthought && key !== 'constructor';
+  });
+}
+
+/** The last place that the addon asked about. */
+export function frontierOf(events: TraceEvent[]): Path | undefined {
+  const last = questionsAsked(events).at(-1);
+  return last && (last.key === '' ? last.place : [...last.place, last.key]);
+}
+
 /** What native/cuda/ writes: that a function was `called`, that it `returned` a status, or the role of an argument in it. */
 export interface CudaEvent {
   call: string;

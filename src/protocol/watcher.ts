@@ -9,8 +9,8 @@ import type { JournalWriter } from './journal-writer.js';
 export interface Watcher {
   /** Runs once in the process that will make the calls, after the target has loaded and while it is a spare. */
   prepare?(): void;
-  /** Before each job. `isSeries`: it repeats calls that are known already, as fast as it can. */
-  beforeJob?(isSeries: boolean): void;
+  /** Before each job. `isLoop`: it repeats calls that are known already, as fast as it can. */
+  beforeJob?(isLoop: boolean): void;
   beforeProgram?(program: Program): void;
   /** The program that has just ended is about to be repeated, with no `afterCall` until its `afterProgram`. */
   beforeBurst?(): void;
@@ -49,6 +49,8 @@ export interface Trial {
   collect(): Promise<void>;
   /** The `skip` of the program's watch. */
   skip?: number;
+  /** How long its whole job is meant to take. */
+  jobMs?: number;
 }
 
 export interface WatchedChild {

@@ -46,8 +46,9 @@ export const NOTE_KINDS: Record<string, KindText> = {
     fix: 'Run the script yourself. Pass it to `--examples` once it needs only Node, the target and the files beside it.',
   },
   budget: {
-    title: 'Crashes left unconfirmed',
-    cause: 'The time for shrinking and confirming ran out.',
+    title: 'A crash left unconfirmed',
+    cause:
+      'The time for shrinking and confirming ran out. Its script is not shrunk, and its `output.txt` ends with the stack.',
     fix: 'Raise `--time`, or narrow the run with `--only`.',
   },
   'node-abort': {

@@ -27,7 +27,7 @@ export const isPlain = ({ call }: Seed, params: Slot[]): boolean =>
 
 export class CardCrashes {
   private readonly entriesAt = new Map<string, Set<EntryState>>();
-  private hasSharedFault = false;
+  hasSharedFault = false;
 
   note(state: EntryState, cause: string): void {
     const entries = (this.entriesAt.get(cause) ?? new Set()).add(state);

@@ -14,7 +14,6 @@ import type { Selection } from '../target/select.js';
 import { Obstacle } from './obstacle.js';
 import { OTHER_SHARD } from './partition.js';
 import type { Overload } from '../target/target.js';
-import { SliceMix } from './slice-mix.js';
 
 const MOST_REFUSALS = 64;
 const MOST_SUSPECTS = 8;
@@ -27,7 +26,6 @@ export class EntryState {
   /** The declared overloads that the search may follow. */
   readonly declared: Overload[];
   readonly seeds = new SeedStore();
-  readonly mix = new SliceMix();
   readonly obstacle = new Obstacle();
   readonly cuda = new CudaCalls();
   readonly triggers = new Triggers();
@@ -36,7 +34,7 @@ export class EntryState {
   readonly alternatives = new Alternatives();
   readonly tokens = new Vocabulary<string>(300);
   readonly comparisons = new Vocabulary<[string, string]>(100);
-  /** Programs from the sources of seeds, which wait for a slice with room for them. */
+  /** Programs from strategies, which wait for a slice with room for them. */
   readonly queued: Program[] = [];
   /** Kept programs that the stage of checks has yet to examine. */
   unchecked: Seed[] = [];
@@ -55,8 +53,9 @@ export class EntryState {
   slicesWithoutGain = 0;
   /** How many slices in a row have ended in a crash. */
   crashesInRow = 0;
-  /** Its last slice, on a GPU, crashed before it had run its proposed programs. */
-  wasCutShort = false;
+  slicesSinceCrash = Infinity;
+  /** How often it has ended a loop. That fades with each one that it survives. */
+  loopDeaths = 0;
   /** Above 1 where it does the native work of other entries too, and so needs their time. */
   timeFactor = 1;
   /** How often the watchdog has stopped it. */
@@ -79,7 +78,7 @@ export class EntryState {
   reachesChange = false;
   /** With `--since`: how likely its name makes that, before any call. The least is the likeliest. */
   changeRank = Infinity;
-  /** What its slices have cost. */
+  /** What its slices and lanes have cost. */
   spent = 0;
   /** A script of `--examples` died in it. */
   isNamedByScript = false;

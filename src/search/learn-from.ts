@@ -1,19 +1,24 @@
-// Learns from what a slice left behind.
+// Learns from what a child has said, in a slice or in a loop.
 import type { Gain } from '../target/coverage/coverage.js';
+import { adviceIn } from '../mutate/advice.js';
 import { nearestOverload } from '../mutate/overloads.js';
-import { programsOf } from '../mutate/programs.js';
-import { sizeOf, strideOf, type Generated, type Seed } from '../mutate/slice.js';
-import { adviceIn } from './learn/advice.js';
+import type { Random } from '../mutate/random.js';
+import { sizeOf, type Seed } from '../mutate/slice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
-import type { Observation } from '../protocol/messages.js';
-import { crashOf } from '../protocol/outcome.js';
+import type { Message, Observation } from '../protocol/messages.js';
+import { crashOf, type Outcome } from '../protocol/outcome.js';
 import { decodeCudaTrace, decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
-import { learnTriggers } from './learn-triggers.js';
-import type { Lesson } from './lesson.js';
+import type { Lesson } from './learn-triggers.js';
+import type { Strategies } from './strategies.js';
 import type { SurfaceState } from './surface-state.js';
+
+export interface Teaching {
+  random: Random;
+  strategies: Pick<Strategies, 'onAccepted'>;
+}
 
 const SLICES_OF_A_STRUGGLE = 3;
 const MOST_UNCHECKED = 24;
@@ -55,11 +60,12 @@ function noteDeclaredResult(
 
 /** Adds the index of a program that it keeps as an owner to `owners`. True if it was news. */
 function observe(
-  { surface, state, slice, random, sources }: Lesson,
-  { program, focus }: Generated,
+  { random, strategies }: Teaching,
+  { surface, state, params, programAt }: Lesson,
   observation: Observation,
   owners: Set<number>,
 ): boolean {
+  const { program, focus } = programAt(observation.index);
   const { signature, seeds } = state;
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
@@ -76,7 +82,7 @@ function observe(
 
   if (refusal !== undefined) state.obstacle.note(refusal, focus, observation.trace);
   const steps = program.steps.slice(0, -1);
-  const names = slice.focus.params.map(({ name }) => name);
+  const names = params.map(({ name }) => name);
   const advice = refusal === undefined ? undefined : adviceIn(refusal, names, surface.constants);
   const made = surface.objects.withoutUnmade(steps, focus, observation.scalars);
   const call = asAccepted({ ...made, args: made.args.slice(0, signature.mostArguments) }, observation);
@@ -97,10 +103,15 @@ function observe(
   if (seed.accepted) notePassed(surface, state, steps, call, true);
   // A call that survives a handle of the wrong type is luck, and nothing to build on.
   if (surface.takesForeignHandle(program)) return false;
+  for (const member of call.self ? [] : observation.members) surface.discover(member);
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
+  // What earlier calls give may differ in another child, so the checks also need the way without them.
+  const alike = seeds.all.filter((other) => other.refusal === refusal);
+  const isPlainer = alike.length > 0 && alike.every((other) => other.steps.length > steps.length);
   if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
   if (newCode) owners.add(observation.index);
-  if (isNews) state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), { ...seed, newCode }];
+  if (isNews || isPlainer)
+    state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), { ...seed, newCode: newCode || isPlainer }];
   state.words.add(advice?.words ?? []);
   state.numbers.add(advice?.numbers ?? []);
   if (!seed.accepted) return isNews;
@@ -110,8 +121,7 @@ function observe(
   surface.objects.noteAccepted(seed, observation.products, random);
   if (!call.self) noteDeclaredResult(surface, state, call, observation);
   surface.data.add(observation.harvest);
-  for (const member of call.self ? [] : observation.members) surface.discover(member);
-  for (const source of sources) source.onAccepted?.(state, seed);
+  strategies.onAccepted(state, seed);
   const used = usedIds([...steps, call]);
   const tookLong = seeds.accepted.length === 1 && state.slices >= SLICES_OF_A_STRUGGLE;
   const needsMore = steps.some((step) => step.op === 'call' && !used.has(step.id));
@@ -123,10 +133,6 @@ function observe(
   if ((seeds.accepted[0] === seed && (tookLong || needsMore)) || isFirstAnswer)
     surface.objects.noteBreakthrough(seed);
   return isNews;
-}
-
-function keepOwner({ surface, state }: Lesson, { program: { steps } }: Generated): void {
-  if (!surface.takesForeignHandle({ steps })) state.seeds.addOwner({ steps });
 }
 
 export function learnFromGain(state: EntryState, { blocks, numbers, strings }: Gain): void {
@@ -141,28 +147,25 @@ export function learnFromGain(state: EntryState, { blocks, numbers, strings }: G
 
 const isWord = (text: string) => /^[!-~]{2,32}$/.test(text);
 
-/** Gives whether the slice showed anything new, and the program that it ended in. */
-export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } {
-  const { surface, state, slice, outcome } = lesson;
-  const { run } = outcome;
-  const hadAccepted = state.accepted > 0;
-  const programAt = programsOf(slice);
-  for (const { name, calls, accepted } of run.counts) {
-    const called = surface.entries.get(name);
-    if (called) Object.assign(called, { calls: called.calls + calls, accepted: called.accepted + accepted });
-  }
-
-  state.programs += Math.ceil((run.index + 1) / strideOf(slice));
-
-  let isNews = false;
+/** Gives the entries that showed anything new, and the indices of the programs that took long. */
+export function learnFromMessages(
+  teaching: Teaching,
+  messages: Message[],
+  lessonOf: (about: { index?: number; lane?: number }) => Lesson | undefined,
+): { news: Set<EntryState>; slow: number[] } {
+  const news = new Set<EntryState>();
   const slow = new Set<number>();
   const owners = new Set<number>();
-  for (const message of run.messages) {
-    if (message.type === 'observation')
-      isNews = observe(lesson, programAt(message.index), message, owners) || isNews;
-    else if (message.type === 'owner' && !owners.has(message.index))
-      keepOwner(lesson, programAt(message.index));
-    else if (message.type === 'refusals')
+  for (const message of messages) {
+    const lesson = lessonOf('index' in message || 'lane' in message ? message : {});
+    if (!lesson) continue;
+    const { surface, state, programAt } = lesson;
+    if (message.type === 'observation') {
+      if (observe(teaching, lesson, message, owners)) news.add(state);
+    } else if (message.type === 'owner' && !owners.has(message.index)) {
+      const { steps } = programAt(message.index).program;
+      if (!surface.takesForeignHandle({ steps })) state.seeds.addOwner({ steps });
+    } else if (message.type === 'refusals')
       for (const [text, count] of message.counts) state.countRefusal(text, count);
     else if (message.type === 'no-gpu')
       Object.assign(surface.entries.get(message.entry) ?? {}, { needsGpu: true });
@@ -180,37 +183,35 @@ export function learnFrom(lesson: Lesson): { isNews: boolean; last: Generated } 
       );
     }
   }
-  if (run.exit && run.exit.phase !== 'gc') {
-    const { steps } = programAt(run.index).program;
+  return { news, slow: [...slow] };
+}
+
+/** From the last program that a child began, of which it may have died. */
+export function learnFromEnd({ surface, state, programAt }: Lesson, outcome: Outcome): void {
+  const { run } = outcome;
+  const { exit } = run;
+  if (run.trace) state.signature.noteTrace(decodeTrace(run.trace));
+  const { program, focus } = programAt(run.index);
+  if (exit && exit.phase !== 'gc') {
     const blamed =
-      run.exit.phase === 'call'
-        ? [run.exit.record?.facts?.cudaEntry ?? run.entry]
-        : steps.map((step) => (step.op === 'call' ? step.entry : undefined));
+      exit.phase === 'call'
+        ? [exit.record?.facts?.cudaEntry ?? run.entry]
+        : program.steps.map((step) => (step.op === 'call' ? step.entry : undefined));
     for (const name of blamed)
       if (name !== undefined && name !== state.entry.name) surface.objects.noteHarmful(name);
   }
-  if (run.trace) state.signature.noteTrace(decodeTrace(run.trace));
-  state.queued.unshift(...slice.fixed.slice(run.index + 1));
-
-  const { exit } = run;
-  learnTriggers(lesson, programAt, slow);
-  // Where most accepted calls are slow, that is the entry's pace.
-  if (slow.size > (run.counts[0]?.accepted ?? 0) / 2) state.slowMs *= 2;
-  const last = programAt(run.index);
-  if (exit && last.focus && run.entry === state.entry.name)
-    notePassed(surface, state, last.program.steps, last.focus, false);
-  if (run.trace && last.focus && last.focus === last.program.steps.at(-1)) {
+  if (exit && focus && run.entry === state.entry.name)
+    notePassed(surface, state, program.steps, focus, false);
+  if (run.trace && focus && focus === program.steps.at(-1)) {
     // Whatever CUDA answered, this call has ended its process.
     const unanswered = decodeCudaTrace(run.trace).filter(({ what }) => what !== 'returned');
-    const example = { steps: last.program.steps.slice(0, -1), call: last.focus };
+    const example = { steps: program.steps.slice(0, -1), call: focus };
     state.cuda.note(unanswered, example);
     surface.cudaPrologue.note(unanswered, example);
   }
   if (outcome.type === 'limit') state.stalls++;
-  else if (!hadAccepted && state.accepted > 0) state.paceMs = run.milliseconds;
   const told = crashOf(outcome)?.exit;
   const writer =
     told?.record?.access === 'write' && told.phase === 'call' && surface.entries.get(run.entry ?? '');
   if (writer) writer.writesOutOfBounds = true;
-  return { isNews, last };
 }

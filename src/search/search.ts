@@ -1,129 +1,147 @@
-// The search: its sources of seeds and its stages. It finds crashes, and leaves their meaning to others.
+// The search: its strategies and its stages. It finds crashes, and leaves their meaning to others.
 import type { Executor } from '../executor/executor.js';
+import type { TaskRunner } from '../executor/task.js';
 import { isLarge } from '../mutate/growth.js';
 import { Random } from '../mutate/random.js';
 import type { Program, Surface } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import type { Crash } from '../protocol/crash.js';
 import { runningTime } from '../support/running-time.js';
-import { AfterClosers } from './seeds/after-closers.js';
-import { CallbackResults } from './seeds/callback-results.js';
-import { Chains } from './seeds/chains.js';
-import { ConfigSamples } from './seeds/config-samples.js';
-import { CudaChains } from './seeds/cuda-chains.js';
-import { DeclaredCalls } from './seeds/declared-calls.js';
-import { FollowUps } from './seeds/follow-ups.js';
-import { ForeignReceivers } from './seeds/foreign-receivers.js';
-import { FormatSamples } from './seeds/format-samples.js';
-import { OmittedOptions } from './seeds/omitted-options.js';
-import { paced } from './seeds/paced.js';
+import type { BlockTimeline } from './block-timeline.js';
+import { Earnings } from './earnings.js';
+import { EntryScheduler } from './entry-scheduler.js';
+import { canLeaveCard } from './off-card.js';
+import { Scheduler } from './scheduler.js';
 import { PublicRetries } from './seeds/public-retries.js';
-import { queued } from './seeds/queued.js';
-import { RegisteredNames } from './seeds/registered-names.js';
-import type { SeedSource } from './seeds/seed-source.js';
 import { SiblingTriggers } from './seeds/sibling-triggers.js';
-import { SiblingValues } from './seeds/sibling-values.js';
-import { Splices } from './seeds/splices.js';
-import { SwappedWords } from './seeds/swapped-words.js';
+import type { Strategy } from './seeds/strategy.js';
 import { UsageSeeds } from './seeds/usage.js';
+import { Slicer } from './slicer.js';
 import { ChecksStage } from './stages/checks.js';
 import { collection } from './stages/collection.js';
 import { ConditionStage } from './stages/condition-stage.js';
-import { FuzzingStage } from './stages/fuzzing.js';
+import { LoopStage } from './stages/loop.js';
 import { overlap } from './stages/overlap.js';
 import { size } from './stages/size.js';
-import { StageScheduler } from './stages/stage-scheduler.js';
-import type { StageContext } from './stages/stage.js';
+import { SliceStage, type Engine } from './stages/slices.js';
+import type { Stage, StageContext, StageResult } from './stages/stage.js';
+import { Tasks } from './stages/tasks.js';
 import { TeardownStage } from './stages/teardown.js';
 import { UsageStage } from './stages/usage.js';
 import { WorkersStage } from './stages/workers.js';
+import { Strategies, strategyRows } from './strategies.js';
 import { surfaceNamed } from './target-state.js';
+import { TUNING } from './tuning.js';
 import { WiringTests } from './wiring.js';
 
 export interface SearchInputs extends Omit<StageContext, 'random'> {
   /** Values from the user's sample files. */
   samples: Value[];
-  /** Sources that only some commands and options have, such as the corpus. Their programs go first. */
-  sources: SeedSource[];
+  corpus: Strategy | undefined;
+}
+
+function conditionStages(inputs: SearchInputs): Stage[] {
+  const { options, executorConfig } = inputs.session;
+  // Their draws are their own, so that turning one off leaves the others' programs as they were.
+  const own = { ...inputs, random: new Random(options.seed) };
+  const forcesSchedules = executorConfig.checks.some(({ guard }) => guard === 'schedule');
+  const conditions = [
+    size(own.random, options.memoryBytes),
+    overlap(own.random, forcesSchedules),
+    collection(),
+  ];
+  return [new WorkersStage(own), ...conditions.map((condition) => new ConditionStage(own, condition))].filter(
+    ({ name }) => executorConfig.techniques.some((technique) => technique === name),
+  );
 }
 
 export class Search {
   readonly wiring: WiringTests;
-  readonly fuzzing: FuzzingStage;
-  private readonly stages: StageScheduler;
+  readonly slices: SliceStage;
+  private readonly context: StageContext;
+  private readonly usageSeeds = new UsageSeeds();
+  private readonly engine: Engine;
+  private readonly strategies: Strategies;
+  private readonly scheduler: Scheduler;
+  private readonly loop: LoopStage;
+  private readonly besideCard: Stage = {
+    name: 'beside the card',
+    prior: TUNING.slices + TUNING.loop,
+    run: (executor) => this.slices.run(executor, true),
+  };
   private readonly checks: ChecksStage;
   private usage: UsageStage | undefined;
-  private readonly usageSeeds = new UsageSeeds();
-  private readonly context: StageContext;
   private readonly publicRetries = new PublicRetries();
   private readonly siblingTriggers = new SiblingTriggers();
-  private readonly sources: SeedSource[];
 
   constructor(private readonly inputs: SearchInputs) {
-    const { session, target, budget, log, samples } = inputs;
-    const { techniques, checks } = session.executorConfig;
-    const context = (this.context = { ...inputs, random: new Random(session.options.seed) });
-    const searching = [
-      new ConfigSamples(),
-      ...(session.executorConfig.cuda?.gpu?.cupti ? [new CudaChains()] : []),
-      queued([
-        ...inputs.sources,
-        new FollowUps(techniques.includes('collection')),
-        this.usageSeeds,
-        this.publicRetries,
-      ]),
-      new AfterClosers(),
-      ...(techniques.includes('formats') ? [new FormatSamples()] : []),
-      paced([
-        this.siblingTriggers,
-        new DeclaredCalls(),
-        new Chains(),
-        new SiblingValues(),
-        new Splices(),
-        new OmittedOptions(),
-        new SwappedWords(),
-        new RegisteredNames(),
-        new CallbackResults(),
-        new ForeignReceivers(),
-      ]),
-    ];
-    this.sources = session.options.corpusOnly ? [queued(inputs.sources)] : searching;
-    this.wiring = new WiringTests(target, session.target);
-    this.fuzzing = new FuzzingStage(context, this.sources, this.wiring, samples);
+    const { session, target, log, samples, corpus = false } = inputs;
+    const { options, executorConfig } = session;
+    const random = new Random(options.seed);
+    const context = (this.context = { ...inputs, random });
+    const { publicRetries, siblingTriggers, usageSeeds: usage } = this;
+    const earnings = new Earnings();
+    const rows = strategyRows(executorConfig, { corpus, usage, publicRetries, siblingTriggers });
+    const strategies = (this.strategies = new Strategies(
+      options.corpusOnly ? rows.filter(([, , strategy]) => strategy === corpus) : rows,
+      earnings,
+    ));
+    const entries = new EntryScheduler(
+      ({ surface, state }) => !!executorConfig.cuda?.hasHelpers && canLeaveCard(surface, state),
+    );
+    for (const surface of target.surfaces) {
+      entries.add(surface, [...surface.entries.values()]);
+      surface.onDiscovery.push((state) => entries.add(surface, [state]));
+    }
+    const wiring = (this.wiring = new WiringTests(target, session.target));
+    const slicer = new Slicer(executorConfig, target.binaries, samples, strategies, random);
+    this.engine = { random, strategies, earnings, entries, slicer, wiring, tasks: new Tasks(context) };
+    this.slices = new SliceStage(context, this.engine);
+    this.loop = new LoopStage(context, this.engine);
     this.checks = new ChecksStage(context);
-    const side = [this.checks, new TeardownStage(context)];
-    // Their draws are their own, so that turning one off leaves the rest of a run as it was.
-    const own = { ...context, random: new Random(session.options.seed) };
-    const conditions = [
-      new WorkersStage(own),
-      ...[
-        size(own.random, session.options.memoryBytes),
-        overlap(
-          own.random,
-          checks.some(({ guard }) => guard === 'schedule'),
-        ),
-        collection(),
-      ].map((condition) => new ConditionStage(own, condition)),
-    ].filter(({ name }) => techniques.some((technique) => technique === name));
-    this.stages = new StageScheduler(this.fuzzing, side, budget, log, conditions);
+    const others = [this.loop, this.checks, new TeardownStage(context), ...conditionStages(inputs)];
+    if (executorConfig.cuda?.hasHelpers) others.push(this.besideCard);
+    this.scheduler = new Scheduler([this.slices, ...(options.corpusOnly ? [] : others)], log);
+  }
+
+  get timeline(): BlockTimeline {
+    return this.engine.tasks.timeline;
+  }
+
+  /** Some entry has yet to have its first slice. */
+  get isSweeping(): boolean {
+    return this.engine.entries.isSweeping;
   }
 
   async loadSeeds(executor: Executor): Promise<void> {
-    for (const source of this.sources) await source.load?.(this.inputs.target, executor);
-    this.usage = new UsageStage(this.context, this.usageSeeds);
+    await this.strategies.load(this.inputs.target, executor);
+    this.scheduler.add((this.usage = new UsageStage(this.context, this.usageSeeds)));
   }
 
-  /** Runs the stage that is due, and gives its crashes. Undefined when there is nothing to do. */
+  /** Runs the job that is due, and gives its crashes. Undefined when there is nothing to do. */
   async step(executor: Executor): Promise<Crash[] | undefined> {
+    const { usage } = this;
+    if (usage?.isNextFree) return (await this.inputs.budget.forFree(() => usage.run(executor)))?.crashes;
     const began = runningTime();
-    const { options, executorConfig } = this.inputs.session;
-    if (this.usage?.isNextFree) return (await this.usage.run(executor))?.crashes;
-    const result = executorConfig.cuda?.hasHelpers
-      ? await this.fuzzing.run(executor)
-      : ((await this.usage?.run(executor)) ??
-        (await (options.corpusOnly ? this.fuzzing : this.stages).run(executor)));
+    const keepsCardBusy = this.inputs.session.executorConfig.cuda?.hasHelpers;
+    const crashes = await (keepsCardBusy ? this.fuzzOn(executor) : this.run((stage) => stage.run(executor)));
     this.inputs.budget.searchMs += runningTime() - began;
-    return result?.crashes;
+    return crashes;
+  }
+
+  /** For a worker of a queue, or the executor of a GPU: only slices and loops. */
+  fuzzOn(runner: TaskRunner): Promise<Crash[] | undefined> {
+    return this.run((stage) => [this.slices, this.loop].find((one) => one === stage)?.run(runner) ?? false);
+  }
+
+  /** For a helper beside the GPU: any job that does not need the card. It takes nothing from the budget. */
+  stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
+    // The others use the GPU too, so they may not run ahead of the stages that have it.
+    let isBehind = true;
+    return this.run((stage) => {
+      isBehind &&= !stage.seeksBlocks;
+      return (isBehind || stage === this.besideCard) && stage.run(executor);
+    });
   }
 
   /** Once the budget is spent: follows up the signs of faults that it has seen. Undefined when none is left. */
@@ -131,15 +149,19 @@ export class Search {
     return (await this.checks.finish(executor))?.crashes;
   }
 
-  /** For a helper beside the GPU: any stage but the slices that need the card. It takes nothing from the budget. */
-  async stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
-    const offCard = { run: () => this.fuzzing.run(executor, true) };
-    return ((await this.usage?.run(executor)) ?? (await this.stages.run(executor, offCard)))?.crashes;
+  private async run(
+    run: (stage: Stage) => Promise<StageResult | undefined> | false,
+  ): Promise<Crash[] | undefined> {
+    // Another executor may have taken the last calls meanwhile, and an entry's turn would be spent on none.
+    const isOpen = (stage: Stage) =>
+      this.inputs.budget.maySearch &&
+      (!this.isSweeping || [this.slices, this.besideCard, this.usage].includes(stage));
+    return (await this.scheduler.run((stage) => isOpen(stage) && run(stage)))?.crashes;
   }
 
   /** The crash did not recur, and may have come from what its child had run before. Its entry gets new children. */
-  retryInNewChildren({ surface, slice }: Crash): void {
-    const state = slice && surfaceNamed(this.inputs.target, surface)?.entries.get(slice.focus.entry.name);
+  retryInNewChildren({ surface, focus, slice, history }: Crash): void {
+    const state = (slice ?? history) && surfaceNamed(this.inputs.target, surface)?.entries.get(focus!);
     if (state) state.needsFreshChild = true;
   }
 
@@ -161,8 +183,13 @@ export class Search {
     if (!isLarge(program)) surfaceNamed(this.inputs.target, name)?.entries.get(entry)?.suspect(program);
   }
 
+  logEarnings(): void {
+    for (const [name, { runs, ms, ...found }] of this.engine.earnings.byName)
+      this.inputs.log.info({ name, runs: Math.round(runs), ms: Math.round(ms), ...found }, 'earnings');
+  }
+
   close(): void {
-    for (const source of this.sources) source.close?.();
+    this.strategies.close();
     this.usage?.close();
   }
 }

@@ -20,15 +20,20 @@ interface Tally {
   output?: string;
 }
 
-/** A fault of the call itself that recurs in a fork, and owes nothing to where memory lies, needs only one fresh Node. */
+/** A fault of the call itself, which owes nothing to where memory lies. */
+export function seemsSteady({ program, outcome }: FailingProgram): boolean {
+  const { phase, record } = outcome.exit;
+  const isChancy =
+    MEMORY_KINDS.includes(outcome.diagnosis.kind) && !record?.facts?.detector && !outcome.diagnosis.nearNull;
+  return phase === 'call' && !program.ending && !program.repeat && !isChancy;
+}
+
+/** Such a fault that recurs in a fork needs only one fresh Node. */
 export async function isSteady(
   { program, outcome }: FailingProgram,
   reproducer: Reproducer,
 ): Promise<boolean> {
-  const { phase, record } = outcome.exit;
-  const isChancy =
-    MEMORY_KINDS.includes(outcome.diagnosis.kind) && !record?.facts?.detector && !outcome.diagnosis.nearNull;
-  if (phase !== 'call' || program.ending || program.repeat || isChancy) return false;
+  if (!seemsSteady({ program, outcome })) return false;
   for (let run = 1; run < TRIES; run++)
     if (!sameFault('process', outcome, await inFork(reproducer, [program]))) return false;
   return true;
@@ -138,6 +143,13 @@ export async function confirm(
     return fault({ ...program, watch: program.watch ?? {} }, watched, isPlain);
   }
   const isLate = outcome.exit.phase !== 'call' && !program.ending;
+  if (runs === 1 && !isRace && !program.ending && view.hasProbe && outcome.exit.signal) {
+    // A fork has told where it strikes, so the Node in which nothing is hooked can be the only one.
+    const shown = omit(program, 'tolerant');
+    const plain = await reproducer.run([shown], 'plain-script');
+    if (plain.type === 'crash' && plain.exit.signal === outcome.exit.signal)
+      return fault(shown, { runs: 1, hits: 1, output: plain.exit.output }, true);
+  }
   const variants = [
     omit(program, 'tolerant'),
     { ...program, tolerant: true },
@@ -155,6 +167,16 @@ export async function confirm(
   }
   return undefined;
 }
+
+/** The fault as a fork has shown it, for one that a fresh Node has confirmed in another program. */
+export const seenInFork = ({ program, outcome }: FailingProgram, { timeoutMs }: Reproducer): Fault => ({
+  type: 'fault',
+  program,
+  outcome,
+  entry: blamedEntry(program, outcome),
+  confirmed: { runs: 0, hits: 0, plainNode: false },
+  callMs: timeoutMs,
+});
 
 /** For a program that does not fail in a fresh Node as it did in a fork. */
 export async function confirmOtherDeath(

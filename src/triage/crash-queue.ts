@@ -3,6 +3,7 @@ import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
 import type { Surface } from '../program/program.js';
 import type { Crash } from '../protocol/crash.js';
 import { isPrivate } from '../target/entry-names.js';
+import { seemsSteady } from './confirm.js';
 import { misuseIn } from './misuse.js';
 import { likelyEntry, type Verdict } from './verdict.js';
 import type { TriageView } from './view.js';
@@ -36,6 +37,8 @@ function sortOf(crash: Crash, view: View): string {
 
 export class CrashQueue {
   readonly waiting: QueuedCrash[] = [];
+  /** Those that have been taken, and have no verdict yet. */
+  readonly running = new Set<QueuedCrash>();
   private readonly attempts = new Map<string, { count: number; passedOver: number; isOpen: boolean }>();
   private readonly takenOfEntry = new Map<string, number>();
   private readonly causes = new Set<string>();
@@ -63,7 +66,7 @@ export class CrashQueue {
   }
 
   /** Hangs are dear to examine, so they come late, or not yet. What cannot fail the run comes last. */
-  take(withHangs: boolean): QueuedCrash | undefined {
+  take(withHangs: boolean, withKnownCauses = true): QueuedCrash | undefined {
     const isFirst = ({ crash }: QueuedCrash) => !this.causes.has(crash.outcome.diagnosis.cause);
     // An entry that crashes in many ways must not keep the others waiting.
     const rank = (one: QueuedCrash) =>
@@ -72,21 +75,30 @@ export class CrashQueue {
       (this.takenOfEntry.get(entryKey(one)) ?? 0) * 2 +
       (this.attempts.get(one.key)!.count - 1) * 4 +
       (one.crash.surface === 'public' && !isPrivate(one.entry ?? '') ? 0 : 3) +
-      (isFirst(one) ? 0 : 1) +
-      // A crash away from any call takes many runs to trace, and is often the echo of another.
+      (isFirst(one) ? 0 : 10) +
+      // The others take many runs to trace, and one away from any call is often the echo of another.
+      (seemsSteady(one.crash) && !one.crash.program.watch?.check ? 0 : 3) +
       (one.entry === undefined ? 2 : 0);
     let best: QueuedCrash | undefined;
     for (const one of this.waiting)
-      if ((withHangs || !isHang(one)) && (!best || rank(one) < rank(best))) best = one;
+      if (
+        (withHangs || !isHang(one)) &&
+        (withKnownCauses || isFirst(one)) &&
+        (!best || rank(one) < rank(best))
+      )
+        best = one;
     if (!best) return undefined;
     this.waiting.splice(this.waiting.indexOf(best), 1);
+    this.running.add(best);
     this.takenOfEntry.set(entryKey(best), (this.takenOfEntry.get(entryKey(best)) ?? 0) + 1);
     this.causes.add(best.crash.outcome.diagnosis.cause);
     return best;
   }
 
   /** The verdict decides whether another crash of this sort is worth a look. */
-  close({ key, sort }: QueuedCrash, verdict: Verdict): void {
+  close(taken: QueuedCrash, verdict: Verdict): void {
+    const { key, sort } = taken;
+    this.running.delete(taken);
     const attempts = this.attempts.get(key)!;
     const isOther = verdict.type === 'fault' && verdict.outcome.diagnosis.site !== sort;
     const isVague = verdict.type === 'note' && ['unconfirmed', 'sandbox'].includes(verdict.kind);

@@ -3,8 +3,7 @@ import { sharperWatch } from '../detect/checks/memory/guard-faults.js';
 import { isFoundByTrial } from '../detect/checks/registry.js';
 import { sameFault } from '../detect/crash/same-fault.js';
 import { programsOf } from '../mutate/programs.js';
-import { wholeSeries } from '../mutate/series.js';
-import { strideOf, withPrologue, type Slice } from '../mutate/slice.js';
+import { withPrologue } from '../mutate/slice.js';
 import { GUARDED, type Program } from '../program/program.js';
 import { joinPrograms } from '../program/walk.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
@@ -21,20 +20,6 @@ const ROUNDS = 30;
 const MANY_ROUNDS = { usual: 1000, most: 2 ** 17, factor: 8, usualMs: 8000, moreMs: 500 };
 
 const collected = (program: Program): Program => ({ ...program, steps: [...program.steps, { op: 'gc' }] });
-
-/** The device is checked only at the end of a burst. Its mutants are run again, with a check after each. */
-async function culpritOfBurst(slice: Slice, { outcome }: Crash, reproducer: Reproducer): Promise<Program[]> {
-  const count = outcome.run.index % strideOf(slice);
-  const programAt = programsOf(slice);
-  const mutants = Array.from(
-    { length: count },
-    (_, at) => programAt(outcome.run.index - count + 1 + at).program,
-  );
-  const failed =
-    count > 1 ? await inFork(reproducer, [{ steps: slice.prologue ?? [] }, ...mutants]) : undefined;
-  const culprit = failed && mutants[failed.run.index - 1];
-  return culprit ? [withPrologue(slice.prologue, culprit)] : [];
-}
 
 async function failingAlike(
   crash: Crash,
@@ -73,7 +58,7 @@ async function failingAlike(
     return undefined;
   }
 
-  const { slice } = crash;
+  const { slice, history } = crash;
   // A check repeats its program and collects garbage, which may bring out a fault of another kind.
   const isIncidental = crash.program.watch?.check && !isFoundByTrial(kind);
   const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
@@ -101,19 +86,23 @@ async function failingAlike(
   if (byId) return byId;
   if (!alone && isIncidental)
     return (await firstOf([{ ...collected(program), repeat: ROUNDS }])) ?? repeated(program);
-  if (alone || !slice || !mayContinue()) return alone;
-  const { series, prologue } = slice;
-  const inBurst = kind.startsWith('cuda-') && (await firstOf(await culpritOfBurst(slice, crash, reproducer)));
-  if (inBurst) return inBurst;
-  if (series && series.length > 1) {
-    const joined = (withMutants: boolean) =>
-      firstOf([
-        withPrologue(prologue, wholeSeries(programsOf(slice), series, crash.outcome.run.index, withMutants)),
-      ]);
-    const inSeries = (await joined(false)) ?? (series.burst > 0 ? await joined(true) : undefined);
-    if (inSeries) return inSeries;
+  if (alone || !(slice ?? history) || !mayContinue()) return alone;
+
+  async function afterOthers(): Promise<FailingProgram | undefined> {
+    const { before = [] } = crash;
+    const joined =
+      before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
+    return (await firstOf(joined)) ?? repeated(program);
   }
 
+  if (!slice) {
+    const told = history!();
+    const isLate = crash.outcome.exit.phase !== 'call';
+    return (
+      (await firstOf(isLate ? told.map(collected) : told)) ?? (mayContinue() ? afterOthers() : undefined)
+    );
+  }
+  const { prologue } = slice;
   const end = Math.min(crash.outcome.run.index + 1, slice.count);
   const fails = async (from: number, count: number) =>
     isLike(
@@ -129,12 +118,7 @@ async function failingAlike(
         }),
       ),
     );
-  if (!(await fails(0, end))) {
-    const before = crash.before?.slice(-MOST_JOINED) ?? [];
-    const afterOthers =
-      before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
-    return (await firstOf(afterOthers)) ?? repeated(program);
-  }
+  if (!(await fails(0, end))) return afterOthers();
 
   // The shortest run of programs that fails: first its end, then its start.
   const bisect = async (good: number, bad: number, isBad: (at: number) => Promise<boolean>) => {

@@ -18,6 +18,8 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
   foreignCallsIn(program: Program): Call[];
   /** Whether a finding has this cause already. */
   isKnownCause(outcome: CrashOutcome): boolean;
+  /** Whether a finding that was confirmed in a fresh Node has struck in the same place. */
+  isKnownSite(outcome: CrashOutcome): boolean;
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(outcome: CrashOutcome, entry: string): string | undefined;
 }
@@ -26,7 +28,7 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
 export interface Effort {
   /** How often to run the script of a new cause that may not fail every time. */
   runs: number;
-  /** Many crashes wait, so each is confirmed once, and one whose cause is known gets little shrinking. */
+  /** More crashes wait than there is time for, so each gets little shrinking, and each site one fresh Node. */
   isHurried: boolean;
   /** There is time to learn whether a call that was asked for too much would have ended within its limit. */
   waitsForSlow: boolean;

@@ -3,14 +3,18 @@ import { noInstruments } from '../../src/child/instruments.js';
 import type { Loaded } from '../../src/child/load.js';
 import type { Child } from '../../src/child/start.js';
 import { StepRunner } from '../../src/child/step-runner.js';
-import { HEAD_WORDS } from '../../src/protocol/journal-layout.js';
+import { TURN_WORDS, writeTurn } from '../../src/mutate/loop.js';
+import { HEAD_WORDS, WORD } from '../../src/protocol/journal-layout.js';
 import type { Message } from '../../src/protocol/messages.js';
 
 /** A child without the probe, whose journal is in this process. */
-export function bareChild(): Child & { messages: Message[] } {
+export function bareChild(): Child & { messages: Message[]; turns: number[] } {
   const messages: Message[] = [];
+  const turns: number[] = [];
+  const words = new Uint32Array(HEAD_WORDS);
   return {
     messages,
+    turns,
     launch: {
       confinement: 'none',
       moduleSet: { surface: 'native', root: '/addon.node', modules: [{ file: '' }] },
@@ -20,7 +24,11 @@ export function bareChild(): Child & { messages: Message[] } {
     },
     probe: undefined,
     journal: {
-      words: new Uint32Array(HEAD_WORDS),
+      words,
+      noteTurn(number, turn) {
+        writeTurn(turns, number * TURN_WORDS, turn);
+        words[WORD.turns] = number + 1;
+      },
       flush: undefined,
       send: (message) => messages.push(message) > 0,
       readOrder: () => undefined,

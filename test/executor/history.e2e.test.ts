@@ -25,10 +25,9 @@ async function openExecutor() {
   const specs = { public: specOf('public'), native: specOf('native') };
   return (surface: 'public' | 'native', name: string, reuse = true) => {
     const slice = { ...sliceFor({ entry: exported(name) }), fixed: [{ steps: [call(0, name)] }], count: 1 };
-    return executor.runSlice(specs[surface], {
+    return executor.runTask(specs[surface], {
       surface,
-      slice,
-      names: [name],
+      job: { type: 'slice', slice, names: [name] },
       callMs: name === 'hang' ? 100 : 60_000,
       reuse,
     });

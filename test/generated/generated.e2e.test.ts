@@ -13,6 +13,7 @@ test.each([
   { seed: 55, mistakes: 1, addon: 'an addon that leaks a descriptor, beside one that gives tokens' },
   { seed: 30, mistakes: 2, addon: 'an addon with two assertions, and a leak after accept' },
   { seed: 111, mistakes: 2, addon: 'an addon whose registry comes to lose what it releases' },
+  { seed: 35, mistakes: 1, addon: 'an addon that leaks when it refuses a number that another entry gave' },
 ])('seed $seed gets the right verdicts: $addon', async ({ seed, mistakes }) => {
   expect(await judge(seed, scratch(), CLI)).toEqual({
     wrong: [],

@@ -1,5 +1,6 @@
 // Slices of an imaginary addon, rich enough for the generator to use all that it has.
 import { holderOf, makeCall } from '../../src/mutate/calls.js';
+import type { Lane, Loop } from '../../src/mutate/loop.js';
 import { fillPool } from '../../src/mutate/pool.js';
 import { programsOf } from '../../src/mutate/programs.js';
 import type { Focus, Generated, Handle, Move, Recipe, Seed, Slice } from '../../src/mutate/slice.js';
@@ -118,6 +119,32 @@ export function sliceFor(focus: Pick<Focus, 'entry'> & Partial<Focus>, seeds: Se
     saturated: false,
   };
 }
+
+export function laneFor(entry: Entry, seeds: Seed[], more: Partial<Lane> = {}): Lane {
+  const { focus, dictionary, avoid, slowMs, overloads, known, saturated } = sliceFor({ entry });
+  const brief = { focus, seeds, recipes: {}, moves: [], avoid, slowMs, overloads, known, saturated };
+  return {
+    ...brief,
+    dictionary: { ...dictionary, documents: [] },
+    milliseconds: 50,
+    boldness: 1,
+    closes: false,
+    ...more,
+  };
+}
+
+/** On a clock of a hundred calls a millisecond. */
+export const loopOf = (lanes: Lane[], more: Partial<Loop> = {}): Loop => ({
+  seed: 1,
+  calls: 2 ** 30,
+  callMs: 0.01,
+  guardsBytes: false,
+  heapShare: 0,
+  bursts: true,
+  constants: [],
+  lanes,
+  ...more,
+});
 
 const pool = fillPool(1);
 const kept = (from: Recipe, focus: Call, more: Partial<Seed> = {}): Seed => ({

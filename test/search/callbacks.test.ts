@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createBuilder } from '../../src/child/build.js';
 import { Draft } from '../../src/mutate/draft.js';
-import { adviceIn } from '../../src/search/learn/advice.js';
+import { adviceIn } from '../../src/mutate/advice.js';
 import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { CallbackResults } from '../../src/search/seeds/callback-results.js';

@@ -1,154 +1,79 @@
 import { expect, test } from 'vitest';
-import type { SurfaceState } from '../../src/search/surface-state.js';
 import { Scheduler } from '../../src/search/scheduler.js';
-import { EntryState } from '../../src/search/entry-state.js';
-import type { Selection } from '../../src/target/select.js';
-import { call, exported } from '../mutate/slices.js';
+import { Shares } from '../../src/search/shares.js';
+import type { Stage, StageResult } from '../../src/search/stages/stage.js';
+import { TUNING } from '../../src/search/tuning.js';
 
-function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
-  const entry = exported(name, name.includes('#') ? { kind: 'method', owner: name.split('#')[0] } : {});
-  const settings = { timeoutMs: 1000, unsafe: false, samples: [] };
-  return Object.assign(new EntryState({ entry, role, settings, skipped: null, hidden: false }, false, true), {
-    accepted: 1,
-  });
-}
-
-function schedule(...entries: EntryState[]) {
-  const surface = {
-    name: 'native',
-    objects: { typeCount: 0 },
-    receiversOf: () => ['Db'],
-  } as unknown as SurfaceState;
-  const scheduler = new Scheduler(true);
-  scheduler.add(surface, entries);
-  const run = (count: number, costOf?: (name: string) => number, isNews?: (name: string) => boolean) =>
-    Array.from({ length: count }, () => {
-      const turn = scheduler.next()!;
-      const { name } = turn.state.entry;
-      scheduler.charge(turn, costOf?.(name) ?? 1, isNews?.(name) ?? false);
-      return name;
-    });
-  return { scheduler, surface, run };
-}
-
-const countOf = (names: string[], name: string) => names.filter((other) => other === name).length;
-
-test('sweeps every entry before any gets a second turn, makers before members', () => {
-  const { scheduler, run } = schedule(state('Db#get'), state('Db'), state('version'));
-  expect(scheduler.isSweeping).toBe(true);
-  expect(
-    run(
-      3,
-      () => 0,
-      () => true,
-    ),
-  ).toEqual(['Db', 'version', 'Db#get']);
-  expect(scheduler.isSweeping).toBe(false);
+const stage = (name: string, prior: number, result?: Partial<StageResult>, seeksBlocks?: true): Stage => ({
+  name,
+  prior,
+  seeksBlocks,
+  run: async () => result && { cost: 10, gain: 0, crashes: [], ...result },
 });
 
-test('an entry that is found late goes next, and then takes only its share', () => {
-  const { scheduler, surface, run } = schedule(state('a'), state('b'));
-  run(2000);
-  scheduler.add(surface, [state('late')]);
-  const names = run(2000);
-  expect(names[0]).toBe('late');
-  expect(countOf(names, 'a')).toBeGreaterThan(500);
-});
-
-test('shares time, not turns', () => {
-  const names = schedule(state('slow'), state('quick')).run(5000, (name) => (name === 'slow' ? 10 : 1));
-  expect((10 * countOf(names, 'slow')) / countOf(names, 'quick')).toBeGreaterThan(0.7);
-  expect((10 * countOf(names, 'slow')) / countOf(names, 'quick')).toBeLessThan(1.4);
-});
-
-test('progress earns more, and an entry without gain is never dropped', () => {
-  const names = schedule(state('rich'), state('idle'))
-    .run(4000, undefined, (name) => name === 'rich')
-    .slice(2000);
-  expect(countOf(names, 'rich')).toBeGreaterThan(2 * countOf(names, 'idle'));
-  expect(countOf(names, 'idle')).toBeGreaterThan(0);
-});
-
-test('two executors take the same entry only when there is no other', () => {
-  const { scheduler, run } = schedule(state('a'), state('b'));
-  run(10, (name) => (name === 'a' ? 1 : 1000));
-  expect([scheduler.next(), scheduler.next()].map((turn) => turn?.state.entry.name).sort()).toEqual([
-    'a',
-    'b',
-  ]);
-  expect(scheduler.next()).toBeDefined();
-});
-
-test('a skipped entry is never called, and a helper only while it is of use', () => {
-  const others = () => [state('skipped', 'never'), state('open', 'helper')];
-  expect(new Set(schedule(state('add'), ...others()).run(200))).toEqual(new Set(['add']));
-  const names = schedule(state('Db#get'), ...others()).run(2000);
-  expect(new Set(names)).toEqual(new Set(['Db#get', 'open']));
-  expect(names.slice(1000)).not.toContain('open');
-  expect(schedule(state('skipped', 'never')).scheduler.next()).toBeUndefined();
-});
-
-test('an entry of pure JavaScript gets little time, but only where native calls can be seen', () => {
-  const turnsOfHelper = (natives: string[]) => {
-    const wrapper = state('wrapper');
-    for (const name of natives) wrapper.natives.add(name);
-    const { surface, run } = schedule(wrapper, state('helper'));
-    Object.assign(surface, { name: 'public' });
-    return countOf(run(1000), 'helper');
-  };
-  expect(turnsOfHelper(['parse'])).toBeLessThan(50);
-  expect(turnsOfHelper([])).toBeGreaterThan(400);
-});
-
-test('of two entries that both gain, the one that gains more blocks for its time gets more', () => {
-  const { scheduler } = schedule(state('parser'), state('getter'));
-  const names = Array.from({ length: 1000 }, () => {
-    const turn = scheduler.next()!;
-    scheduler.charge(turn, 10, true, turn.state.entry.name === 'parser' ? 100 : 1);
-    return turn.state.entry.name;
-  });
-  expect(countOf(names, 'parser')).toBeGreaterThan(2 * countOf(names, 'getter'));
-});
-
-test('an entry that keeps crashing with nothing new gets little', () => {
-  const names = schedule(Object.assign(state('broken'), { crashesInRow: 8 }), state('idle')).run(2000);
-  expect(countOf(names, 'idle')).toBeGreaterThan(5 * countOf(names, 'broken'));
-});
-
-test('a small public surface gets half of the time, even while new types keep freeing a large native one', () => {
-  const stuck = Array.from({ length: 50 }, (_, at) => Object.assign(state(`raw${at}`), { accepted: 0 }));
-  const { scheduler, surface, run } = schedule(...stuck);
-  scheduler.add({ ...surface, name: 'public', objects: { typeCount: 0 } } as SurfaceState, [state('parse')]);
-  const names = Array.from({ length: 100 }, (_, typeCount) => {
-    Object.assign(surface.objects, { typeCount });
-    return run(20);
-  }).flat();
-  expect(countOf(names, 'parse')).toBeGreaterThanOrEqual(names.length / 2 - 1);
-});
-
-test('an entry whose first call was accepted goes again after the sweep, however long that call took', () => {
-  const dear = state('dear');
-  const { run } = schedule(dear, state('cheap'));
-  dear.seeds.add({ steps: [], handles: [], call: call(0, 'dear'), accepted: true, weight: 1 }, 8, [1], false);
-  dear.programs = 100;
-  expect(run(5, (name) => (name === 'dear' ? 1000 : 1))).toEqual(['dear', 'cheap', 'dear', 'cheap', 'cheap']);
-});
-
-test('a share of the time goes to the entry whose slices gain most blocks, among many that do not', () => {
-  const entries = Array.from({ length: 50 }, (_, at) => state(`f${at}`));
-  const { surface } = schedule();
-  const scheduler = new Scheduler(true);
-  scheduler.add(surface, entries);
-  const series = { length: 1, ofDocuments: true, boldness: 1, burst: 0 };
-  entries[7].mix.charge(
-    { series, milliseconds: 1 },
-    { cost: 1, calls: 1, blocks: 1, isNews: true, hasCrashed: false },
+/** The share of the time that each stage gets. */
+async function sharesOf(stages: Stage[], isOpen: (stage: Stage, job: number) => boolean = () => true) {
+  const scheduler = new Scheduler(stages, { debug() {} });
+  const spent = Object.fromEntries(stages.map(({ name }) => [name, 0]));
+  for (let job = 0; job < 2000; job++)
+    await scheduler.run(
+      (one) =>
+        isOpen(one, job) &&
+        one.run(undefined).then((result) => ((spent[one.name] += result?.cost ?? 0), result)),
+    );
+  const total = Object.values(spent).reduce((sum, one) => sum + one);
+  return Object.fromEntries(
+    Object.entries(spent).map(([name, one]) => [name, Math.round((20 * one) / total) / 20]),
   );
-  const names = Array.from({ length: 2000 }, () => {
-    const turn = scheduler.next();
-    scheduler.charge(turn, 1, false);
-    return turn.state.entry.name;
+}
+
+test('one table of at most 30 numbers decides', () => {
+  expect(Object.keys(TUNING).length).toBeLessThanOrEqual(30);
+});
+
+test('stages share time by their priors, however long their jobs are', async () => {
+  expect(await sharesOf([stage('a', 3, { cost: 1 }), stage('b', 1, { cost: 20 }), stage('idle', 9)])).toEqual(
+    {
+      a: 0.75,
+      b: 0.25,
+      idle: 0,
+    },
+  );
+});
+
+test('a stage that only repeats itself gets less, unless it still finds things', async () => {
+  const beside = (result: Partial<StageResult>) => sharesOf([stage('a', 1, {}), stage('b', 1, result)]);
+  expect((await beside({ isRepeat: true })).b).toBe(0.2);
+  expect((await beside({ isRepeat: true, gain: 1 })).b).toBe(0.5);
+});
+
+test('those that seek blocks share their time by what they gain, and take none from the others', async () => {
+  const stages = [stage('rich', 1, { gain: 100 }, true), stage('poor', 1, {}, true), stage('checks', 2, {})];
+  expect(await sharesOf(stages)).toEqual({
+    rich: expect.closeTo(0.375, 1),
+    poor: expect.closeTo(0.125, 1),
+    checks: 0.5,
   });
-  expect(countOf(names, 'f7') / names.length).toBeCloseTo(0.36, 1);
-  expect(new Set(names.slice(-200)).size).toBe(entries.length);
+});
+
+test('a stage that had to wait makes up for it', async () => {
+  const isOpen = ({ name }: Stage, job: number) => name === 'a' || job >= 800;
+  expect(await sharesOf([stage('a', 1, {}), stage('b', 1, {})], isOpen)).toEqual({ a: 0.5, b: 0.5 });
+});
+
+test('with no work anywhere there is no result', async () => {
+  expect(
+    await new Scheduler([stage('idle', 1)], { debug() {} }).run((one) => one.run(undefined)),
+  ).toBeUndefined();
+});
+
+test('what is due goes by weight, and leaves out what has overrun its share', () => {
+  const priors = { heavy: 3, light: 1, slow: 1 };
+  const shares = new Shares<string>((key) => priors[key]);
+  for (const key of Object.keys(priors)) shares.add(key);
+  shares.begin('slow', 0)(1000);
+  expect(shares.due(() => true, 100, 1)).toEqual([
+    ['heavy', 60],
+    ['light', 20],
+  ]);
 });

@@ -5,12 +5,11 @@ import { numberValue, stringValue } from '../../src/program/value.js';
 import { ConfigSamples } from '../../src/search/seeds/config-samples.js';
 import { FollowUps } from '../../src/search/seeds/follow-ups.js';
 import { PublicRetries } from '../../src/search/seeds/public-retries.js';
-import { queued } from '../../src/search/seeds/queued.js';
-import { MOST_PER_SLICE } from '../../src/search/seeds/seed-source.js';
+import { MOST_PER_SLICE } from '../../src/search/seeds/strategy.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
 import { call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
-import { stateOf } from './states.js';
+import { stateOf, strategiesOf } from './states.js';
 
 const SLICE = sliceFor({ entry: exported('read') });
 const SURFACE = { mayRun: (program: Program) => !calls(program, 'skipped') } as SurfaceState;
@@ -21,10 +20,13 @@ const excerpts = (programs: Program[]) =>
 
 test('queued programs come in their order, a few for each slice, and never a skipped call', () => {
   const many = numbered(40).map((args) => ({ steps: [call(0, 'read', ...args)] }));
-  const once = (programs: Program[]) => ({ take: () => programs.splice(0) });
-  const source = queued([once([programCalling('skipped'), ...many]), once([programCalling('last')])]);
+  const once = (programs: Program[]) => ({ propose: () => programs.splice(0) });
+  const source = strategiesOf('queued', {
+    one: once([programCalling('skipped'), ...many]),
+    other: once([programCalling('last')]),
+  });
   const state = stateOf(exported('read'));
-  const [first, second, third] = [1, 2, 3].map(() => source.take(state, SURFACE, SLICE));
+  const [first, second, third] = [1, 2, 3].map(() => source.propose({ state, surface: SURFACE }, SLICE));
   expect(first.length).toBeLessThanOrEqual(MOST_PER_SLICE);
   expect([...first, ...second]).toEqual([...many, programCalling('last')]);
   expect(third).toEqual([]);
@@ -32,26 +34,26 @@ test('queued programs come in their order, a few for each slice, and never a ski
 
 test("each of the config's samples is given once", () => {
   const [source, state] = [new ConfigSamples(), stateOf(exported('read'), numbered(40))];
-  const given = [1, 2, 3].flatMap(() => source.take(state, SURFACE, SLICE));
+  const given = [1, 2, 3].flatMap(() => source.propose(state, SURFACE, { brief: SLICE }));
   expect(excerpts(given)).toEqual(numbered(40).map((_, at) => `addon.read(${at});`));
 });
 
 test("a member's samples wait for a receiver", () => {
   const entry = exported('Db#get', { kind: 'method', key: 'get', owner: 'Db' });
   const [source, state] = [new ConfigSamples(), stateOf(entry, numbered(1))];
-  expect(source.take(state, SURFACE, sliceFor({ entry, receivers: [] }))).toEqual([]);
-  expect(source.take(state, SURFACE, sliceFor({ entry, receivers: ['Db'] })).map(entriesIn)).toEqual([
-    ['Db', 'Db#get'],
-  ]);
+  expect(source.propose(state, SURFACE, { brief: sliceFor({ entry, receivers: [] }) })).toEqual([]);
+  expect(
+    source.propose(state, SURFACE, { brief: sliceFor({ entry, receivers: ['Db'] }) }).map(entriesIn),
+  ).toEqual([['Db', 'Db#get']]);
 });
 
 test('an accepted call is followed by the same with each argument empty, for its own entry only', () => {
   const [source, state] = [new FollowUps(true), stateOf(exported('read'))];
   const accepted = call(0, 'read', stringValue('a'), numberValue(3));
   source.onAccepted(state, { steps: [], handles: [], call: accepted, accepted: true, weight: 1 });
-  expect(source.take(stateOf(exported('other')))).toEqual([]);
-  expect(excerpts(source.take(state))).toEqual(["addon.read('', 3);", "addon.read('a', 0);"]);
-  expect(source.take(state)).toEqual([]);
+  expect(source.propose(stateOf(exported('other')))).toEqual([]);
+  expect(excerpts(source.propose(state))).toEqual(["addon.read('', 3);", "addon.read('a', 0);"]);
+  expect(source.propose(state)).toEqual([]);
 });
 
 test('what broke a native function is tried on the public entries that run it, unless it needs a handle or an export', () => {
@@ -69,7 +71,7 @@ test('what broke a native function is tried on the public entries that run it, u
     'read',
     'read',
   );
-  expect([wrapper, other].map((state) => excerpts(source.take(state)))).toEqual([
+  expect([wrapper, other].map((state) => excerpts(source.propose(state)))).toEqual([
     ["addon.load('export');"],
     [],
   ]);

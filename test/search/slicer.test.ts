@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { Random } from '../../src/mutate/random.js';
-import { queued } from '../../src/search/seeds/queued.js';
 import { Slicer } from '../../src/search/slicer.js';
 import { SurfaceState } from '../../src/search/surface-state.js';
 import { call, exported } from '../mutate/slices.js';
-import { stateOf } from './states.js';
+import { stateOf, strategiesOf } from './states.js';
 
 test('a program that needs the GPU waits while its entry is fuzzed beside it', () => {
   const inspection = { entries: [exported('upload'), exported('size')], constants: [], classes: [] };
@@ -14,8 +13,14 @@ test('a program that needs the GPU waits while its entry is fuzzed beside it', (
   const [plain, onCard] = [{ steps: [call(0, 'size')] }, { steps: [call(0, 'upload'), call(1, 'size')] }];
   state.queued.push(onCard, plain);
 
-  const slicer = new Slicer({ techniques: [], checks: [] }, [], [], [queued([])], new Random(1));
-  const cut = (card?: 'off') =>
-    slicer.cut(surface, state, { count: 1, calls: 9, yields: false }, 'any', card).slice.fixed;
-  expect([cut('off'), cut('off'), cut()]).toEqual([[plain], [], [onCard]]);
+  const slicer = new Slicer(
+    { techniques: [], checks: [] },
+    [],
+    [],
+    strategiesOf('queued', { none: { propose: () => [] } }),
+    new Random(1),
+  );
+  const cut = (isOffCard = false) =>
+    slicer.cut({ surface, state }, { count: 1, calls: 9, yields: false }, { isOffCard }).slice.fixed;
+  expect([cut(true), cut(true), cut()]).toEqual([[plain], [], [onCard]]);
 });

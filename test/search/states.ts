@@ -3,6 +3,9 @@ import type { Entry } from '../../src/program/entry.js';
 import type { Program } from '../../src/program/program.js';
 import { printExcerpt } from '../../src/program/script.js';
 import type { Value } from '../../src/program/value.js';
+import { Earnings } from '../../src/search/earnings.js';
+import type { Strategy } from '../../src/search/seeds/strategy.js';
+import { Strategies, type StrategyRow } from '../../src/search/strategies.js';
 import { EntryState } from '../../src/search/entry-state.js';
 import { call, ref } from '../mutate/slices.js';
 
@@ -20,3 +23,10 @@ export const onDb = (name: string, ...args: Value[]): Seed => ({
   accepted: true,
   weight: 1,
 });
+
+/** One strategy for each name, all at the same pace. */
+export const strategiesOf = (pace: StrategyRow[1], strategies: Record<string, Strategy>) =>
+  new Strategies(
+    Object.entries(strategies).map(([name, strategy]) => [name, pace, strategy]),
+    new Earnings(),
+  );

@@ -122,6 +122,7 @@ export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
     mayRun: () => true,
     foreignCallsIn: () => [],
     isKnownCause: () => false,
+    isKnownSite: () => false,
     findingOf: () => undefined,
     ...more,
   });

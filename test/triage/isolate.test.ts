@@ -66,6 +66,16 @@ test('damage from an earlier slice is found among what the child ran before', as
   expect(entriesIn(found!.program)).toEqual(['spoil', 'read']);
 });
 
+test('a step of the loop gets the shortest of its histories that fails', async () => {
+  const told = [
+    ['read', 'read'],
+    ['spoil', 'read'],
+    ['spoil', 'other', 'read'],
+  ].map((names) => programCalling(...names));
+  const crash = crashIn(programCalling('read'), AT, { history: () => told });
+  expect((await isolated(crash, (other) => calls(other, 'spoil') && AT))?.program).toBe(told[1]);
+});
+
 test('a crash that nothing brings back gives nothing', async () => {
   const program = programCalling('read');
   expect(

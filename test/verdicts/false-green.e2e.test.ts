@@ -48,15 +48,8 @@ describe('when the time for triage runs out', () => {
     const firstDeath = log.findIndex(({ entry, died }) => entry === 'checked' && died);
     expect(log.slice(firstDeath).find(({ msg }) => msg === 'triage').entry).toBe('checked');
 
-    const crowd = await build('crowd', 'FUNCTIONS=1500');
-    const run = await startFuzzing(crowd, [
-      '--time',
-      '4s',
-      '--jobs',
-      '1',
-      '--fail-on',
-      'arithmetic',
-    ]).finish();
+    const crowd = await build('crowd', 'WILD', 'FUNCTIONS=1500');
+    const run = await startFuzzing(crowd, ['--time', '4s', '--jobs', '1', '--fail-on', 'segfault']).finish();
     // How many entries get far enough to pass depends on the machine's speed.
     const died = new Set(logged(run, 'slice').flatMap(({ entry, died }) => (died ? entry : [])));
     const others = run.report.functions.filter(({ name, status }) => status !== 'failed' && died.has(name));
@@ -65,6 +58,9 @@ describe('when the time for triage runs out', () => {
     );
     expect(run.report.unexamined).toBeGreaterThan(0);
     expect(logged(run, 'triage').length).toBeGreaterThan(0);
+    const note = run.report.notes.find(({ kind }) => kind === 'budget');
+    expect(readOutput(run, note.repro)).toContain(`${note.function}(`);
+    expect(readOutput(run, `notes/${note.id}/output.txt`)).toMatch(/^at crowd\.node\+0x/);
     expect(run.stdout.trim().split('\n').at(-1)).toContain('left unexamined');
 
     const report = { ...run.report, findings: [], notes: [] };

@@ -1,8 +1,8 @@
-// Gives slices to the workers of a queue, beside this machine's own executors. Triage stays here.
+// Gives tasks to the workers of a queue, beside this machine's own executors. Triage stays here.
 import { setTimeout } from 'node:timers/promises';
 import type { LaunchSpec } from '../../executor/executor-config.js';
 import type { Session } from '../../executor/session.js';
-import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
+import { focusesOf, type Task, type TaskResult, type TaskRunner } from '../../executor/task.js';
 import { plainNote, type NoteDraft } from '../../protocol/note-draft.js';
 import type { TargetState } from '../../search/target-state.js';
 import { hashOfFile } from '../../support/file-hash.js';
@@ -16,15 +16,15 @@ const POLL_MS = 100;
 /** The run, as its workers need it. */
 export interface Coordinator {
   readonly isSearching: boolean;
-  /** Has the executor run the next slice. False when there is nothing to call. */
-  fuzzOn(executor: SliceExecutor): Promise<boolean>;
-  /** Runs a slice on this machine after all. */
-  handBack(spec: LaunchSpec, task: SliceTask): Promise<SliceResult>;
+  /** Has the executor run the next task. False when there is nothing to call. */
+  fuzzOn(executor: TaskRunner): Promise<boolean>;
+  /** Runs a task on this machine after all. */
+  handBack(spec: LaunchSpec, task: Task): Promise<TaskResult>;
   note(draft: NoteDraft): void;
 }
 
 export interface RemoteExecutors {
-  /** Ends when the search does, and the last slice is back. */
+  /** Ends when the search does, and the last task is back. */
   work(): Promise<void>;
   close(): Promise<void>;
 }
@@ -37,7 +37,7 @@ export async function openRemoteExecutors(
   log: Log,
 ): Promise<RemoteExecutors> {
   const { surface, without } = session.options;
-  const queue = await openQueue<SliceTask, SliceResult>({
+  const queue = await openQueue<Task, TaskResult>({
     url,
     campaign: {
       binaries: targetState.binaries.map(hashOfFile),
@@ -49,17 +49,17 @@ export async function openRemoteExecutors(
   });
   let closed = false;
 
-  const runSlice: SliceExecutor['runSlice'] = (spec, task) =>
+  const runTask: TaskRunner['runTask'] = (spec, task) =>
     queue.run(task).then(
       (result) => ({ ...result, isRemote: true }),
       (error: Error) => {
         if (closed) throw error;
-        log.warn({ entry: task.slice.focus.entry.name, why: error.message }, 'a slice came back undone');
+        log.warn({ entries: focusesOf(task.job), why: error.message }, 'a task came back undone');
         return run.handBack(spec, task);
       },
     );
 
-  const remote = { runSlice };
+  const remote = { runTask };
 
   async function work(): Promise<void> {
     const running = new Set<Promise<unknown>>();

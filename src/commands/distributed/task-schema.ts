@@ -1,6 +1,6 @@
 // What crosses the queue, in either direction, is checked on arrival.
 import { z } from 'zod';
-import type { SliceResult, SliceTask } from '../../executor/slice-task.js';
+import type { TaskResult, Task } from '../../executor/task.js';
 import { FAMILIES } from '../../program/family.js';
 import type { Call } from '../../program/program.js';
 import {
@@ -57,47 +57,63 @@ const dictionary = z.object({
   exports: values,
 });
 
-export const taskSchema: z.ZodType<SliceTask> = z.object({
+const brief = z.object({
+  focus: z.object({
+    entry: entrySchema,
+    params: z.array(slotSchema),
+    arity: count.optional(),
+    givesPromise: z.boolean(),
+    callsBack: z.boolean(),
+    receivers: texts,
+  }),
+  seeds: z.array(seed),
+  recipes: z.record(z.string(), z.array(recipe)),
+  moves: z.array(z.object({ call, needs: handles, opens: z.number(), closes: z.number() })),
+  dictionary,
+  avoid: texts,
+  slowMs: z.number(),
+  overloads: z.record(z.string(), z.object({ live: signatures, deprecated: signatures })),
+  known: z.array(z.tuple([z.int(), z.int()])),
+  saturated: z.boolean(),
+});
+const order = { seed: z.int(), calls: count, prologue: recipe.shape.steps.optional() };
+const milliseconds = z.number().positive().max(60_000);
+
+const slice = brief.extend({
+  ...order,
+  from: count,
+  count,
+  milliseconds: milliseconds.optional(),
+  yields: z.boolean(),
+  collect: z.boolean(),
+  keepsAll: z.literal(true).optional(),
+  headStart: z.number().optional(),
+  fixed: z.array(programSchema),
+  guards: z.object({ bytes: z.boolean(), heap: z.boolean(), always: z.boolean().optional() }),
+});
+
+const loop = z.object({
+  ...order,
+  callMs: milliseconds.optional(),
+  guardsBytes: z.boolean(),
+  heapShare: z.number(),
+  bursts: z.boolean(),
+  constants: z.array(z.tuple([z.string(), z.number()])),
+  lanes: z.array(
+    brief.extend({ seeds: z.array(seed).min(1), milliseconds, boldness: z.number(), closes: z.boolean() }),
+  ),
+});
+
+export const taskSchema: z.ZodType<Task> = z.object({
   surface: z.enum(['native', 'public']),
-  names: texts,
+  job: z.discriminatedUnion('type', [
+    z.object({ type: z.literal('slice'), names: texts, slice }),
+    z.object({ type: z.literal('loop'), names: texts, loop }),
+  ]),
   callMs: z.number().positive(),
   reuse: z.boolean(),
   isOffCard: z.boolean().optional(),
   tool: z.enum(['memcheck', 'racecheck', 'initcheck']).optional(),
-  slice: z.object({
-    seed: z.int(),
-    from: count,
-    count,
-    calls: count,
-    milliseconds: z.number().max(60_000).optional(),
-    slowMs: z.number(),
-    yields: z.boolean(),
-    collect: z.boolean(),
-    keepsAll: z.literal(true).optional(),
-    series: z
-      .object({ length: z.number(), boldness: z.number(), ofDocuments: z.boolean(), burst: count })
-      .optional(),
-    headStart: z.number().optional(),
-    prologue: recipe.shape.steps.optional(),
-    fixed: z.array(programSchema),
-    focus: z.object({
-      entry: entrySchema,
-      params: z.array(slotSchema),
-      arity: count.optional(),
-      givesPromise: z.boolean(),
-      callsBack: z.boolean(),
-      receivers: texts,
-    }),
-    seeds: z.array(seed),
-    recipes: z.record(z.string(), z.array(recipe)),
-    moves: z.array(z.object({ call, needs: handles, opens: z.number(), closes: z.number() })),
-    dictionary,
-    avoid: texts,
-    overloads: z.record(z.string(), z.object({ live: signatures, deprecated: signatures })),
-    guards: z.object({ bytes: z.boolean(), heap: z.boolean(), always: z.boolean().optional() }),
-    known: z.array(z.tuple([z.int(), z.int()])),
-    saturated: z.boolean(),
-  }),
 });
 
 const resultSchema = z.object({
@@ -110,32 +126,32 @@ const resultSchema = z.object({
     crash: z.string(),
     trace: z.string(),
     log: z.string(),
+    turns: z.base64().optional(),
     deviceReport: z.string().optional(),
     history: texts.optional(),
     milliseconds: z.number(),
   }),
-  gain: z.object({ numbers, strings: z.array(hex) }).optional(),
+  gains: z.array(z.tuple([z.string(), z.object({ numbers, strings: z.array(hex) })])),
 });
 
-export function printResult({ raw, gain }: SliceResult): z.infer<typeof resultSchema> {
+export function printResult({ raw, gains }: TaskResult): z.infer<typeof resultSchema> {
   return {
     raw,
-    gain: gain && {
-      numbers: gain.numbers.map(Number),
-      strings: gain.strings.map((bytes) => Buffer.from(bytes).toString('hex')),
-    },
+    gains: gains.map(([entry, { numbers, strings }]) => [
+      entry,
+      { numbers: numbers.map(Number), strings: strings.map((bytes) => Buffer.from(bytes).toString('hex')) },
+    ]),
   };
 }
 
 /** A worker's blocks are new only to itself, so they are not counted. */
-export function parseResult(data: unknown): SliceResult {
-  const { raw, gain } = resultSchema.parse(data);
+export function parseResult(data: unknown): TaskResult {
+  const { raw, gains } = resultSchema.parse(data);
   return {
     raw,
-    gain: gain && {
-      blocks: 0,
-      numbers: gain.numbers,
-      strings: gain.strings.map((text) => Buffer.from(text, 'hex')),
-    },
+    gains: gains.map(([entry, { numbers, strings }]) => [
+      entry,
+      { blocks: 0, numbers, strings: strings.map((text) => Buffer.from(text, 'hex')) },
+    ]),
   };
 }

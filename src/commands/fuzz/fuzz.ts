@@ -2,7 +2,7 @@ import { openBaseline } from '../../triage/baseline/baseline.js';
 import { fails } from '../../triage/baseline/fails-run.js';
 import type { Options } from '../../config/options.js';
 import type { UserOptions } from '../../config/user-options.js';
-import { ExecutorClosed } from '../../executor/executor.js';
+import { ExecutorClosed, type Executor } from '../../executor/executor.js';
 import { readOptions } from '../../executor/read-options.js';
 import { openSession } from '../../executor/session.js';
 import { startCovering } from '../../executor/start-coverage.js';
@@ -14,7 +14,9 @@ import { OTHER_SHARD } from '../../search/partition.js';
 import { sampleValues } from '../../search/seeds/sample-files.js';
 import { allEntries, openTargetState, surfaceNamed } from '../../search/target-state.js';
 import { openLog } from '../../support/log.js';
+import { runningTime } from '../../support/running-time.js';
 import { UsageError } from '../../support/usage-error.js';
+import type { Coverage } from '../../target/coverage/coverage.js';
 import { doubtAbout } from '../../target/provenance.js';
 import { namedFiles } from '../../search/usage/named-files.js';
 import { describeTarget } from '../describe-target.js';
@@ -24,12 +26,13 @@ import { idleOptions } from './idle-options.js';
 import { keepReporting } from './keep-reporting.js';
 import type { FuzzLoop } from './loop.js';
 import { maskEvent, masking, maskResults } from './mask-results.js';
-import { withReach } from './measure-reach.js';
+import { measureReach } from './measure-reach.js';
 
 export async function fuzz(
   input: UserOptions & { target?: string },
   { onEvent, signal }: RunControl = {},
 ): Promise<FuzzResult> {
+  const began = runningTime();
   const options = await readOptions(input);
   const baseline = openBaseline(options.baseline, process.cwd());
   const warnings = baseline.warning ? [plainNote('baseline', baseline.warning)] : [];
@@ -79,12 +82,29 @@ export async function fuzz(
     warnings.push(...doubts.map((doubt) => plainNote('binary', doubt)), ...(aim?.notes ?? []));
     warnings.push(...idleOptions(input, session).map((message) => plainNote('config', message)));
     const emit = (event: FuzzEvent) => onEvent?.(maskEvent(event, secrets));
-    const run = (loop = new FuzzLoop(session, targetState, {
+    let reach: ReturnType<typeof measureReach> | undefined;
+    const measure = (coverage: Coverage) => {
+      // Counting takes seconds on a large binary, and a kill in that time must not lose the findings.
+      const found = run.results(false);
+      folder.write(found);
+      return (reach = measureReach(found.report, coverage));
+    };
+    const afterSearch = async (executor: Executor) => {
+      // A package may load its binary only when it is first used.
+      const loadsAll = surfaceNamed(targetState, 'native')?.spec ?? spec;
+      if (!coverage || !loadsAll) return;
+      await coverLoading(executor, loadsAll, coverage);
+      // An error comes out where the result is awaited.
+      measure(coverage).catch(() => undefined);
+    };
+    const run: FuzzLoop = (loop = new FuzzLoop(session, targetState, {
       baseline,
       samples: secrets.mask(samples),
       aim,
       log,
       emit,
+      began,
+      afterSearch,
     }));
     cleanUps.push(() => run.findings.close());
     for (const warning of warnings) run.note(warning);
@@ -121,14 +141,13 @@ export async function fuzz(
               await import('../distributed/remote-executors.js')
             ).openRemoteExecutors(options.redis, session, targetState, loop, log);
       cleanUps.push(() => remote?.close());
+      const replayBegan = runningTime();
       await loop.begin();
       // Writing the findings of a long baseline takes seconds, which are not the search's.
       if (loop.findings.filed.size > 0) folder.write(loop.results(false));
+      const working = loop.run(runningTime() - replayBegan, fail);
       if (remote) loop.waitFor(remote.work()).catch(fail);
-      await Promise.all(session.executors.map((executor) => run.work(executor).catch(fail)));
-      // A package may load its binary only when it is first used.
-      const loadsAll = surfaceNamed(targetState, 'native')?.spec ?? spec;
-      if (coverage && loadsAll) await coverLoading(session.executors[0]!, loadsAll, coverage);
+      await working;
       session.binaryWatch.check();
     } catch (error) {
       fail(error);
@@ -136,11 +155,9 @@ export async function fuzz(
     stopReporting();
 
     const complete = !signal?.aborted && errors.length === 0;
-    if (complete) loop.conclude();
+    if (complete) await loop.conclude();
     const found = loop.results(complete);
-    // Counting takes seconds on a large binary, and a kill in that time must not lose the findings.
-    if (complete && coverage) folder.write(found);
-    const results = complete && coverage ? await withReach(found, coverage) : found;
+    const results = complete && coverage ? (await (reach ?? measure(coverage)))(found) : found;
     folder.write(results, { final: true });
     run.carried?.save(run.findings.filed);
     if (errors.length > 0) throw errors[0];

@@ -5,9 +5,9 @@ import { originOf } from '../../triage/baseline/file.js';
 import { OpenFindings } from '../../search/corpus/open-findings.js';
 import type { Coordinator } from '../distributed/remote-executors.js';
 import type { LaunchSpec } from '../../executor/executor-config.js';
-import type { Executor } from '../../executor/executor.js';
+import { ExecutorClosed, type Executor } from '../../executor/executor.js';
 import type { Session } from '../../executor/session.js';
-import type { SliceExecutor, SliceResult, SliceTask } from '../../executor/slice-task.js';
+import type { TaskRunner, TaskResult, Task } from '../../executor/task.js';
 import type { Filed } from '../../triage/findings/filed.js';
 import { Findings } from '../../triage/findings/findings.js';
 import { GUARDED, type Surface } from '../../program/program.js';
@@ -34,10 +34,7 @@ import { ReviewQueue } from './review-queue.js';
 import { TriageRunner } from './triage-runner.js';
 import { describedTarget, triageView } from './views.js';
 
-/** Triage may run this far ahead of the search, so that the first finding is not kept waiting. */
-const TRIAGE_LEAD_MS = 300;
-/** Of the time of the helpers beside a GPU. */
-const HELPERS_TRIAGE_SHARE = 0.7;
+const DEADLINE_TICK_MS = 50;
 
 export interface LoopInputs {
   baseline: Baseline;
@@ -45,6 +42,10 @@ export interface LoopInputs {
   aim?: Aim;
   log: Log;
   emit: (event: FuzzEvent) => void;
+  /** When the run began. */
+  began: number;
+  /** Is done once, as soon as the search is over, while triage goes on. */
+  afterSearch: (executor: Executor) => Promise<void>;
 }
 
 export class FuzzLoop implements Coordinator {
@@ -68,6 +69,9 @@ export class FuzzLoop implements Coordinator {
   private isExhausted = false;
   private isStopped = false;
   private busy = 0;
+  private searching = 0;
+  private isMeasured = false;
+  private readonly provingHang = new Set<Executor>();
   private sleepers: (() => void)[] = [];
 
   constructor(
@@ -93,6 +97,7 @@ export class FuzzLoop implements Coordinator {
       options,
       executors.length - this.helpers.length,
       this.helpers.length,
+      inputs.began,
     ));
     const viewOf = (surface: Surface) => triageView(session, targetState, findings, surface);
     const queue = (this.queue = new CrashQueue(viewOf, (crash, entry) => this.isAcceptable(crash, entry)));
@@ -102,13 +107,15 @@ export class FuzzLoop implements Coordinator {
     // A queue's workers keep their coverage to themselves.
     const tellsOwners = options.redis === undefined && !!coverage?.binaries.length;
     const replaying = { ...(corpusOnly && { watch: GUARDED }), ...(tellsOwners && { coverage }) };
-    const sources = corpus ? [new CorpusSource({ folder: corpus, target, warn, secrets, ...replaying })] : [];
     if (corpus) this.carried = new CarriedFindings(new OpenFindings(corpus, target, warn, secrets));
     const shared = { session, target: targetState, budget, log };
     this.search = new Search({
       ...shared,
       samples,
-      sources,
+      corpus:
+        corpus === undefined
+          ? undefined
+          : new CorpusSource({ folder: corpus, target, warn, secrets, ...replaying }),
       isNewCrash: (crash) => queue.isNew(crash),
       note: (draft) => this.note(draft),
       beforeSlice: aim?.beforeSlice,
@@ -179,12 +186,29 @@ export class FuzzLoop implements Coordinator {
     this.heldBack.clear();
   }
 
-  async work(executor: Executor): Promise<void> {
+  /** Runs the search and triage on all executors. `freeMs` have gone to the replay of what earlier runs found. */
+  async run(freeMs: number, fail: (error: unknown) => void): Promise<void> {
+    const { budget, session } = this;
+    budget.beginSearch(freeMs);
+    const timer = setInterval(() => {
+      if (budget.leftMs > 0) return;
+      this.stop();
+      for (const executor of session.executors) if (!this.provingHang.has(executor)) void executor.close();
+    }, DEADLINE_TICK_MS);
+    const failUnlessCut = (error: unknown) => error instanceof ExecutorClosed || fail(error);
+    await Promise.all(session.executors.map((executor) => this.work(executor).catch(failUnlessCut)));
+    clearInterval(timer);
+    // A search that ran out of programs has had no set end.
+    if (!this.isMeasured && !this.isStopped) await this.inputs.afterSearch(session.executors[0]!);
+  }
+
+  private async work(executor: Executor): Promise<void> {
     while (!this.isStopped) {
       this.busy++;
       const keepsCardBusy = this.helpers.length > 0 && !this.helpers.includes(executor);
       const hasWorked =
         (await this.takeBack(executor)) ||
+        (await this.measure(executor)) ||
         (!keepsCardBusy && ((await this.triage(executor, false)) || (await this.review(executor, false)))) ||
         (await this.explore(executor)) ||
         (await this.triage(executor, true)) ||
@@ -222,20 +246,20 @@ export class FuzzLoop implements Coordinator {
     });
   }
 
-  /** Has the next free executor run a slice that the workers could not. */
-  handBack(spec: LaunchSpec, task: SliceTask): Promise<SliceResult> {
+  /** Has the next free executor run a task that the workers could not. */
+  handBack(spec: LaunchSpec, task: Task): Promise<TaskResult> {
     return new Promise((resolve) => {
-      this.handedBack.push((executor) => executor.runSlice(spec, task).then(resolve));
+      this.handedBack.push((executor) => executor.runTask(spec, task).then(resolve));
       this.wake();
     });
   }
 
   /** For the workers of a queue, which only fuzz. False when there is nothing to call. */
-  async fuzzOn(executor: SliceExecutor): Promise<boolean> {
-    const result = await this.search.fuzzing.run(executor);
-    for (const crash of result?.crashes ?? []) this.queue.add(crash);
+  async fuzzOn(executor: TaskRunner): Promise<boolean> {
+    const crashes = await this.search.fuzzOn(executor);
+    for (const crash of crashes ?? []) this.queue.add(crash);
     this.wake();
-    return result !== undefined;
+    return crashes !== undefined;
   }
 
   private async takeBack(executor: Executor): Promise<boolean> {
@@ -245,10 +269,11 @@ export class FuzzLoop implements Coordinator {
   }
 
   /** After the last executor has stopped. */
-  conclude(): void {
+  async conclude(): Promise<void> {
     const { session, targetState, findings, queue } = this;
+    this.search.logEarnings();
     this.announceHeldBack();
-    const left = addClosingNotes(session, targetState, findings, queue.waiting);
+    const left = await addClosingNotes(session, targetState, findings, [...queue.running, ...queue.waiting]);
     this.unexamined = left.filter((one) => couldFailRun(one, targetState, session.options.failOn)).length;
   }
 
@@ -258,7 +283,7 @@ export class FuzzLoop implements Coordinator {
       session,
       targetState,
       findings,
-      timeline: this.search.fuzzing.timeline,
+      timeline: this.search.timeline,
       environment,
       judgement,
       searchSeconds: this.budget.searchSeconds,
@@ -291,16 +316,29 @@ export class FuzzLoop implements Coordinator {
   private async explore(executor: Executor): Promise<boolean> {
     if (!this.budget.maySearch) return false;
     const isHelper = this.helpers.includes(executor);
+    this.searching++;
     const crashes = await (isHelper ? this.search.stepBesideCard(executor) : this.search.step(executor));
+    this.searching--;
     for (const crash of crashes ?? []) this.queue.add(crash);
     if (!isHelper) this.isExhausted = !crashes && this.budget.maySearch;
     return crashes !== undefined;
   }
 
+  private async measure(executor: Executor): Promise<boolean> {
+    if (this.isMeasured || this.budget.maySearch || this.searching > 0) return false;
+    this.isMeasured = true;
+    await this.inputs.afterSearch(executor);
+    return true;
+  }
+
+  private get mayTriage(): boolean {
+    return this.budget.triageMsFor(1, this.reviews.owed) > 0;
+  }
+
   /** This is triage's time, since a sign of a fault has already been seen. */
   private async followUp(executor: Executor): Promise<boolean> {
     const { budget } = this;
-    if (this.isSearching || !budget.mayTriage(this.reviews.owed)) return false;
+    if (this.isSearching || !this.mayTriage) return false;
     const began = runningTime();
     const crashes = await this.search.finish(executor);
     for (const crash of crashes ?? []) this.queue.add(crash);
@@ -316,26 +354,28 @@ export class FuzzLoop implements Coordinator {
     const isFree = this.reviews.isFree(filed);
     await triageRunner.review(executor, filed, () => isFree || budget.mayReview);
     const cost = isFree ? 0 : runningTime() - began;
-    budget.reviewMs += cost;
     budget.triageMs += cost;
     if (!isSearchOver && this.reviews.waiting.length === 0) this.announceHeldBack();
     return true;
   }
 
-  /** Unless the executor is `idle`, only while triage has not had more time than the search. */
+  /** Unless the executor is `idle`, only while triage is behind its share. */
   private async triage(executor: Executor, idle: boolean): Promise<boolean> {
     const { budget, search, triageRunner } = this;
-    const dueMs = budget.searchMs * Math.max(1, HELPERS_TRIAGE_SHARE * this.helpers.length);
-    const isDue = idle || budget.isCounted || budget.triageMs < dueMs + TRIAGE_LEAD_MS;
-    if (!isDue || !budget.mayTriage(this.reviews.owed)) return false;
+    if (!(idle || budget.isTriageBehind) || !this.mayTriage) return false;
     const began = runningTime();
     const test = search.wiring.take();
-    const taken = test
-      ? undefined
-      : this.queue.take(idle || (budget.mayExamineHang && !search.fuzzing.isSweeping));
+    const withHangs =
+      budget.hasTimeForHang &&
+      (idle || (budget.isHangBehind && !search.isSweeping && this.provingHang.size === 0));
+    // When time is short, the search gives it up only for a new cause.
+    const withKnownCauses = idle || !budget.hasDeadline || !triageRunner.isHurried;
+    const taken = test ? undefined : this.queue.take(withHangs, withKnownCauses);
+    if (taken && isHang(taken)) this.provingHang.add(executor);
     if (test) await triageRunner.testWiring(executor, test);
     else if (taken) await triageRunner.triage(executor, taken);
     else return false;
+    this.provingHang.delete(executor);
     budget.triageMs += runningTime() - began;
     if (taken && isHang(taken)) budget.hangMs += runningTime() - began;
     return true;

@@ -1,4 +1,4 @@
-// Adds to a finished run's results how much of the native code it reached.
+// How much of the native code a finished search has reached.
 import { basename } from 'node:path';
 import { takeCensus } from '../../target/coverage/census.js';
 import type { Coverage } from '../../target/coverage/coverage.js';
@@ -11,7 +11,7 @@ import { createSymbolizer, type Symbolizer } from '../../report/symbolize/symbol
 import { findTools } from '../../report/symbolize/tools.js';
 
 /** For the source lines of all binaries together, and for the names of the unreached parts. */
-const LOOKUP_MS = { lines: 8000, names: 2000 };
+const LOOKUP_MS = { lines: 5000, names: 1500 };
 const MOST_PARTS = { described: 30, listed: 10 };
 const MOST_COMPARES = 4;
 
@@ -39,9 +39,12 @@ async function describePart(
   };
 }
 
-export async function withReach(results: Results, coverage: Coverage): Promise<Results> {
-  const { report } = results;
-  if (!report.coverage) return results;
+/** Gives what adds that to the run's final results. */
+export async function measureReach(
+  report: Report,
+  coverage: Coverage,
+): Promise<(results: Results) => Results> {
+  if (!report.coverage) return (results) => results;
   const tools = findTools();
   const censuses = takeCensus(coverage.binaries);
   const deadline = performance.now() + LOOKUP_MS.lines;
@@ -68,5 +71,9 @@ export async function withReach(results: Results, coverage: Coverage): Promise<R
   // What a standard library or a binding layer does on errors is not the maintainer's to test.
   const unreached = described.filter(({ branch }) => !isLibraryFrame(branch)).slice(0, MOST_PARTS.listed);
   const reach = { binaries, unmeasured: coverage.unmeasured, unreached };
-  return { ...results, lines, report: { ...report, coverage: { ...report.coverage, ...reach } } };
+  return ({ report, ...rest }) => ({
+    ...rest,
+    lines,
+    report: { ...report, coverage: { ...report.coverage!, ...reach } },
+  });
 }

@@ -18,11 +18,12 @@ import type { Reproducer } from '../../protocol/reproducer.js';
 import type { Budget } from '../../search/budget.js';
 import type { Search } from '../../search/search.js';
 import { surfaceNamed, type TargetState } from '../../search/target-state.js';
+import { TUNING } from '../../search/tuning.js';
 import type { WiringTest } from '../../search/wiring.js';
 import type { Log } from '../../support/log.js';
 import { runningTime } from '../../support/running-time.js';
 import { projectFolder } from '../../target/manifest.js';
-import type { CrashQueue, QueuedCrash } from '../../triage/crash-queue.js';
+import { isHang, type CrashQueue, type QueuedCrash } from '../../triage/crash-queue.js';
 import { confirmLoadCrash } from '../../triage/load-crash.js';
 import { isCleanInTurn } from '../../triage/experiments/in-turn.js';
 import { recheck } from '../../triage/recheck.js';
@@ -39,10 +40,8 @@ const LOCK_WAIT = /mutex_lock|rwlock|lock_wait|spin_lock|sem_wait|Mutex::lock|mu
 /** A fresh Node costs ten forks, so of a long baseline only so many faults are confirmed again. */
 const MOST_CONFIRMED_AGAIN = 40;
 const LONG_QUEUE = 6;
-/** One fault's shrinking may not keep the others waiting for longer. */
-const MOST_SHRINKING_MS = 4000;
-/** For a script of which each try starts a Node and its threads, or makes a CUDA context. */
-const MOST_DEAR_SHRINKING_MS = 12_000;
+/** With ample time, a crash gets so many times the usual. More where each try starts a Node, or makes a CUDA context. */
+const AMPLE = { usual: 3, dear: 8 };
 
 export interface TriageParts {
   session: Session;
@@ -63,15 +62,29 @@ export class TriageRunner {
 
   constructor(private readonly parts: TriageParts) {}
 
+  /** More crashes wait than there is time for. */
+  get isHurried(): boolean {
+    const { budget, queue } = this.parts;
+    const count = queue.waiting.length + queue.running.size;
+    return budget.hasDeadline ? budget.triageMsFor(count, 0) < TUNING.crashMs : count > LONG_QUEUE;
+  }
+
   async triage(executor: Executor, taken: QueuedCrash): Promise<void> {
     const { target, queue, search, budget, log, viewOf } = this.parts;
     const { crash, entry } = taken;
     const surface = surfaceNamed(target, crash.surface)!;
     const view = viewOf(surface.name);
     const began = runningTime();
-    const isHurried = queue.waiting.length >= LONG_QUEUE;
-    const isDear = crash.program.workers !== undefined || (view.processDetector === 'cuda' && !isHurried);
-    const mostMs = isDear ? MOST_DEAR_SHRINKING_MS : MOST_SHRINKING_MS;
+    const { isHurried } = this;
+    const isDear = crash.program.workers !== undefined || view.processDetector === 'cuda' || isHang(taken);
+    const leastMs = isHurried && !isDear ? TUNING.crashMs / AMPLE.usual : TUNING.crashMs;
+    const mostMs = Math.max(
+      leastMs,
+      Math.min(
+        budget.triageMsFor(queue.waiting.length + 2 * LONG_QUEUE, 0),
+        TUNING.crashMs * AMPLE[isDear ? 'dear' : 'usual'],
+      ),
+    );
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: view.processDetector === 'cuda' ? 1 : RUNS,
       isHurried,
@@ -83,7 +96,13 @@ export class TriageRunner {
     const outcome =
       verdict.type === 'note' ? verdict.kind : verdict.type === 'dismissed' ? verdict.reason : verdict.type;
     log.info(
-      { entry, site: crash.outcome.diagnosis.site, outcome, ms: Math.round(runningTime() - began) },
+      {
+        entry,
+        site: crash.outcome.diagnosis.site,
+        outcome,
+        hurried: isHurried,
+        ms: Math.round(runningTime() - began),
+      },
       'triage',
     );
     if (outcome === 'unconfirmed') search.retryInNewChildren(crash);

@@ -1,4 +1,5 @@
 // Changes a buffer, or the UTF-8 bytes of a string.
+import { noteMutator } from '../trail.js';
 import { flipBit, nudgeByte, setByte, setCharacter } from './change-byte.js';
 import { pickOne } from './edits.js';
 import { Mutant } from './mutant.js';
@@ -34,8 +35,12 @@ const WEIGHTED = MUTATORS.flatMap(([mutator, weight]) => Array<Mutator>(weight).
 
 /** Mostly one change, so that what made the input worth keeping survives. */
 export function mutateInPlace(mutant: Mutant, random: Dice, help: ByteHelp): void {
-  for (let left = random.below(4) === 0 ? 2 + random.below(3) : 1; left > 0; left--)
-    if (pickOne(WEIGHTED, random)!(mutant, random, help) === false) setByte(mutant, random, help);
+  for (let left = random.below(4) === 0 ? 2 + random.below(3) : 1; left > 0; left--) {
+    const mutator = pickOne(WEIGHTED, random)!;
+    const hasApplied = mutator(mutant, random, help) !== false;
+    if (!hasApplied) setByte(mutant, random, help);
+    noteMutator(hasApplied ? mutator : setByte);
+  }
 }
 
 const workspace = new Mutant(LONGEST_MUTANT);

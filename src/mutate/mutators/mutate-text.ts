@@ -1,5 +1,6 @@
 // Changes a text by its tokens and subtrees.
 import { outlineOf, type Outline } from '../../program/outline.js';
+import { noteMutator } from '../trail.js';
 import {
   emptySubtree,
   insertSubtree,
@@ -58,8 +59,11 @@ const LONGEST_CHANGED_TWICE = 1024;
 
 function changeOnce(outline: Outline, random: Dice, help: TextHelp): string {
   for (let left = TRIES; left > 0; left--) {
-    const mutant = pickOne(WEIGHTED, random)!(outline, random, help);
-    if (mutant !== undefined && mutant !== outline.text) return mutant.slice(0, LONGEST_MUTANT);
+    const mutator = pickOne(WEIGHTED, random)!;
+    const mutant = mutator(outline, random, help);
+    if (mutant === undefined || mutant === outline.text) continue;
+    noteMutator(mutator);
+    return mutant.slice(0, LONGEST_MUTANT);
   }
   return outline.text;
 }

@@ -5,7 +5,7 @@ import type { Step } from '../../program/program.js';
 import { neededFor, usedIds } from '../../program/walk.js';
 import type { CudaEvent } from '../../protocol/trace.js';
 import { hasSucceeded, type Example } from './cuda-calls.js';
-import { isConnector } from './entry-roles.js';
+import { isConnector } from '../../target/entry-roles.js';
 
 /** The primary context is there already, while a new one takes as long as thousands of calls. */
 const NEW_CONTEXT_COST = 100;

@@ -1,5 +1,5 @@
 // Each question that the addon asks Node-API says what it expects.
-import type { TraceEvent } from '../../protocol/trace.js';
+import { frontierOf, questionsAsked, type TraceEvent } from '../../protocol/trace.js';
 import type { Path } from '../../program/places.js';
 import type { Shape, Slot } from '../../program/shape.js';
 import { addShape, openSlot } from './slots.js';
@@ -33,21 +33,13 @@ export function shapeAskedBy(call: string): Shape | undefined {
 /** Adds what the trace shows to `params`. Gives the number of arguments fetched, and the last place asked about. */
 export function learnFromTrace(params: Slot[], events: TraceEvent[]): { fetched?: number; frontier?: Path } {
   let fetched: number | undefined;
-  let frontier: Path | undefined;
-  // Having refused, a binding often looks at the value again to describe it in the error.
-  const refusal = events.findIndex(({ status, place }) => status !== 0 && place !== undefined);
-  const failed = String(events[refusal]?.place);
-  events.forEach(({ call, place, answer, key }, at) => {
+  for (const { call, answer } of events)
     if (call === 'napi_get_cb_info') fetched = Math.max(fetched ?? 0, answer);
-    if (!Array.isArray(place)) return;
-    const isAfterthought =
-      refusal >= 0 && at > refusal && String(place) === failed && !call.startsWith('napi_get_value');
-    if (isAfterthought || key === 'constructor') return;
-    frontier = key === '' ? place : [...place, key];
+  for (const { call, place, key } of questionsAsked(events)) {
     const shape = shapeAskedBy(call);
     // A binding may fetch, and ask the type of, more arguments than it takes.
     if (shape) addShape(openSlot(params, place), shape);
-    else if (key !== '') openSlot(params, frontier);
+    else if (key !== '') openSlot(params, [...place, key]);
     // A slot keeps one view for a shape without one, which would hide that it takes typed arrays too.
     const others =
       call === 'napi_is_typedarray' &&
@@ -55,6 +47,6 @@ export function learnFromTrace(params: Slot[], events: TraceEvent[]): { fetched?
     if (others)
       for (const view of ['DataView', 'Buffer'] as const)
         addShape(openSlot(params, place), { type: 'bytes', view });
-  });
-  return { fetched, frontier };
+  }
+  return { fetched, frontier: frontierOf(events) };
 }

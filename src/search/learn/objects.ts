@@ -7,7 +7,7 @@ import type { Value } from '../../program/value.js';
 import { contentsOf, neededFor } from '../../program/walk.js';
 import type { Observation, Product } from '../../protocol/messages.js';
 import { isPrivate } from '../../target/entry-names.js';
-import { isCloser, isConnector, isOpener } from './entry-roles.js';
+import { isCloser, isConnector, isOpener } from '../../target/entry-roles.js';
 
 const MOST = { recipesOfType: 8, types: 400, stepsOfRecipe: 8, typesInSlice: 14, movesInSlice: 28 };
 

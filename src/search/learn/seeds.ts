@@ -1,4 +1,5 @@
 import type { Random } from '../../mutate/random.js';
+import { canBeTemplate } from '../../mutate/loop.js';
 import { namesOption, programOf, type Seed } from '../../mutate/slice.js';
 import { placesOf } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
@@ -31,6 +32,8 @@ const isAskedForOption = ({ advice, call }: Seed): boolean =>
 export class SeedStore {
   /** The size of the smallest program that shows each behaviour. */
   readonly known = new Map<number, number>();
+  /** One of its seeds is fit for the step loop. */
+  hasTemplates = false;
   private kept: Kept[] = [];
   /** Owners that have made room for later seeds. A few are drawn again for each slice. */
   private readonly resting: Kept[] = [];
@@ -49,6 +52,7 @@ export class SeedStore {
       ...this.kept.filter((other) => other.keys.size > 0 || other.newCode),
       { seed, size, keys: new Set(better), newCode, options: optionsOf(seed) },
     ];
+    this.hasTemplates ||= canBeTemplate(seed);
     const [evicted] = this.kept.length > MOST_SEEDS ? this.kept.splice(this.leastMissed(), 1) : [];
     if (evicted?.newCode) this.resting.push(evicted);
     return true;

@@ -3,7 +3,7 @@ import { changePlace, placesOf } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import { numberValue, stringValue, type Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 /** Most seeds never run the callback, so a few get their turn for each place. */
 const SEEDS_OF_PLACE = 6;
@@ -23,7 +23,7 @@ const RESULTS: (Value | 'throw')[] = [
 ];
 
 /** Has each callback that an earlier call of a kept program left with the addon give each sort of result in turn. */
-export class CallbackResults implements Proposer {
+export class CallbackResults implements Strategy {
   private readonly progress = new Map<EntryState, { seeds: Map<string, number>; waiting: Program[] }>();
 
   onAccepted(state: EntryState, seed: Seed): void {

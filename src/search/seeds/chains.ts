@@ -6,13 +6,13 @@ import { endWith } from '../../mutate/endings.js';
 import { standsAlone } from '../../mutate/recombine.js';
 import type { Seed } from '../../mutate/slice.js';
 import { argumentsOf, variantsOf, type Variant } from '../../mutate/variants.js';
-import { isCloser } from '../learn/entry-roles.js';
+import { isCloser } from '../../target/entry-roles.js';
 import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { splitName } from '../../target/entry-names.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 const DRAWN_PER_SLICE = 8;
 const MOST_LINKS = 3;
@@ -91,7 +91,7 @@ function addCall(
 }
 
 /** Follows each declared way to make or to configure an object with the methods that do its work. */
-export class Chains implements Proposer {
+export class Chains implements Strategy {
   private readonly plans = new Map<EntryState, Plan | undefined>();
 
   *propose(state: EntryState, surface: SurfaceState, draft: Draft): Iterable<Program> {

@@ -1,13 +1,13 @@
 import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
-import { refTo } from '../../mutate/draft.js';
-import type { Recipe, Slice } from '../../mutate/slice.js';
+import { refTo, type Draft } from '../../mutate/draft.js';
+import type { Recipe } from '../../mutate/slice.js';
 import type { Program, Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { nextId } from '../../program/walk.js';
 import type { EntrySettings } from '../../target/selection-options.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import { MOST_PER_SLICE, type SeedSource } from './seed-source.js';
+import { MOST_PER_SLICE, type Strategy } from './strategy.js';
 
 type Sample = EntrySettings['samples'][number];
 
@@ -30,10 +30,10 @@ export function programFrom(
 }
 
 /** The argument lists that the config file gives. Those of a member wait until there is a receiver. */
-export class ConfigSamples implements SeedSource {
+export class ConfigSamples implements Strategy {
   private readonly given = new Map<EntryState, number>();
 
-  take(state: EntryState, _surface: SurfaceState, { recipes, focus }: Slice): Program[] {
+  propose(state: EntryState, _surface: SurfaceState, { brief: { recipes, focus } }: Draft): Program[] {
     const receiver = recipes[focus.receivers[0] ?? '']?.[0];
     if (state.entry.owner !== undefined && !receiver) return [];
     const from = this.given.get(state) ?? 0;

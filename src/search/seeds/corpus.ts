@@ -12,7 +12,7 @@ import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
 import { PendingPrograms } from './pending-programs.js';
-import { MOST_OF_BACKLOG } from './seed-source.js';
+import { MOST_OF_BACKLOG } from './strategy.js';
 
 const learnedSchema = z.object({ traced: z.array(slotSchema) });
 
@@ -72,10 +72,10 @@ export class CorpusSource extends PendingPrograms {
     this.saveLastTime = corpus.keepSaving(() => this.entriesOf(surfaces));
   }
 
-  override take(state: EntryState): Program[] {
+  override propose(state: EntryState): Program[] {
     if (state.queued.some((program) => this.owners.get(state)?.has(program)))
       this.settings.coverage?.catchUp();
-    return super.take(state);
+    return super.propose(state);
   }
 
   close(): void {

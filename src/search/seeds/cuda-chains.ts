@@ -1,7 +1,7 @@
 // Leads each entry of a CUDA binding to a call that CUDA takes, and then to the edges of that call.
 import { accessOf, holderOf, makeCall } from '../../mutate/calls.js';
-import { Draft, refTo } from '../../mutate/draft.js';
-import type { Slice } from '../../mutate/slice.js';
+import { refTo, type Draft } from '../../mutate/draft.js';
+import type { Brief } from '../../mutate/slice.js';
 import type { Example, Flow } from '../learn/cuda-calls.js';
 import { changePlace } from '../../program/places.js';
 import type { Call, Program } from '../../program/program.js';
@@ -10,7 +10,7 @@ import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { bufferOf, BYTES, CudaChain, HANDLES, numberLike, valueAt } from './cuda-chain.js';
 import { withGuesses } from './cuda-guesses.js';
-import type { SeedSource } from './seed-source.js';
+import type { Strategy } from './strategy.js';
 
 /** How many programs an entry gets each time that something new is known. */
 const TRIES = { stuck: 192, working: 48, offCard: 4 };
@@ -59,7 +59,7 @@ function atEdge(chain: CudaChain, call: Call, { path, role }: Flow, edge: Edge):
 }
 
 /** A call with no arguments, for an entry whose first calls have all crashed. */
-function bareCall({ entry, givesPromise }: EntryState, { focus, recipes }: Slice): Example | undefined {
+function bareCall({ entry, givesPromise }: EntryState, { focus, recipes }: Brief): Example | undefined {
   const [recipe] = focus.receivers.flatMap((type) => recipes[type] ?? []);
   if (entry.owner !== undefined && !recipe) return undefined;
   const steps = recipe?.steps ?? [];
@@ -96,11 +96,11 @@ function* plainPrograms(
   progress: Progress,
 ): Iterable<Program> {
   const { example, hasWorked } = state.cuda;
-  const { random, slice } = draft;
-  const seeds = slice.seeds.filter(({ call }) => !call.self);
+  const { random, brief } = draft;
+  const seeds = brief.seeds.filter(({ call }) => !call.self);
   while (progress.left > 0) {
     const seed = example ? undefined : random.weighted(seeds);
-    const start = example ?? seed ?? bareCall(state, slice);
+    const start = example ?? seed ?? bareCall(state, brief);
     if (!start || start.call.access === 'get') return;
     progress.left--;
     const chain = new CudaChain(draft, surface, random.chance(COMPILED_SHARE));
@@ -111,19 +111,21 @@ function* plainPrograms(
   }
 }
 
-export class CudaChains implements SeedSource {
+export class CudaChains implements Strategy {
   readonly needsCard = true;
   private readonly progress = new Map<EntryState, Progress>();
   private readonly made = new WeakMap<Program, 'edge' | 'plain'>();
 
-  take(state: EntryState, surface: SurfaceState, slice: Slice): Program[] {
+  constructor(private readonly guardsBytes: boolean) {}
+
+  propose(state: EntryState, surface: SurfaceState, draft: Draft): Program[] {
     const { cuda, accepted, signature } = state;
     const progress = this.progress.get(state) ?? { known: '', left: 0, round: 0, edges: new Set<string>() };
     this.progress.set(state, progress);
     const flows = [...surface.entries.values()].reduce((sum, other) => sum + other.cuda.flows.length, 0);
     const known = [
       surface.objects.typeCount,
-      slice.prologue?.length,
+      surface.cudaPrologue.steps?.length,
       flows,
       cuda.hasWorked,
       signature.params.length,
@@ -137,13 +139,11 @@ export class CudaChains implements SeedSource {
     if (state.slices === 0) progress.left = 1;
     else if (known !== progress.known) Object.assign(progress, { known, left: tries });
 
-    const draft = new Draft(slice);
-    draft.random.restart(slice.seed, -1);
     // Edges that a crash kept from running go first. The others are made anew, from what is known now.
     const waiting = state.queued.splice(0);
     state.queued.push(...waiting.filter((program) => !this.made.has(program)));
     const programs = waiting.filter((program) => this.made.get(program) === 'edge');
-    const watch = slice.guards.bytes ? ({ bytes: 'after' } as const) : undefined;
+    const watch = this.guardsBytes ? ({ bytes: 'after' } as const) : undefined;
     const add = ({ steps }: Program, sort: 'edge' | 'plain') => {
       const program = { steps, watch };
       this.made.set(program, sort);

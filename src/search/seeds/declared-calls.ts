@@ -4,16 +4,16 @@ import { argumentsOf, variantsOf, type Variant } from '../../mutate/variants.js'
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 /** With only the plainest way to make each type. Others may give objects that are huge, or broken. */
-function plainDraft({ slice }: Draft): Draft {
-  const recipes = Object.entries(slice.recipes).map(([type, all]) => [type, all.slice(0, 1)] as const);
-  return new Draft({ ...slice, recipes: Object.fromEntries(recipes), moves: [] });
+function plainDraft({ brief }: Draft): Draft {
+  const recipes = Object.entries(brief.recipes).map(([type, all]) => [type, all.slice(0, 1)] as const);
+  return new Draft({ ...brief, recipes: Object.fromEntries(recipes), moves: [] });
 }
 
 /** Calls each entry once in each way that is declared. */
-export class DeclaredCalls implements Proposer {
+export class DeclaredCalls implements Strategy {
   private readonly left = new Map<EntryState, { variants: Variant[]; hadSeed: boolean }>();
 
   *propose(state: EntryState, _surface: SurfaceState, ordinary: Draft): Iterable<Program> {

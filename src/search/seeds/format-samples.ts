@@ -1,8 +1,9 @@
 // Tries the common formats wherever an entry takes text or bytes, and goes on with those that show something new.
 import { fits, slotAt } from '../../mutate/arguments.js';
 import { isDocument } from '../../mutate/documents.js';
+import type { Draft } from '../../mutate/draft.js';
 import type { Random } from '../../mutate/random.js';
-import { programOf, type Seed, type Slice } from '../../mutate/slice.js';
+import { programOf, type Brief, type Seed } from '../../mutate/slice.js';
 import { Vocabulary } from '../learn/vocabulary.js';
 import { changePlace, placesOf, type Path, type Spot } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
@@ -12,7 +13,7 @@ import type { EntryState } from '../entry-state.js';
 import type { Format } from '../formats/format.js';
 import { allFormats } from '../formats/formats.js';
 import type { SurfaceState } from '../surface-state.js';
-import { MOST_PER_SLICE, type SeedSource } from './seed-source.js';
+import { MOST_PER_SLICE, type Strategy } from './strategy.js';
 
 /** A string, buffer or file among the arguments of one of a seed's calls. */
 interface Place {
@@ -75,7 +76,7 @@ function programsWith(
   });
 }
 
-export class FormatSamples implements SeedSource {
+export class FormatSamples implements Strategy {
   private readonly formats = allFormats();
   /** Finds a sample by its bytes. */
   private readonly origins = new Map(
@@ -89,12 +90,12 @@ export class FormatSamples implements SeedSource {
     this.noteKept(this.progressOf(state), seed);
   }
 
-  take(state: EntryState, surface: SurfaceState, slice: Slice): Program[] {
+  propose(state: EntryState, _surface: SurfaceState, { brief }: Draft): Program[] {
     const progress = this.progressOf(state);
     for (const seed of state.seeds.all) this.noteKept(progress, seed);
     // One place at a time, and only when nothing else waits, so that the ordinary search keeps most of each slice.
-    if (progress.waiting.length === 0 && state.queued.length === 0) this.probe(progress, state.slices, slice);
-    return progress.waiting.splice(0, MOST_PER_SLICE).filter((program) => surface.mayRun(program));
+    if (progress.waiting.length === 0 && state.queued.length === 0) this.probe(progress, state.slices, brief);
+    return progress.waiting.splice(0, MOST_PER_SLICE);
   }
 
   documents(state: EntryState, random: Random): Value[] {
@@ -136,7 +137,7 @@ export class FormatSamples implements SeedSource {
     }
   }
 
-  private probe({ probed, given, waiting }: Progress, slices: number, { seeds, focus }: Slice): void {
+  private probe({ probed, given, waiting }: Progress, slices: number, { seeds, focus }: Brief): void {
     const isDue = ({ key, seed }: Place) => {
       const last = probed.get(key);
       if (last === undefined) return probed.size < MOST.places;

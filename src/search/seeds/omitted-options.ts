@@ -2,13 +2,13 @@ import { omittedInTurn } from '../../mutate/follow-ups.js';
 import type { Seed } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 /** The latest are kept, since they have got furthest. */
 const MOST_WAITING = 200;
 
 /** Makes each accepted call that was kept again, with one of its options left out. */
-export class OmittedOptions implements Proposer {
+export class OmittedOptions implements Strategy {
   private readonly waiting = new Map<EntryState, Program[]>();
 
   onAccepted(state: EntryState, seed: Seed): void {

@@ -10,7 +10,7 @@ import { stringValue } from '../../program/value.js';
 import { contentsOf } from '../../program/walk.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 const NAME = /^[a-z_]\w{0,31}$/i;
 const MOST_REGISTRATIONS = 200;
@@ -38,7 +38,7 @@ function mentioning(text: string, { name, arities }: Registration, random: Rando
   return span && replacedSpan(outline, span, isCalled ? `${name}(${args.join(', ')})` : name);
 }
 
-export class RegisteredNames implements Proposer {
+export class RegisteredNames implements Strategy {
   private readonly registrations: Registration[] = [];
   /** For each entry, how many tries it has had. They go through the registrations in order. */
   private readonly tries = new Map<EntryState, number>();
@@ -56,8 +56,8 @@ export class RegisteredNames implements Proposer {
       this.registrations.push({ state, seed, name, arities });
   }
 
-  *propose(state: EntryState, surface: SurfaceState, { random, slice }: Draft): Iterable<Program> {
-    const texts = (slice.dictionary.documents ?? []).flatMap((value) =>
+  *propose(state: EntryState, surface: SurfaceState, { random, brief }: Draft): Iterable<Program> {
+    const texts = (brief.dictionary.documents ?? []).flatMap((value) =>
       value.kind === 'string' && value.value.length <= LONGEST_TEXT ? value.value : [],
     );
     const seed = texts.length > 0 && state.properSeeds.find(({ call }) => call.args[0]?.kind === 'string');

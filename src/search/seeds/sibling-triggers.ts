@@ -8,7 +8,7 @@ import { callsOf, type Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 import { siblingGroupOf } from './siblings.js';
 
 const MOST = { triggers: 16, argumentLists: 16, seeds: 8, variants: 32, places: 96 };
@@ -27,7 +27,7 @@ interface Progress {
 }
 
 /** Tries what broke one entry on its siblings: its arguments, and what its callbacks and getters did, at each depth. */
-export class SiblingTriggers implements Proposer {
+export class SiblingTriggers implements Strategy {
   private readonly faults = new Map<SurfaceState, Faults>();
   private readonly progress = new Map<EntryState, Progress>();
 
@@ -95,7 +95,7 @@ export class SiblingTriggers implements Proposer {
 
 /** The trigger in the arguments that were accepted, and then in the places that only the signature tells of. */
 function* triggered(draft: Draft, trigger: FaultTrigger, seeds: Seed[]): Iterable<[string, Program]> {
-  const { entry, params } = draft.slice.focus;
+  const { entry, params } = draft.brief.focus;
   for (const seed of draft.random.some(seeds, MOST.seeds))
     yield* withTrigger(draft, trigger, startFor(draft, seed)!, seed.call.args);
   for (const variant of variantsOf([{ params }]).slice(0, MOST.variants)) {

@@ -8,14 +8,14 @@ import type { Program } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 import { siblingGroupOf } from './siblings.js';
 
 /** An entry's first values are offered to all its siblings, since the sources' programs come before generated ones. */
 const MOST = { offeredByEntry: 6, placesForValue: 3, offeredInSlice: 8, drawnInSlice: 2 };
 
 /** Passes a value that one entry has accepted to the others that take its type. */
-export class SiblingValues implements Proposer {
+export class SiblingValues implements Strategy {
   private readonly offers = new Map<string, { from: EntryState; value: Value }[]>();
   private readonly offered = new Map<EntryState, Set<string>>();
   /** How many of its group's offers each entry has had. */
@@ -35,7 +35,7 @@ export class SiblingValues implements Proposer {
 
   *propose(state: EntryState, surface: SurfaceState, draft: Draft): Iterable<Program> {
     const { random } = draft;
-    const { params, receivers } = draft.slice.focus;
+    const { params, receivers } = draft.brief.focus;
     const [seed] = state.properSeeds;
     if (params.length === 0 || (state.entry.owner !== undefined && receivers.length === 0)) return;
     const isOther = (from: EntryState) => from !== state && surface.entries.get(from.entry.name) === from;

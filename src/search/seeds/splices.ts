@@ -3,16 +3,16 @@ import { endWith } from '../../mutate/endings.js';
 import { spliced } from '../../mutate/recombine.js';
 import { changeEarlier } from '../../mutate/sequences.js';
 import type { Seed } from '../../mutate/slice.js';
-import { isCloser } from '../learn/entry-roles.js';
+import { isCloser } from '../../target/entry-roles.js';
 import type { Program } from '../../program/program.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 const PER_SLICE = 3;
 
 /** Runs an entry's kept programs on the objects that other entries' programs leave, and with changed earlier calls. */
-export class Splices implements Proposer {
+export class Splices implements Strategy {
   /** For each type of handle, the entries that have an accepted program with one. */
   private readonly users = new Map<string, Set<EntryState>>();
 
@@ -25,7 +25,7 @@ export class Splices implements Proposer {
   *propose(state: EntryState, surface: SurfaceState, draft: Draft): Iterable<Program> {
     const { random } = draft;
     // A refused call may only have lacked what another program sets up.
-    const seeds = draft.slice.seeds.filter(({ call, handles }) => !call.self && handles.length > 0);
+    const seeds = draft.brief.seeds.filter(({ call, handles }) => !call.self && handles.length > 0);
     for (let round = 0; round < PER_SLICE && seeds.length > 0; round++) {
       const seed = random.weighted(seeds) ?? seeds[0]!;
       const users = [...(this.users.get(random.pick(seed.handles).type) ?? [])].filter(

@@ -3,7 +3,7 @@ import { changePlace, placesOf } from '../../program/places.js';
 import type { Program } from '../../program/program.js';
 import { bytesIn, isContent, textIn, withContent } from '../../program/text.js';
 import type { EntryState } from '../entry-state.js';
-import type { Proposer } from './paced.js';
+import type { Strategy } from './strategy.js';
 
 const LONGEST_TEXT = 400;
 const MOST = { waitingInPlace: 200, tried: 20_000 };
@@ -15,7 +15,7 @@ interface Progress {
 }
 
 /** Swaps each keyword in a kept call's texts for the others that the code compares with beside it, once each. */
-export class SwappedWords implements Proposer {
+export class SwappedWords implements Strategy {
   private readonly progress = new Map<EntryState, Progress>();
 
   onAccepted(state: EntryState, seed: Seed): void {

@@ -1,5 +1,6 @@
 import { corpusKey } from '../corpus/corpus.js';
-import type { Slice } from '../../mutate/slice.js';
+import type { Draft } from '../../mutate/draft.js';
+import type { Brief } from '../../mutate/slice.js';
 import { callsOf, type Program, type Surface } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { contentsOf } from '../../program/walk.js';
@@ -10,7 +11,7 @@ import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
 import { programFrom } from './config-samples.js';
 import { smallFileValues } from './sample-files.js';
-import type { SeedSource } from './seed-source.js';
+import type { Strategy } from './strategy.js';
 
 const MOST = { programsOfEntry: 600, writtenOfName: 40, dataFiles: 48, dataBytes: 16 * 1024 };
 const WORD = /^[!-~]{1,32}$/;
@@ -36,7 +37,7 @@ class DistinctLists<Item> {
 }
 
 /** What a package's README, examples and tests do with it. The stage of usage fills it. */
-export class UsageSeeds implements SeedSource {
+export class UsageSeeds implements Strategy {
   /** By name, since the search may not have come across the entry yet. */
   private readonly programs = new DistinctLists<Program>(MOST.programsOfEntry);
   private readonly written = new DistinctLists<Value[]>(MOST.writtenOfName);
@@ -59,9 +60,9 @@ export class UsageSeeds implements SeedSource {
     for (const { data } of surfaces) data.add(values);
   }
 
-  take(state: EntryState, surface: SurfaceState, slice: Slice): Program[] {
+  propose(state: EntryState, surface: SurfaceState, { brief }: Draft): Program[] {
     const recorded = this.programs.get(corpusKey(surface.name, state.entry.name)).splice(0);
-    const programs = [...recorded, ...this.takeWritten(state, slice)];
+    const programs = [...recorded, ...this.takeWritten(state, brief)];
     for (const program of programs) surface.objects.noteExample(program.steps);
     const texts = programs
       .flatMap(({ steps }) => contentsOf(steps.slice(-1)).values)
@@ -71,7 +72,7 @@ export class UsageSeeds implements SeedSource {
   }
 
   /** A written call fits each entry of its name. That of a member waits until there is a receiver. */
-  private takeWritten(state: EntryState, { recipes, focus }: Slice): Program[] {
+  private takeWritten(state: EntryState, { recipes, focus }: Brief): Program[] {
     const { key, owner } = state.entry;
     const receiver = recipes[focus.receivers[0] ?? '']?.[0];
     if (typeof key !== 'string' || (owner !== undefined && !receiver)) return [];

@@ -4,18 +4,17 @@ import { programOf, sizeOf, withPrologue, type Seed } from '../../mutate/slice.j
 import { callsOf, GUARDED, type Program } from '../../program/program.js';
 import { neededFor } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
-import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
+import { allEntries } from '../target-state.js';
+import { TUNING } from '../tuning.js';
 import { MOST_STALLS, Pairs } from './checks-pairs.js';
 import { leastServed, sideResult } from './side-stage.js';
-import type { SideStage, StageContext, StageResult } from './stage.js';
+import type { Stage, StageContext, StageResult } from './stage.js';
 
 const SEEDS_PER_BATCH = 12;
 const ENTRIES_PER_BATCH = 6;
 const PAIRS_PER_BATCH = 4;
-/** Under `--calls` turns come by the count of slices, however much is waiting. */
-const COUNTED_BATCHES = 4;
 const MOST_ALIKE = 2;
 /** Each failure costs a child, so an entry that fails in known ways has only so many of its programs run after one. */
 const MOST_KNOWN_FAILURES = 6;
@@ -26,6 +25,8 @@ interface Batch {
   programs: Program[];
   isRepeat: boolean;
   isOfSuspects?: true;
+  /** It follows up a sign of a fault. */
+  isOwed?: true;
 }
 
 /** Those that ran new code come first. Accepted ones are fewer and do more, and the plainest can be judged best. */
@@ -41,10 +42,13 @@ function withAndWithoutIdle(seed: Seed): Seed[] {
 }
 
 /** Gives each newly kept seed to the checks that examine a program by repeating it. */
-export class ChecksStage implements SideStage {
+export class ChecksStage implements Stage {
   readonly name = 'checks';
+  readonly prior = TUNING.checks;
   private readonly checked = new Map<EntryState, number>();
   private readonly undone: Batch[] = [];
+  /** What was left of batches that took long. Entries that have had no turn go first. */
+  private readonly unfinished: Batch[] = [];
   private readonly knownFailures = new Map<string | undefined, number>();
   private readonly timesChecked = new Map<string, number>();
   private readonly lookedPast = new Set<string>();
@@ -52,38 +56,29 @@ export class ChecksStage implements SideStage {
 
   constructor(private readonly context: StageContext) {}
 
-  priority(): number {
-    return 2;
-  }
-
   private get checks() {
     return this.context.session.executorConfig.checks.filter((check) => 'programsFor' in check);
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
-    const results: StageResult[] = [];
-    const { isCounted } = this.context.budget;
-    for (let left = isCounted ? COUNTED_BATCHES : 1; left > 0;) {
-      const owed = this.owedBatch();
-      const batch = owed ?? this.nextBatch();
-      if (!batch) break;
-      // Turns are few by count, and what follows up one fault must not take them from the seeds that wait.
-      if (!owed || !isCounted) left--;
-      results.push(await this.runBatch(executor, batch));
-    }
-    if (results.length === 0) return undefined;
-    return results.reduce((all, one) => ({
-      ...one,
-      cost: all.cost + one.cost,
-      gain: all.gain + one.gain,
-      crashes: [...all.crashes, ...one.crashes],
-    }));
+    const owed = this.owedBatch();
+    const batch = owed ?? this.nextBatch();
+    const result = batch && (await this.runBatch(executor, batch));
+    // Turns are few by count, and what follows up one fault must not take them from the seeds that wait.
+    return result && owed && this.context.budget.isCounted ? { ...result, cost: 0 } : result;
   }
 
   /** After the search: one batch of those that follow up a sign of a fault. */
   async finish(executor: Executor): Promise<StageResult | undefined> {
-    const batch = this.owedBatch();
+    const batch = this.owedBatch() ?? (this.context.budget.hasDeadline ? undefined : this.lastBatch());
     return batch && this.runBatch(executor, batch);
+  }
+
+  /** Without a deadline, the waiting programs that were first to reach some code are checked too. */
+  private lastBatch(): Batch | undefined {
+    for (const state of allEntries(this.context.target))
+      state.unchecked = state.unchecked.filter(({ newCode }) => newCode);
+    return this.nextBatch();
   }
 
   private owedBatch(): Batch | undefined {
@@ -91,7 +86,8 @@ export class ChecksStage implements SideStage {
     for (const surface of this.context.target.surfaces)
       for (const { suspects } of surface.entries.values()) {
         const programs = suspects.length > 0 ? this.programsFor(surface, suspects.splice(0)) : [];
-        if (programs.length > 0) return { surface, programs, isRepeat: false, isOfSuspects: true };
+        if (programs.length > 0)
+          return { surface, programs, isRepeat: false, isOfSuspects: true, isOwed: true };
       }
     return this.undone.shift();
   }
@@ -108,12 +104,13 @@ export class ChecksStage implements SideStage {
   }
 
   private async runBatch(executor: Executor, batch: Batch): Promise<StageResult> {
-    const began = runningTime();
     const { surface, programs, isRepeat } = batch;
     const { session, budget } = this.context;
     const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
-    const outcome = await reproducer.run(programs, 'fork');
+    const outcome = await reproducer.runFor(programs, budget.batchMs);
+    const left = outcome.type === 'ok' ? programs.slice(outcome.run.index + 1) : [];
+    if (left.length > 0) (batch.isOwed ? this.undone : this.unfinished).push({ ...batch, programs: left });
     this.pairs.noteKeepers(surface, outcome.run.messages);
     for (const message of batch.isOfSuspects ? [] : outcome.run.messages) {
       const suspect = message.type === 'suspect' ? programs[message.index] : undefined;
@@ -127,7 +124,7 @@ export class ChecksStage implements SideStage {
     const sharper = (program && check?.sharper?.(program, facts)) ?? [];
     const sharp = sharper.length > 0 ? crashOf(await reproducer.run(sharper, 'fork')) : undefined;
     const origin = { surface: surface.name, program: sharp ? sharper[sharp.run.index] : program, focus };
-    const result = sideResult(this.context, sharp ?? outcome, origin, began);
+    const result = sideResult(this.context, sharp ?? outcome, origin);
     if (crashOf(outcome)) {
       const failures = (this.knownFailures.get(focus) ?? 0) + Number(result.gain === 0);
       this.knownFailures.set(focus, failures);
@@ -139,9 +136,10 @@ export class ChecksStage implements SideStage {
       const further = program && !this.lookedPast.has(verdict) && check?.further?.(program, facts);
       if (further) this.lookedPast.add(verdict);
       if (further) others.push(further);
-      if (others.length + own.length > 0) this.undone.push({ ...batch, programs: [...others, ...own] });
+      if (others.length + own.length > 0)
+        this.undone.push({ ...batch, programs: [...others, ...own], isOwed: true });
     }
-    return { ...result, isRepeat };
+    return { ...result, cost: result.cost + (sharp ? budget.costOf(outcome, 0) : 0), isRepeat };
   }
 
   /** Whether it is one more way to make the same calls, of which one keeps things. Each such costs a search of memory. */
@@ -160,6 +158,7 @@ export class ChecksStage implements SideStage {
       this.checked,
       ({ unchecked, stalls }) => unchecked.length > 0 && stalls < MOST_STALLS,
     );
+    if (ready[0]?.count !== 0 && this.unfinished.length > 0) return this.unfinished.shift();
     const surface = ready[0]?.surface ?? this.pairs.readySurface;
     const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_BATCH);
     const seeds = chosen.flatMap(({ state, count }) => {
@@ -175,7 +174,8 @@ export class ChecksStage implements SideStage {
     if (!surface) return undefined;
     // A keeper alone is repeated thousands of times, and the old words of that would hide what a pair loses.
     const programs = this.programsFor(surface, [...pairs, ...seeds]);
-    const isRepeat = pairs.length === 0 && chosen.every(({ count }) => count > 1);
+    const isRepeat =
+      pairs.length === 0 && chosen.every(({ count }) => count > 1) && !seeds.some(({ newCode }) => newCode);
     return programs.length > 0 ? { surface, programs, isRepeat } : this.nextBatch();
   }
 }

@@ -5,11 +5,11 @@ import { programOf, type Seed } from '../../mutate/slice.js';
 import { callsOf, type Program } from '../../program/program.js';
 import { holdsKind } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
-import { runningTime } from '../../support/running-time.js';
 import { shortHash } from '../../support/short-hash.js';
 import { isPrivate } from '../../target/entry-names.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
+import { TUNING } from '../tuning.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
@@ -51,6 +51,7 @@ interface Waiting {
 
 export class ConditionStage implements Stage {
   readonly name: string;
+  readonly prior = TUNING.condition;
   private readonly rounds = new Map<EntryState, number>();
   private readonly seen = new Set<string>();
   private waiting: Waiting[] = [];
@@ -67,27 +68,26 @@ export class ConditionStage implements Stage {
     if (this.waiting.length === 0) this.refill();
     const [first] = this.waiting;
     if (!first) return undefined;
-    const began = runningTime();
     const { surface } = first;
     const { session, budget } = this.context;
     const batch = this.waiting.filter((one) => one.surface === surface).slice(0, this.condition.batch);
     this.waiting = this.waiting.filter((one) => !batch.includes(one));
     const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
     const programs = batch.map(({ program }) => program);
-    const outcome = await new ExecutorReproducer(executor, surface, timeoutMs).run(programs, 'fork');
+    const outcome = await new ExecutorReproducer(executor, surface, timeoutMs).runFor(
+      programs,
+      budget.batchMs,
+    );
     const { state, program } = batch[outcome.run.index] ?? {};
-    if (crashOf(outcome)) {
-      // More of that entry would most likely end in the same way.
-      const rest = [...batch.slice(outcome.run.index + 1), ...this.waiting];
-      this.waiting = rest.filter((one) => one.state !== state);
-    }
+    const rest = [...(outcome.type === 'error' ? [] : batch.slice(outcome.run.index + 1)), ...this.waiting];
+    // After a crash, more of that entry would most likely end in the same way.
+    this.waiting = crashOf(outcome) ? rest.filter((one) => one.state !== state) : rest;
     const focus = program && callsOf(program).at(-1)?.entry;
     return {
       ...sideResult(
         this.context,
         outcome,
         { surface: surface.name, program, focus },
-        began,
         this.condition.notesMemory,
       ),
       isRepeat: this.isRepeat,

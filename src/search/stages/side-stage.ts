@@ -2,24 +2,20 @@
 import type { Program } from '../../program/program.js';
 import type { Crash } from '../../protocol/crash.js';
 import { crashOf, type Outcome } from '../../protocol/outcome.js';
-import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
-import type { SurfaceState } from '../surface-state.js';
+import type { Candidate } from '../priors.js';
 import { allEntries, type TargetState } from '../target-state.js';
 import type { StageContext, StageResult } from './stage.js';
 
-export interface Candidate {
-  surface: SurfaceState;
-  state: EntryState;
-  count: number;
-}
+/** A fresh Node takes as long to start as so many forks. */
+const FRESH_STARTS = 4;
 
 /** The fuzzed entries that are ready, those with the lowest count first. If some reach a change, only those. */
 export function leastServed(
   { surfaces }: TargetState,
   counts: ReadonlyMap<EntryState, number>,
   isReady: (state: EntryState) => boolean,
-): Candidate[] {
+): (Candidate & { count: number })[] {
   const isAimed = allEntries({ surfaces }).some(({ reachesChange }) => reachesChange);
   const ready = surfaces.flatMap((surface) =>
     [...surface.entries.values()]
@@ -31,10 +27,9 @@ export function leastServed(
 
 /** Repetition makes a program slow or greedy that is not, and an addon may keep a process alive by design. */
 export function sideResult(
-  { isNewCrash }: StageContext,
+  { isNewCrash, budget }: StageContext,
   outcome: Outcome,
   { program, ...origin }: Pick<Crash, 'surface' | 'focus'> & { program: Program | undefined },
-  began: number,
   notesMemory = false,
 ): StageResult {
   const crashed = crashOf(outcome);
@@ -44,5 +39,9 @@ export function sideResult(
     crashed && isTold && crashed.exit.phase !== 'load' && program
       ? [{ ...origin, program, outcome: crashed }]
       : [];
-  return { cost: runningTime() - began, gain: crashes.filter(isNewCrash).length, crashes };
+  return {
+    cost: budget.costOf(outcome, 0, program?.ending ? FRESH_STARTS : 1),
+    gain: crashes.filter(isNewCrash).length,
+    crashes,
+  };
 }

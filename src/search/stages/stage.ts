@@ -9,26 +9,23 @@ import type { EntryState } from '../entry-state.js';
 import type { TargetState } from '../target-state.js';
 
 export interface StageResult {
-  /** What it took: milliseconds, or under `--calls` a measure that does not depend on the clock. */
+  /** In milliseconds of the budget's clock. */
   cost: number;
-  /** How many new things it showed: behaviours, blocks and sorts of crash. */
+  /** The new things that it showed, in blocks. */
   gain: number;
   crashes: Crash[];
   /** Its entries have all been through the stage before. */
   isRepeat?: boolean;
 }
 
-/** One way to spend the search's budget. Each run of it is a short piece of work for one executor. */
+/** One way to spend the search's budget. Each run of it is a short job for one executor. */
 export interface Stage {
   readonly name: string;
+  readonly prior: number;
+  /** Those that do share their time by what they gain. The others show what no block stands for. */
+  readonly seeksBlocks?: true;
   /** Undefined when it has nothing to do now. */
   run(executor: Executor): Promise<StageResult | undefined>;
-}
-
-/** A stage that runs kept programs again, between slices, for what a slice cannot show. */
-export interface SideStage extends Stage {
-  /** Side stages share their turns. In each the highest is asked first, and 0 sits the turn out. */
-  priority(turn: number): number;
 }
 
 /** What each stage is made from. */

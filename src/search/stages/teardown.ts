@@ -3,10 +3,10 @@ import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf } from '../../mutate/slice.js';
 import type { Program } from '../../program/program.js';
 import { joinPrograms } from '../../program/walk.js';
-import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
+import { TUNING } from '../tuning.js';
 import { leastServed, sideResult } from './side-stage.js';
-import type { SideStage, StageContext, StageResult } from './stage.js';
+import type { Stage, StageContext, StageResult } from './stage.js';
 
 const SEEDS_PER_ENDING = 12;
 const ENDINGS = ['exit', 'return'] as const;
@@ -15,17 +15,13 @@ const isReady = ({ seeds, stalls, writesOutOfBounds }: EntryState) =>
   seeds.accepted.length > 0 && stalls === 0 && !writesOutOfBounds;
 
 /** Ends a real process while the results of accepted calls are alive. */
-export class TeardownStage implements SideStage {
+export class TeardownStage implements Stage {
   readonly name = 'teardown';
+  readonly prior = TUNING.teardown;
   /** For each entry, how many endings it has been through. */
   private readonly ended = new Map<EntryState, number>();
 
   constructor(private readonly context: StageContext) {}
-
-  /** Each run needs a fresh Node. So it leads one turn in four, and takes one in eight if no other wants that. */
-  priority(turn: number): number {
-    return turn % 4 === 1 ? 3 : turn % 8 === 7 ? 1 : 0;
-  }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
     const { session, target, random } = this.context;
@@ -33,7 +29,6 @@ export class TeardownStage implements SideStage {
     const [first] = ready;
     // Once each entry has had each ending, more are seldom worth a process.
     if (!first || (first.count >= ENDINGS.length && !random.chance(1 / first.count))) return undefined;
-    const began = runningTime();
     const { surface, count } = first;
     const chosen = ready
       .filter((one) => one.surface === surface && one.count === count)
@@ -47,7 +42,7 @@ export class TeardownStage implements SideStage {
     const reproducer = new ExecutorReproducer(executor, surface, session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
     return {
-      ...sideResult(this.context, outcome, { surface: surface.name, program }, began),
+      ...sideResult(this.context, outcome, { surface: surface.name, program }),
       isRepeat: count >= ENDINGS.length,
     };
   }

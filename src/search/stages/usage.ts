@@ -15,10 +15,11 @@ import { namedFiles } from '../usage/named-files.js';
 import { forbiddenOn } from '../forbidden.js';
 import type { UsageSeeds } from '../seeds/usage.js';
 import type { TargetState } from '../target-state.js';
+import { TUNING } from '../tuning.js';
 import { ScriptDeaths } from './script-deaths.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
 
-/** Of the search's budget. Until that is spent it has every other turn, so that early faults still show early. */
+/** Of the search's budget. */
 const SHARE = 0.2;
 const MOST_MS = { batch: 1500, step: 1000, timers: 500 };
 const LEAST_STEP_MS = 100;
@@ -28,6 +29,7 @@ const CALLS_PER_BATCH = 20;
 /** Runs the package's README, examples and tests under the recorder, and makes seeds of their calls. */
 export class UsageStage implements Stage {
   readonly name = 'usage';
+  readonly prior = TUNING.usage;
   private readonly waiting: Batch[];
   private readonly cache: UsageCache | undefined;
   private spentMs = 0;
@@ -85,7 +87,7 @@ export class UsageStage implements Stage {
       { file, programs: count, cached: cached !== undefined, ms: Math.round(cost) },
       'usage',
     );
-    return { cost, gain: count, crashes };
+    return { cost: this.context.budget.isCounted ? TUNING.startMs : cost, gain: count, crashes };
   }
 
   /** The user's own scripts take nothing from the budget, so that each is run however small that is. */
@@ -106,7 +108,7 @@ export class UsageStage implements Stage {
     const { budget, session } = this.context;
     if (this.isNextFree) return true;
     if (budget.isCounted) return (this.started + 1) * CALLS_PER_BATCH <= SHARE * session.options.calls!;
-    return this.leftMs > 0 && this.spentMs <= budget.searchMs / 2;
+    return this.leftMs > 0;
   }
 
   private recordedSurfaces(): RecordedSurface[] {

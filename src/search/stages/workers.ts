@@ -6,9 +6,9 @@ import type { Program, Workers } from '../../program/program.js';
 import { unwaited } from '../../program/shrink.js';
 import { joinPrograms } from '../../program/walk.js';
 import { plainNote } from '../../protocol/note-draft.js';
-import { runningTime } from '../../support/running-time.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
+import { TUNING } from '../tuning.js';
 import { correctSeeds } from './condition-stage.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
@@ -30,6 +30,7 @@ const ON_A_GPU: Workers[] = [{ count: 1, rounds: 1, end: 'idle' }];
 /** Runs correct programs in worker threads, which end or are terminated. */
 export class WorkersStage implements Stage {
   readonly name = 'workers';
+  readonly prior = TUNING.condition;
   /** For each entry, how many plans it has been through. */
   private readonly counts = new Map<EntryState, number>();
   private readonly loaded = new Set<SurfaceState>();
@@ -43,13 +44,12 @@ export class WorkersStage implements Stage {
   async run(executor: Executor): Promise<StageResult | undefined> {
     const next = this.next();
     if (!next) return undefined;
-    const began = runningTime();
     const { surface, steps, workers, isRepeat } = next;
     if (!(await (this.isMeantForWorkers ??= this.tryWorkers(executor, surface)))) return undefined;
     const program: Program = { steps, tolerant: true, ending: 'worker', workers };
     const reproducer = new ExecutorReproducer(executor, surface, this.context.session.options.timeoutMs);
     const outcome = await reproducer.run([program], 'script');
-    return { ...sideResult(this.context, outcome, { surface: surface.name, program }, began), isRepeat };
+    return { ...sideResult(this.context, outcome, { surface: surface.name, program }), isRepeat };
   }
 
   private async tryWorkers(executor: Executor, { spec }: SurfaceState): Promise<boolean> {

@@ -1,5 +1,5 @@
 // Cuts a long recording into short programs, each of which ends in one call and holds what that call needs.
-import { isCloser } from '../learn/entry-roles.js';
+import { isCloser } from '../../target/entry-roles.js';
 import type { Program, Surface } from '../../program/program.js';
 import { renumber, usedIds } from '../../program/walk.js';
 import type { Message } from '../../protocol/messages.js';

@@ -29,10 +29,10 @@ export interface Coverage {
   /** For addons that a child says it has loaded. It may name any file, so only those of packages are taken. */
   addLate(paths: string[]): void;
   /**
-   * After a slice, however it ended: takes the hits of the executor's child, and publishes what follows from them.
+   * After a job, however it ended: takes the hits of the executor's child, and publishes what follows from them.
    * It starts on no function once it has been decoding for `mostMs`.
    */
-  takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain;
+  takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain & { byEntry: () => [string, Gain][] };
   /** Arms the blocks of every function that has been reached, however long that takes. */
   catchUp(): void;
   /** Lets children see what was armed directly through `binaries`. */
@@ -47,9 +47,11 @@ export interface Coverage {
 interface Hit {
   binary: BinaryCoverage;
   address: number;
+  /** Whose call it was in. */
+  name: string | undefined;
 }
 
-/** Bytes of code decoded for one slice; the rest waits for the next. A count, so that runs repeat. */
+/** Bytes of code decoded for one job; the rest waits for the next. A count, so that runs repeat. */
 const DECODING_BUDGET = 96 * 1024;
 
 /** Creates the shared file, which may be unlinked at once. Reading binaries is left to `add`. */
@@ -118,16 +120,29 @@ export function openCoverage(path: string): Coverage {
     takeGain(slot, entries = [], mostMs = Infinity) {
       const reached = file.takeHits(slot).flatMap(({ binary: index, address, entry }) => {
         const binary = binaries[index];
-        return binary?.reach(address, entries[entry]) ? [{ binary, address }] : [];
+        return binary?.reach(address, entries[entry])
+          ? [{ binary, address, name: entries[entry]?.name }]
+          : [];
       });
       total += reached.length;
       for (const hit of reached) if (!hit.binary.isEntered(hit.address)) waiting.push(hit);
-      const telling = [...reached, ...enterWaiting(mostMs)];
+      const entered = enterWaiting(mostMs);
       file.publish();
-      return gain(
-        reached.length,
-        telling.flatMap(({ binary, address }) => binary.constantsAround(address)),
-      );
+      const telling = [...reached, ...entered].map((hit, at) => ({
+        name: hit.name,
+        isNew: at < reached.length,
+        constants: hit.binary.constantsAround(hit.address),
+      }));
+      const gainOf = (some: typeof telling) =>
+        gain(
+          some.filter(({ isNew }) => isNew).length,
+          some.flatMap(({ constants }) => constants),
+        );
+      const names = () => [...new Set(telling.flatMap(({ name }) => name ?? []))];
+      return {
+        ...gainOf(telling),
+        byEntry: () => names().map((name) => [name, gainOf(telling.filter((one) => one.name === name))]),
+      };
     },
     catchUp() {
       for (const { binary, address } of waiting.splice(0)) binary.enter(address);

@@ -4,7 +4,7 @@ import { isThroughUnsetPointer } from '../../detect/crash/recognisers/signals.js
 import { isWild } from '../../detect/crash/same-fault.js';
 import type { Recipe } from '../../mutate/slice.js';
 import { handleIn, withCall, withMade, withObject } from '../../mutate/swaps.js';
-import { isOpener } from '../../search/learn/entry-roles.js';
+import { isOpener } from '../../target/entry-roles.js';
 import { callsOf, type Call } from '../../program/program.js';
 import { onItsReceiver } from '../../program/shrink.js';
 import { neededFor, usedIds } from '../../program/walk.js';

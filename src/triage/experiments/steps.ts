@@ -1,5 +1,5 @@
 // Experiments on the steps around the failing call.
-import { isCloser } from '../../search/learn/entry-roles.js';
+import { isCloser } from '../../target/entry-roles.js';
 import type { Call } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
 import { contentsOf, rewriteSteps } from '../../program/walk.js';

@@ -10,6 +10,7 @@ import { RECORD_VERSION } from '../../program/finding-record.js';
 import { callsOf, type ModuleSet, type Surface } from '../../program/program.js';
 import { printExcerpt, printScript } from '../../program/script.js';
 import { crashOf, type CrashOutcome } from '../../protocol/outcome.js';
+import { describeFrame } from '../../report/frames.js';
 import type { Finding, Frame } from '../../report/report.js';
 import { openSources, type Sources } from '../../report/sources.js';
 import { createSymbolizer } from '../../report/symbolize/symbolizer.js';
@@ -181,6 +182,14 @@ export class Describer {
     return (
       exit.record?.frames.findLast(({ module }) => context.isTarget(module))?.module ?? binaries[0] ?? ''
     );
+  }
+
+  /** What the process printed, and then its stack. */
+  async outputWithStack(outcome: CrashOutcome): Promise<string> {
+    const frames = await this.framesOf(outcome, this.target.context);
+    return [outcome.exit.output.trimEnd(), ...frames.map((frame) => `at ${describeFrame(frame)}`), '']
+      .join('\n')
+      .trimStart();
   }
 
   private async stacksOf(outcome: CrashOutcome): Promise<Pick<Facts, 'frames' | 'stacks'>> {

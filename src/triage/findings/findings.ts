@@ -2,6 +2,7 @@
 import { faultId } from '../../detect/crash/fault-id.js';
 import { sameFault } from '../../detect/crash/same-fault.js';
 import type { ModuleSet, Surface } from '../../program/program.js';
+import type { FailingProgram } from '../../protocol/crash.js';
 import type { NoteDraft } from '../../protocol/note-draft.js';
 import type { CrashOutcome } from '../../protocol/outcome.js';
 import { regroup } from '../../report/causes.js';
@@ -9,7 +10,7 @@ import type { Clues, Finding } from '../../report/report.js';
 import { shortHash } from '../../support/short-hash.js';
 import { isPrivate } from '../../target/entry-names.js';
 import type { Review } from '../review.js';
-import { CHANCY_RUNS, type Duplicate, type Fault } from '../verdict.js';
+import { CHANCY_RUNS, draftNote, type Duplicate, type Fault } from '../verdict.js';
 import { Describer, type DescribedTarget } from './describer.js';
 import { hitOf, type Filed, type Hit } from './filed.js';
 import { Notes } from './notes.js';
@@ -37,6 +38,12 @@ export class Findings {
 
   hasCause(cause: string): boolean {
     return [...this.filed.values()].some((filed) => filed.fault.outcome.diagnosis.cause === cause);
+  }
+
+  hasConfirmedAt(outcome: CrashOutcome): boolean {
+    return [...this.filed.values()].some(
+      ({ fault }) => fault.confirmed.hits > 0 && sameFault('site', fault.outcome, outcome),
+    );
   }
 
   /** Whether an accepted finding has struck in this place. */
@@ -150,6 +157,21 @@ export class Findings {
       draft.kind === 'unconfirmed' &&
       reached.some((id) => this.filed.get(id)?.evidence.record?.site === draft.site);
     if (!isTold && this.notes.add(draft, moduleSet)) this.changes++;
+  }
+
+  /** For a crash that there was no time to examine. Its script is not shrunk, and may need what ran before it. */
+  async noteUnexamined(
+    { program, outcome }: FailingProgram,
+    moduleSet: ModuleSet | undefined,
+  ): Promise<void> {
+    const { kind, message } = outcome.diagnosis;
+    const draft = draftNote(
+      'budget',
+      `${kind}: ${message}. There was no time left to confirm it.`,
+      program,
+      outcome,
+    );
+    this.note({ ...draft, output: await this.describer.outputWithStack(outcome) }, moduleSet);
   }
 
   close(): void {

@@ -1,5 +1,5 @@
 // How ordinary the use is that a script makes of the target.
-import { isConnector, isFinalCloser } from '../../search/learn/entry-roles.js';
+import { isConnector, isFinalCloser } from '../../target/entry-roles.js';
 import { callsOf, type Call, type Program } from '../../program/program.js';
 import { allCalls, contentsOf, usedIds } from '../../program/walk.js';
 import type { FailingProgram } from '../../protocol/crash.js';

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { taskSchema } from '../../../src/commands/distributed/task-schema.js';
 import type { Advice, Seed } from '../../../src/mutate/slice.js';
-import { call, exported, sliceFor, SLICES, throughJson } from '../../mutate/slices.js';
+import { call, exported, laneFor, loopOf, sliceFor, SLICES, throughJson } from '../../mutate/slices.js';
 
 const advice: Required<Advice> = {
   position: 0,
@@ -25,6 +25,25 @@ const refused: Seed = {
 const slices = { ...SLICES, 'a refusal with advice': sliceFor({ entry: exported('run') }, [refused]) };
 
 test.each(Object.entries(slices))('the slice of %s crosses the queue unchanged', (_, slice) => {
-  const task = throughJson({ surface: 'native', names: ['run'], callMs: 250, reuse: true, slice });
+  const task = throughJson({
+    surface: 'native',
+    callMs: 250,
+    reuse: true,
+    job: { type: 'slice', names: ['run'], slice },
+  });
+  expect(taskSchema.parse(task)).toEqual(task);
+});
+
+test('a loop crosses the queue unchanged', () => {
+  const loop = loopOf([laneFor(exported('run'), [refused])], {
+    constants: [['ROWS', 2]],
+    prologue: [call(0, 'init')],
+  });
+  const task = throughJson({
+    surface: 'native',
+    callMs: 250,
+    reuse: true,
+    job: { type: 'loop', names: ['run'], loop },
+  });
   expect(taskSchema.parse(task)).toEqual(task);
 });

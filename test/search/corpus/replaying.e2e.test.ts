@@ -22,12 +22,15 @@ function project() {
 
 test('a finding stays in the SARIF file on a night that does not meet it, until it is fixed', async () => {
   const { cwd, night } = project();
+  // Their order follows what each night's trials could prove.
   const alertsOf = (run) =>
-    JSON.parse(readOutput(run, 'report.sarif')).runs[0].results.map((one) => one.partialFingerprints);
+    new Set(
+      JSON.parse(readOutput(run, 'report.sarif')).runs[0].results.map((one) => one.partialFingerprints),
+    );
   const alerts = alertsOf(await night('handles', 3000));
-  expect(alerts).toHaveLength(2);
+  expect(alerts.size).toBe(2);
   expect(alertsOf(await night('handles', 1))).toEqual(alerts);
-  expect(alertsOf(await night('handles_fixed', 1))).toEqual([]);
+  expect(alertsOf(await night('handles_fixed', 1))).toEqual(new Set());
   const [kept] = readdirSync(join(cwd, 'corpus')).filter((name) => name.endsWith('-findings'));
   expect(readdirSync(join(cwd, 'corpus', kept))).toEqual(['.npmignore']);
 });

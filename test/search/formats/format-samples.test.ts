@@ -29,7 +29,11 @@ const texts = (programs: Program[]) => programs.map((program) => String(bytesIn(
 
 function searchFrom(seed: Seed) {
   const [source, state] = [new FormatSamples(), stateOf(exported('parse'))];
-  return { source, state, take: () => source.take(state, SURFACE, sliceFor({ entry: state.entry }, [seed])) };
+  return {
+    source,
+    state,
+    take: () => source.propose(state, SURFACE, { brief: sliceFor({ entry: state.entry }, [seed]) }),
+  };
 }
 
 test('the samples that Node can read are valid', () => {

@@ -71,7 +71,7 @@ onX64('comparisons', () => {
   const job = (on: boolean) => `
     coverage.recordComparisons(${on});
     const signs = [addon.compare('pq'), addon.compare('pq')];
-    const take = () => coverage.takeComparisons().map((pair) => pair.map((side) => Buffer.from(side).toString()));
+    const take = () => coverage.takeComparisons().map((pair) => pair.map((side) => Buffer.from(side, 'hex').toString()));
     return { signs, pairs: take(), again: take() }`;
 
   test('are recorded once each, up to a guard page, and keep their results', () => {
@@ -90,7 +90,7 @@ onX64('comparisons', () => {
     const { value } = rig(addon).run(`
       coverage.recordComparisons(true);
       for (let index = 0; index < 500; index++) addon.compare('z' + index + 'x'.repeat(200));
-      return coverage.takeComparisons().map(([left]) => left.length)`);
+      return coverage.takeComparisons().map(([left]) => left.length / 2)`);
     expect(value).toEqual(Array.from(value, () => expect.toSatisfy((length) => length < 64)));
     expect(value.length).toBeGreaterThan(64);
     expect(value.length).toBeLessThanOrEqual(128);

@@ -1,4 +1,5 @@
-// FUNCTIONS functions named `raw…`, and `checked`. On 0 each divides by it, or with -DSPINS never ends.
+// FUNCTIONS functions named `raw…`, and `checked`. On 0 each divides by it, or with -DSPINS never ends,
+// or with -DWILD reads where nothing is, which only a fresh Node can confirm.
 #include "support.h"
 
 FUNCTION(divide) {
@@ -9,6 +10,8 @@ FUNCTION(divide) {
   if (by == 0) return fail(env, "expected a positive number");
 #elif SPINS
   for (volatile uint32_t left = by; left == 0;) continue;
+#elif WILD
+  if (by == 0) return number(env, *(volatile int*)0x12345678);
 #endif
   return number(env, 360u / by);
 }

@@ -77,10 +77,10 @@ export const start: StartWatcher = (child) => {
       probe.cudaNameKernelInSamples();
       logBytes = logSize();
     },
-    beforeJob(isSeries) {
+    beforeJob(isLoop) {
       leaveIfSpent();
       probe.cudaAllowForStart();
-      if (isSeries !== isMuted) probe.cudaMute((isMuted = isSeries));
+      if (isLoop !== isMuted) probe.cudaMute((isMuted = isLoop));
       // What the loading or the last job called is no entry's.
       probe.cudaWait(false);
     },

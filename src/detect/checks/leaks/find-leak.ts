@@ -11,7 +11,8 @@ const PATIENCE_MS = { first: 3000, least: 300 };
 /** What this process has spent on the programs before. A batch of slow ones must not hold up the search. */
 let spentMs = 0;
 
-const deadlineFromNow = () => performance.now() + Math.max(PATIENCE_MS.least, PATIENCE_MS.first - spentMs);
+const deadlineFromNow = ({ jobMs = Infinity }: Trial) =>
+  performance.now() + Math.max(PATIENCE_MS.least, Math.min(jobMs, PATIENCE_MS.first) - spentMs);
 
 function report(probe: MemoryProbe, { call, site, ...amount }: Leak, isLast: boolean): never {
   const facts = { entry: call.entry, threw: Number(call.threw), ...amount, ...(isLast && { isLast: 1 }) };
@@ -55,10 +56,10 @@ export async function checkLeak(
     const holdsStill = held.length > 0;
     let skip = trial.skip ?? 0;
     for (const counted of grown()) {
-      const leak = await outgrow(probe, trial, counted, deadlineFromNow());
+      const leak = await outgrow(probe, trial, counted, deadlineFromNow(trial));
       if (leak && skip-- === 0) report(probe, leak, !holdsStill);
     }
-    const lost = holdsStill ? await searchLost(probe, trial, deadlineFromNow(), isConfirming) : [];
+    const lost = holdsStill ? await searchLost(probe, trial, deadlineFromNow(trial), isConfirming) : [];
     // A stored program must still show its leak once an earlier one is fixed.
     const leak = lost[skip] ?? lost.at(-1);
     if (leak) report(probe, leak, leak === lost.at(-1));

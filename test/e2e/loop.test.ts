@@ -4,9 +4,9 @@ import { compile } from '../target/coverage/addons.js';
 import { AMPLE_TIMEOUT, findingOf, fuzz, logged } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 
-test('a crash in a burst is rebuilt from its index, and its script dies in plain Node', async () => {
+test('a crash in the loop is rebuilt from its turns, and its script dies in plain Node', async () => {
   const run = await fuzz(await compile('rare.c', '-DFIXED=0'), 800_000, ['--verbose']);
-  expect(logged(run, 'slice').filter(({ died, series }) => died && series?.burst > 0)).not.toEqual([]);
+  expect(logged(run, 'loop').filter(({ died, calls, turns }) => died && calls > turns)).not.toEqual([]);
   expect(run.report.notes).toEqual([]);
   expect((await runNode([join(run.out, findingOf(run.report, 'spread').repro)])).signal).toBe('SIGFPE');
 });
@@ -16,6 +16,6 @@ test('the twin stays clean, and a run with bursts repeats exactly', async () => 
   const run = () => fuzz(twin, 150_000, ['--verbose', '--timeout', AMPLE_TIMEOUT]);
   const [first, second] = [await run(), await run()];
   expect(first.report.findings).toEqual([]);
-  expect(logged(first, 'slice').filter(({ series }) => series?.burst > 0)).not.toEqual([]);
+  expect(logged(first, 'loop').filter(({ calls, turns }) => calls > 2 * turns)).not.toEqual([]);
   expect(second.report.functions).toEqual(first.report.functions);
 });

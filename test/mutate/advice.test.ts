@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Advice } from '../../../src/mutate/slice.js';
-import { adviceIn } from '../../../src/search/learn/advice.js';
+import type { Advice } from '../../src/mutate/slice.js';
+import { adviceIn } from '../../src/mutate/advice.js';
 
 const advise = (message: string) =>
   adviceIn(message, ['key', 'nonce', 'options'], new Map([['NONCE_BYTES', 24]]));

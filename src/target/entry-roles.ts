@@ -1,5 +1,5 @@
 // What an entry's name says that it does to the objects that it takes.
-import { hasWord, wordsOf } from '../../support/name-words.js';
+import { hasWord, wordsOf } from '../support/name-words.js';
 
 const connects = hasWord(/(re)?(open|init|initiali[sz]e|connect)/);
 const prepares = hasWord(/(re)?(start|load)|begin|prepare|setup|config(ure)?/);

@@ -6,14 +6,14 @@ import { Random } from '../../src/mutate/random.js';
 import { ObjectStore } from '../../src/search/learn/objects.js';
 import type { Program } from '../../src/program/program.js';
 import { numberValue, type Value } from '../../src/program/value.js';
-import { paced, type Proposer } from '../../src/search/seeds/paced.js';
+import type { Strategy } from '../../src/search/seeds/strategy.js';
 import { SiblingTriggers } from '../../src/search/seeds/sibling-triggers.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
 import { declarationFinder } from '../../src/target/match-declared.js';
 import { buffer, call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { declarationsOf } from '../target/packages.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
-import { onDb, oneLine, stateOf } from './states.js';
+import { onDb, oneLine, stateOf, strategiesOf } from './states.js';
 import { OmittedOptions } from '../../src/search/seeds/omitted-options.js';
 
 const DB = { id: 0, type: 'Db' };
@@ -120,8 +120,8 @@ test("a trigger that detaches a buffer takes the sibling's own buffer", () => {
   );
 });
 
-test('proposers take turns, keep to half of the programs, and never call a skipped entry', () => {
-  const endless = (name: string): Proposer => ({
+test('paced strategies take turns, keep to half of the programs, and never call a skipped entry', () => {
+  const endless = (name: string): Strategy => ({
     *propose() {
       for (;;) yield programCalling(name);
     },
@@ -129,13 +129,15 @@ test('proposers take turns, keep to half of the programs, and never call a skipp
   const surface = { mayRun: (program: Program) => !calls(program, 'skipped') } as SurfaceState;
   const state = stateOf(exported('read'));
   const slice = sliceFor({ entry: state.entry });
-  const source = paced([endless('one'), endless('other')]);
-  const take = () => source.take(state, surface, slice).flatMap(entriesIn);
+  const source = strategiesOf('paced', { one: endless('one'), other: endless('other') });
+  const take = () => source.propose({ state, surface }, slice).flatMap(entriesIn);
   expect(take()).toEqual(['one', 'other', 'one', 'other']);
   expect(take()).toEqual([]);
   state.programs = 12;
   expect(take()).toHaveLength(6);
-  expect(paced([endless('skipped')]).take(state, surface, slice)).toEqual([]);
+  expect(strategiesOf('paced', { skipped: endless('skipped') }).propose({ state, surface }, slice)).toEqual(
+    [],
+  );
 });
 
 test('an accepted call is made again without each of its options', () => {

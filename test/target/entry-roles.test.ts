@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isCloser, isOpener } from '../../../src/search/learn/entry-roles.js';
+import { isCloser, isOpener } from '../../src/target/entry-roles.js';
 
 test.each([
   ...['close', 'Db#closeSync', 'db_close', 'cuMemFree_v2', 'ns.FREE', 'shutDown', 'Timer#unref', '_destroy'],

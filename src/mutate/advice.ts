@@ -1,6 +1,6 @@
 // Reads an error message for what the addon would rather have had.
-import type { Advice } from '../../mutate/slice.js';
-import type { Family } from '../../program/family.js';
+import type { Advice } from './slice.js';
+import type { Family } from '../program/family.js';
 
 const FAMILY_WORDS: [RegExp, Family][] = [
   [/buffer|u?int\d+(clamped)?array|float\d+array|typed ?array|\bbytes?\b|dataview/i, 'bytes'],
@@ -15,8 +15,10 @@ const FAMILY_WORDS: [RegExp, Family][] = [
   [/instance|external|handle|unwrap|\b(?:an?|expected) [A-Z][a-z]+/, 'handle'],
 ];
 
-const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
-const COUNTS = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight'];
+const beforeArgument = (words: string) =>
+  words.split(' ').map((word) => new RegExp(`\\b${word} (arg|param)`, 'i'));
+const ORDINALS = beforeArgument('first second third fourth fifth sixth seventh eighth');
+const COUNTS = beforeArgument('one two three four five six seven eight');
 const FILLER = /^(or|and|must|be|of|the|an?|is|to|not|one|in)$/i;
 
 /** The part that says what is wanted, without the part that says what was given. */
@@ -26,7 +28,7 @@ function demandIn(message: string): string {
 }
 
 function positionIn(demand: string, names: (string | undefined)[]): number | undefined {
-  const ordinal = ORDINALS.findIndex((word) => new RegExp(`\\b${word} (arg|param)`, 'i').test(demand));
+  const ordinal = ORDINALS.findIndex((pattern) => pattern.test(demand));
   if (ordinal >= 0) return ordinal;
   const words = demand.toLowerCase().match(/\w+/g) ?? [];
   const named = words
@@ -46,7 +48,7 @@ export function adviceIn(
   const numbers = [
     ...(demand.match(/(?<![\w.])-?\d+(\.\d+)?(?!\w*[A-Za-z]{2})/g) ?? []).map(Number),
     ...identifiers.map((name) => constants.get(name)).filter((value) => typeof value === 'number'),
-    ...COUNTS.flatMap((word, at) => (new RegExp(`\\b${word} (arg|param)`, 'i').test(demand) ? at + 1 : [])),
+    ...COUNTS.flatMap((pattern, at) => (pattern.test(demand) ? at + 1 : [])),
   ];
   const quoted = [...demand.matchAll(/['"`]([^'"`]{1,32})['"`]/g)].map((match) => match[1]!);
   const listed =
