@@ -115,7 +115,9 @@ export class EntryScheduler {
     for (const candidate of own) {
       const { state } = candidate;
       const isStuck = state.accepted === 0 && state.slices >= 2 * (this.hurriedAt.get(candidate) ?? 0);
-      if (!(isStuck || state.cuda.hasReached) || lacksReceiver(candidate)) continue;
+      // Helpers that were hurried so often would never let the others have a turn.
+      const mayLengthen = state.isFuzzed && state.cuda.hasReached;
+      if (!(isStuck || mayLengthen) || lacksReceiver(candidate)) continue;
       this.hurriedAt.set(candidate, state.slices);
       this.slices.hurry(candidate);
       state.slicesWithoutGain = Math.min(state.slicesWithoutGain, 1);

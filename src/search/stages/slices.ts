@@ -8,6 +8,7 @@ import { learnFromSlice } from '../learn-from-slice.js';
 import { canLeaveCard } from '../off-card.js';
 import type { Candidate } from '../priors.js';
 import type { Slicer } from '../slicer.js';
+import type { SurfaceState } from '../surface-state.js';
 import type { Teaching } from '../learn-from.js';
 import { TUNING } from '../tuning.js';
 import type { WiringTests } from '../wiring.js';
@@ -19,6 +20,10 @@ const SANITIZED_EVERY = 3;
 /** An entry that has not come to CUDA may yet do so with one of its handles. */
 const ON_CARD_EVERY = 4;
 const SLICES_AFTER_CRASH = 3;
+
+/** One of the entries to be fuzzed has yet to get a call past CUDA, and may need what another makes. */
+const needsCudaHelp = ({ entries }: SurfaceState) =>
+  [...entries.values()].some(({ isFuzzed, cuda }) => isFuzzed && !cuda.hasWorked);
 
 /** What the stages of slices and of the loop share. */
 export interface Engine extends Teaching {
@@ -78,7 +83,9 @@ export class SliceStage implements Stage {
     const wasCutShort = crashed && isOnCard && outcome.run.index < slice.fixed.length - 1;
     const isLearning = gain > 0 || state.slicesWithoutGain < SLICES_AFTER_CRASH;
     // A slice leaves a GPU idle for half of its time, which is dear once it has nothing more to teach.
-    const isIdle = isOnCard && state.cuda.hasWorked && !crashed && !isLearning;
+    // The sanitizer watches only slices, so with it none is in vain.
+    const isDear = isOnCard && !session.options.cudaSanitizer;
+    const isIdle = isDear && state.cuda.hasWorked && !crashed && !isLearning;
     // The proposed programs behind a crash on the card are what teaches an entry most.
     end(wasCutShort && isLearning ? TUNING.startMs : cost * (isIdle ? TUNING.fruitless ** 2 : 1), gain);
     log.debug(
@@ -95,13 +102,9 @@ export class SliceStage implements Stage {
       },
       'slice',
     );
-    const isAside = isIdle || (isOnCard && !state.isFuzzed);
-    return {
-      cost: isAside ? TUNING.fruitless * cost : cost,
-      gain: state.isFuzzed || !isOnCard ? gain : 0,
-      crashes,
-      isRepeat: isAside,
-    };
+    const isSpare = isDear && !state.isFuzzed && !needsCudaHelp(surface);
+    if (!isIdle && !isSpare) return { cost, gain, crashes };
+    return { cost: TUNING.fruitless * cost, gain: 0, crashes, isRepeat: true };
   }
 
   private next(): Candidate | undefined {

@@ -1,6 +1,6 @@
 // The whole fuzzer on the driver-API fixture, with simulated-driver.cc in place of a GPU. test/gpu/ has the real one.
 import { execFileSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { findCudaHeaders } from '../../../../src/executor/cuda/headers.js';
@@ -63,6 +63,26 @@ describe.skipIf(!header)('a binding of the driver API', () => {
     );
     expect(entryOf(report, 'add').cuda).toEqual({ verdict: 'not-reached', functions: [], arguments: [] });
     expect(stdout).toContain('19 reached CUDA, 1 did not reach CUDA');
+  });
+
+  test('with --cuda-sanitizer, an entry that needs the handles of others runs under the tool again and again', async () => {
+    const tools = scratch({
+      starts: '',
+      // Its own options end with the files for its log and its report.
+      'compute-sanitizer/compute-sanitizer': `#!/bin/sh
+        echo >> "\${0%/*}/../starts"
+        while [ "$1" != --log-file ]; do shift; done
+        : > "$2"
+        shift 5
+        exec "$@"`,
+    });
+    chmodSync(join(tools, 'compute-sanitizer/compute-sanitizer'), 0o755);
+    symlinkSync(libraries, join(tools, 'lib64'));
+    const args = ['--require-gpu', '--only', 'cuMemcpyDtoH', '--cuda-sanitizer', 'memcheck'];
+    const { report } = await fuzz(fixed, 40_000, args, { env: { ...place.env, CUDA_HOME: tools } });
+    expect(report.findings).toEqual([]);
+    expect(entryOf(report, 'cuMemcpyDtoH').status).toBe('passed');
+    expect(readFileSync(join(tools, 'starts'), 'utf8').length).toBeGreaterThan(1);
   });
 
   test('a timed run fuzzes only what does not reach CUDA beside the card', async () => {
