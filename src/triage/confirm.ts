@@ -143,7 +143,7 @@ export async function confirm(
     return fault({ ...program, watch: program.watch ?? {} }, watched, isPlain);
   }
   const isLate = outcome.exit.phase !== 'call' && !program.ending;
-  if (runs === 1 && !isRace && !program.ending && view.hasProbe && outcome.exit.signal) {
+  if (runs === 1 && !isRace && !isLate && !program.ending && view.hasProbe && outcome.exit.signal) {
     // A fork has told where it strikes, so the Node in which nothing is hooked can be the only one.
     const shown = omit(program, 'tolerant');
     const plain = await reproducer.run([shown], 'plain-script');

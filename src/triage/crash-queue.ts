@@ -16,6 +16,8 @@ export interface QueuedCrash {
   sort: string;
   key: string;
   isAccepted: boolean;
+  /** Time ran out before it had recurred. */
+  wasCutShort?: true;
 }
 
 type View = Pick<TriageView, 'isFuzzed' | 'foreignCallsIn'>;
@@ -42,8 +44,9 @@ export class CrashQueue {
   private readonly attempts = new Map<string, { count: number; passedOver: number; isOpen: boolean }>();
   private readonly takenOfEntry = new Map<string, number>();
   private readonly causes = new Set<string>();
+  private readonly entriesOfHangs = new Set<string>();
 
-  /** `isAccepted`: the baseline can accept whatever this crash turns out to be. */
+  /** `isAccepted`: the baseline is likely to accept what this crash turns out to be. */
   constructor(
     private readonly viewOf: (surface: Surface) => View,
     private readonly isAccepted: (crash: Crash, entry: string | undefined) => boolean = () => false,
@@ -65,13 +68,14 @@ export class CrashQueue {
     this.waiting.push(item);
   }
 
-  /** Hangs are dear to examine, so they come late, or not yet. What cannot fail the run comes last. */
+  /** Hangs are dear to examine, so they come late, or not yet. What is unlikely to fail the run comes last. */
   take(withHangs: boolean, withKnownCauses = true): QueuedCrash | undefined {
     const isFirst = ({ crash }: QueuedCrash) => !this.causes.has(crash.outcome.diagnosis.cause);
     // An entry that crashes in many ways must not keep the others waiting.
     const rank = (one: QueuedCrash) =>
       (one.isAccepted ? 1000 : 0) +
       (isHang(one) ? 100 : 0) +
+      (one.wasCutShort ? 50 : 0) +
       (this.takenOfEntry.get(entryKey(one)) ?? 0) * 2 +
       (this.attempts.get(one.key)!.count - 1) * 4 +
       (one.crash.surface === 'public' && !isPrivate(one.entry ?? '') ? 0 : 3) +
@@ -87,12 +91,28 @@ export class CrashQueue {
         (!best || rank(one) < rank(best))
       )
         best = one;
-    if (!best) return undefined;
-    this.waiting.splice(this.waiting.indexOf(best), 1);
-    this.running.add(best);
-    this.takenOfEntry.set(entryKey(best), (this.takenOfEntry.get(entryKey(best)) ?? 0) + 1);
-    this.causes.add(best.crash.outcome.diagnosis.cause);
-    return best;
+    return best && this.takeOut(best);
+  }
+
+  /** The stopped calls of entries of which none has been examined. */
+  get firstHangs(): QueuedCrash[] {
+    return this.waiting.filter((one) => isHang(one) && !this.entriesOfHangs.has(entryKey(one)));
+  }
+
+  takeOut(one: QueuedCrash): QueuedCrash {
+    this.waiting.splice(this.waiting.indexOf(one), 1);
+    this.running.add(one);
+    this.takenOfEntry.set(entryKey(one), (this.takenOfEntry.get(entryKey(one)) ?? 0) + 1);
+    this.causes.add(one.crash.outcome.diagnosis.cause);
+    if (isHang(one)) this.entriesOfHangs.add(entryKey(one));
+    return one;
+  }
+
+  /** Trials that were not made prove nothing, so it waits again, behind the others. */
+  putBack(taken: QueuedCrash): void {
+    this.running.delete(taken);
+    this.attempts.get(taken.key)!.isOpen = true;
+    this.waiting.push({ ...taken, wasCutShort: true });
   }
 
   /** The verdict decides whether another crash of this sort is worth a look. */

@@ -84,7 +84,7 @@ const CHANCE_OF_A_MISS = 0.01;
 export function runsToBeSure({ confirmed: { runs, hits }, program, outcome }: Fault): number {
   const isRace =
     outcome.exit.phase === 'async' || program.repeat !== undefined || program.workers !== undefined;
-  if (hits === runs && !isRace) return STEADY_RUNS;
+  if (runs > 0 && hits === runs && !isRace) return STEADY_RUNS;
   // A few runs overrate a rare fault, so two more misses are counted.
   const needed = Math.ceil(Math.log(CHANCE_OF_A_MISS) / Math.log(1 - Math.max(1, hits) / (runs + 2)));
   return Math.min(CHANCY_RUNS.most, Math.max(CHANCY_RUNS.least, needed));

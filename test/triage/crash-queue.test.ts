@@ -76,3 +76,25 @@ test('takes the public surface first, then new causes, and hangs last and only w
     'stuck',
   ]);
 });
+
+test('a crash whose trials were cut short waits again, behind the others', () => {
+  const queue = openQueue();
+  file(queue, 'f', 1);
+  queue.putBack(queue.take(true)!);
+  file(queue, 'g', 1);
+  expect(queue.running.size).toBe(0);
+  expect([queue.take(true), queue.take(true)]).toMatchObject([
+    { entry: 'g' },
+    { entry: 'f', wasCutShort: true },
+  ]);
+});
+
+test('the first hang of an entry is owed a look until it is taken', () => {
+  const queue = openQueue();
+  for (const entry of ['f', 'g']) file(queue, entry, 'hang');
+  file(queue, 'h', 1);
+  queue.close(queue.takeOut(queue.firstHangs[0]), note('slow'));
+  for (let more = 0; more < 100; more++) file(queue, 'f', 'hang');
+  expect(queue.waiting.map(({ entry }) => entry)).toEqual(['g', 'h', 'f']);
+  expect(queue.firstHangs.map(({ entry }) => entry)).toEqual(['g']);
+});

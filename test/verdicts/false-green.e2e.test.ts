@@ -1,4 +1,5 @@
 // Runs in which a fault was seen, or is there, and which must not pass.
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -35,6 +36,18 @@ describe('when the time for triage runs out', () => {
     expect(readOutput(run, 'junit.xml')).not.toMatch(/time="0"><\/testcase>/);
   });
 
+  test('a hang that waits behind slow calls is still proved', async () => {
+    const runs = await Promise.all(
+      [build('dawdlers'), build('dawdlers', 'FIXED')].map(async (addon) =>
+        startFuzzing(await addon, ['--time', '4s', '--jobs', '1']).finish(),
+      ),
+    );
+    expect(runs.map(({ status, report }) => [status, blamed(report)])).toEqual([
+      [1, ['last']],
+      [0, []],
+    ]);
+  });
+
   test('what a baseline cannot accept goes first, and what is left of that keeps the run from passing', async () => {
     const baseline = { formatVersion: 1, patterns: [{ entry: 'raw*' }], accepted: [] };
     const cwd = scratch({ 'binding-fuzz.baseline.json': JSON.stringify(baseline) });
@@ -59,7 +72,8 @@ describe('when the time for triage runs out', () => {
     expect(run.report.unexamined).toBeGreaterThan(0);
     expect(logged(run, 'triage').length).toBeGreaterThan(0);
     const note = run.report.notes.find(({ kind }) => kind === 'budget');
-    expect(readOutput(run, note.repro)).toContain(`${note.function}(`);
+    expect(readOutput(run, note.repro)).toMatch(new RegExp(`addon\\.${note.function}\\b`));
+    expect(spawnSync(process.execPath, [join(run.out, note.repro)]).signal).toBe('SIGSEGV');
     expect(readOutput(run, `notes/${note.id}/output.txt`)).toMatch(/^at crowd\.node\+0x/);
     expect(run.stdout.trim().split('\n').at(-1)).toContain('left unexamined');
 

@@ -30,10 +30,10 @@ async function noteUntriaged(
   return left;
 }
 
-/** Whether a crash that was not examined may be a finding that fails the run. A call that was stopped is most often only slow. */
+/** Whether a crash would fail the run, if it turned out to be a new finding. */
 export function couldFailRun(one: QueuedCrash, target: TargetState, failOn: string[]): boolean {
   const { surface, outcome } = one.crash;
-  if (one.isAccepted || outcome.exit.limit || outcome.diagnosis.excuse) return false;
+  if (outcome.diagnosis.excuse) return false;
   const isForUsers = surface === 'public' || !surfaceNamed(target, 'public');
   const reach = surface === 'public' ? 'public' : isForUsers ? 'unknown' : 'native-only';
   return fails({ state: 'new', reach, kind: outcome.diagnosis.kind }, failOn);

@@ -1,6 +1,7 @@
 // One run: keeps every executor busy with the search or with triage until the budgets are spent.
 import type { Baseline, Judgement } from '../../triage/baseline/baseline.js';
 import type { Replay } from '../../triage/baseline/items.js';
+import { fails } from '../../triage/baseline/fails-run.js';
 import { originOf } from '../../triage/baseline/file.js';
 import { OpenFindings } from '../../search/corpus/open-findings.js';
 import type { Coordinator } from '../distributed/remote-executors.js';
@@ -22,7 +23,7 @@ import { allEntries, type TargetState } from '../../search/target-state.js';
 import type { Log } from '../../support/log.js';
 import { runningTime } from '../../support/running-time.js';
 import { projectFolder } from '../../target/manifest.js';
-import { CrashQueue, isHang } from '../../triage/crash-queue.js';
+import { CrashQueue, isHang, type QueuedCrash } from '../../triage/crash-queue.js';
 import { describeTarget } from '../describe-target.js';
 import type { FuzzEvent } from '../events.js';
 import type { Aim } from './aim-at-change.js';
@@ -191,7 +192,7 @@ export class FuzzLoop implements Coordinator {
     const { budget, session } = this;
     budget.beginSearch(freeMs);
     const timer = setInterval(() => {
-      if (budget.leftMs > 0) return;
+      if (budget.leftMs > 0 || this.owedHang()) return;
       this.stop();
       for (const executor of session.executors) if (!this.provingHang.has(executor)) void executor.close();
     }, DEADLINE_TICK_MS);
@@ -214,7 +215,8 @@ export class FuzzLoop implements Coordinator {
         (await this.triage(executor, true)) ||
         (await this.followUp(executor)) ||
         // A helper may be idle long before the search is over.
-        (await this.review(executor, !this.helpers.includes(executor) || !this.isSearching));
+        (await this.review(executor, !this.helpers.includes(executor) || !this.isSearching)) ||
+        (await this.proveOwedHang(executor));
       this.busy--;
       if (hasWorked || this.busy === 0) this.wake();
       if (hasWorked) continue;
@@ -274,7 +276,22 @@ export class FuzzLoop implements Coordinator {
     this.search.logEarnings();
     this.announceHeldBack();
     const left = await addClosingNotes(session, targetState, findings, [...queue.running, ...queue.waiting]);
-    this.unexamined = left.filter((one) => couldFailRun(one, targetState, session.options.failOn)).length;
+    // A further call that was stopped in an entry is most often only slow, like its first.
+    this.unexamined = left.filter((one) => !one.crash.outcome.exit.limit && this.couldFailRun(one)).length;
+  }
+
+  /** A place in common with an accepted finding does not show that the baseline covers it. */
+  private couldFailRun(one: QueuedCrash): boolean {
+    const isCovered = one.entry !== undefined && this.judgement.coversEntry(one.entry);
+    return !isCovered && couldFailRun(one, this.targetState, this.session.options.failOn);
+  }
+
+  /** A run may not pass until the first stopped call of each entry has been examined, however late that is. */
+  private owedHang(): QueuedCrash | undefined {
+    const { findings, judgement, session } = this;
+    const hang = this.queue.firstHangs.find((one) => this.couldFailRun(one));
+    const isFailing = (filed: Filed) => fails(judged(filed, findings, judgement), session.options.failOn);
+    return hang && ![...findings.filed.values()].some(isFailing) ? hang : undefined;
   }
 
   results(complete: boolean): Results {
@@ -352,10 +369,20 @@ export class FuzzLoop implements Coordinator {
     if (!filed) return false;
     const began = runningTime();
     const isFree = this.reviews.isFree(filed);
-    await triageRunner.review(executor, filed, () => isFree || budget.mayReview);
+    const review = () => triageRunner.review(executor, filed, () => isFree || budget.mayReview);
+    await (isFree ? budget.forFree(review) : review());
     const cost = isFree ? 0 : runningTime() - began;
     budget.triageMs += cost;
     if (!isSearchOver && this.reviews.waiting.length === 0) this.announceHeldBack();
+    return true;
+  }
+
+  private async proveOwedHang(executor: Executor): Promise<boolean> {
+    const hang = this.isSearching ? undefined : this.owedHang();
+    if (!hang) return false;
+    this.provingHang.add(executor);
+    await this.triageRunner.triage(executor, this.queue.takeOut(hang));
+    this.provingHang.delete(executor);
     return true;
   }
 

@@ -39,7 +39,7 @@ export class ReviewQueue {
   get waiting(): Filed[] {
     const { unreviewed, filed } = this.findings;
     const isOfMemory = ({ finding }: Filed) => MEMORY_KINDS.includes(finding.kind);
-    const confirmed = unreviewed.filter(({ finding }) => finding.confirmed.runs > 0);
+    const confirmed = unreviewed.filter((one) => one.finding.confirmed.runs > 0 || !this.isFree(one));
     if (confirmed.length > 0 || unreviewed.length === 0) return confirmed;
     const hasNew = [...filed.values()].some((one) => !this.isFree(one) && isOfMemory(one) && this.isNew(one));
     return hasNew ? unreviewed.filter(isOfMemory) : [];

@@ -78,21 +78,19 @@ export class TriageRunner {
     const { isHurried } = this;
     const isDear = crash.program.workers !== undefined || view.processDetector === 'cuda' || isHang(taken);
     const leastMs = isHurried && !isDear ? TUNING.crashMs / AMPLE.usual : TUNING.crashMs;
-    const mostMs = Math.max(
-      leastMs,
-      Math.min(
-        budget.triageMsFor(queue.waiting.length + 2 * LONG_QUEUE, 0),
-        TUNING.crashMs * AMPLE[isDear ? 'dear' : 'usual'],
-      ),
-    );
+    const ampleMs = TUNING.crashMs * AMPLE[isDear ? 'dear' : 'usual'];
+    const shareMs = taken.wasCutShort
+      ? ampleMs
+      : budget.triageMsFor(queue.waiting.length + 2 * LONG_QUEUE, 0);
+    const mostMs = Math.max(leastMs, Math.min(shareMs, ampleMs));
+    const mayContinue = () => budget.triageFraction < 1 && runningTime() - began < mostMs;
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: view.processDetector === 'cuda' ? 1 : RUNS,
       isHurried,
       waitsForSlow: budget.mayWaitForSlow,
-      mayContinue: () => budget.triageFraction < 1 && runningTime() - began < mostMs,
+      mayContinue,
     });
     for (const other of others) queue.add(other);
-    queue.close(taken, verdict);
     const outcome =
       verdict.type === 'note' ? verdict.kind : verdict.type === 'dismissed' ? verdict.reason : verdict.type;
     log.info(
@@ -105,7 +103,12 @@ export class TriageRunner {
       },
       'triage',
     );
-    if (outcome === 'unconfirmed') search.retryInNewChildren(crash);
+    if (outcome === 'unconfirmed') {
+      search.retryInNewChildren(crash);
+      const hadAmple = mostMs === ampleMs && budget.triageFraction < 1;
+      if (!mayContinue() && !hadAmple) return queue.putBack(taken);
+    }
+    queue.close(taken, verdict);
     const isOthers =
       (verdict.type === 'fault' || verdict.type === 'note') && !view.isFuzzed(verdict.entry ?? '');
     if (!isOthers) await this.file(verdict, surface.spec.moduleSet);
@@ -131,10 +134,12 @@ export class TriageRunner {
       view: viewOf(surface.name),
       knowledge: knowledgeOf(surface.name),
       mayContinue,
+    }).finally(() => {
+      // In an entry that has a finding, it is most often that finding as it shows after a change.
+      for (const other of others)
+        if (findings.idsOf(surface.name, other.outcome.run.entry ?? fault.entry).length === 0)
+          queue.add(other);
     });
-    // In an entry that has a finding, it is most often that finding as it shows after a change.
-    for (const other of others)
-      if (findings.idsOf(surface.name, other.outcome.run.entry ?? fault.entry).length === 0) queue.add(other);
     const needsOverlap = await isCleanInTurn(found?.fault ?? fault, reproducer);
     const ms = Math.round(runningTime() - began);
     log.info({ entry: fault.entry, id: finding.id, proved: found?.proof?.label, ms }, 'review');

@@ -1,4 +1,4 @@
-import type { Executor } from '../../executor/executor.js';
+import { ExecutorClosed, type Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf, sizeOf, withPrologue, type Seed } from '../../mutate/slice.js';
 import { callsOf, GUARDED, type Program } from '../../program/program.js';
@@ -39,6 +39,10 @@ const entryOf = (program: Program | undefined) => program && callsOf(program).at
 function withAndWithoutIdle(seed: Seed): Seed[] {
   const steps = neededFor(programOf(seed).steps).slice(0, -1);
   return steps.length < seed.steps.length ? [{ ...seed, steps }, seed] : [seed];
+}
+
+function unlessClosed(error: unknown): undefined {
+  if (!(error instanceof ExecutorClosed)) throw error;
 }
 
 /** Gives each newly kept seed to the checks that examine a program by repeating it. */
@@ -122,7 +126,10 @@ export class ChecksStage implements Stage {
     const check = this.checks.find(({ name }) => name === facts.detector);
 
     const sharper = (program && check?.sharper?.(program, facts)) ?? [];
-    const sharp = sharper.length > 0 ? crashOf(await reproducer.run(sharper, 'fork')) : undefined;
+    // The deadline may end this run, and must not take the first crash with it.
+    const sharpened =
+      sharper.length > 0 ? await reproducer.run(sharper, 'fork').catch(unlessClosed) : undefined;
+    const sharp = sharpened && crashOf(sharpened);
     const origin = { surface: surface.name, program: sharp ? sharper[sharp.run.index] : program, focus };
     const result = sideResult(this.context, sharp ?? outcome, origin);
     if (crashOf(outcome)) {
