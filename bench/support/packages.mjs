@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { ROOT } from './places.mjs';
-import { firstRelease, realAddons } from './prepare.mjs';
+import { lastRelease, realAddons } from './prepare.mjs';
 
 /** With the way each is bound to JavaScript. */
 const PACKAGES = {
@@ -30,4 +30,4 @@ export function chosenPackages({ target: only, addons }) {
 }
 
 /** The folder of each version. */
-export const versions = ({ against }) => ({ before: against ?? firstRelease(), now: ROOT });
+export const versions = ({ against }) => ({ before: against ?? lastRelease(), now: ROOT });

@@ -6,7 +6,7 @@ import { BENCH, Missing, ROOT } from './places.mjs';
 
 const JAZZER = join(BENCH, 'node_modules/@jazzer.js');
 const GLIBC = join(BENCH, 'build/glibc');
-const FIRST_RELEASE = 'de45a88';
+const LAST_RELEASE = 'c96264b';
 /** These ship no binary that loads on every Linux. */
 const COMPILED = ['bigint-buffer', 'node-expat', 'opus-0.7.0', 'opus-0.9.0', 'tree-sitter'];
 
@@ -66,12 +66,12 @@ export const jazzer = once(() => {
   return { cli, loader: [join(sysroot, 'ld-linux-x86-64.so.2'), '--library-path', libraries] };
 });
 
-/** Gives the folder of the first release, built from this repository's history. */
-export const firstRelease = once(() => {
-  const folder = join(BENCH, 'build/first-release');
+/** Gives the folder of the last release, built from this repository's history. */
+export const lastRelease = once(() => {
+  const folder = join(BENCH, 'build/last-release');
   if (existsSync(join(folder, 'build/Release/binding_fuzz.node'))) return folder;
   mkdirSync(folder, { recursive: true });
-  run(ROOT, 'git', 'archive', '--output', join(folder, 'source.tar'), FIRST_RELEASE);
+  run(ROOT, 'git', 'archive', '--output', join(folder, 'source.tar'), LAST_RELEASE);
   run(folder, 'tar', '-xf', 'source.tar');
   run(folder, 'npm', 'ci', '--ignore-scripts');
   run(folder, 'npm', 'run', 'build');
