@@ -6,6 +6,7 @@ import { functionOf } from '../../detect/crash/wild-access.js';
 import { contentOf } from '../../mutate/data.js';
 import { familyOf, familyOfShape, type Family } from '../../program/family.js';
 import { placeName, placesOf } from '../../program/places.js';
+import type { Shape } from '../../program/shape.js';
 import { withContent } from '../../program/text.js';
 import { coercedValue, numberValue, UNDEFINED, type Value } from '../../program/value.js';
 import { contentsOf, rewriteSteps } from '../../program/walk.js';
@@ -82,6 +83,10 @@ export const wrongType: Experiment = {
       const given = last.args[path[0]] ?? UNDEFINED;
       // A question can fail over something else than the value that it is about.
       if (path.length === 1 && given.kind !== 'ref' && conforms(given, slot, true)) continue;
+      // A value that is none of the declared literals may still be of their type.
+      const isOfItsType = (shape: Shape) =>
+        shape.type === 'literal' && familyOfShape(shape) === familyOf(given);
+      if (path.length === 1 && slot.shapes.some(isOfItsType)) continue;
       const repairs = repairsOf(steps, last, suspect, knowledge);
       const [shape] = slot.shapes;
       yield {
