@@ -1,6 +1,6 @@
 // The templates of a loop, and the calls of its turns. The child and the supervisor each keep them, and alike.
 import { changePlace, placesOf, type Path } from '../program/places.js';
-import type { Call, Watch } from '../program/program.js';
+import type { Call, Step, Watch } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { adviceIn } from './advice.js';
 import { repair, retune } from './arguments.js';
@@ -10,7 +10,7 @@ import { refilled, textBytes } from './data.js';
 import { changeDocument, hasDocument } from './documents.js';
 import { Draft } from './draft.js';
 import { featuresOf } from './features.js';
-import { EACH_STEP, type Lane, type Loop, type Turn } from './loop.js';
+import { EACH_STEP, type Loop, type Turn } from './loop.js';
 import { isDeprecatedCall } from './overloads.js';
 import { Random } from './random.js';
 import type { Generated, Seed } from './slice.js';
@@ -92,7 +92,7 @@ const MUTATORS: Record<string, (draft: Draft, start: Start) => Value[] | undefin
 
 export class Templates {
   /** For each lane. */
-  readonly all: Seed[][];
+  private readonly all: Seed[][];
   private readonly drafts: Draft[];
   private readonly avoided: Set<string>[];
   private readonly constants: Map<string, number>;
@@ -154,7 +154,7 @@ export class Templates {
       if (args === seed.call.args) break;
       const { id, access, holder } = seed.call;
       const call = makeCall(id, lane.focus.entry, access, holder, undefined, args, lane.focus.givesPromise);
-      if (this.isAvoided(turn.lane, lane, { program: { steps: [...steps, call] }, focus: call })) continue;
+      if (this.isAvoided(turn.lane, steps, call)) continue;
       focus = call;
       break;
     }
@@ -174,15 +174,13 @@ export class Templates {
     };
   }
 
-  private isAvoided(
-    number: number,
-    { overloads, focus: { params } }: Lane,
-    { program, focus }: Generated,
-  ): boolean {
-    const avoided = this.avoided[number]!;
+  private isAvoided(lane: number, steps: Step[], call: Call): boolean {
+    const { overloads, focus } = this.loop.lanes[lane]!;
+    const avoided = this.avoided[lane]!;
     return (
-      isDeprecatedCall(focus!, overloads) ||
-      (avoided.size > 0 && featuresOf(program, focus!, params).some((feature) => avoided.has(feature)))
+      isDeprecatedCall(call, overloads) ||
+      (avoided.size > 0 &&
+        featuresOf({ steps: [...steps, call] }, call, focus.params).some((feature) => avoided.has(feature)))
     );
   }
 

@@ -380,10 +380,14 @@ export class FuzzLoop implements Coordinator {
   private async proveOwedHang(executor: Executor): Promise<boolean> {
     const hang = this.isSearching ? undefined : this.owedHang();
     if (!hang) return false;
-    this.provingHang.add(executor);
-    await this.triageRunner.triage(executor, this.queue.takeOut(hang));
-    this.provingHang.delete(executor);
+    await this.examine(executor, this.queue.takeOut(hang));
     return true;
+  }
+
+  private async examine(executor: Executor, taken: QueuedCrash): Promise<void> {
+    if (isHang(taken)) this.provingHang.add(executor);
+    await this.triageRunner.triage(executor, taken);
+    this.provingHang.delete(executor);
   }
 
   /** Unless the executor is `idle`, only while triage is behind its share. */
@@ -398,11 +402,9 @@ export class FuzzLoop implements Coordinator {
     // When time is short, the search gives it up only for a new cause.
     const withKnownCauses = idle || !budget.hasDeadline || !triageRunner.isHurried;
     const taken = test ? undefined : this.queue.take(withHangs, withKnownCauses);
-    if (taken && isHang(taken)) this.provingHang.add(executor);
     if (test) await triageRunner.testWiring(executor, test);
-    else if (taken) await triageRunner.triage(executor, taken);
+    else if (taken) await this.examine(executor, taken);
     else return false;
-    this.provingHang.delete(executor);
     budget.triageMs += runningTime() - began;
     if (taken && isHang(taken)) budget.hangMs += runningTime() - began;
     return true;

@@ -146,7 +146,7 @@ export class LoopStage implements Stage {
           ? { avoid: [], boldness: 1 }
           : { boldness: CARE ** -deaths };
       const lane = { ...brief, ...care, milliseconds, closes: isCloser(state.entry.name) };
-      planned.push({ candidate, lane: budget.isCounted ? { ...lane, slowMs: 2 ** 30 } : lane });
+      planned.push({ candidate, lane });
     }
     return planned;
   }
