@@ -90,6 +90,7 @@ async function work(child: Child, prepared: Prepared): Promise<void> {
 
 async function serve(server: NonNullable<typeof probe>): Promise<void> {
   const watchers = loadWatchers(launch.checks);
+  server.quickenPanics();
   let prepared = launch.preload ? await prepare(watchers) : undefined;
   const { stackTraceLimit } = Error;
   await warmUp(child, prepared?.instruments ?? noInstruments(), work);

@@ -15,6 +15,20 @@ export const refTo = ({ id, path }: Handle): Value =>
 export const isHandleOf = (handle: Handle, ref: Value & { kind: 'ref' }) =>
   handle.id === ref.id && String(handle.path ?? '') === String(ref.path ?? '');
 
+/** The move's call with another handle for each that it needs. Undefined if one has none. */
+export function onHandles(
+  { call, needs }: Pick<Move, 'call' | 'needs'>,
+  handleFor: (need: Handle) => Handle | undefined,
+): Move['call'] | undefined {
+  if (!needs.every(handleFor)) return undefined;
+  return rewriteCall(call, {
+    value(value) {
+      const need = value.kind === 'ref' ? needs.find((handle) => isHandleOf(handle, value)) : undefined;
+      return need ? refTo(handleFor(need)!) : value;
+    },
+  });
+}
+
 /** The program being put together: the steps before its focus, and the handles that they give. */
 export class Draft {
   readonly random = new Random();
@@ -102,14 +116,7 @@ export class Draft {
     this.depth++;
     for (const need of move.needs) chosen.set(need, need === first ? preferred : this.obtain(need.type, 1));
     this.depth--;
-    if ([...chosen.values()].includes(undefined)) return undefined;
-    return rewriteCall(move.call, {
-      value(value) {
-        const need =
-          value.kind === 'ref' ? move.needs.find((handle) => isHandleOf(handle, value)) : undefined;
-        return need ? refTo(chosen.get(need)!) : value;
-      },
-    });
+    return onHandles(move, (need) => chosen.get(need));
   }
 
   play(move: Move | undefined, preferred?: Handle): void {

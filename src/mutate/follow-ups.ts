@@ -1,11 +1,10 @@
 // Programs that are made once from an accepted call, since no entry should have to meet them by chance.
 import { changePlace, placesOf } from '../program/places.js';
-import { GUARDED, type Program } from '../program/program.js';
+import type { Program } from '../program/program.js';
 import { numberValue, stringValue, UNDEFINED, type Value } from '../program/value.js';
 import { neededFor } from '../program/walk.js';
-import type { Draft } from './draft.js';
 import { hasDone } from './sequences.js';
-import { sizeOf, type Move, type Seed } from './slice.js';
+import { sizeOf, type Seed } from './slice.js';
 
 const MOST_EMPTIED = 12;
 
@@ -38,17 +37,6 @@ export function slimmer({ steps, call }: Seed): Program[] {
     .filter((list) => hasDone(list) === hasDone(args))
     .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
   return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
-}
-
-/** The seed's call after `closer` has been given a handle that the call takes, or else one that it was made from. */
-export function afterClosing(draft: Draft, seed: Seed, closer: Move): Program | undefined {
-  const { call } = seed;
-  draft.restart(seed);
-  const taken = [call.holder, ...call.args].flatMap((value) => draft.handleOf(value) ?? []);
-  const handle = [...taken, ...seed.handles].find(({ type }) => closer.needs[0]?.type === type);
-  if (!handle) return undefined;
-  draft.play(closer, handle);
-  return { steps: [...draft.steps, { ...call, id: draft.nextId }], watch: GUARDED };
 }
 
 /** The seed without each of its options in turn. One option often needs another, and nothing checks for it. */

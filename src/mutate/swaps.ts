@@ -2,8 +2,8 @@
 import type { Call, Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
 import { nextId, rewriteSteps, shiftIds, usedIds } from '../program/walk.js';
-import { isHandleOf, refTo } from './draft.js';
-import type { Handle, Recipe } from './slice.js';
+import { isHandleOf, onHandles, refTo } from './draft.js';
+import type { Handle, Move, Recipe, Seed } from './slice.js';
 
 export const withCall = (steps: Step[], call: Call, changed: Call): Step[] =>
   steps.map((step) => (step === call ? changed : step));
@@ -31,3 +31,18 @@ export const withObject = (steps: Step[], old: Handle, recipe: Recipe): Step[] =
   withMade(steps, recipe, (made) =>
     rewriteSteps(steps, { value: (value) => (handleIn(value, [old]) ? made : value) }),
   );
+
+/** The handles that the seed's call takes. */
+export const takenBy = ({ call, handles }: Pick<Seed, 'call' | 'handles'>): Handle[] =>
+  [call.holder, ...call.args].flatMap((value) => handleIn(value, handles) ?? []);
+
+/** The seed with the move just before its call, on the handles that the call takes, or else on its others. */
+export function afterMove(
+  seed: Pick<Seed, 'steps' | 'call' | 'handles'>,
+  move: Pick<Move, 'call' | 'needs'>,
+): [...Step[], Call, Call] | undefined {
+  const handles = [...takenBy(seed), ...seed.handles];
+  const played = onHandles(move, (need) => handles.find(({ type }) => type === need.type));
+  const id = nextId(seed.steps);
+  return played && [...seed.steps, { ...played, id, caught: true }, { ...seed.call, id: id + 1 }];
+}

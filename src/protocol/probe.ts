@@ -15,6 +15,7 @@ export interface Probe {
   /** `_exit` */
   leave(status: number): never;
 
+  quickenPanics(): void;
   /** Returns only in a child. */
   serveForks(descriptor: number): void;
   /** `resting`: after a job, to wait for another. */

@@ -72,8 +72,6 @@ export class EntryState {
   writesOutOfBounds = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
-  /** One of its own calls, and not only a step before it, was the first to reach some block. */
-  hasReachedCode = false;
   /** With `--since`: no other entry has come nearer to some changed function. */
   reachesChange = false;
   /** With `--since`: how likely its name makes that, before any call. The least is the likeliest. */

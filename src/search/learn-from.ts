@@ -70,7 +70,6 @@ function observe(
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
   for (const path of observation.reads) signature.noteRead(path);
-  state.hasReachedCode ||= newCode;
   state.givesPromise ||= observation.gavePromise;
   state.callsBack ||= observation.calledBack;
   if (

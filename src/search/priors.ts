@@ -20,8 +20,8 @@ function needsHelp({ entry, accepted, slices, signature }: EntryState): boolean 
 }
 
 /** It works, and has shown no sign of native code. New JavaScript errors would keep it in favour for ever. */
-const seemsPureJavaScript = ({ accepted, hasReachedCode, natives, slices, timeFactor }: EntryState) =>
-  accepted > 0 && slices > 1 && !hasReachedCode && natives.size === 0 && timeFactor === 1;
+const seemsPureJavaScript = ({ accepted, calls, natives, timeFactor }: EntryState) =>
+  accepted > 0 && calls >= TUNING.firstPrograms && natives.size === 0 && timeFactor === 1;
 
 export const lacksReceiver = ({ surface, state }: Candidate): boolean =>
   state.entry.owner !== undefined && surface.receiversOf(state).length === 0;

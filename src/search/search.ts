@@ -18,6 +18,7 @@ import type { Strategy } from './seeds/strategy.js';
 import { UsageSeeds } from './seeds/usage.js';
 import { Slicer } from './slicer.js';
 import { ChecksStage } from './stages/checks.js';
+import { closing } from './stages/closing.js';
 import { collection } from './stages/collection.js';
 import { ConditionStage } from './stages/condition-stage.js';
 import { LoopStage } from './stages/loop.js';
@@ -99,7 +100,13 @@ export class Search {
     this.slices = new SliceStage(context, this.engine);
     this.loop = new LoopStage(context, this.engine);
     this.checks = new ChecksStage(context);
-    const others = [this.loop, this.checks, new TeardownStage(context), ...conditionStages(inputs)];
+    const others = [
+      this.loop,
+      this.checks,
+      new ConditionStage(context, closing()),
+      new TeardownStage(context),
+      ...conditionStages(inputs),
+    ];
     if (executorConfig.cuda?.hasHelpers) others.push(this.besideCard);
     this.scheduler = new Scheduler([this.slices, ...(options.corpusOnly ? [] : others)], log);
   }

@@ -10,7 +10,6 @@ import type { Value } from '../program/value.js';
 import type { Earnings } from './earnings.js';
 import type { EntryState } from './entry-state.js';
 import type { Candidate } from './priors.js';
-import { AfterClosers } from './seeds/after-closers.js';
 import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
@@ -50,7 +49,6 @@ export function strategyRows(
     ['follow-ups', 'queued', new FollowUps(techniques.includes('collection'))],
     ['usage', 'queued', fed.usage],
     ['public retries', 'queued', fed.publicRetries],
-    ['after closers', 'at once', new AfterClosers()],
     ['format samples', 'at once', techniques.includes('formats') && new FormatSamples()],
     ['sibling triggers', 'paced', fed.siblingTriggers],
     ['declared calls', 'paced', new DeclaredCalls()],

@@ -34,6 +34,8 @@ export async function isSteady(
   reproducer: Reproducer,
 ): Promise<boolean> {
   if (!seemsSteady({ program, outcome })) return false;
+  // A check has seen it in each of many runs.
+  if (program.watch?.check) return true;
   for (let run = 1; run < TRIES; run++)
     if (!sameFault('process', outcome, await inFork(reproducer, [program]))) return false;
   return true;

@@ -56,6 +56,14 @@ export class ObjectStore {
     return this.recipes.size - this.doubtful.size;
   }
 
+  /** Grows with each new way to make an object, and each new entry that takes one. */
+  get variety(): number {
+    return [...this.recipes.values(), ...this.ready.values()].reduce(
+      (sum, all) => sum + all.length,
+      this.moves.size,
+    );
+  }
+
   /** The handles that the steps are known to give. */
   handlesOf(steps: Step[]): Handle[] {
     return steps.flatMap((step): Handle[] => {
@@ -237,6 +245,10 @@ export class ObjectStore {
   /** For each entry, the accepted call that has got furthest. */
   get latestMoves(): Move[] {
     return [...this.moves.values()].map((moves) => moves.at(-1)!);
+  }
+
+  get plainestMoves(): Move[] {
+    return [...this.moves.values()].map((moves) => moves[0]!);
   }
 
   /** The two best. */

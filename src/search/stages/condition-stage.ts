@@ -20,12 +20,15 @@ const MOST_REMEMBERED = 100_000;
 
 export interface Condition {
   name: string;
+  prior?: number;
   /** How many programs one child gets. */
   batch: number;
   /** Reaching the memory limit says something about the entry, and not only about the repetition. */
   notesMemory?: true;
+  /** False while it can have nothing new for the entry. */
+  isDue?(state: EntryState, surface: SurfaceState): boolean;
   /** The programs for an entry's `round`, which counts from 0. Each is run only once. */
-  programsFor(seeds: Seed[], round: number, surface: SurfaceState): Program[];
+  programsFor(seeds: Seed[], round: number, surface: SurfaceState, state: EntryState): Program[];
 }
 
 /** The entry's accepted calls that do nothing odd, the smallest first. */
@@ -51,7 +54,7 @@ interface Waiting {
 
 export class ConditionStage implements Stage {
   readonly name: string;
-  readonly prior = TUNING.condition;
+  readonly prior: number;
   private readonly rounds = new Map<EntryState, number>();
   private readonly seen = new Set<string>();
   private waiting: Waiting[] = [];
@@ -62,6 +65,7 @@ export class ConditionStage implements Stage {
     private readonly condition: Condition,
   ) {
     this.name = condition.name;
+    this.prior = condition.prior ?? TUNING.condition;
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
@@ -102,8 +106,8 @@ export class ConditionStage implements Stage {
       (one, other) => one.count - other.count || isHidden(one) - isHidden(other),
     );
     for (const { surface, state, count } of ready) {
-      const seeds = correctSeeds(state, surface);
-      const programs = seeds.length > 0 ? this.condition.programsFor(seeds, count, surface) : [];
+      const seeds = this.condition.isDue?.(state, surface) === false ? [] : correctSeeds(state, surface);
+      const programs = seeds.length > 0 ? this.condition.programsFor(seeds, count, surface, state) : [];
       const fresh = programs.filter((program) => surface.mayRun(program) && this.isNew(program));
       if (programs.length > 0) this.rounds.set(state, count + 1);
       if (this.waiting.length === 0) this.isRepeat = count >= FIRST_ROUNDS;
