@@ -97,14 +97,18 @@ bool Code::WasArmed(uintptr_t address) const {
   return Holds(address) && was_armed_[offset / 8] & 1 << offset % 8;
 }
 
-bool Code::Disarm(uintptr_t address) {
+bool Code::Rearm(uintptr_t address) { return WasArmed(address) && Replace(address, kTrap); }
+
+bool Code::Disarm(uintptr_t address) { return Replace(address, Read(original_ + (address - start_))); }
+
+bool Code::Replace(uintptr_t address, Opcode opcode) {
   uint8_t* page = At(address & -kPage);
   // Changing one page takes new mappings, and the process may have run out of those.
   if (mprotect(page, kPage, kWritable) != 0) return Stop(), false;
-  const bool first = Read(At(address)) == kTrap;
-  if (first) Write(address, Read(original_ + (address - start_)));
+  const bool differs = Read(At(address)) != opcode;
+  if (differs) Write(address, opcode);
   ProtectPage(address & -kPage);
-  return first;
+  return differs;
 }
 
 void Code::Reveal(uintptr_t address) {

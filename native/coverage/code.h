@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "coverage/coverage.h"
+#include "coverage/trap.h"
 
 namespace probe::coverage {
 
@@ -14,6 +15,9 @@ class Code {
 
   // Carries out the orders that are new since the last call.
   void Follow(const Plan& plan);
+
+  // Puts back a breakpoint that has been there. False if it still is.
+  bool Rearm(uintptr_t address);
 
   // The rest is async-signal-safe.
   bool Holds(uintptr_t address) const { return address - start_ < size_; }
@@ -28,6 +32,7 @@ class Code {
   uintptr_t bias() const { return bias_; }
 
  private:
+  bool Replace(uintptr_t address, Opcode opcode);
   void Protect();
   void ProtectPage(uintptr_t page);
 

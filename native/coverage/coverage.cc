@@ -173,6 +173,33 @@ void Sync(const Napi::CallbackInfo&) {
   Follow();
 }
 
+// lastHits(count): each block as one number, with its binary's index above its address.
+Napi::Value LastHits(const Napi::CallbackInfo& info) {
+  const uint32_t count = info[0].As<Napi::Number>(), end = slot->count;
+  Napi::Array blocks = Napi::Array::New(info.Env(), count);
+  for (uint32_t at = 0; at < count; at++) {
+    const auto hit = slot->hits[(end - count + at) % kSlotHits];
+    blocks[at] = static_cast<double>(uint64_t{hit.binary} << 32 | hit.address);
+  }
+  return blocks;
+}
+
+// rearm(blocks): in this process only. Gives how many of them had lost their breakpoints.
+Napi::Value Rearm(const Napi::CallbackInfo& info) {
+  const auto blocks = info[0].As<Napi::Array>();
+  Follow();
+  uint32_t count = 0;
+  for (uint32_t at = 0; at < blocks.Length() && !stopped && OwnsSignal(SIGTRAP); at++) {
+    const uint64_t block = blocks.Get(at).As<Napi::Number>().Int64Value();
+    const Lock lock;
+    for (size_t index = 0; index < code_count; index++) {
+      Code& code = codes[index];
+      count += code.index() == block >> 32 && code.Rearm(code.bias() + static_cast<uint32_t>(block));
+    }
+  }
+  return Napi::Number::New(info.Env(), count);
+}
+
 // Node runs an addon's initialiser right after `dlopen`, which is before the addon can be adopted.
 void* OpenAndArm(const char* path, int flags) {
   void* handle = dlopen(path, flags);
@@ -193,6 +220,8 @@ void StopFromJavaScript(const Napi::CallbackInfo&) { Stop(); }
 void Export(Napi::Env env, Napi::Object exports) {
   exports.Set("startCoverage", Napi::Function::New<Start>(env));
   exports.Set("syncCoverage", Napi::Function::New<Sync>(env));
+  exports.Set("lastHits", Napi::Function::New<LastHits>(env));
+  exports.Set("rearm", Napi::Function::New<Rearm>(env));
   exports.Set("coverLoading", Napi::Function::New<CoverLoading>(env));
   exports.Set("stopCoverage", Napi::Function::New<StopFromJavaScript>(env));
 }

@@ -5,9 +5,13 @@ export interface CoverageProbe {
   coverLoading(): void;
   stopCoverage(): void;
   hookComparisons(): ArrayBuffer;
+  /** The last blocks that this process was the first to reach. */
+  lastHits: (count: number) => number[];
+  /** Watches these blocks again, and gives how many of them have been reached since they last were. */
+  rearm: (blocks: number[]) => number;
 }
 
-export interface ChildCoverage {
+export interface ChildCoverage extends Pick<CoverageProbe, 'lastHits' | 'rearm'> {
   /** Arms what the supervisor has published, and reports hits from now on. Once a job, when its turn has come. */
   sync(): void;
   /** Before the target loads: arms each binary as soon as it is mapped, so that its initialisation counts. */
@@ -31,6 +35,8 @@ const NO_COVERAGE: ChildCoverage = {
   sync: nothing,
   coverLoading: nothing,
   stop: nothing,
+  lastHits: () => [],
+  rearm: () => 0,
   fresh: new Uint32Array(1),
   recordComparisons: nothing,
   takeComparisons: () => [],
@@ -50,6 +56,8 @@ export function startCoverage(probe: CoverageProbe, descriptor: number, slot: nu
 
   return {
     fresh,
+    lastHits: probe.lastHits,
+    rearm: probe.rearm,
     // Bound, so that no child has to compile it.
     sync: probe.syncCoverage.bind(probe),
     coverLoading: () => probe.coverLoading(),

@@ -18,6 +18,8 @@ import type { StepRunner } from './step-runner.js';
 const MOST_OBSERVATIONS = 40;
 const MOST_REFUSALS = 64;
 const MOST_COMPARISONS = 256;
+/** To trim the owner of more would take too long. */
+const MOST_NAMED_BLOCKS = 128;
 
 interface Occasion {
   traced: boolean;
@@ -83,7 +85,10 @@ export class Observer {
     if (this.keys.length > 0) this.keys = [];
     if (this.reads.length > 0) this.reads = [];
     this.isNew = false;
-    if (this.blocks !== this.instruments.freshBlocks[0]) this.child.journal.send({ type: 'owner', index });
+    const owned = this.instruments.freshBlocks[0]! - this.blocks;
+    const blocks =
+      owned > 0 && owned <= MOST_NAMED_BLOCKS ? this.instruments.coverage?.lastHits(owned) : undefined;
+    if (owned > 0) this.child.journal.send({ type: 'owner', index, blocks });
     this.begin();
     return seen;
   }

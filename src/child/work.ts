@@ -57,9 +57,11 @@ export class Worker {
     return process.getActiveResourcesInfo().length <= OWN_RESOURCES && hasOutput();
   }
 
-  private async runPrograms({ programs, milliseconds }: Job & { type: 'programs' }): Promise<void> {
+  private async runPrograms({ programs, milliseconds, blocks }: Job & { type: 'programs' }): Promise<void> {
     const deadline = performance.now() + (milliseconds ?? Infinity);
     this.programRunner.jobMs = milliseconds;
+    const { coverage } = this.instruments;
+    if (blocks) coverage?.rearm(blocks);
     for (const [index, program] of programs.entries()) {
       if (index > 0 && performance.now() > deadline) return;
       const last = program.steps.findLast((step) => step.op === 'call');
@@ -67,6 +69,8 @@ export class Worker {
       this.runner.caller.positional = this.child.launch.moduleSet.surface === 'native';
       await this.programRunner.execute(index, program, true);
       await this.runner.breathe();
+      if (blocks && coverage?.rearm(blocks) === blocks.length)
+        return void this.child.journal.send({ type: 'owner', index });
     }
   }
 

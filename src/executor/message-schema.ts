@@ -53,7 +53,7 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion('type', [
   type('recorded').extend({ surface: z.enum(['native', 'public']), call: callSchema, failed: z.boolean() }),
   type('binary').extend({ path: z.string() }),
   type('refusals').extend({ lane: count.optional(), counts: z.array(z.tuple([z.string(), count])) }),
-  type('owner').extend({ index: count }),
+  type('owner').extend({ index: count, blocks: z.array(count).optional() }),
   type('slow').extend({ index: count, milliseconds: z.number() }),
   type('comparisons').extend({ lane: count.optional(), pairs: z.array(z.tuple([hex, hex])) }),
   type('no-gpu').extend({ entry: z.string() }),

@@ -86,11 +86,11 @@ export class ExecutorReproducer implements Reproducer {
     return outcomeOf(await run, context);
   }
 
-  /** In a fork, which begins no further program after `milliseconds`. */
-  async runFor(programs: Program[], milliseconds: number | undefined): Promise<Outcome> {
+  /** In a fork, which begins no further program after `milliseconds`, or once one has reached all `blocks`. */
+  async runFor(programs: Program[], milliseconds: number | undefined, blocks?: number[]): Promise<Outcome> {
     const { spec, context } = this.runnable;
     return outcomeOf(
-      await this.executor.run(spec, { ...jobOf(programs), milliseconds }, this.timeoutMs),
+      await this.executor.run(spec, { ...jobOf(programs), milliseconds, blocks }, this.timeoutMs),
       context,
     );
   }

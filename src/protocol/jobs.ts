@@ -24,8 +24,8 @@ export type Job = { names: string[]; standsIn?: boolean } & (
   | { type: 'slice'; slice: Slice }
   | { type: 'loop'; loop: Loop }
   | UsageJob
-  /** The last call of each is traced. After `milliseconds` no further one is begun. */
-  | { type: 'programs'; programs: Program[]; milliseconds?: number }
+  /** The last call of each is traced. After `milliseconds` no further one is begun, nor after one that reaches all `blocks`. */
+  | { type: 'programs'; programs: Program[]; milliseconds?: number; blocks?: number[] }
   /** The process runs a printed script, and the child only watches. With `lastsMs` it is ended then, and not when it is idle. */
   | { type: 'script'; mode: ScriptMode; lastsMs?: number }
 );

@@ -80,8 +80,8 @@ export type Message =
   | { type: 'binary'; path: string }
   /** The focus's errors, and how often each came. */
   | { type: 'refusals'; lane?: number; counts: [string, number][] }
-  /** The program reached blocks that nothing had reached, in whichever step. */
-  | { type: 'owner'; index: number }
+  /** The program reached blocks that nothing had reached, in whichever step, or else all that its job asked about. */
+  | { type: 'owner'; index: number; blocks?: number[] }
   | { type: 'slow'; index: number; milliseconds: number }
   /** Operands of the addon's comparisons, in hex. */
   | { type: 'comparisons'; lane?: number; pairs: [string, string][] }

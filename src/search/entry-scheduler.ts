@@ -12,7 +12,7 @@ export class EntryScheduler {
   private readonly slices: Shares<Candidate>;
   /** Each death of its own halves a lane's time. */
   readonly lanes: Shares<Candidate>;
-  private readonly known = new Map<SurfaceState, number>();
+  private readonly known = new Map<SurfaceState | EntryState['cuda'], number>();
   private readonly hurriedAt = new Map<Candidate, number>();
   private readonly asked = new Set<EntryState>();
   private readonly members = new Set<string>();
@@ -80,7 +80,7 @@ export class EntryScheduler {
 
   /** Gives what is to be called with the slice's cost and gain. */
   beginSlice(candidate: Candidate, expectedCost: number): (cost: number, gain: number) => void {
-    const { surface, state } = candidate;
+    const { state } = candidate;
     const end = this.slices.begin(candidate, expectedCost);
     return (spent, gain) => {
       const cost = this.elsewhere.delete(candidate) ? 0 : spent;
@@ -89,7 +89,7 @@ export class EntryScheduler {
       state.slicesWithoutGain = gain > 0 ? 0 : state.slicesWithoutGain + 1;
       this.changeLead = Math.max(-TUNING.jobMs, this.changeLead + (state.reachesChange ? cost : -cost));
       end(cost, gain);
-      if (!this.isSweeping) this.freeStuckEntries(surface);
+      if (!this.isSweeping) this.freeStuckEntries(candidate);
     };
   }
 
@@ -104,15 +104,11 @@ export class EntryScheduler {
    * A new kind of object may be just what a stuck entry needs. One that it has not helped is hurried ever more rarely.
    * Whatever is learned of CUDA's calls may lengthen the chain of any entry that makes them.
    */
-  private freeStuckEntries(surface: SurfaceState): void {
-    const own = this.candidates.filter((one) => one.surface === surface);
-    const known = own.reduce(
-      (sum, { state: { cuda } }) => sum + cuda.flows.length + Number(cuda.hasWorked),
-      surface.objects.typeCount,
-    );
-    if (known === this.known.get(surface)) return;
-    this.known.set(surface, known);
-    for (const candidate of own) {
+  private freeStuckEntries({ surface, state: { cuda } }: Candidate): void {
+    const known = { types: surface.objects.typeCount, cuda: cuda.flows.length + Number(cuda.hasWorked) };
+    if (known.types === this.known.get(surface) && known.cuda === (this.known.get(cuda) ?? 0)) return;
+    this.known.set(surface, known.types).set(cuda, known.cuda);
+    for (const candidate of this.candidates.filter((one) => one.surface === surface)) {
       const { state } = candidate;
       const isStuck = state.accepted === 0 && state.slices >= 2 * (this.hurriedAt.get(candidate) ?? 0);
       // Helpers that were hurried so often would never let the others have a turn.

@@ -18,6 +18,12 @@ import type { Overload } from '../target/target.js';
 const MOST_REFUSALS = 64;
 const MOST_SUSPECTS = 8;
 
+export interface Owner {
+  program: Program;
+  /** Those that it owns. Absent where they are many, and once it has been trimmed. */
+  blocks?: number[];
+}
+
 export class EntryState {
   readonly entry: Entry;
   readonly signature: LearnedSignature;
@@ -26,6 +32,8 @@ export class EntryState {
   /** The declared overloads that the search may follow. */
   readonly declared: Overload[];
   readonly seeds = new SeedStore();
+  /** Together they reach all that the entry's programs were first to reach, in whichever step. */
+  readonly owners: Owner[] = [];
   readonly obstacle = new Obstacle();
   readonly cuda = new CudaCalls();
   readonly triggers = new Triggers();

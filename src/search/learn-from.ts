@@ -58,12 +58,11 @@ function noteDeclaredResult(
   if (name !== undefined && result) objects.noteDeclaredName(name, result.type);
 }
 
-/** Adds the index of a program that it keeps as an owner to `owners`. True if it was news. */
+/** True if it was news. */
 function observe(
   { random, strategies }: Teaching,
   { surface, state, params, programAt }: Lesson,
   observation: Observation,
-  owners: Set<number>,
 ): boolean {
   const { program, focus } = programAt(observation.index);
   const { signature, seeds } = state;
@@ -108,7 +107,6 @@ function observe(
   const alike = seeds.all.filter((other) => other.refusal === refusal);
   const isPlainer = alike.length > 0 && alike.every((other) => other.steps.length > steps.length);
   if (!seeds.add(seed, sizeOf(program), keys, newCode)) return false;
-  if (newCode) owners.add(observation.index);
   if (isNews || isPlainer)
     state.unchecked = [...state.unchecked.slice(-MOST_UNCHECKED), { ...seed, newCode: newCode || isPlainer }];
   state.words.add(advice?.words ?? []);
@@ -154,16 +152,16 @@ export function learnFromMessages(
 ): { news: Set<EntryState>; slow: number[] } {
   const news = new Set<EntryState>();
   const slow = new Set<number>();
-  const owners = new Set<number>();
   for (const message of messages) {
     const lesson = lessonOf('index' in message || 'lane' in message ? message : {});
     if (!lesson) continue;
     const { surface, state, programAt } = lesson;
     if (message.type === 'observation') {
-      if (observe(teaching, lesson, message, owners)) news.add(state);
-    } else if (message.type === 'owner' && !owners.has(message.index)) {
+      if (observe(teaching, lesson, message)) news.add(state);
+    } else if (message.type === 'owner') {
       const { steps } = programAt(message.index).program;
-      if (!surface.takesForeignHandle({ steps })) state.seeds.addOwner({ steps });
+      if (!surface.takesForeignHandle({ steps }))
+        state.owners.push({ program: { steps }, blocks: message.blocks });
     } else if (message.type === 'refusals')
       for (const [text, count] of message.counts) state.countRefusal(text, count);
     else if (message.type === 'no-gpu')

@@ -28,10 +28,11 @@ import { SliceStage, type Engine } from './stages/slices.js';
 import type { Stage, StageContext, StageResult } from './stages/stage.js';
 import { Tasks } from './stages/tasks.js';
 import { TeardownStage } from './stages/teardown.js';
+import { TrimmingStage } from './stages/trimming.js';
 import { UsageStage } from './stages/usage.js';
 import { WorkersStage } from './stages/workers.js';
 import { Strategies, strategyRows } from './strategies.js';
-import { surfaceNamed } from './target-state.js';
+import { allEntries, surfaceNamed } from './target-state.js';
 import { TUNING } from './tuning.js';
 import { WiringTests } from './wiring.js';
 
@@ -108,6 +109,8 @@ export class Search {
       ...conditionStages(inputs),
     ];
     if (executorConfig.cuda?.hasHelpers) others.push(this.besideCard);
+    // A queue's workers number their blocks in their own way.
+    if (corpus && options.redis === undefined) others.push(new TrimmingStage(context));
     this.scheduler = new Scheduler([this.slices, ...(options.corpusOnly ? [] : others)], log);
   }
 
@@ -118,6 +121,11 @@ export class Search {
   /** Some entry has yet to have its first slice. */
   get isSweeping(): boolean {
     return this.engine.entries.isSweeping;
+  }
+
+  /** Some program has given a sign of a fault, and has yet to be examined. */
+  get hasSuspects(): boolean {
+    return allEntries(this.inputs.target).some(({ suspects }) => suspects.length > 0);
   }
 
   async loadSeeds(executor: Executor): Promise<void> {

@@ -14,6 +14,9 @@ test.each([
   { seed: 30, mistakes: 2, addon: 'an addon with two assertions, and a leak after accept' },
   { seed: 111, mistakes: 2, addon: 'an addon whose registry comes to lose what it releases' },
   { seed: 35, mistakes: 1, addon: 'an addon that leaks when it refuses a number that another entry gave' },
+  { seed: 17, mistakes: 2, addon: 'an addon whose objects can be read once they are closed' },
+  { seed: 134, mistakes: 2, addon: 'an addon in which two methods each forget that it may be closed' },
+  { seed: 176, mistakes: 3, addon: 'an addon that leaks behind an overrun which every call makes' },
 ])('seed $seed gets the right verdicts: $addon', async ({ seed, mistakes }) => {
   expect(await judge(seed, scratch(), CLI)).toEqual({
     wrong: [],

@@ -25,6 +25,7 @@ function schedule(...entries: EntryState[]) {
     Array.from({ length: count }, () => {
       const turn = scheduler.next()!;
       const { name } = turn.state.entry;
+      turn.state.calls += 100;
       scheduler.beginSlice(turn, 1)(costOf?.(name) ?? 1, Number(isNews?.(name) ?? false));
       return name;
     });

@@ -24,7 +24,7 @@ import type { FuzzEvent, FuzzResult, RunControl } from '../events.js';
 import { coverLoading } from './cover-loading.js';
 import { idleOptions } from './idle-options.js';
 import { keepReporting } from './keep-reporting.js';
-import type { FuzzLoop } from './loop.js';
+import type { FuzzRun } from './run.js';
 import { maskEvent, masking, maskResults } from './mask-results.js';
 import { measureReach } from './measure-reach.js';
 
@@ -43,18 +43,18 @@ export async function fuzz(
   const session = await openSession(options, options.jobs, namedFiles(options.examples), isTimed);
   const { secrets } = session.executorConfig;
   const cleanUps: (() => unknown)[] = [() => session.close()];
-  let loop: FuzzLoop | undefined;
-  const halt = () => void (loop?.stop(), session.halt());
+  let started: FuzzRun | undefined;
+  const halt = () => void (started?.dispatcher.stop(), session.halt());
   signal?.addEventListener('abort', halt);
   cleanUps.push(() => signal?.removeEventListener('abort', halt));
   try {
     signal?.throwIfAborted();
     cleanUps.push(lockFolder(options.out));
     // What takes this thread long is done while children start.
-    const [targetState, log, { FuzzLoop }] = await Promise.all([
+    const [targetState, log, { FuzzRun }] = await Promise.all([
       openTargetState(session),
       Promise.resolve().then(() => openLog(options.out, options.verbose, { secrets })),
-      import('./loop.js'),
+      import('./run.js'),
     ]);
     cleanUps.push(() => log.close());
     session.binaryWatch.add([
@@ -97,7 +97,7 @@ export async function fuzz(
       // An error comes out where the result is awaited.
       measure(coverage).catch(() => undefined);
     };
-    const run: FuzzLoop = (loop = new FuzzLoop(session, targetState, {
+    const run: FuzzRun = (started = new FuzzRun(session, targetState, {
       baseline,
       samples: secrets.mask(samples),
       aim,
@@ -132,21 +132,21 @@ export async function fuzz(
 
     const errors: unknown[] = [];
     const fail = (error: unknown) => (error instanceof ExecutorClosed || errors.push(error), halt());
-    const stopReporting = keepReporting(loop, folder, emit, fail);
+    const stopReporting = keepReporting(run, folder, emit, fail);
     try {
       const remote =
         options.redis === undefined
           ? undefined
           : await (
               await import('../distributed/remote-executors.js')
-            ).openRemoteExecutors(options.redis, session, targetState, loop, log);
+            ).openRemoteExecutors(options.redis, session, targetState, run.dispatcher, log);
       cleanUps.push(() => remote?.close());
       const replayBegan = runningTime();
-      await loop.begin();
+      await run.begin();
       // Writing the findings of a long baseline takes seconds, which are not the search's.
-      if (loop.findings.filed.size > 0) folder.write(loop.results(false));
-      const working = loop.run(runningTime() - replayBegan, fail);
-      if (remote) loop.waitFor(remote.work()).catch(fail);
+      if (run.findings.filed.size > 0) folder.write(run.results(false));
+      const working = run.dispatcher.run(runningTime() - replayBegan, fail);
+      if (remote) run.dispatcher.waitFor(remote.work()).catch(fail);
       await working;
       session.binaryWatch.check();
     } catch (error) {
@@ -155,8 +155,8 @@ export async function fuzz(
     stopReporting();
 
     const complete = !signal?.aborted && errors.length === 0;
-    if (complete) await loop.conclude();
-    const found = loop.results(complete);
+    if (complete) await run.conclude();
+    const found = run.results(complete);
     const results = complete && coverage ? (await (reach ?? measure(coverage)))(found) : found;
     folder.write(results, { final: true });
     run.carried?.save(run.findings.filed);

@@ -1,6 +1,6 @@
 import type { OutputFolder } from '../../report/folder.js';
 import type { FuzzEvent } from '../events.js';
-import type { FuzzLoop } from './loop.js';
+import type { FuzzRun } from './run.js';
 
 const PROGRESS_MS = 100;
 /** Writing the report may take no more than this share of the supervisor's time. */
@@ -9,7 +9,7 @@ const WRITING_MS = { changed: 0, unchanged: 1000 };
 
 /** Shows progress and keeps the folder current, until the function that it gives is called. */
 export function keepReporting(
-  loop: FuzzLoop,
+  run: FuzzRun,
   folder: OutputFolder,
   emit: (event: FuzzEvent) => void,
   fail: (error: unknown) => void,
@@ -19,14 +19,14 @@ export function keepReporting(
   const timer = setInterval(() => {
     try {
       const now = performance.now();
-      emit(loop.progress((now - began) / 1000));
-      const items = loop.findings.changes;
+      emit(run.progress((now - began) / 1000));
+      const items = run.findings.changes;
       const pauseMs = Math.max(
         items === written.items ? WRITING_MS.unchanged : WRITING_MS.changed,
         written.costMs / WRITING_SHARE,
       );
       if (now - written.at < pauseMs) return;
-      folder.write(loop.results(false));
+      folder.write(run.results(false));
       written = { at: now, costMs: Math.min(performance.now() - now, 2 * written.costMs + 3), items };
     } catch (error) {
       fail(error);

@@ -1,8 +1,7 @@
 import type { Random } from '../../mutate/random.js';
 import { canBeTemplate } from '../../mutate/loop.js';
-import { namesOption, programOf, type Seed } from '../../mutate/slice.js';
+import { namesOption, type Seed } from '../../mutate/slice.js';
 import { placesOf } from '../../program/places.js';
-import type { Program } from '../../program/program.js';
 
 const MOST_SEEDS = 96;
 const RESTING_DRAWN = 16;
@@ -28,17 +27,15 @@ const optionsOf = ({ accepted, call }: Seed): string[] =>
 const isAskedForOption = ({ advice, call }: Seed): boolean =>
   namesOption(advice) && call.args.some(({ kind }) => kind === 'object');
 
-/** The programs that are kept for one entry. The first to reach a block is its owner, and is never dropped. */
+/** The programs that are kept for one entry. One that was first to reach a block is never dropped. */
 export class SeedStore {
   /** The size of the smallest program that shows each behaviour. */
   readonly known = new Map<number, number>();
   /** One of its seeds is fit for the step loop. */
   hasTemplates = false;
   private kept: Kept[] = [];
-  /** Owners that have made room for later seeds. A few are drawn again for each slice. */
+  /** Those of them that have made room for later seeds. A few are drawn again for each slice. */
   private readonly resting: Kept[] = [];
-  /** Owners that cannot be seeds, as where an earlier call reached the block and the last one was never made. */
-  private readonly others: Program[] = [];
 
   /** False when another executor has found the same in the meantime. */
   add(seed: Seed, size: number, keys: number[], newCode: boolean): boolean {
@@ -58,17 +55,6 @@ export class SeedStore {
     return true;
   }
 
-  addOwner(program: Program): void {
-    this.others.push(program);
-  }
-
-  /** Together they reach all that the entry's programs were first to reach. Accepted ones come first. */
-  get owners(): Program[] {
-    const seeds = [...this.kept, ...this.resting].flatMap(({ seed, newCode }) => (newCode ? seed : []));
-    seeds.sort((one, other) => Number(other.accepted) - Number(one.accepted));
-    return [...seeds.map(programOf), ...this.others];
-  }
-
   /** An old refusal, or else the oldest that is not the smallest with some option, which documents would push out. */
   private leastMissed(): number {
     const refused = this.kept.findIndex(({ seed, newCode }) => !seed.accepted && !newCode);
@@ -83,6 +69,14 @@ export class SeedStore {
 
   get all(): Seed[] {
     return this.kept.map(({ seed }) => seed);
+  }
+
+  /** Without those that are kept only for the code that they reach. Accepted ones come first, and then the smallest. */
+  get showingBehaviours(): Seed[] {
+    return this.kept
+      .filter(({ keys }) => keys.size > 0)
+      .sort((one, other) => Number(other.seed.accepted) - Number(one.seed.accepted) || one.size - other.size)
+      .map(({ seed }) => seed);
   }
 
   /** The smallest first. */

@@ -96,10 +96,9 @@ export class CorpusSource extends PendingPrograms {
       for (const state of surface.entries.values()) {
         const { entry, seeds, signature, isFuzzed, slices } = state;
         if (!isFuzzed || slices === 0) continue;
-        const owners = [...seeds.owners, ...this.untried(state, surface)];
-        const refused = seeds.all.filter(({ accepted }) => !accepted).reverse();
+        const owners = [...state.owners.map(({ program }) => program), ...this.untried(state, surface)];
         entries.set(corpusKey(surface.name, entry.name), {
-          programs: [...owners, ...[...seeds.accepted, ...refused].map(programOf)],
+          programs: [...owners, ...seeds.showingBehaviours.map(programOf)],
           owners: owners.length,
           learned: { traced: signature.kept },
         });

@@ -1,5 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readSnapshot } from '../../../src/search/corpus/snapshot.js';
 import { compile } from '../../target/coverage/addons.js';
 import { fuzz, SEED, startFuzzing } from '../../support/cli.js';
 import { scratch } from '../../support/scratch.js';
@@ -25,4 +27,19 @@ test('a corpus reaches all that its nights have reached, however short one of th
   const last = (await night(9000, 3))!;
   expect(last).toBeGreaterThan(first);
   expect(await replayed()).toBe(last);
+});
+
+test('an owner is trimmed to what its blocks need', async () => {
+  const addon = await compile(join(import.meta.dirname, 'addons/first-byte.c'), '-O0', '-DFIXED=0');
+  const padding = 'z'.repeat(200);
+  const samples = ['q', 'w', '{'].map((first) => [first + padding, { needless: padding }]);
+  const cwd = scratch({ 'binding-fuzz.config.json': JSON.stringify({ entries: { sort: { samples } } }) });
+  const { report } = await fuzz(addon, 6000, CORPUS, { cwd });
+  const file = readdirSync(join(cwd, 'corpus'), { recursive: true }).find((name) => name.endsWith('.json'));
+  const { programs, owners } = readSnapshot(join(cwd, 'corpus', file)).get('native sort')!;
+  const stored = JSON.stringify(programs.slice(0, owners));
+  for (const first of ['q', 'w', '{']) expect(stored).toContain(`"value":"${first}`);
+  expect(stored).not.toMatch(/z{20}|needless/);
+  const replay = await startFuzzing(addon, [...CORPUS, '--corpus-only'], { cwd }).finish();
+  expect(replay.report.coverage!.blocks).toBe(report.coverage!.blocks);
 });

@@ -61,11 +61,10 @@ test('the only seed with an option outlasts any number without it', () => {
   expect(namesOf(store.all)).toContain('with an option');
 });
 
-test('no owner of a block is dropped, and those that have made room are drawn again', () => {
+test('no seed that was first to reach a block is dropped: those that have made room are drawn again', () => {
   const store = new SeedStore();
   const names = Array.from({ length: 300 }, (_, at) => String(at));
   for (const name of names) store.add(seed(name), 10, [], true);
-  expect(store.owners.map(({ steps }) => steps[0].entry).sort()).toEqual(names.toSorted());
   const random = new Random(1);
   const drawn = Array.from({ length: 200 }, () => namesOf(store.weighted(() => true, random)));
   expect(new Set(drawn.flat())).toEqual(new Set(names));
