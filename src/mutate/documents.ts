@@ -6,7 +6,6 @@ import { bytesIn, isContent, textIn, withContent, type Content } from '../progra
 import type { Value } from '../program/value.js';
 import type { Draft } from './draft.js';
 import { containerOf, type Container } from './mutators/containers.js';
-import { decodeWide, encodeWide, WIDE_ENCODINGS, type WideEncoding } from './mutators/encodings.js';
 import { LONGEST_MUTANT, mutateBytes } from './mutators/mutate-bytes.js';
 import { mutateContainer } from './mutators/mutate-container.js';
 import { mutateText } from './mutators/mutate-text.js';
@@ -16,9 +15,7 @@ import type { Random } from './random.js';
 import type { Dictionary } from './slice.js';
 import { Kin } from './mutators/kin.js';
 
-type Document = { bytes: Buffer } & (
-  { container: Container } | { text: string; encoding: WideEncoding | undefined; outline: () => Outline }
-);
+type Document = { bytes: Buffer } & ({ container: Container } | { text: string; outline: () => Outline });
 
 interface Help {
   /** The entry's own documents. */
@@ -36,19 +33,16 @@ const WORD = /^[\w@:.-]{2,40}$/;
 const EARLIER_SHARE = 0.35;
 /** Byte mutators reach the lexer's errors, and put in the operands of comparisons. */
 const BYTEWISE_SHARE = 0.08;
-/** A mutant in another encoding is kept if it reaches new code, and its own mutants then have that encoding. */
-const WIDE_SHARE = 0.02;
 
 function read(value: Content): Document | undefined {
   const bytes = bytesIn(value);
   if (!bytes || bytes.length < SHORTEST || bytes.length > LONGEST_MUTANT) return undefined;
   const container = containerOf(bytes);
   if (container) return { bytes, container };
-  const wide = value.kind === 'string' ? undefined : decodeWide(bytes);
-  const text = wide?.text ?? textIn(bytes);
+  const text = textIn(bytes);
   if (text === undefined || !STRUCTURE.test(text)) return undefined;
   let outline: Outline | undefined;
-  return { bytes, text, encoding: wide?.encoding, outline: () => (outline ??= outlineOf(text)) };
+  return { bytes, text, outline: () => (outline ??= outlineOf(text)) };
 }
 
 const shorter = (one: Document, other: Document) =>
@@ -111,7 +105,6 @@ export function documentMutator(dictionary: Dictionary, old: Content): DocumentM
   const help = helpFrom(dictionary);
   // A short document is quick to run, and a change to it is less often spoiled by another part.
   const earlierShare = Math.max(EARLIER_SHARE, 1 - SHORT / own.bytes.length);
-  const ownEncoding = 'text' in own ? own.encoding : undefined;
   return (random) => {
     const earlier =
       help.earlier.length > 0 && random.chance(earlierShare)
@@ -120,11 +113,7 @@ export function documentMutator(dictionary: Dictionary, old: Content): DocumentM
     const start = old.kind === 'string' && 'container' in earlier ? own : earlier;
     if (random.chance(BYTEWISE_SHARE)) return mutateBytes(start.bytes, random, help.bytes);
     if ('container' in start) return mutateContainer(start.bytes, start.container, random, help.bytes);
-    const text = mutateText(start.outline(), random, help.text);
-    if (old.kind === 'string') return text;
-    const encoding =
-      start.encoding ?? (random.chance(WIDE_SHARE) ? random.pick(WIDE_ENCODINGS) : ownEncoding);
-    return encoding ? encodeWide(text.slice(0, LONGEST_MUTANT / 2 - 1), encoding) : text;
+    return mutateText(start.outline(), random, help.text);
   };
 }
 

@@ -6,7 +6,6 @@ import { ADDITIONS, freshCall, OF_A_SEED, remake } from './changes.js';
 import { Draft } from './draft.js';
 import { featuresOf } from './features.js';
 import { isDeprecatedCall } from './overloads.js';
-import { withLifetimes } from './sequences.js';
 import type { Generated, Seed, Slice } from './slice.js';
 import { applyFirst, noteMutator } from './trail.js';
 
@@ -27,7 +26,7 @@ function watchesOf({ guards }: Slice, heapEvery: number): (Watch | undefined)[] 
 export function programsOf(slice: Slice): (index: number) => Generated {
   const draft = new Draft(slice);
   const { random } = draft;
-  const { params, givesPromise } = slice.focus;
+  const { params } = slice.focus;
   const avoided = new Set(slice.avoid);
   const hasOverloads = Object.keys(slice.overloads).length > 0;
   const seeds = slice.seeds.flatMap((seed) => Array<Seed>(Math.ceil(seed.weight)).fill(seed));
@@ -47,13 +46,6 @@ export function programsOf(slice: Slice): (index: number) => Generated {
       call = changed || call;
     }
     if (draft.steps.length > 0) call = remake(draft, call, call.args);
-    // A collection takes as long as thousands of calls.
-    const isAsync = call.wait !== undefined && (givesPromise || slice.focus.callsBack);
-    const mayCollect = !slice.keepsAll && (slice.collect || (isAsync && !slice.headStart));
-    if (mayCollect && (isAsync ? draft.rarely(2) : draft.steps.length > 0 && draft.rarely(0.7))) {
-      noteMutator('lifetimes');
-      return withLifetimes(draft, call);
-    }
     return { steps: draft.steps.length === 0 ? [call] : [...draft.steps, call], focus: call };
   }
 

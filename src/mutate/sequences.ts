@@ -113,33 +113,6 @@ export function reenter(draft: Draft, call: Call): Value[] {
   });
 }
 
-/** The whole program, in which things go away while the focus's work may still be pending. */
-export function withLifetimes(draft: Draft, focus: Call): { steps: Step[]; focus: Call } {
-  const { random } = draft;
-  const isAsync = focus.wait !== undefined;
-  const planned = isAsync && random.chance(0.4) ? sabotage(draft, focus) : undefined;
-  const call = { ...unwaited({ ...focus, args: planned?.args ?? focus.args }), id: draft.nextId };
-  const before: Step[] = isAsync ? [...draft.steps, { op: 'stall' }] : draft.steps;
-  if (planned)
-    return {
-      steps: [
-        ...before,
-        call,
-        ...planned.steps.map((step) => (step.op === 'call' ? { ...step, id: call.id + 1 } : step)),
-      ],
-      focus: call,
-    };
-
-  const needed = usedIds([call]);
-  const drops = (wanted: (id: number) => boolean) =>
-    [...usedIds([...draft.steps, call])].filter(wanted).map((target): Step => ({ op: 'drop', target }));
-  // What the focus takes may depend on something that only the program kept alive.
-  if (!isAsync && draft.steps.length > 0 && random.chance(0.6))
-    return { steps: [...before, ...drops((id) => !needed.has(id)), { op: 'gc' }, call], focus: call };
-  const all = random.chance(0.5);
-  return { steps: [...before, call, ...drops((id) => all || needed.has(id)), { op: 'gc' }], focus: call };
-}
-
 /** The call without its `new`, or on a receiver that is not what it wants. */
 export function misdirect(draft: Draft, call: Call, wrong: Value): Call {
   const { module, path } = draft.brief.focus.entry;

@@ -116,8 +116,6 @@ export interface Slice extends Brief {
   yields: boolean;
   /** Ends with a garbage collection. */
   collect: boolean;
-  /** No program lets go of anything and collects it. */
-  keepsAll?: true;
   /** Its programs are made as if so many had come before, and so have less of what is dear. */
   headStart?: number;
   /** What its programs count on having been done once in their process, such as making a CUDA context current. */

@@ -49,7 +49,7 @@ interface Start {
 
 /** The first that gives arguments makes the leading step. */
 const MUTATORS: Record<string, (draft: Draft, start: Start) => Value[] | undefined | false> = {
-  // Only bytes can be in another encoding.
+  // Only bytes can be other than valid text.
   'text as buffer'({ random, brief }, { seed: { call }, ofDocuments, isBursting }) {
     const at = ofDocuments && isBursting ? random.below(call.args.length) : -1;
     const text = call.args[at];

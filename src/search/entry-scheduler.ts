@@ -15,6 +15,7 @@ export class EntryScheduler {
   private readonly known = new Map<SurfaceState | EntryState['cuda'], number>();
   private readonly hurriedAt = new Map<Candidate, number>();
   private readonly asked = new Set<EntryState>();
+  private readonly running = new Set<EntryState>();
   private readonly members = new Set<string>();
   private readonly elsewhere = new Set<Candidate>();
   /** With `--since`, what the entries that reach the change have had beyond the others. */
@@ -33,9 +34,13 @@ export class EntryScheduler {
     this.candidates.push(...added);
     // A helper's prior is by the counts, and so are those of all that the first survey sees.
     if (added.length > 1 || this.candidates.length === added.length) this.priors.survey(this.candidates);
-    for (const candidate of added) for (const shares of [this.slices, this.lanes]) shares.add(candidate);
+    for (const candidate of added) {
+      candidate.state.isTwin = this.isTwin(candidate);
+      for (const shares of [this.slices, this.lanes]) shares.add(candidate);
+      if (candidate.state.isTwin) this.slices.begin(candidate, TUNING.startMs);
+    }
     const isMember = ({ state }: Candidate) => Number(state.entry.owner !== undefined);
-    this.unswept.push(...added.filter((one) => one.state.isFuzzed && !this.isTwin(one)));
+    this.unswept.push(...added.filter(({ state }) => state.isFuzzed && !state.isTwin));
     if (added.some((one) => !isMember(one)))
       this.unswept.sort((one, other) => isMember(one) - isMember(other));
   }
@@ -69,10 +74,10 @@ export class EntryScheduler {
     return candidate;
   }
 
-  /** For a replay of the corpus: an entry that has yet to be asked for its programs, or has some left. */
+  /** For a replay of the corpus: an entry that has yet to be asked for its programs, or has some left. They run in order. */
   nextWithPrograms(): Candidate | undefined {
     const hasSome = ({ state }: Candidate) =>
-      state.queued.length > 0 || (state.isFuzzed && !this.asked.has(state));
+      !this.running.has(state) && (state.queued.length > 0 || (state.isFuzzed && !this.asked.has(state)));
     const candidate = this.unswept.shift() ?? this.candidates.find(hasSome);
     if (candidate) this.asked.add(candidate.state);
     return candidate;
@@ -82,7 +87,9 @@ export class EntryScheduler {
   beginSlice(candidate: Candidate, expectedCost: number): (cost: number, gain: number) => void {
     const { state } = candidate;
     const end = this.slices.begin(candidate, expectedCost);
+    this.running.add(state);
     return (spent, gain) => {
+      this.running.delete(state);
       const cost = this.elsewhere.delete(candidate) ? 0 : spent;
       state.slices++;
       state.spent += cost;
@@ -93,11 +100,10 @@ export class EntryScheduler {
     };
   }
 
-  /** Each function that returns plain objects has members of its own, though many may give the same. These hold up no one. */
   private isTwin({ surface, state: { entry } }: Candidate): boolean {
     const { size } = this.members;
-    const likeness = JSON.stringify([surface.name, entry.key, entry.parameters, entry.words]);
-    return !entry.path && !entry.native && this.members.add(likeness).size === size;
+    const likeness = JSON.stringify([surface.name, entry.key, entry.sourceHash]);
+    return !entry.path && entry.sourceHash !== undefined && this.members.add(likeness).size === size;
   }
 
   /**
@@ -130,6 +136,13 @@ export class EntryScheduler {
       const at = unswept.findIndex((one) => one.state === ready);
       if (at >= 0) return unswept.splice(at, 1)[0];
     }
-    return unswept.shift();
+    // Others may yet give a receiver to a member that has none.
+    return unswept.splice(
+      Math.max(
+        0,
+        unswept.findIndex((one) => !lacksReceiver(one)),
+      ),
+      1,
+    )[0];
   }
 }

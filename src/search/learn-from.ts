@@ -115,6 +115,7 @@ function observe(
 
   if (!call.self) signature.noteAccepted(call.args, (value) => surface.objects.typeOf(value, seed.handles));
   if (observation.native !== undefined) state.natives.add(observation.native);
+  surface.callsNatives ||= state.natives.size > 0;
   surface.objects.noteAccepted(seed, observation.products, random);
   if (!call.self) noteDeclaredResult(surface, state, call, observation);
   surface.data.add(observation.harvest);

@@ -19,9 +19,14 @@ function needsHelp({ entry, accepted, slices, signature }: EntryState): boolean 
   return entry.owner !== undefined || takesHandle || (accepted === 0 && slices > 2);
 }
 
-/** It works, and has shown no sign of native code. New JavaScript errors would keep it in favour for ever. */
-const seemsPureJavaScript = ({ accepted, calls, natives, timeFactor }: EntryState) =>
-  accepted > 0 && calls >= TUNING.firstPrograms && natives.size === 0 && timeFactor === 1;
+/** It works, and runs no native code where others are seen to. New JavaScript errors would keep it in favour for ever. */
+export const seemsPureJavaScript = ({ surface, state }: Candidate): boolean =>
+  surface.name === 'public' &&
+  surface.callsNatives &&
+  state.accepted > 0 &&
+  state.calls >= TUNING.firstPrograms &&
+  state.natives.size === 0 &&
+  state.timeFactor === 1;
 
 export const lacksReceiver = ({ surface, state }: Candidate): boolean =>
   state.entry.owner !== undefined && surface.receiversOf(state).length === 0;
@@ -30,8 +35,6 @@ export class Priors {
   private readonly counts = { public: 0, native: 0, leftOut: 0, near: 0 };
   private readonly fuzzed = new Set<SurfaceState>();
   private readonly needy = new Set<SurfaceState>();
-  /** Some of their entries have been seen to call the binary. */
-  private readonly callingNatives = new Set<SurfaceState>();
 
   /** Whether other executors fuzz the entry, beside the GPU. */
   constructor(private readonly isServedElsewhere: (candidate: Candidate) => boolean) {}
@@ -43,13 +46,12 @@ export class Priors {
 
   /** Takes in how things stand. That reads every entry, and need not be done for each job. */
   survey(candidates: Candidate[]): void {
-    const { counts, fuzzed, needy, callingNatives } = this;
+    const { counts, fuzzed, needy } = this;
     Object.assign(counts, { public: 0, native: 0, leftOut: 0, near: 0 });
     needy.clear();
     for (const { surface, state } of candidates) {
       if (state.isLeftOut) counts.leftOut++;
       if (state.reachesChange) counts.near++;
-      if (surface.name === 'public' && state.natives.size > 0) callingNatives.add(surface);
       if (!state.isFuzzed) continue;
       counts[surface.name]++;
       fuzzed.add(surface);
@@ -67,7 +69,6 @@ export class Priors {
     const { counts, size } = this;
     const { minor, hopeless } = TUNING;
     if (lacksReceiver(candidate)) return hopeless;
-    const isIdle = this.callingNatives.has(surface) && seemsPureJavaScript(state);
     const factors = [
       state.timeFactor,
       state.accepted > 0 ? 1 : Math.max(minor * minor, 1 / (1 + state.slicesWithoutGain)),
@@ -80,7 +81,7 @@ export class Priors {
       // Users call the public surface, so a binary that exports a whole library beside it gets at most half of the time.
       surface.name === 'public' ? Math.max(TUNING.public, counts.native / Math.max(1, counts.public)) : 1,
       state.reachesChange ? Math.max(1, (TUNING.change * size) / Math.max(1, counts.near)) : 1,
-      isIdle || this.isServedElsewhere(candidate) ? hopeless : 1,
+      seemsPureJavaScript(candidate) || state.isTwin || this.isServedElsewhere(candidate) ? hopeless : 1,
     ];
     return factors.reduce((product, factor) => product * factor);
   }

@@ -98,7 +98,7 @@ export class Slicer {
   ): { slice: Slice; names: string[] } {
     const { surface, state } = candidate;
     const { random } = this;
-    const { techniques, checks } = this.executorConfig;
+    const { checks } = this.executorConfig;
     const card = isOffCard ? 'off' : this.cardCrashes.wantsPlain(state) ? 'plain' : undefined;
     const brief = this.briefOf(candidate, card, (seeds) => latestAndSome(seeds, MOST.seeds, random));
     const { receivers, params } = brief.focus;
@@ -124,7 +124,6 @@ export class Slicer {
           : extent.count,
       ...(extent.milliseconds === undefined && { slowMs: 2 ** 30 }),
       collect: state.slices > 0 && surface.objects.typeCount > 0 && random.chance(COLLECTING_SHARE),
-      ...(!techniques.includes('collection') && { keepsAll: true }),
       headStart:
         isThorough || state.slices % THOROUGH_EVERY === 0
           ? 0

@@ -19,7 +19,6 @@ import { FollowUps } from './seeds/follow-ups.js';
 import { ForeignReceivers } from './seeds/foreign-receivers.js';
 import { FormatSamples } from './seeds/format-samples.js';
 import { OmittedOptions } from './seeds/omitted-options.js';
-import { RegisteredNames } from './seeds/registered-names.js';
 import { SiblingValues } from './seeds/sibling-values.js';
 import { Splices } from './seeds/splices.js';
 import { MOST_OF_BACKLOG, MOST_PER_SLICE, type Strategy } from './seeds/strategy.js';
@@ -46,7 +45,7 @@ export function strategyRows(
       !!cuda?.gpu?.cupti && new CudaChains(checks.some(({ guard }) => guard === 'bytes')),
     ],
     ['corpus', 'queued', fed.corpus],
-    ['follow-ups', 'queued', new FollowUps(techniques.includes('collection'))],
+    ['follow-ups', 'queued', new FollowUps()],
     ['usage', 'queued', fed.usage],
     ['public retries', 'queued', fed.publicRetries],
     ['format samples', 'at once', techniques.includes('formats') && new FormatSamples()],
@@ -57,7 +56,6 @@ export function strategyRows(
     ['splices', 'paced', new Splices()],
     ['omitted options', 'paced', new OmittedOptions()],
     ['swapped words', 'paced', new SwappedWords()],
-    ['registered names', 'paced', new RegisteredNames()],
     ['callback results', 'paced', new CallbackResults()],
     ['foreign receivers', 'paced', new ForeignReceivers()],
   ];

@@ -33,6 +33,8 @@ export class SurfaceState implements Runnable {
   readonly exports: Value[];
   /** These are told of each entry that is found on a returned object. */
   readonly onDiscovery: ((state: EntryState) => void)[] = [];
+  /** One of its entries has been seen to call the binary. */
+  callsNatives = false;
 
   constructor(
     readonly spec: LaunchSpec,

@@ -56,7 +56,7 @@ export async function investigate(
   if (exit.limit === 'time') return examineHang(crash, reproducer, view, effort);
   if (diagnosis.excuse) return excused(crash);
 
-  const alone = await isolate(crash, reproducer, mayContinue);
+  const alone = await isolate(crash, reproducer, mayContinue, effort.isGlance);
   if (!alone) return unconfirmed(crash, crash);
   const quick = reproducer.withTimeout(
     Math.min(reproducer.timeoutMs, Math.max(SHRINKING_MS, 3 * alone.outcome.run.milliseconds)),

@@ -156,12 +156,13 @@ export async function isolate(
   crash: Crash,
   reproducer: Reproducer,
   mayContinue: () => boolean,
+  isGlance = false,
 ): Promise<FailingProgram | undefined> {
-  const alike = await failingAlike(crash, reproducer, mayContinue, 'kind');
+  const alike = await failingAlike(crash, reproducer, () => !isGlance && mayContinue(), 'kind');
   // What a guard caught may need the earlier programs, without which this one only meets a null pointer.
   const isOther = crash.outcome.exit.record?.facts?.detector && alike?.outcome.diagnosis.nearNull;
   const exact = isOther ? await failingAlike(crash, reproducer, mayContinue, 'site') : undefined;
-  if (alike) return exact ?? alike;
+  if (alike || isGlance) return exact ?? alike;
   for await (const other of otherDeaths(crash, reproducer)) return other;
   return undefined;
 }

@@ -30,6 +30,8 @@ export interface Effort {
   runs: number;
   /** More crashes wait than there is time for, so each gets little shrinking, and each site one fresh Node. */
   isHurried: boolean;
+  /** A crash that does not recur at once is to wait behind those that do. */
+  isGlance?: boolean;
   /** There is time to learn whether a call that was asked for too much would have ended within its limit. */
   waitsForSlow: boolean;
   /** False when shrinking should stop where it is. */

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { retuneBytes } from '../../src/mutate/data.js';
 import { mutateDocument } from '../../src/mutate/documents.js';
 import { Draft } from '../../src/mutate/draft.js';
-import { decodeWide, encodeWide, WIDE_ENCODINGS } from '../../src/mutate/mutators/encodings.js';
 import { LONGEST_MUTANT } from '../../src/mutate/mutators/mutate-bytes.js';
 import { mutateText } from '../../src/mutate/mutators/mutate-text.js';
 import { Random } from '../../src/mutate/random.js';
@@ -92,18 +91,4 @@ test('words are kin if they have followed the same name', () => {
   const offered = new Set(Array.from({ length: 50 }, () => kin.pick('dark', random)));
   expect(offered).toEqual(new Set(['dark', 'light']));
   expect(kin.pick('unknown', random)).toBeUndefined();
-});
-
-test('a text in a buffer is also tried in UTF-16, and such a document keeps its encoding and its structure', () => {
-  const draft = draftWith([]);
-  const mutantsOf = (document: Content) =>
-    Array.from({ length: 1000 }, () => decodeWide(bytesIn(mutateDocument(draft, document) as Content)));
-  const encodings = mutantsOf(holding('<a b="c"><d/></a>')).flatMap((wide) => wide?.encoding ?? []);
-  expect(encodings).toEqual(expect.arrayContaining(WIDE_ENCODINGS));
-  expect(encodings.length).toBeLessThan(100);
-  for (const encoding of WIDE_ENCODINGS)
-    expect(mutantsOf(holding(encodeWide('[1,[2]]', encoding)))).toContainEqual({
-      text: '[1,1,[2]]',
-      encoding,
-    });
 });

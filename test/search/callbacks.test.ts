@@ -1,13 +1,10 @@
 import { expect, test } from 'vitest';
 import { createBuilder } from '../../src/child/build.js';
-import { Draft } from '../../src/mutate/draft.js';
 import { adviceIn } from '../../src/mutate/advice.js';
 import { printExcerpt } from '../../src/program/script.js';
-import { numberValue, stringValue, type Value } from '../../src/program/value.js';
+import { numberValue, type Value } from '../../src/program/value.js';
 import { CallbackResults } from '../../src/search/seeds/callback-results.js';
-import { RegisteredNames } from '../../src/search/seeds/registered-names.js';
-import type { SurfaceState } from '../../src/search/surface-state.js';
-import { call, exported, ref, sliceFor } from '../mutate/slices.js';
+import { call, exported } from '../mutate/slices.js';
 import { onDb, oneLine, stateOf } from './states.js';
 
 test('a built callback and its printed form have the same length, and yield the same', () => {
@@ -19,20 +16,6 @@ test('a built callback and its printed form have the same length, and yield the 
   });
   for (const callback of [built, printed] as (() => Iterable<number>)[])
     expect([callback.length, [...callback()]]).toEqual([2, [7]]);
-});
-
-test('a name that a callback was registered under is called in a later text, with its number of arguments', () => {
-  const [define, run] = [stateOf(exported('define')), stateOf(exported('run'))];
-  const proposer = new RegisteredNames();
-  proposer.onAccepted(define, onDb('define', stringValue('twice'), { kind: 'callback', arity: 2 }));
-  const text = stringValue('print abs(5)');
-  run.seeds.add({ ...onDb('run'), call: { ...call(1, 'run', text), holder: ref(0) } }, 1, [], true);
-  const slice = sliceFor({ entry: run.entry });
-  const draft = new Draft({ ...slice, dictionary: { ...slice.dictionary, documents: [text] } });
-  const surface = { entries: new Map([['define', define]]) } as unknown as SurfaceState;
-  const programs = [...proposer.propose(run, surface, draft)].map(oneLine);
-  expect(programs).toContainEqual(expect.stringMatching(/define\(.*'twice'.*run\('print .*twice\(5, 5\)/));
-  expect([...proposer.propose(run, surface, draft)]).toEqual([]);
 });
 
 test("an earlier call's callback gives each sort of result in turn", () => {

@@ -92,7 +92,7 @@ test('an entry of pure JavaScript gets little time, but only where native calls 
     const wrapper = state('wrapper');
     for (const name of natives) wrapper.natives.add(name);
     const { surface, run } = schedule(wrapper, state('helper'));
-    Object.assign(surface, { name: 'public' });
+    Object.assign(surface, { name: 'public', callsNatives: natives.length > 0 });
     return countOf(run(1000), 'helper');
   };
   expect(turnsOfHelper(['parse'])).toBeLessThan(50);
@@ -136,4 +136,20 @@ test('each death of a lane halves its time', () => {
   const { scheduler } = schedule(Object.assign(state('broken'), { loopDeaths: 3 }), state('sound'));
   const [[, broken], [, sound]] = scheduler.lanes.due(() => true, 90, 1);
   expect([broken, sound]).toEqual([10, 80]);
+});
+
+test("a replay gives an entry's next programs to no executor while another runs its last", () => {
+  const busy = state('busy');
+  const { scheduler } = schedule(busy);
+  const end = scheduler.beginSlice(scheduler.nextWithPrograms()!, 1);
+  busy.queued.push({ steps: [] });
+  expect(scheduler.nextWithPrograms()).toBeUndefined();
+  end(1, 0);
+  expect(scheduler.nextWithPrograms()?.state).toBe(busy);
+});
+
+test('the sweep comes last to members that have no receiver', () => {
+  const { surface, run } = schedule(state('Rare#get'), state('Db#get'));
+  Object.assign(surface, { receiversOf: ({ entry }: EntryState) => (entry.owner === 'Db' ? ['Db'] : []) });
+  expect(run(2)).toEqual(['Db#get', 'Rare#get']);
 });

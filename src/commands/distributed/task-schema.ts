@@ -86,7 +86,6 @@ const slice = brief.extend({
   milliseconds: milliseconds.optional(),
   yields: z.boolean(),
   collect: z.boolean(),
-  keepsAll: z.literal(true).optional(),
   headStart: z.number().optional(),
   fixed: z.array(programSchema),
   guards: z.object({ bytes: z.boolean(), heap: z.boolean(), always: z.boolean().optional() }),

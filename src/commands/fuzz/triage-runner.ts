@@ -83,10 +83,12 @@ export class TriageRunner {
       ? ampleMs
       : budget.triageMsFor(queue.waiting.length + 2 * LONG_QUEUE, 0);
     const mostMs = Math.max(leastMs, Math.min(shareMs, ampleMs));
+    const isGlance = isHurried && budget.hasDeadline && !taken.wasCutShort && !isDear;
     const mayContinue = () => budget.triageFraction < 1 && runningTime() - began < mostMs;
     const { verdict, others } = await triage(crash, this.reproducerFor(executor, surface.spec, entry), view, {
       runs: view.processDetector === 'cuda' ? 1 : RUNS,
       isHurried,
+      isGlance,
       waitsForSlow: budget.mayWaitForSlow,
       mayContinue,
     });
@@ -104,6 +106,7 @@ export class TriageRunner {
       'triage',
     );
     if (outcome === 'unconfirmed') {
+      if (isGlance) return queue.putBack(taken);
       search.retryInNewChildren(crash);
       const hadAmple = mostMs === ampleMs && budget.triageFraction < 1;
       if (!mayContinue() && !hadAmple) return queue.putBack(taken);

@@ -11,7 +11,6 @@ a::before, b::after, ::selection, ::placeholder, ::marker, ::part(c), ::slotted(
 .a { color: blue; & .b { top: 0 } &:hover, .c & { left: 0 } @media (width > 1px) { right: 0 } }
 a { color: #1234; background-color: rgb(1 2 3 / 50%); border-color: hsl(120deg, 50%, 50%) hwb(90 10% 10%) currentcolor transparent; outline-color: rgba(0, 0, 0, 0.5) }
 a { color: lab(50% 40 -20); fill: oklch(0.7 0.1 200); stroke: color(display-p3 1 0 0); caret-color: lch(50 30 90); accent-color: oklab(0.5 0.1 0.1) }
-a { color: red; background-color: blue } b { color: currentcolor; background-color: transparent } c { color: LinkText; background-color: Field; border-color: black GrayText }
 a { color: color-mix(in srgb, red 30%, blue); background: rgb(from red r g calc(b + 1)); border-color: light-dark(white, black); color-scheme: light dark }
 a { width: min(1px, 2vw); height: max(1em + 2px, 3rem); top: clamp(1px, 5%, 9pt); left: calc(2 * (1in - 3cm) / 4); opacity: calc(1 / 3) }
 a { width: round(up, 5px, 2px); height: mod(7px, 2px); top: hypot(3px, 4px); left: abs(-1px); rotate: atan2(1, 2); line-height: calc(sin(30deg) * pow(2, 3) + sqrt(4) - log(e) * sign(pi)) }

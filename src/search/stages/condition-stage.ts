@@ -6,7 +6,6 @@ import { callsOf, type Program } from '../../program/program.js';
 import { holdsKind } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
 import { shortHash } from '../../support/short-hash.js';
-import { isPrivate } from '../../target/entry-names.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { TUNING } from '../tuning.js';
@@ -27,8 +26,8 @@ export interface Condition {
   notesMemory?: true;
   /** False while it can have nothing new for the entry. */
   isDue?(state: EntryState, surface: SurfaceState): boolean;
-  /** The programs for an entry's `round`, which counts from 0. Each is run only once. */
-  programsFor(seeds: Seed[], round: number, surface: SurfaceState, state: EntryState): Program[];
+  /** The programs for an entry's `round`, which counts from 0. Each is run only once. Undefined keeps the round. */
+  programsFor(seeds: Seed[], round: number, surface: SurfaceState, state: EntryState): Program[] | undefined;
 }
 
 /** The entry's accepted calls that do nothing odd, the smallest first. */
@@ -98,18 +97,15 @@ export class ConditionStage implements Stage {
     };
   }
 
-  /** Entries that users call go first. One that has nothing to offer yet keeps its round. */
   private refill(): void {
-    const isHidden = ({ surface, state }: Omit<Waiting, 'program'>) =>
-      Number(surface.name === 'native' || isPrivate(state.entry.name));
-    const ready = leastServed(this.context.target, this.rounds, ({ accepted }) => accepted > 0).sort(
-      (one, other) => one.count - other.count || isHidden(one) - isHidden(other),
-    );
+    const ready = leastServed(this.context.target, this.rounds, ({ accepted }) => accepted > 0);
     for (const { surface, state, count } of ready) {
       const seeds = this.condition.isDue?.(state, surface) === false ? [] : correctSeeds(state, surface);
-      const programs = seeds.length > 0 ? this.condition.programsFor(seeds, count, surface, state) : [];
+      const programs =
+        seeds.length > 0 ? this.condition.programsFor(seeds, count, surface, state) : undefined;
+      if (!programs) continue;
       const fresh = programs.filter((program) => surface.mayRun(program) && this.isNew(program));
-      if (programs.length > 0) this.rounds.set(state, count + 1);
+      this.rounds.set(state, count + 1);
       if (this.waiting.length === 0) this.isRepeat = count >= FIRST_ROUNDS;
       this.waiting.push(...fresh.map((program) => ({ surface, state, program })));
       if (this.waiting.length >= this.condition.batch) return;

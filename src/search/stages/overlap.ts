@@ -1,25 +1,17 @@
-import { refTo } from '../../mutate/draft.js';
+import { onHandles } from '../../mutate/draft.js';
 import { onTwoChildren, overlapping } from '../../mutate/overlaps.js';
 import type { Random } from '../../mutate/random.js';
 import type { Move, Seed } from '../../mutate/slice.js';
-import { handleIn } from '../../mutate/swaps.js';
 import type { Call, Program } from '../../program/program.js';
-import { rewriteCall } from '../../program/walk.js';
 import type { Condition } from './condition-stage.js';
 
 const OTHERS = 4;
 const REPEATS = 8;
 
 /** The move as a call on the seed's objects, if the seed has all that it needs. */
-function onObjectsOf({ handles }: Seed, { call, needs }: Move): Call[] {
-  const own = new Map(needs.map((need) => [need, handles.findLast(({ type }) => type === need.type)]));
-  if (needs.length === 0 || [...own.values()].includes(undefined)) return [];
-  const value = (old: Call['holder']) => {
-    const need = handleIn(old, needs);
-    return need ? refTo(own.get(need)!) : old;
-  };
-  return [rewriteCall(call, { value })];
-}
+const onObjectsOf = ({ handles }: Seed, move: Move): Call | [] =>
+  (move.needs.length > 0 && onHandles(move, (need) => handles.findLast(({ type }) => type === need.type))) ||
+  [];
 
 /** Starts many async calls at once, and meanwhile closes, changes or uses their objects. */
 export function overlap(random: Random, forcesSchedules: boolean): Condition {
@@ -28,7 +20,7 @@ export function overlap(random: Random, forcesSchedules: boolean): Condition {
     batch: 6,
     programsFor(seeds, round, { objects }) {
       const asynchronous = seeds.filter(({ call }) => call.wait);
-      if (asynchronous.length === 0) return [];
+      if (asynchronous.length === 0) return undefined;
       const seed = round === 0 ? asynchronous[0]! : random.pick(asynchronous);
       const moves = objects.latestMoves.filter(({ call }) => call.entry !== seed.call.entry);
       const usable = (some: Move[]) =>

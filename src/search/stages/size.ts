@@ -53,7 +53,8 @@ export function size(random: Random, memoryBytes: number): Condition {
       const deepOnes = round % 2 === 0 ? chosen.flatMap(deep) : [];
       // A size that has overflowed gives a small block, whose end a guard shows at once.
       const guarded = (program: Program): Program => ({ ...program, watch: { heap: 'after' } });
-      return deepOnes.length > 0 ? deepOnes : chosen.flatMap(large).map(guarded);
+      const programs = deepOnes.length > 0 ? deepOnes : chosen.flatMap(large).map(guarded);
+      return programs.length > 0 ? programs : undefined;
     },
   };
 }
