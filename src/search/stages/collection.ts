@@ -7,8 +7,8 @@ import type { Condition } from './condition-stage.js';
 import { chainOf, onEachMaker } from './makers.js';
 
 const MOST_CHAINS = 12;
-/** A collection is dear, so in the first round each way to make objects gets only so many calls after it. */
-const WITNESSES = 3;
+/** A collection is dear, so in the first round the products of each maker get only so many calls. */
+const WITNESSES = 2;
 
 /** Drops and collects, for each sequence of calls that is known to lead to an entry. */
 export function collection(): Condition {
@@ -27,12 +27,15 @@ export function collection(): Condition {
       const fresh = [...chains].filter(([chain]) => !done.has(chain)).slice(-MOST_CHAINS);
       return fresh.flatMap(([chain, whole]) => {
         const [steps, call] = [whole.slice(0, -1), whole.at(-1) as Call];
-        const makers = `${surface.name} ${chainOf(neededFor(whole).slice(0, -1))} ${call.access} ${call.wait}`;
-        const count = witnesses.get(makers) ?? 0;
+        const maker = `${surface.name} ${chainOf(neededFor(whole).slice(-2, -1))} ${call.wait ? call.entry : call.access}`;
+        const count = witnesses.get(maker) ?? 0;
         if (round === 0 && count >= WITNESSES) return [];
-        witnesses.set(makers, count + 1);
+        witnesses.set(maker, count + 1);
+        const ways = [call.wait ? outliving(steps, call) : [], afterCollection(steps, call)];
+        // The last drops all at once. The stage runs no program twice.
+        if (round === 0) return ways.flatMap((programs) => programs.slice(-1));
         done.add(chain);
-        return [...(call.wait ? outliving(steps, call) : []), ...afterCollection(steps, call)];
+        return ways.flat();
       });
     },
   };

@@ -15,6 +15,8 @@ import type { Stage, StageContext, StageResult } from './stage.js';
 const PATIENCE_MS = 1000;
 /** Later rounds only vary what these have done. */
 const FIRST_ROUNDS = 3;
+/** One that has more than the usual share loses that after so many batches in a row without a new crash. */
+const MOST_DRY = 8;
 const MOST_REMEMBERED = 100_000;
 
 export interface Condition {
@@ -58,6 +60,7 @@ export class ConditionStage implements Stage {
   private readonly seen = new Set<string>();
   private waiting: Waiting[] = [];
   private isRepeat = false;
+  private dryBatches = 0;
 
   constructor(
     private readonly context: StageContext,
@@ -86,15 +89,11 @@ export class ConditionStage implements Stage {
     // After a crash, more of that entry would most likely end in the same way.
     this.waiting = crashOf(outcome) ? rest.filter((one) => one.state !== state) : rest;
     const focus = program && callsOf(program).at(-1)?.entry;
-    return {
-      ...sideResult(
-        this.context,
-        outcome,
-        { surface: surface.name, program, focus },
-        this.condition.notesMemory,
-      ),
-      isRepeat: this.isRepeat,
-    };
+    const origin = { surface: surface.name, program, focus };
+    const result = sideResult(this.context, outcome, origin, this.condition.notesMemory);
+    this.dryBatches = result.gain > 0 ? 0 : this.dryBatches + 1;
+    const isDry = this.prior > TUNING.condition && this.dryBatches > MOST_DRY;
+    return { ...result, isRepeat: this.isRepeat || isDry };
   }
 
   private refill(): void {
