@@ -22,6 +22,8 @@ const EXTRA = {
   realTechniques: 'faults',
   memory: 'growth',
   packages: 'packages',
+  ceiling: 'ceiling',
+  interfaces: 'interfaces',
   parser: 'parser',
 };
 const PARTS = { ...USUAL, ...EXTRA };

@@ -11,13 +11,20 @@ const childOf = (pid) => Number.parseInt(readIfThere(`/proc/${pid}/task/${pid}/c
 
 /**
  * Runs the command line on one core, unless `args` says otherwise. `watch` is called as it runs and once after
- * it; when it gives true the run is interrupted. `root` names another build, and `under` a command to run it under.
+ * it; when it gives true the run is interrupted. `root` names another build, `script` another program with the same
+ * arguments, and `under` a command to run it under.
  */
-export function fuzz(target, seed, args, watch, { root = ROOT, under = [] } = {}) {
+export function fuzz(
+  target,
+  seed,
+  args,
+  watch,
+  { root = ROOT, script = join(root, 'dist/cli.js'), under = [] } = {},
+) {
   return inScratch(async (cwd) => {
     const out = join(cwd, 'out');
     const jobs = args.includes('--jobs') ? [] : ['--jobs', '1'];
-    const command = [join(root, 'dist/cli.js'), target, '--seed', seed, '--out', out, ...jobs, ...args];
+    const command = [script, target, '--seed', seed, '--out', out, ...jobs, ...args];
     const [file, ...rest] = [...under, process.execPath, ...command].map(String);
     const run = start(file, rest, { cwd, env: { PATH: process.env.PATH } });
     const read = (file) => readIfThere(join(out, file));

@@ -1,12 +1,12 @@
 // Starts the other tools. They pass random arguments to other people's code, so they too run in the sandbox.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { locateProbe } from '../../dist/executor/probe/locate.js';
 import { buildPolicy } from '../../dist/executor/sandbox/build-policy.js';
 import { confinedCommand } from '../../dist/executor/sandbox/command.js';
 import { childEnvironment } from '../../dist/executor/sandbox/environment.js';
 import { requireSandbox } from '../../dist/executor/sandbox/support.js';
-import { BENCH, Missing, inScratch } from './places.mjs';
+import { BENCH, Missing, ROOT, inScratch } from './places.mjs';
 import { jazzer } from './prepare.mjs';
 import { start } from './process.mjs';
 
@@ -35,7 +35,8 @@ function startRival(tool, job, cwd) {
   mkdirSync(join(cwd, 'corpus'), { recursive: true });
   const { loader, args } = commandOf(tool, job);
   const env = { ...childEnvironment([], cwd), BENCH_JOB: JSON.stringify({ ...job, probe: probe.addon }) };
-  const policy = buildPolicy({ targets: [job.path, probe.addon], scratch: [cwd], read: [], write: [], env });
+  const read = [BENCH, ...['dist', 'node_modules', 'package.json'].map((name) => join(ROOT, name))];
+  const policy = buildPolicy({ targets: [job.path, probe.addon], scratch: [cwd], read, write: [], env });
   const command = confinedCommand(probe, policy, ['--expose-gc', '--require', script('job'), ...args]);
   command.args.splice(command.args.indexOf('--') + 1, 0, ...loader);
   return start(command.file, command.args, { cwd, env });
@@ -51,6 +52,24 @@ export function rivalRate(tool, path, seed, seconds, settings = {}) {
     const result = /^rate: (.*)$/m.exec(run.output);
     if (!result) throw broken(tool, run);
     return JSON.parse(result[1]);
+  });
+}
+
+/** The calls a second of each program's last call that can be repeated. After a death it goes on with the next. */
+export function plainRates(path, programs) {
+  return inScratch(async (cwd) => {
+    writeFileSync(join(cwd, 'programs.json'), JSON.stringify(programs));
+    const rates = [];
+    for (let from = 0; from < programs.length;) {
+      const run = startRival('plain-loop', { path, from }, cwd);
+      const timer = setTimeout(() => run.child.kill('SIGKILL'), 5000 + 50 * (programs.length - from));
+      await run.ended.finally(() => clearTimeout(timer));
+      const last = [...run.output.matchAll(/^at: (\d+)$/gm)].at(-1);
+      if (!last) throw broken('The plain loop', run);
+      for (const [, at, rate] of run.output.matchAll(/^rate: (\d+) (.*)$/gm)) rates[at] = Number(rate);
+      from = Number(last[1]) + 1;
+    }
+    return rates;
   });
 }
 
