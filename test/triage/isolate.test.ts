@@ -98,3 +98,12 @@ test.each([stringValue('T-17'), numberValue(4711)])(
     expect(printExcerpt(found!.program)).toMatch(/(\w+) = addon\.open\(\)[^]*addon\.read\(2, \1\)/);
   },
 );
+
+test('a glance at a crash that does not recur costs one run', async () => {
+  const crash = crashIn(programCalling('read'), AT, { history: () => [programCalling('spoil', 'read')] });
+  const addon = () => imagined((program) => calls(program, 'spoil') && AT);
+  const glanced = addon();
+  expect(await isolate(crash, glanced, always, true)).toBeUndefined();
+  expect(glanced.runs).toHaveLength(1);
+  expect(entriesIn((await isolate(crash, addon(), always))!.program)).toEqual(['spoil', 'read']);
+});

@@ -2,7 +2,7 @@
 import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
 import { isThroughUnsetPointer } from '../../detect/crash/recognisers/signals.js';
 import { isWild } from '../../detect/crash/same-fault.js';
-import type { Recipe } from '../../mutate/slice.js';
+import type { Handle, Recipe } from '../../mutate/slice.js';
 import { handleIn, withCall, withMade, withObject } from '../../mutate/swaps.js';
 import { isOpener } from '../../target/entry-roles.js';
 import { callsOf, type Call } from '../../program/program.js';
@@ -184,6 +184,7 @@ function* swapsIn(subject: Subject) {
       if (opener && isForAnother(opener) && isForAnother(last)) continue;
       yield {
         swap: { variants: [withObject(steps, handle, recipe)], provedBy },
+        handle,
         maker: maker.entry,
         opener: opener?.entry,
         unopened: withObject(steps, handle, bare),
@@ -214,11 +215,23 @@ export const unopened: Experiment = {
   },
 };
 
+/** A bad pointer in an object of another type moves with that object's content. No trace shows what a wrapper passes on. */
+function mayBeOfWrongType({ id }: Handle, { trials: { current, last }, knowledge }: Subject): boolean {
+  const isArgument = last.args.some((arg) => arg.kind === 'ref' && arg.id === id);
+  const isUnseen = !knowledge.entry(last.entry)?.isNative && knowledge.handleTypes().length > 1;
+  return (
+    isArgument &&
+    MEMORY_KINDS.includes(current.outcome.diagnosis.kind) &&
+    (isUnseen || passesSuspect(current, knowledge))
+  );
+}
+
 /** That it works with another object does not show which of the two calls is at fault, so the advice names both. */
 export const unfitObject: Experiment = {
   label: 'an object that is not fit for the call',
   *hypotheses(subject) {
-    for (const { swap, maker, unswapped } of swapsIn(subject))
+    for (const { swap, handle, maker, unswapped } of swapsIn(subject)) {
+      if (mayBeOfWrongType(handle, subject)) continue;
       yield {
         ...swap,
         controls: [unswapped],
@@ -228,5 +241,6 @@ export const unfitObject: Experiment = {
           evidence: 'With an object that was made in another way, this fault does not occur.',
         },
       };
+    }
   },
 };
