@@ -117,12 +117,13 @@ export function drawHandle(draft: Draft, name?: string): Value {
 
 /** A device pointer, a stream or an id may come as a plain number. */
 function drawNumericHandle(draft: Draft, family: 'number' | 'bigint'): Value | undefined {
-  const type = draft.random.pick(draft.numericTypes);
+  const types = draft.numericTypes.filter((type) => type.startsWith(family));
+  if (types.length === 0) return undefined;
+  const type = draft.random.pick(types);
   const isDoubtful = type.startsWith(`${family} from `);
-  const handle =
-    type.startsWith(family) && draft.random.chance(isDoubtful ? 0.1 : family === 'bigint' ? 0.8 : 0.35)
-      ? draft.obtain(type, 0.6)
-      : undefined;
+  const handle = draft.random.chance(isDoubtful ? 0.1 : family === 'bigint' ? 0.8 : 0.35)
+    ? draft.obtain(type, 0.6)
+    : undefined;
   return handle && refTo(handle);
 }
 

@@ -12,7 +12,7 @@ export class EntryScheduler {
   private readonly slices: Shares<Candidate>;
   /** Each death of its own halves a lane's time. */
   readonly lanes: Shares<Candidate>;
-  private readonly known = new Map<SurfaceState | EntryState['cuda'], number>();
+  private readonly known = new Map<SurfaceState, number>();
   private readonly hurriedAt = new Map<Candidate, number>();
   private readonly asked = new Set<EntryState>();
   private readonly running = new Set<EntryState>();
@@ -34,13 +34,9 @@ export class EntryScheduler {
     this.candidates.push(...added);
     // A helper's prior is by the counts, and so are those of all that the first survey sees.
     if (added.length > 1 || this.candidates.length === added.length) this.priors.survey(this.candidates);
-    for (const candidate of added) {
-      candidate.state.isTwin = this.isTwin(candidate);
-      for (const shares of [this.slices, this.lanes]) shares.add(candidate);
-      if (candidate.state.isTwin) this.slices.begin(candidate, TUNING.startMs);
-    }
+    for (const candidate of added) for (const shares of [this.slices, this.lanes]) shares.add(candidate);
     const isMember = ({ state }: Candidate) => Number(state.entry.owner !== undefined);
-    this.unswept.push(...added.filter(({ state }) => state.isFuzzed && !state.isTwin));
+    this.unswept.push(...added.filter((one) => one.state.isFuzzed && !this.isTwin(one)));
     if (added.some((one) => !isMember(one)))
       this.unswept.sort((one, other) => isMember(one) - isMember(other));
   }
@@ -85,7 +81,7 @@ export class EntryScheduler {
 
   /** Gives what is to be called with the slice's cost and gain. */
   beginSlice(candidate: Candidate, expectedCost: number): (cost: number, gain: number) => void {
-    const { state } = candidate;
+    const { surface, state } = candidate;
     const end = this.slices.begin(candidate, expectedCost);
     this.running.add(state);
     return (spent, gain) => {
@@ -96,10 +92,11 @@ export class EntryScheduler {
       state.slicesWithoutGain = gain > 0 ? 0 : state.slicesWithoutGain + 1;
       this.changeLead = Math.max(-TUNING.jobMs, this.changeLead + (state.reachesChange ? cost : -cost));
       end(cost, gain);
-      if (!this.isSweeping) this.freeStuckEntries(candidate);
+      if (!this.isSweeping) this.freeStuckEntries(surface);
     };
   }
 
+  /** Each function that returns plain objects has members of its own, though many may give the same. These hold up no one. */
   private isTwin({ surface, state: { entry } }: Candidate): boolean {
     const { size } = this.members;
     const likeness = JSON.stringify([surface.name, entry.key, entry.sourceHash]);
@@ -110,11 +107,15 @@ export class EntryScheduler {
    * A new kind of object may be just what a stuck entry needs. One that it has not helped is hurried ever more rarely.
    * Whatever is learned of CUDA's calls may lengthen the chain of any entry that makes them.
    */
-  private freeStuckEntries({ surface, state: { cuda } }: Candidate): void {
-    const known = { types: surface.objects.typeCount, cuda: cuda.flows.length + Number(cuda.hasWorked) };
-    if (known.types === this.known.get(surface) && known.cuda === (this.known.get(cuda) ?? 0)) return;
-    this.known.set(surface, known.types).set(cuda, known.cuda);
-    for (const candidate of this.candidates.filter((one) => one.surface === surface)) {
+  private freeStuckEntries(surface: SurfaceState): void {
+    const own = this.candidates.filter((one) => one.surface === surface);
+    const known = own.reduce(
+      (sum, { state: { cuda } }) => sum + cuda.flows.length + Number(cuda.hasWorked),
+      surface.objects.typeCount,
+    );
+    if (known === this.known.get(surface)) return;
+    this.known.set(surface, known);
+    for (const candidate of own) {
       const { state } = candidate;
       const isStuck = state.accepted === 0 && state.slices >= 2 * (this.hurriedAt.get(candidate) ?? 0);
       // Helpers that were hurried so often would never let the others have a turn.

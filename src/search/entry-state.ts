@@ -80,8 +80,8 @@ export class EntryState {
   writesOutOfBounds = false;
   /** It got as far as CUDA on a machine without a GPU. */
   needsGpu = false;
-  /** It is a member of a plain object, and an earlier entry is the same function on what another maker gives. */
-  isTwin = false;
+  /** One of its own calls, accepted or not, has run a function of the binary. */
+  callsNative = false;
   /** With `--since`: no other entry has come nearer to some changed function. */
   reachesChange = false;
   /** With `--since`: how likely its name makes that, before any call. The least is the likeliest. */

@@ -69,6 +69,7 @@ function observe(
   const { refusal, keys, newCode } = observation;
   const frontier = observation.trace ? signature.noteTrace(decodeTrace(observation.trace)) : undefined;
   for (const path of observation.reads) signature.noteRead(path);
+  if (observation.native !== undefined) state.callsNative = surface.callsNatives = true;
   state.givesPromise ||= observation.gavePromise;
   state.callsBack ||= observation.calledBack;
   if (
@@ -115,7 +116,6 @@ function observe(
 
   if (!call.self) signature.noteAccepted(call.args, (value) => surface.objects.typeOf(value, seed.handles));
   if (observation.native !== undefined) state.natives.add(observation.native);
-  surface.callsNatives ||= state.natives.size > 0;
   surface.objects.noteAccepted(seed, observation.products, random);
   if (!call.self) noteDeclaredResult(surface, state, call, observation);
   surface.data.add(observation.harvest);

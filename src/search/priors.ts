@@ -25,7 +25,7 @@ export const seemsPureJavaScript = ({ surface, state }: Candidate): boolean =>
   surface.callsNatives &&
   state.accepted > 0 &&
   state.calls >= TUNING.firstPrograms &&
-  state.natives.size === 0 &&
+  !state.callsNative &&
   state.timeFactor === 1;
 
 export const lacksReceiver = ({ surface, state }: Candidate): boolean =>
@@ -81,7 +81,7 @@ export class Priors {
       // Users call the public surface, so a binary that exports a whole library beside it gets at most half of the time.
       surface.name === 'public' ? Math.max(TUNING.public, counts.native / Math.max(1, counts.public)) : 1,
       state.reachesChange ? Math.max(1, (TUNING.change * size) / Math.max(1, counts.near)) : 1,
-      seemsPureJavaScript(candidate) || state.isTwin || this.isServedElsewhere(candidate) ? hopeless : 1,
+      seemsPureJavaScript(candidate) || this.isServedElsewhere(candidate) ? hopeless : 1,
     ];
     return factors.reduce((product, factor) => product * factor);
   }

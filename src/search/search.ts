@@ -109,8 +109,9 @@ export class Search {
       ...conditionStages(inputs),
     ];
     if (executorConfig.cuda?.hasHelpers) others.push(this.besideCard);
-    // A queue's workers number their blocks in their own way.
-    if (corpus && options.redis === undefined) others.push(new TrimmingStage(context));
+    // A queue's workers number their blocks in their own way, and what a left-out entry reaches first is not stored.
+    const knowsOwners = options.redis === undefined && !allEntries(target).some(({ isLeftOut }) => isLeftOut);
+    if (corpus && knowsOwners) others.push(new TrimmingStage(context));
     this.scheduler = new Scheduler([this.slices, ...(options.corpusOnly ? [] : others)], log);
   }
 

@@ -57,6 +57,7 @@ export async function investigate(
   if (diagnosis.excuse) return excused(crash);
 
   const alone = await isolate(crash, reproducer, mayContinue, effort.isGlance);
+  if (!alone && effort.isGlance) return { type: 'dismissed', reason: 'needs more than a glance' };
   if (!alone) return unconfirmed(crash, crash);
   const quick = reproducer.withTimeout(
     Math.min(reproducer.timeoutMs, Math.max(SHRINKING_MS, 3 * alone.outcome.run.milliseconds)),

@@ -30,7 +30,7 @@ export interface Duplicate {
 /** Nothing to report. */
 export interface Dismissal {
   type: 'dismissed';
-  reason: 'finishes in time' | 'asked for too much' | 'written by JavaScript';
+  reason: 'finishes in time' | 'asked for too much' | 'written by JavaScript' | 'needs more than a glance';
 }
 
 export type Verdict = Fault | NoteDraft | Duplicate | Dismissal;

@@ -14,6 +14,7 @@ describe.each([
   { name: 'pending', stage: 'workers', entry: 'flush', script: /terminate\(\)/, twinTurns: 3 },
   { name: 'race', stage: 'overlap', entry: 'Hasher#digest', script: /(digest\([^]*){2}|round/, twinTurns: 4 },
   { name: 'orphan', stage: 'collection', entry: 'cellOf', script: /collect\(\)/, twinTurns: 1 },
+  { name: 'lending', stage: 'collection', entry: 'sign', script: /setKey[^]*collect\(\)/, twinTurns: 1 },
   { name: 'nesting', stage: 'size', entry: 'parse', script: /'\['\.repeat\(.*'\]'\.repeat\(/, twinTurns: 2 },
   { name: 'wrapping', stage: 'size', entry: 'checksum', script: /2 \*\* 24/, twinTurns: 2 },
   { name: 'keeping', stage: 'checks', entry: 'measure', script: /measure\(/, twinTurns: 2 },

@@ -172,10 +172,10 @@ describe('the generator reaches', () => {
     );
   });
 
-  test('every kind of step', () =>
+  test('every kind of step but those of the stage of collection', () =>
     expectAll(
       steps.map(({ op }) => op),
-      ['call', 'let', 'factory', 'detach', 'resize', 'drop', 'gc', 'stall'],
+      ['call', 'let', 'factory', 'detach', 'resize'],
     ));
 });
 

@@ -90,7 +90,7 @@ test('a skipped entry is never called, and a helper only while it is of use', ()
 test('an entry of pure JavaScript gets little time, but only where native calls can be seen', () => {
   const turnsOfHelper = (natives: string[]) => {
     const wrapper = state('wrapper');
-    for (const name of natives) wrapper.natives.add(name);
+    wrapper.callsNative = natives.length > 0;
     const { surface, run } = schedule(wrapper, state('helper'));
     Object.assign(surface, { name: 'public', callsNatives: natives.length > 0 });
     return countOf(run(1000), 'helper');

@@ -62,7 +62,7 @@ describe('when the time for triage runs out', () => {
     expect(log.slice(firstDeath).find(({ msg }) => msg === 'triage').entry).toBe('checked');
 
     const crowd = await build('crowd', 'WILD', 'FUNCTIONS=1500');
-    const run = await startFuzzing(crowd, ['--time', '4s', '--jobs', '1', '--fail-on', 'segfault']).finish();
+    const run = await startFuzzing(crowd, ['--time', '7s', '--jobs', '1', '--fail-on', 'segfault']).finish();
     // How many entries get far enough to pass depends on the machine's speed.
     const died = new Set(logged(run, 'slice').flatMap(({ entry, died }) => (died ? entry : [])));
     const others = run.report.functions.filter(({ name, status }) => status !== 'failed' && died.has(name));

@@ -105,8 +105,8 @@ export class TriageRunner {
       },
       'triage',
     );
+    if (outcome === 'needs more than a glance') return queue.putBack(taken);
     if (outcome === 'unconfirmed') {
-      if (isGlance) return queue.putBack(taken);
       search.retryInNewChildren(crash);
       const hadAmple = mostMs === ampleMs && budget.triageFraction < 1;
       if (!mayContinue() && !hadAmple) return queue.putBack(taken);

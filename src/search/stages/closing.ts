@@ -39,6 +39,7 @@ export function closing(): Condition {
     name: 'closing',
     prior: TUNING.checks,
     batch: 32,
+    asksEachOnce: true,
     isDue: (state, surface) => finishedAt.get(state) !== knownOf(state, surface),
     programsFor(seeds, _round, surface, state) {
       const seed = seeds.find(({ handles }) => handles.length > 0);

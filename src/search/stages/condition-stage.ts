@@ -26,6 +26,8 @@ export interface Condition {
   batch: number;
   /** Reaching the memory limit says something about the entry, and not only about the repetition. */
   notesMemory?: true;
+  /** Each program asks a question of its own. Otherwise, after a crash, more of that entry would end in the same way. */
+  asksEachOnce?: true;
   /** False while it can have nothing new for the entry. */
   isDue?(state: EntryState, surface: SurfaceState): boolean;
   /** The programs for an entry's `round`, which counts from 0. Each is run only once. Undefined keeps the round. */
@@ -86,8 +88,8 @@ export class ConditionStage implements Stage {
     );
     const { state, program } = batch[outcome.run.index] ?? {};
     const rest = [...(outcome.type === 'error' ? [] : batch.slice(outcome.run.index + 1)), ...this.waiting];
-    // After a crash, more of that entry would most likely end in the same way.
-    this.waiting = crashOf(outcome) ? rest.filter((one) => one.state !== state) : rest;
+    this.waiting =
+      crashOf(outcome) && !this.condition.asksEachOnce ? rest.filter((one) => one.state !== state) : rest;
     const focus = program && callsOf(program).at(-1)?.entry;
     const origin = { surface: surface.name, program, focus };
     const result = sideResult(this.context, outcome, origin, this.condition.notesMemory);

@@ -34,7 +34,7 @@ export interface Engine extends Teaching {
   wiring: WiringTests;
 }
 
-/** Runs new programs of the entry whose turn it is: other types, sequences and lifetimes, and what strategies propose. */
+/** Runs new programs of the entry whose turn it is: other types and sequences, and what strategies propose. */
 export class SliceStage implements Stage {
   readonly name = 'slices';
   readonly prior = TUNING.slices;
