@@ -9,6 +9,8 @@ export const TUNING = {
   condition: 3,
   /** A job that only repeats earlier ones, and shows nothing, counts for so many times its cost. */
   fruitless: 4,
+  /** After so many slices in a row with nothing new, those of an entry are such jobs. */
+  drySlices: 4,
 
   /** Gain and cost fade by this with each job. */
   fading: 0.8,

@@ -103,7 +103,8 @@ export class SliceStage implements Stage {
       'slice',
     );
     const isSpare = isDear && !state.isFuzzed && !needsCudaHelp(surface);
-    if (!isIdle && !isSpare) return { cost, gain, crashes };
+    const isRepeat = state.accepted > 0 && state.slicesWithoutGain > TUNING.drySlices;
+    if (!isIdle && !isSpare) return { cost, gain, crashes, isRepeat };
     return { cost: TUNING.fruitless * cost, gain: 0, crashes, isRepeat: true };
   }
 
