@@ -9,14 +9,14 @@ import { figure, median, overSeeds, spread } from '../support/table.mjs';
 
 const isPlain = ({ steps }) => steps.every(({ op, wait, self }) => op === 'call' && !wait && !self);
 
-/** For each entry of the surface, the first stored program that does not wait. Accepted ones come first. */
+/** The stored programs that do not wait, of the entries of the surface that have accepted a call. */
 function programsIn(corpus, functions, surface) {
   const file = readdirSync(corpus, { recursive: true }).find((name) => /\/\d+-[\w-]+\.json$/.test(name));
   const { entries } = JSON.parse(readFileSync(join(corpus, file), 'utf8'));
   return functions.flatMap((entry) => {
-    const { programs = [], owners = 0 } = entries.find(({ key }) => key === `${surface} ${entry.name}`) ?? {};
-    const program = [...programs.slice(owners), ...programs].find(isPlain);
-    return program && entry.surface === surface && entry.accepted > 0 ? { entry, program } : [];
+    const { programs = [] } = entries.find(({ key }) => key === `${surface} ${entry.name}`) ?? {};
+    const isWanted = entry.surface === surface && entry.accepted > 0;
+    return isWanted ? programs.filter(isPlain).map((program) => ({ entry, program })) : [];
   });
 }
 

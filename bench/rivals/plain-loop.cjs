@@ -33,10 +33,14 @@ async function main() {
   }
 
   const programs = JSON.parse(readFileSync('programs.json', 'utf8'));
+  let measured;
   for (let at = job.from; at < programs.length; at++) {
+    const { entry } = programs[at].steps.at(-1);
+    if (entry === measured) continue;
     say(`at: ${at}`);
     try {
       say(`rate: ${at} ${rateOf(programs[at])}`);
+      measured = entry;
     } catch {
       // A call that cannot be repeated has no rate.
     }

@@ -55,14 +55,14 @@ export function rivalRate(tool, path, seed, seconds, settings = {}) {
   });
 }
 
-/** The calls a second of each program's last call that can be repeated. After a death it goes on with the next. */
+/** The calls a second of each entry's first program that can be repeated. After a death it goes on with the next. */
 export function plainRates(path, programs) {
   return inScratch(async (cwd) => {
     writeFileSync(join(cwd, 'programs.json'), JSON.stringify(programs));
     const rates = [];
     for (let from = 0; from < programs.length;) {
       const run = startRival('plain-loop', { path, from }, cwd);
-      const timer = setTimeout(() => run.child.kill('SIGKILL'), 5000 + 50 * (programs.length - from));
+      const timer = setTimeout(() => run.child.kill('SIGKILL'), 20_000);
       await run.ended.finally(() => clearTimeout(timer));
       const last = [...run.output.matchAll(/^at: (\d+)$/gm)].at(-1);
       if (!last) throw broken('The plain loop', run);

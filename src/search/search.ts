@@ -21,6 +21,7 @@ import { ChecksStage } from './stages/checks.js';
 import { closing } from './stages/closing.js';
 import { collection } from './stages/collection.js';
 import { ConditionStage } from './stages/condition-stage.js';
+import { emptying } from './stages/emptying.js';
 import { LoopStage } from './stages/loop.js';
 import { overlap } from './stages/overlap.js';
 import { size } from './stages/size.js';
@@ -104,7 +105,7 @@ export class Search {
     const others = [
       this.loop,
       this.checks,
-      new ConditionStage(context, closing()),
+      ...[emptying, closing()].map((condition) => new ConditionStage(context, condition)),
       new TeardownStage(context),
       ...conditionStages(inputs),
     ];

@@ -15,11 +15,11 @@ import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
 import { CudaChains } from './seeds/cuda-chains.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
-import { FollowUps } from './seeds/follow-ups.js';
 import { ForeignReceivers } from './seeds/foreign-receivers.js';
 import { FormatSamples } from './seeds/format-samples.js';
 import { OmittedOptions } from './seeds/omitted-options.js';
 import { SiblingValues } from './seeds/sibling-values.js';
+import { SlimmerCalls } from './seeds/slimmer-calls.js';
 import { Splices } from './seeds/splices.js';
 import { MOST_OF_BACKLOG, MOST_PER_SLICE, type Strategy } from './seeds/strategy.js';
 import { SwappedWords } from './seeds/swapped-words.js';
@@ -45,7 +45,7 @@ export function strategyRows(
       !!cuda?.gpu?.cupti && new CudaChains(checks.some(({ guard }) => guard === 'bytes')),
     ],
     ['corpus', 'queued', fed.corpus],
-    ['follow-ups', 'queued', new FollowUps()],
+    ['slimmer calls', 'queued', new SlimmerCalls()],
     ['usage', 'queued', fed.usage],
     ['public retries', 'queued', fed.publicRetries],
     ['format samples', 'at once', techniques.includes('formats') && new FormatSamples()],

@@ -3,7 +3,8 @@ import type { Program } from '../../src/program/program.js';
 import { printExcerpt } from '../../src/program/script.js';
 import { numberValue, stringValue } from '../../src/program/value.js';
 import { ConfigSamples } from '../../src/search/seeds/config-samples.js';
-import { FollowUps } from '../../src/search/seeds/follow-ups.js';
+import { emptying } from '../../src/search/stages/emptying.js';
+import { SlimmerCalls } from '../../src/search/seeds/slimmer-calls.js';
 import { PublicRetries } from '../../src/search/seeds/public-retries.js';
 import { MOST_PER_SLICE } from '../../src/search/seeds/strategy.js';
 import type { SurfaceState } from '../../src/search/surface-state.js';
@@ -47,13 +48,29 @@ test("a member's samples wait for a receiver", () => {
   ).toEqual([['Db', 'Db#get']]);
 });
 
-test('an accepted call is followed by the same with each argument empty, for its own entry only', () => {
-  const [source, state] = [new FollowUps(true), stateOf(exported('read'))];
-  const accepted = call(0, 'read', stringValue('a'), numberValue(3));
-  source.onAccepted(state, { steps: [], handles: [], call: accepted, accepted: true, weight: 1 });
+test('the smallest accepted call is tried with fewer arguments, for its own entry only', () => {
+  const [source, state] = [new SlimmerCalls(), stateOf(exported('read'))];
+  const seed = {
+    steps: [],
+    handles: [],
+    call: call(0, 'read', stringValue('a'), numberValue(3)),
+    accepted: true,
+    weight: 1,
+  };
+  state.seeds.add(seed, 10, [1], false);
+  source.onAccepted(state, seed);
   expect(source.propose(stateOf(exported('other')))).toEqual([]);
-  expect(excerpts(source.propose(state))).toEqual(["addon.read('', 3);", "addon.read('a', 0);"]);
+  expect(excerpts(source.propose(state))).toEqual(['addon.read();', "addon.read('a');"]);
   expect(source.propose(state)).toEqual([]);
+});
+
+test("an entry's smallest accepted call, and then its largest, are made with each argument empty", () => {
+  const seeds = [[stringValue('a')], [stringValue('a'), numberValue(3)]].map((args) => ({
+    steps: [],
+    call: call(0, 'read', ...args),
+  }));
+  const round = (number) => excerpts(emptying.programsFor(seeds, number, { cudaPrologue: {} }));
+  expect([round(0), round(1)]).toEqual([["addon.read('');"], ["addon.read('', 3);", "addon.read('a', 0);"]]);
 });
 
 test('what broke a native function is tried on the public entries that run it, unless it needs a handle or an export', () => {

@@ -29,7 +29,7 @@ export interface Condition {
   /** Each program asks a question of its own. Otherwise, after a crash, more of that entry would end in the same way. */
   asksEachOnce?: true;
   /** False while it can have nothing new for the entry. */
-  isDue?(state: EntryState, surface: SurfaceState): boolean;
+  isDue?(state: EntryState, surface: SurfaceState, round: number): boolean;
   /** The programs for an entry's `round`, which counts from 0. Each is run only once. Undefined keeps the round. */
   programsFor(seeds: Seed[], round: number, surface: SurfaceState, state: EntryState): Program[] | undefined;
 }
@@ -101,7 +101,8 @@ export class ConditionStage implements Stage {
   private refill(): void {
     const ready = leastServed(this.context.target, this.rounds, ({ accepted }) => accepted > 0);
     for (const { surface, state, count } of ready) {
-      const seeds = this.condition.isDue?.(state, surface) === false ? [] : correctSeeds(state, surface);
+      const seeds =
+        this.condition.isDue?.(state, surface, count) === false ? [] : correctSeeds(state, surface);
       const programs =
         seeds.length > 0 ? this.condition.programsFor(seeds, count, surface, state) : undefined;
       if (!programs) continue;
