@@ -198,11 +198,11 @@ export class Dispatcher implements Coordinator {
     if (!(idle || budget.isTriageBehind) || !this.mayTriage) return false;
     const began = runningTime();
     const test = search.wiring.take();
+    // When time is short, the search gives it up only for a new cause, and for no hang.
+    const withKnownCauses = idle || !budget.hasDeadline || !triageRunner.isHurried;
     const withHangs =
       budget.hasTimeForHang &&
-      (idle || (budget.isHangBehind && !search.isSweeping && this.provingHang.size === 0));
-    // When time is short, the search gives it up only for a new cause.
-    const withKnownCauses = idle || !budget.hasDeadline || !triageRunner.isHurried;
+      (idle || (withKnownCauses && budget.isHangBehind && !search.isSweeping && this.provingHang.size === 0));
     const taken = test ? undefined : this.parts.queue.take(withHangs, withKnownCauses);
     if (test) await triageRunner.testWiring(executor, test);
     else if (taken) await this.examine(executor, taken);
