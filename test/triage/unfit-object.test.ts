@@ -5,7 +5,7 @@ import { call, ref } from '../mutate/slices.js';
 import { crashIn } from './imagined.js';
 
 /** What may be said of a null read in `read(open())`, where `create` makes such objects too. */
-function adviceOn(isNative, types) {
+function hypothesesOn(isNative, types) {
   const steps = [call(0, 'open'), call(1, 'read', ref(0))];
   const handles = [{ id: 0, type: 'Db' }];
   const seeds = [{ steps: [call(0, 'create')], call: steps[1], handles, accepted: true }];
@@ -17,12 +17,19 @@ function adviceOn(isNative, types) {
     recipesOf: () => [{ steps: seeds[0].steps, handles }],
   };
   const trials = { last: steps[1], steps, current: crashIn({ steps }, { at: 0x110 }) };
-  return new Set([...unfitObject.hypotheses({ trials, knowledge })].map(({ advice }) => advice.cause));
+  return [...unfitObject.hypotheses({ trials, knowledge })];
 }
+
+const adviceOn = (...given) => new Set(hypothesesOn(...given).map(({ advice }) => advice.cause));
 
 test('an object is not blamed on its maker where a wrapper may have passed it as one of another type', () => {
   const blamed = new Set([expect.stringContaining('the object that `open` makes here')]);
   expect(adviceOn(true, ['Db', 'Cursor'])).toEqual(blamed);
   expect(adviceOn(false, ['Db'])).toEqual(blamed);
   expect(adviceOn(false, ['Db', 'Cursor'])).toEqual(new Set());
+});
+
+test('only another object on which the call works shows that this one is unfit', () => {
+  const [{ provedBy }] = hypothesesOn(true, ['Db']);
+  expect(['accepted', 'refused', 'other'].filter((result) => provedBy({ result }))).toEqual(['accepted']);
 });

@@ -5,18 +5,31 @@ import { NO_KNOWLEDGE } from '../../src/triage/experiments/knowledge.js';
 import { call } from '../mutate/slices.js';
 import { crashIn } from './imagined.js';
 
-/** What may be said of a crash with this argument, where only the literal `declared` is to be passed. */
-function adviceOn(given, declared) {
+/** What may be said of a crash with this argument, where only a value of this shape is to be passed. */
+function adviceOnShape(given, shape) {
   const last = call(0, 'on', given);
-  const params = [{ shapes: [{ type: 'literal', value: declared }] }];
+  const params = [{ shapes: [shape] }];
   const known = { declared: [{ params }], learned: [], asked: [], seeds: [] };
   const trials = { last, steps: [last], current: crashIn({ steps: [last] }, { at: 0x110 }) };
   const knowledge = { ...NO_KNOWLEDGE, entry: () => known };
   return [...wrongType.hypotheses({ trials, knowledge })].map(({ advice }) => advice.cause);
 }
 
+const adviceOn = (given, value) => adviceOnShape(given, { type: 'literal', value });
+
 test('a value that is none of the declared literals is of the wrong type only if its type differs', () => {
   expect(adviceOn(stringValue('other'), stringValue('open'))).toEqual([]);
   expect(adviceOn(numberValue(-1), numberValue(1))).toEqual([]);
   expect(adviceOn(numberValue(1), stringValue('open'))).toEqual([expect.stringContaining('is not a string')]);
+});
+
+test('an array or a buffer whose content is of the wrong type is not said to be none', () => {
+  const texts = { type: 'array', element: { shapes: [{ type: 'string' }] } };
+  expect(adviceOnShape({ kind: 'array', items: [numberValue(0)] }, texts)).toEqual([
+    expect.stringMatching(/is not an array whose elements have the right type\.$/),
+  ]);
+  const floats = { type: 'bytes', view: 'Float32Array' };
+  expect(adviceOnShape({ kind: 'bytes', view: 'Buffer', length: 4, fill: '' }, floats)).toEqual([
+    expect.stringContaining('is not a buffer of the type `Float32Array`'),
+  ]);
 });

@@ -48,10 +48,19 @@ function misfitsIn({ last }: Trials, known: KnownEntry): Suspect[] {
   return [...missing, ...misfits];
 }
 
-function adviceOnType({ path }: Suspect, right: Family, { current }: Trials): Advice {
+/** A repair keeps the container, so that was not what was wrong. */
+function wantedIn({ repair }: Suspect, right: Family): string {
+  if (repair?.kind === 'array') return 'an array whose elements have the right type';
+  return repair?.kind === 'bytes'
+    ? `a buffer of the type \`${repair.view}\``
+    : (FAMILY_NAMES[right] ?? `a ${right}`);
+}
+
+function adviceOnType(suspect: Suspect, right: Family, { current }: Trials): Advice {
+  const { path } = suspect;
   const events = eventsOf(current);
   const failed = events.find(({ status, place }) => status !== 0 && String(place) === String(path));
-  const [place, wanted] = [placeName(path), FAMILY_NAMES[right] ?? `a ${right}`];
+  const [place, wanted] = [placeName(path), wantedIn(suspect, right)];
   const sequel = events.some(isThrow) ? ', and it went on with the exception pending' : '';
   return {
     cause: `The call does not refuse ${place} when that is not ${wanted}${failed ? `: \`${failed.call}\` failed on it${sequel}` : ''}.`,

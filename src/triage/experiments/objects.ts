@@ -235,6 +235,8 @@ export const unfitObject: Experiment = {
       yield {
         ...swap,
         controls: [unswapped],
+        // An object that is refused may never have got as far as the fault.
+        provedBy: ({ result }) => result === 'accepted',
         advice: {
           cause: `The call fails on the object that \`${maker}\` makes here, and not on every object of its type.`,
           fix: `Have the call throw and return when it meets such an object or, if nothing can use one, have \`${maker}\` refuse to make it.`,
