@@ -10,12 +10,13 @@ import { changeCount, changeOne } from './arguments.js';
 import type { Draft } from './draft.js';
 import { sensibleNumber } from './numbers.js';
 import type { Handle } from './slice.js';
+import { takenBy } from './swaps.js';
 
 export const hasDone = (args: Value[]) => args.some((arg) => arg.kind === 'done');
 
 /** The handles that the call itself takes, or else any that the program has. */
-function mainHandleOf(draft: Draft, { holder, args }: Call): Handle | undefined {
-  const taken = [holder, ...args].flatMap((value) => draft.handleOf(value) ?? []);
+function mainHandleOf(draft: Draft, call: Call): Handle | undefined {
+  const taken = takenBy({ call, handles: draft.handles });
   const choices = taken.length > 0 && draft.random.chance(0.75) ? taken : draft.handles;
   return choices.length > 0 ? draft.random.pick(choices) : undefined;
 }

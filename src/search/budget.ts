@@ -217,6 +217,11 @@ export class Budget {
     if (this.isCounted) this.promised -= promised;
   }
 
+  /** The limit of a call in a side stage. Under `--calls` it is the full one, so that a run repeats. */
+  limitWithin(patienceMs: number): number {
+    return Math.min(this.options.timeoutMs, this.isCounted ? Infinity : patienceMs);
+  }
+
   callLimitFor({ selection, stalls, accepted, paceMs }: EntryState): number {
     const { timeoutMs } = selection.settings;
     const { patienceMs } = TUNING;

@@ -109,8 +109,8 @@ export class ChecksStage implements Stage {
 
   private async runBatch(executor: Executor, batch: Batch): Promise<StageResult> {
     const { surface, programs, isRepeat } = batch;
-    const { session, budget } = this.context;
-    const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
+    const { budget } = this.context;
+    const timeoutMs = budget.limitWithin(PATIENCE_MS);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
     const outcome = await reproducer.runFor(programs, budget.batchMs);
     const left = outcome.type === 'ok' ? programs.slice(outcome.run.index + 1) : [];

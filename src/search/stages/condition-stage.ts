@@ -77,10 +77,10 @@ export class ConditionStage implements Stage {
     const [first] = this.waiting;
     if (!first) return undefined;
     const { surface } = first;
-    const { session, budget } = this.context;
+    const { budget } = this.context;
     const batch = this.waiting.filter((one) => one.surface === surface).slice(0, this.condition.batch);
     this.waiting = this.waiting.filter((one) => !batch.includes(one));
-    const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : PATIENCE_MS);
+    const timeoutMs = budget.limitWithin(PATIENCE_MS);
     const programs = batch.map(({ program }) => program);
     const outcome = await new ExecutorReproducer(executor, surface, timeoutMs).runFor(
       programs,

@@ -29,8 +29,8 @@ export class TrimmingStage implements Stage {
     const { surface, owner, name } = next;
     const { program: start, blocks } = owner;
     delete owner.blocks;
-    const { session, budget } = this.context;
-    const timeoutMs = Math.min(session.options.timeoutMs, budget.isCounted ? Infinity : TUNING.patienceMs);
+    const { budget } = this.context;
+    const timeoutMs = budget.limitWithin(TUNING.patienceMs);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
     const result: StageResult = { cost: 0, gain: 0, crashes: [] };
     let forks = 0;

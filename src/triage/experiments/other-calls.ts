@@ -22,8 +22,9 @@ export function otherCalls(subject: Subject, except: string): Seed[] {
 /** The script with each of those in place of its last call, on the same object. */
 export function withOtherCalls(subject: Subject, except: string): Step[][] {
   const { steps, last } = subject.trials;
+  const handle = objectOf(subject);
   return otherCalls(subject, except).map(({ call, handles }) => {
-    const value = (old: Call['holder']) => (handleIn(old, handles) ? refTo(objectOf(subject)!) : old);
+    const value = (old: Call['holder']) => (handleIn(old, handles) ? refTo(handle!) : old);
     const other = { ...omit(rewriteCall(call, { value }), 'caught'), id: last.id };
     return [...steps.slice(0, steps.indexOf(last)), other];
   });
