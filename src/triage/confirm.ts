@@ -7,6 +7,7 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
 import { asScript, inFork, inFreshNode } from './attempt.js';
+import { isCleanInTurn } from './experiments/in-turn.js';
 import { otherDeaths } from './other-death.js';
 import { blamedEntry, type Fault } from './verdict.js';
 import type { TriageView } from './view.js';
@@ -98,6 +99,11 @@ export async function confirm(
   view: TriageView,
   runs: number,
 ): Promise<Fault | undefined> {
+  // One round of a race may fail each of our few runs, and then pass the user's.
+  const isOneRound = runs > 1 && !program.repeat && (await isCleanInTurn({ program, outcome }, reproducer));
+  const inRounds = isOneRound && (await confirm({ program: moreRounds(program)!, outcome }, reproducer, view, runs));
+  if (inRounds) return inRounds;
+
   const fault = (shown: Program, tally: Tally, plainNode: boolean): Fault => ({
     type: 'fault',
     program: shown,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Program } from '../../src/program/program.js';
+import { callsOf, type Program } from '../../src/program/program.js';
 import { confirm } from '../../src/triage/confirm.js';
 import { crashIn, imagined, programCalling, viewWith, type Failing, type Rule } from './imagined.js';
 
@@ -53,4 +53,13 @@ test('a late fault is tried with many rounds', async () => {
   expect(
     (await confirmed(PLAIN, ({ repeat = 1 }) => repeat > 10 && late, viewWith(), late))?.program.repeat,
   ).toBe(20);
+});
+
+test('calls that fail only when they overlap get several rounds, even if one failed each time', async () => {
+  const late: Failing = { ...AT, phase: 'async' };
+  const twice = programCalling('read', 'read');
+  const overlaps = (program: Program) => callsOf(program).some(({ wait }) => !wait);
+  const raced = await confirmed(twice, (program) => overlaps(program) && late, viewWith(), late);
+  expect(raced).toMatchObject({ program: { repeat: 8 }, confirmed: { runs: 3, hits: 3 } });
+  expect((await confirmed(twice, () => late, viewWith(), late))?.program.repeat).toBeUndefined();
 });
