@@ -31,8 +31,11 @@ function partnersOf({ entries }: SurfaceState, keeper: EntryState): EntryState[]
     .map(({ state }) => state);
 }
 
-/** The keeper's call, and then the partner's: with the keeper's result, and with the keeper's own arguments. */
-function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArguments: number): Seed {
+/**
+ * The keeper's call, and then the partner's: with the keeper's result, or with the keeper's own arguments.
+ * These are two programs, since a second release may be a fault of its own that hides what the first loses.
+ */
+function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArguments: number): Seed[] {
   const steps: Step[] = [...keeper.steps];
   const add = (step: Extract<Step, { id: number }>): Value => {
     const id = nextId(steps);
@@ -55,9 +58,8 @@ function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArgume
   // One that ignores what it does not know accepts a call without arguments, which is then its smallest.
   const args =
     shared.length > 0 ? shared : given.filter(({ kind }) => kind !== 'done').slice(0, mostArguments);
-  if (mostArguments > 0 && args[0]?.kind !== 'done')
-    add({ ...call, args: [result, ...args.slice(1)], caught: true });
-  return { steps, call: { ...call, args, id: nextId(steps) }, handles: [], accepted: true, weight: 1 };
+  const lists = mostArguments > 0 && args[0]?.kind !== 'done' ? [[result, ...args.slice(1)], args] : [args];
+  return lists.map((list) => ({ steps, call: { ...call, args: list, id: nextId(steps) }, handles: [], accepted: true, weight: 1 }));
 }
 
 interface Pair {
@@ -103,7 +105,7 @@ export class Pairs {
     this.waiting = this.waiting.filter(({ partner }) => !this.keepers.has(partner));
     const taken = this.waiting.filter((pair) => pair.surface === surface && isReady(pair)).slice(0, most);
     this.waiting = this.waiting.filter((pair) => !taken.includes(pair));
-    return taken.map(({ keeper, partner }) => {
+    return taken.flatMap(({ keeper, partner }) => {
       const [first, second] = [keeper.properSeeds[0]!, seedOf(partner)!];
       const typeOf = (seed: Seed) =>
         isMethod(seed) && surface?.objects.typeOf(seed.call.holder, seed.handles);
