@@ -58,7 +58,7 @@ async function failingAlike(
     return undefined;
   }
 
-  const { slice, history } = crash;
+  const { slice, history, before = [] } = crash;
   // A check repeats its program and collects garbage, which may bring out a fault of another kind.
   const isIncidental = crash.program.watch?.check && !isFoundByTrial(kind);
   const program = isIncidental ? omit(crash.program, 'watch') : crash.program;
@@ -86,17 +86,16 @@ async function failingAlike(
   if (byId) return byId;
   if (!alone && isIncidental)
     return (await firstOf([{ ...collected(program), repeat: ROUNDS }])) ?? repeated(program);
-  if (alone || !(slice ?? history) || !mayContinue()) return alone;
+  if (alone || !(slice ?? history ?? before[0]) || !mayContinue()) return alone;
 
   async function afterOthers(): Promise<FailingProgram | undefined> {
-    const { before = [] } = crash;
     const joined =
       before.length > 0 ? [collected({ ...joinPrograms([...before, program]), watch: program.watch })] : [];
     return (await firstOf(joined)) ?? repeated(program);
   }
 
   if (!slice) {
-    const told = history!();
+    const told = history?.() ?? [];
     const isLate = crash.outcome.exit.phase !== 'call';
     return (
       (await firstOf(isLate ? told.map(collected) : told)) ?? (mayContinue() ? afterOthers() : undefined)

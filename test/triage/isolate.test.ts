@@ -107,3 +107,10 @@ test('a glance at a crash that does not recur costs one run', async () => {
   expect(glanced.runs).toHaveLength(1);
   expect(entriesIn((await isolate(crash, addon(), always))!.program)).toEqual(['spoil', 'read']);
 });
+
+test("a check's verdict is not lost where its program alone dies for lack of what earlier ones left", async () => {
+  const caught = { at: 0x210, address: 0x5000n << 20n, facts: { detector: 'guarded-heap' } };
+  const crash = crashIn(programCalling('take'), caught, { before: [programCalling('push')] });
+  const found = await isolated(crash, (program) => (calls(program, 'push') ? caught : AT));
+  expect(entriesIn(found!.program)).toEqual(['push', 'take']);
+});

@@ -130,7 +130,14 @@ export class ChecksStage implements Stage {
     const sharpened =
       sharper.length > 0 ? await reproducer.run(sharper, 'fork').catch(unlessClosed) : undefined;
     const sharp = sharpened && crashOf(sharpened);
-    const origin = { surface: surface.name, program: sharp ? sharper[sharp.run.index] : program, focus };
+    // Each seed has several programs, and the first of them is the plain one.
+    const before = programs.slice(0, outcome.run.index).filter(({ watch }) => !watch?.check);
+    const origin = {
+      surface: surface.name,
+      program: sharp ? sharper[sharp.run.index] : program,
+      focus,
+      before,
+    };
     const result = sideResult(this.context, sharp ?? outcome, origin);
     if (crashOf(outcome)) {
       const failures = (this.knownFailures.get(focus) ?? 0) + Number(result.gain === 0);

@@ -38,7 +38,7 @@ export function leastServed(
 export function sideResult(
   { isNewCrash, budget }: StageContext,
   outcome: Outcome,
-  { program, ...origin }: Pick<Crash, 'surface' | 'focus'> & { program: Program | undefined },
+  { program, ...origin }: Pick<Crash, 'surface' | 'focus' | 'before'> & { program: Program | undefined },
   notesMemory = false,
 ): StageResult {
   const crashed = crashOf(outcome);
