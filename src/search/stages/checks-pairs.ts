@@ -15,17 +15,17 @@ const PATIENT_SLICES = 3;
 /** An entry that the watchdog has stopped so often is left out of the checks. */
 export const MOST_STALLS = 4;
 
-/** The entries that are likeliest to release what `keeper` keeps: those with words of its name, and its neighbours. */
-function partnersOf({ entries }: SurfaceState, keeper: EntryState): EntryState[] {
+/** The entries that are likeliest to share a state with this one: those with words of its name, and its neighbours. */
+function partnersOf({ entries }: SurfaceState, own: EntryState): EntryState[] {
   const all = [...entries.values()];
-  const [place, words] = [all.indexOf(keeper), new Set(wordsOf(keeper.entry.name))];
+  const [place, words] = [all.indexOf(own), new Set(wordsOf(own.entry.name))];
   return all
     .map((state, at) => ({
       state,
       shared: wordsOf(state.entry.name).filter((word) => words.has(word)).length,
       distance: Math.abs(at - place),
     }))
-    .filter(({ state }) => state !== keeper && state.isFuzzed)
+    .filter(({ state }) => state !== own && state.isFuzzed)
     .sort((one, other) => other.shared - one.shared || one.distance - other.distance)
     .slice(0, MOST_PARTNERS)
     .map(({ state }) => state);
@@ -45,7 +45,7 @@ function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArgume
   const given = keeper.call.args.map((value) =>
     value.kind === 'ref' || value.kind === 'done' ? value : add({ op: 'let', id: 0, value }),
   );
-  const result = add({ ...keeper.call, args: given });
+  const result = add({ ...keeper.call, args: given, caught: true });
   const own = shiftIds([...partner.steps, partner.call], nextId(steps));
   const last = own.pop() as Call;
   steps.push(...own);
@@ -59,7 +59,13 @@ function paired(keeper: Seed, partner: Seed, sharesReceiver: boolean, mostArgume
   const args =
     shared.length > 0 ? shared : given.filter(({ kind }) => kind !== 'done').slice(0, mostArguments);
   const lists = mostArguments > 0 && args[0]?.kind !== 'done' ? [[result, ...args.slice(1)], args] : [args];
-  return lists.map((list) => ({ steps, call: { ...call, args: list, id: nextId(steps) }, handles: [], accepted: true, weight: 1 }));
+  return lists.map((list) => ({
+    steps,
+    call: { ...call, args: list, id: nextId(steps) },
+    handles: [],
+    accepted: true,
+    weight: 1,
+  }));
 }
 
 interface Pair {
@@ -75,11 +81,20 @@ const seedOf = ({ properSeeds, seeds, slices }: EntryState) =>
 const isReady = ({ keeper, partner }: Pair) =>
   keeper.properSeeds.length > 0 && !!seedOf(partner) && Math.max(keeper.stalls, partner.stalls) < MOST_STALLS;
 
+/** It has both accepted and refused the same program, so it lives on what other calls have left. */
+function isDependent({ seeds }: EntryState): boolean {
+  const textOf = ({ steps, call }: Seed) => JSON.stringify([steps, call.self, call.args]);
+  const accepted = new Set(seeds.accepted.map(textOf));
+  return seeds.all.some((seed) => !seed.accepted && accepted.has(textOf(seed)));
+}
+
 const isMethod = ({ call }: Seed) => call.holder.kind === 'ref';
 
 /** The entries that keep things, and the pairs that have yet to be tried. */
 export class Pairs {
   private readonly keepers = new Set<EntryState>();
+  private readonly dependents = new Set<EntryState>();
+  private readonly known = new Set<string>();
   private waiting: Pair[] = [];
 
   noteKeepers(surface: SurfaceState, messages: Message[]): void {
@@ -87,8 +102,21 @@ export class Pairs {
       const keeper = message.type === 'keeps' && surface.entries.get(message.entry);
       if (!keeper || this.keepers.has(keeper)) continue;
       this.keepers.add(keeper);
-      this.waiting.push(...partnersOf(surface, keeper).map((partner) => ({ surface, keeper, partner })));
+      for (const partner of partnersOf(surface, keeper)) this.add({ surface, keeper, partner });
     }
+  }
+
+  /** An entry that keeps only a few things is not seen to keep any, so the pairs are also sought from the other side. */
+  noteIfDependent(surface: SurfaceState, partner: EntryState): void {
+    if (this.dependents.has(partner) || !isDependent(partner)) return;
+    this.dependents.add(partner);
+    for (const keeper of partnersOf(surface, partner)) this.add({ surface, keeper, partner });
+  }
+
+  private add(pair: Pair): void {
+    const key = JSON.stringify([pair.surface.name, pair.keeper.entry.name, pair.partner.entry.name]);
+    if (!this.known.has(key)) this.waiting.push(pair);
+    this.known.add(key);
   }
 
   hasKeeper(names: string[]): boolean {

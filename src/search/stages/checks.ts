@@ -177,6 +177,7 @@ export class ChecksStage implements Stage {
     const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_BATCH);
     const seeds = chosen.flatMap(({ state, count }) => {
       this.checked.set(state, count + 1);
+      this.pairs.noteIfDependent(surface!, state);
       state.unchecked.sort((one, other) => urgency(one) - urgency(other));
       return state.unchecked
         .splice(-Math.ceil(SEEDS_PER_BATCH / chosen.length))
@@ -184,12 +185,13 @@ export class ChecksStage implements Stage {
         .flatMap(withAndWithoutIdle)
         .filter((seed) => !this.isAlike(seed));
     });
-    const pairs = this.pairs.take(surface, PAIRS_PER_BATCH);
     if (!surface) return undefined;
-    // A keeper alone is repeated thousands of times, and the old words of that would hide what a pair loses.
-    const programs = this.programsFor(surface, [...pairs, ...seeds]);
-    const isRepeat =
-      pairs.length === 0 && chosen.every(({ count }) => count > 1) && !seeds.some(({ newCode }) => newCode);
-    return programs.length > 0 ? { surface, programs, isRepeat } : this.nextBatch();
+    // Each gets a child of its own. Where an earlier program has kept things, a pair may release those in place of its own.
+    const pairs = this.pairs.take(surface, PAIRS_PER_BATCH).map((pair) => this.programsFor(surface, [pair]));
+    for (const programs of pairs)
+      if (programs.length > 0) this.undone.push({ surface, programs, isRepeat: false, isOwed: true });
+    const programs = this.programsFor(surface, seeds);
+    const isRepeat = chosen.every(({ count }) => count > 1) && !seeds.some(({ newCode }) => newCode);
+    return programs.length > 0 ? { surface, programs, isRepeat } : (this.undone.shift() ?? this.nextBatch());
   }
 }
