@@ -257,7 +257,7 @@ export class LoopRunner {
     const { runner } = this.programRunner;
     const most = BURSTS[this.child.launch.cuda?.gpu ? 'onCard' : burst.ofDocuments ? 'documents' : 'usual'];
     const deadline = began + most.ms;
-    const end = this.index + Math.min(most.steps, burst.variety);
+    const end = this.index + most.steps;
     // A turn without a leading step makes at least one call.
     for (
       let batch = 1;

@@ -25,8 +25,6 @@ const RESIZABLE: View[] = ['Buffer', 'Uint8Array', 'Uint8ClampedArray'];
 const SHARES = { structured: 45, both: 20 };
 const ANY_NUMBER_SHARE = 0.5;
 const SMALL = 16;
-/** A call without leaves is only repeated, for what each call changes. */
-const REPEATS = 15;
 
 const NO_BYTES = Buffer.alloc(0);
 const mutant = new Mutant(BURST_CAPACITY);
@@ -80,8 +78,6 @@ export class Burst {
   readonly mutant = mutant;
   /** After `draw`, the new value of a number or a string. */
   scalar: number | string = 0;
-  /** About how many different mutants there are. More calls would only repeat them. */
-  readonly variety: number;
   private readonly keepsText: boolean;
 
   private constructor(
@@ -94,11 +90,6 @@ export class Burst {
     readonly leaves: Varied[],
   ) {
     this.keepsText = lane.avoid.includes(NOT_TEXT);
-    this.variety = leaves.reduce(
-      (sum, { value, isFree, original }) =>
-        sum + (isFree ? Infinity : value.kind === 'number' ? nearCount(value.value) : 256 ** original.length),
-      REPEATS,
-    );
   }
 
   /** The program's steps from `from` on are repeated, and must be such that they `canBurst`. */
