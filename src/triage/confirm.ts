@@ -101,7 +101,8 @@ export async function confirm(
 ): Promise<Fault | undefined> {
   // One round of a race may fail each of our few runs, and then pass the user's.
   const isOneRound = runs > 1 && !program.repeat && (await isCleanInTurn({ program, outcome }, reproducer));
-  const inRounds = isOneRound && (await confirm({ program: moreRounds(program)!, outcome }, reproducer, view, runs));
+  const inRounds =
+    isOneRound && (await confirm({ program: moreRounds(program)!, outcome }, reproducer, view, runs));
   if (inRounds) return inRounds;
 
   const fault = (shown: Program, tally: Tally, plainNode: boolean): Fault => ({
