@@ -9,6 +9,16 @@ import { attempt, inFork } from './attempt.js';
 import { misuseIn } from './misuse.js';
 import type { TriageView } from './view.js';
 
+/**
+ * Another entry that shares the faulty code has failed by itself, which tells nothing of the first.
+ * A damaged heap is the exception, since any call may be the one that notices it.
+ */
+const isOfSibling = (first: CrashOutcome, other: CrashOutcome): boolean =>
+  [first, other].every(({ exit }) => exit.phase === 'call') &&
+  first.run.entry !== other.run.entry &&
+  first.diagnosis.kind !== 'heap-corruption' &&
+  sameFault('site', first, other);
+
 /** The smallest program that fails at the same site, or of the same misuse. */
 export async function minimise(
   start: FailingProgram & { misuse?: Misuse },
@@ -22,6 +32,7 @@ export async function minimise(
   const misuse = misuseIn(start, view);
   const isSame = (program: Program, other: CrashOutcome | undefined): other is CrashOutcome =>
     sameFault(start.misuse ? 'export' : 'shrinking', start.outcome, other) &&
+    !isOfSibling(start.outcome, other) &&
     misuseIn({ program, outcome: other }, view) === misuse;
 
   /** An earlier candidate of a batch may have done the damage. With `isCareful`, each that fails is run again alone. */

@@ -33,6 +33,12 @@ test('does not slip to a fault at another site', async () => {
   expect(outcome.diagnosis.site).toBe('segfault addon.node+0x110');
 });
 
+test('does not slip to another entry that fails at the same site', async () => {
+  const rule: Rule = (program) => calls(program, 'write') && AT;
+  const { program, outcome } = await minimised(programCalling('a', 'write', 'read'), rule);
+  expect([entriesIn(program), outcome.run.entry]).toEqual([['write', 'read'], 'read']);
+});
+
 test.each([AT, { ...AT, signal: 'SIGFPE' }])(
   'takes no candidate that fails only after others in its child (%#)',
   async (failing) => {

@@ -58,13 +58,13 @@ describe('when the time for triage runs out', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    const firstDeath = log.findIndex(({ entry, died }) => entry === 'checked' && died);
+    const firstDeath = log.findIndex(({ diedIn }) => diedIn === 'checked');
     expect(log.slice(firstDeath).find(({ msg }) => msg === 'triage').entry).toBe('checked');
 
     const crowd = await build('crowd', 'WILD', 'FUNCTIONS=1500');
     const run = await startFuzzing(crowd, ['--time', '7s', '--jobs', '1', '--fail-on', 'segfault']).finish();
     // How many entries get far enough to pass depends on the machine's speed.
-    const died = new Set(logged(run, 'slice').flatMap(({ entry, died }) => (died ? entry : [])));
+    const died = new Set(logged(run, 'slice').flatMap(({ diedIn }) => diedIn ?? []));
     const others = run.report.functions.filter(({ name, status }) => status !== 'failed' && died.has(name));
     expect(new Set(others.map(({ status, reason }) => `${status}: ${reason}`))).toEqual(
       new Set(['untested: no time']),

@@ -94,6 +94,7 @@ export class SliceStage implements Stage {
         calls,
         ms: Math.round(outcome.run.milliseconds),
         died: crashed?.diagnosis.kind ?? false,
+        diedIn: crashed?.run.entry,
         phase: crashed?.exit.phase,
         news: isNews,
         blocks,
