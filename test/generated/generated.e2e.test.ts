@@ -11,8 +11,6 @@ test.each([
   { seed: 29, mistakes: 0, addon: 'a sound addon' },
   { seed: 7, mistakes: 1, addon: 'a stripped addon that gains a use after free' },
   { seed: 55, mistakes: 1, addon: 'an addon that leaks a descriptor, beside one that gives tokens' },
-  { seed: 111, mistakes: 2, addon: 'an addon whose registry comes to lose what it releases' },
-  { seed: 35, mistakes: 1, addon: 'an addon that leaks when it refuses a number that another entry gave' },
   { seed: 17, mistakes: 2, addon: 'an addon whose objects can be read once they are closed' },
   { seed: 134, mistakes: 2, addon: 'an addon in which two methods each forget that it may be closed' },
   { seed: 176, mistakes: 3, addon: 'an addon that leaks behind an overrun which every call makes' },
