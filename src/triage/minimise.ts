@@ -7,17 +7,18 @@ import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { attempt, inFork } from './attempt.js';
 import { misuseIn } from './misuse.js';
+import { blamedEntry } from './verdict.js';
 import type { TriageView } from './view.js';
 
 /**
  * Another entry that shares the faulty code has failed by itself, which tells nothing of the first.
  * A damaged heap is the exception, since any call may be the one that notices it.
  */
-const isOfSibling = (first: CrashOutcome, other: CrashOutcome): boolean =>
-  [first, other].every(({ exit }) => exit.phase === 'call') &&
-  first.run.entry !== other.run.entry &&
-  first.diagnosis.kind !== 'heap-corruption' &&
-  sameFault('site', first, other);
+const isOfSibling = (first: FailingProgram, other: FailingProgram): boolean =>
+  [first, other].every(({ outcome }) => outcome.exit.phase === 'call') &&
+  blamedEntry(first.program, first.outcome) !== blamedEntry(other.program, other.outcome) &&
+  first.outcome.diagnosis.kind !== 'heap-corruption' &&
+  sameFault('site', first.outcome, other.outcome);
 
 /** The smallest program that fails at the same site, or of the same misuse. */
 export async function minimise(
@@ -32,7 +33,7 @@ export async function minimise(
   const misuse = misuseIn(start, view);
   const isSame = (program: Program, other: CrashOutcome | undefined): other is CrashOutcome =>
     sameFault(start.misuse ? 'export' : 'shrinking', start.outcome, other) &&
-    !isOfSibling(start.outcome, other) &&
+    !isOfSibling(start, { program, outcome: other }) &&
     misuseIn({ program, outcome: other }, view) === misuse;
 
   /** An earlier candidate of a batch may have done the damage. With `isCareful`, each that fails is run again alone. */

@@ -34,6 +34,7 @@ describe.concurrent.each([...SILENT, ...SANITIZED])('$name', (fixture) => {
       const finding = findings.find((one) => one.function === fault.entry && one.kind === fault.kind)!;
       expect(finding.message).toMatch(fault.message);
       expect(finding.confirmed.hits, fault.entry).toBeGreaterThan(0);
+      if (fault.kind === 'leak') expect(finding.observed?.join() ?? '').not.toContain('used in');
       expect((finding.stacks ?? []).map(({ title }) => title).sort(), fault.entry).toEqual(
         fault.stacks ?? [],
       );

@@ -39,6 +39,13 @@ test('does not slip to another entry that fails at the same site', async () => {
   expect([entriesIn(program), outcome.run.entry]).toEqual([['write', 'read'], 'read']);
 });
 
+test('drops the calls after the one that a check has blamed', async () => {
+  const blaming = { ...AT, facts: { entry: 'open' } };
+  const start = crashIn(programCalling('open', 'read'), blaming);
+  const reproducer = imagined((program) => calls(program, 'open') && blaming);
+  expect(entriesIn((await minimise(start, reproducer, viewWith(), always)).program)).toEqual(['open']);
+});
+
 test.each([AT, { ...AT, signal: 'SIGFPE' }])(
   'takes no candidate that fails only after others in its child (%#)',
   async (failing) => {

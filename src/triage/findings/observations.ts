@@ -1,4 +1,5 @@
 // What was seen of a fault, whether or not that explains it.
+import { isFoundByTrial } from '../../detect/checks/registry.js';
 import { OTHER_ACCESS } from '../../detect/checks/sanitizer/report.js';
 import { blamedFrame, describeFrame } from '../../report/frames.js';
 import type { Frame } from '../../report/report.js';
@@ -17,7 +18,9 @@ function racingAccesses({ frames, stacks }: Facts): string[] {
   return one && other ? [`One thread used the memory in ${one}, and another in ${other}.`] : [];
 }
 
-function historyOfBlock({ frames, stacks }: Facts): string[] {
+function historyOfBlock({ frames, stacks, outcome }: Facts): string[] {
+  // A check that repeats a program sees where a block came from, and no use of it.
+  if (isFoundByTrial(outcome.diagnosis.kind)) return [];
   const steps = [
     ...stacks.map(({ title, frames }) => [title, placeIn(frames)]),
     ['used', placeIn(frames)],
