@@ -4,7 +4,7 @@ import type { Random } from '../../mutate/random.js';
 import { sizeOf, type Handle, type Move, type Recipe, type Seed } from '../../mutate/slice.js';
 import type { Call, Step } from '../../program/program.js';
 import type { Value } from '../../program/value.js';
-import { contentsOf, neededFor } from '../../program/walk.js';
+import { contentsOf, holdsKind, neededFor } from '../../program/walk.js';
 import type { Observation, Product } from '../../protocol/messages.js';
 import { isPrivate } from '../../target/entry-names.js';
 import { isCloser, isConnector, isOpener } from '../../target/entry-roles.js';
@@ -48,6 +48,7 @@ export class ObjectStore {
   private readonly doubtful = new Set<string>();
   private readonly products = new Map<string, Product[]>();
   private readonly moves = new Map<string, Move[]>();
+  private readonly lending = new Map<string, Move>();
   /** For each entry, those whose smallest accepted program needs it. */
   private readonly enables = new Map<string, Set<string>>();
 
@@ -223,6 +224,10 @@ export class ObjectStore {
     // An async call that was seen to succeed is worth more than one that was only started.
     const moves = all.some((one) => one.call.wait) ? all.filter((one) => one.call.wait) : all;
     this.moves.set(call.entry, moves.length > 4 ? moves.toSpliced(1, 1) : moves);
+    const latest = moves.at(-1)!;
+    if (!isCloser(call.entry) && holdsKind([latest.call], 'bytes', 'callback'))
+      this.lending.set(call.entry, latest);
+    else this.lending.delete(call.entry);
   }
 
   /** The types that are sure to be handles. */
@@ -245,6 +250,11 @@ export class ObjectStore {
   /** For each entry, the accepted call that has got furthest. */
   get latestMoves(): Move[] {
     return [...this.moves.values()].map((moves) => moves.at(-1)!);
+  }
+
+  /** Those of `latestMoves` that give the addon a buffer or a callback, which it may keep. */
+  get lendingMoves(): Move[] {
+    return [...this.lending.values()];
   }
 
   get plainestMoves(): Move[] {

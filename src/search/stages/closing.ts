@@ -20,7 +20,7 @@ const isOn = ({ needs }: Move, handles: Start['handles']) =>
 
 function* sequels(seed: Seed, surface: SurfaceState): Generator<[Start, Move]> {
   const moves = surface.objects.plainestMoves;
-  for (const move of moves) if (isCloser(move.call.entry) && isOn(move, seed.handles)) yield [seed, move];
+  for (const move of moves) if (isOn(move, seed.handles) && isCloser(move.call.entry)) yield [seed, move];
   for (const whole of onEachMaker(seed, surface)) {
     const steps = whole.slice(0, -1);
     const start = { steps, call: whole.at(-1) as Call, handles: surface.objects.handlesOf(steps) };

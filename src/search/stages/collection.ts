@@ -2,8 +2,7 @@ import { afterCollection, outliving } from '../../mutate/lifetimes.js';
 import { programOf, type Seed } from '../../mutate/slice.js';
 import { afterMove } from '../../mutate/swaps.js';
 import type { Call, Program, Step } from '../../program/program.js';
-import { holdsKind, neededFor } from '../../program/walk.js';
-import { isCloser } from '../../target/entry-roles.js';
+import { neededFor } from '../../program/walk.js';
 import type { SurfaceState } from '../surface-state.js';
 import { TUNING } from '../tuning.js';
 import type { Condition } from './condition-stage.js';
@@ -16,10 +15,7 @@ const LENDERS_AT_ONCE = 8;
 
 /** The seed after other entries have been given buffers and callbacks, which the addon may have kept. */
 function afterLenders(seed: Seed, round: number, { objects }: SurfaceState): Program[] {
-  const lenders = objects.latestMoves.filter(
-    ({ call }) =>
-      call.entry !== seed.call.entry && !isCloser(call.entry) && holdsKind([call], 'bytes', 'callback'),
-  );
+  const lenders = objects.lendingMoves.filter(({ call }) => call.entry !== seed.call.entry);
   // Where there are many, the first round is the makers'.
   const from = LENDERS_AT_ONCE * (lenders.length > LENDERS_AT_ONCE ? round - 1 : 0);
   let lent = seed;
