@@ -58,7 +58,10 @@ describe('when the time for triage runs out', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    const firstDeath = log.findIndex(({ diedIn }) => diedIn === 'checked');
+    // It may first die in a slice or in the step loop.
+    const firstDeath = log.findIndex(
+      ({ msg, entry, died, diedIn }) => died && (msg === 'loop' ? entry : diedIn) === 'checked',
+    );
     expect(log.slice(firstDeath).find(({ msg }) => msg === 'triage').entry).toBe('checked');
 
     const crowd = await build('crowd', 'WILD', 'FUNCTIONS=1500');
