@@ -108,7 +108,19 @@ function covers(known: Clues, found: Clues): boolean {
   );
 }
 
-export function accepts({ item, hit, isSameBuild, other }: Judged, found: Hit, cluesOf: CluesOf): boolean {
+/** A race need not show on replay, so its old id counts. But an id is an offset, which a rebuild may give to other code. */
+function isFoundAgain({ item, isFixed, other }: Judged, { id, symptom }: Hit): boolean {
+  const isSurelyFixed = isFixed && item.runs === STEADY_RUNS;
+  return (
+    id === item.id &&
+    id !== other &&
+    !isSurelyFixed &&
+    sameFault(item.replay.program.misuse ? 'kind' : 'build', { ...item.symptom, kind: item.kind }, symptom)
+  );
+}
+
+export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
+  const { item, hit, isSameBuild } = judged;
   const { wholeCause, keys = [] } = item;
   const clues = found.clues ?? { keys: [], places: [] };
   if (
@@ -116,8 +128,7 @@ export function accepts({ item, hit, isSameBuild, other }: Judged, found: Hit, c
     (found.id === item.id || (wholeCause && !clues.via && keys.some((key) => clues.keys.includes(key))))
   )
     return true;
-  // A race need not show on replay, so there is only the old id to go by.
-  if (!hit) return found.id === item.id && found.id !== other && sameFault('kind', item, found.symptom);
+  if (!hit) return isFoundAgain(judged, found);
   if (hit.id === found.id) return true;
   const isNear = isInSameExport(hit, found);
   // What one script meets in memory differs from run to run.

@@ -69,3 +69,23 @@ test('an accepted race does not excuse a fault at its line that needs none', asy
   expect(await night(0, '-O1')).toEqual(['accepted flush']);
   expect(await night(0, '-DLATER=1')).toContain('new flush');
 });
+
+test.each(['-g', '-s'])('a new mistake at the offset of a fixed one is new, built with %s', async (flag) => {
+  const cwd = scratch();
+  async function night(bad: number) {
+    const body = [
+      ...['#include "support.h"', 'FUNCTION(store) {', 'ARGUMENTS(1);', 'uint32_t at;'],
+      'if (!get_uint(env, argv[0], &at)) return NULL;',
+      `if (at == ${bad}) *(volatile int*)0 = ${bad};`,
+      ...['return NULL;', '}', 'EXPORTS(METHOD("store", store))', ''],
+    ];
+    writeFileSync(join(cwd, 'store.c'), body.join('\n'));
+    copyFileSync(await compile(join(cwd, 'store.c'), flag, '-O0', '-DFIXED=0'), join(cwd, 'store.node'));
+    return fuzzThoroughly('./store.node', 1000, [], { cwd });
+  }
+  const [{ id }] = (await night(1)).report.findings;
+  await cli(ACCEPT, { cwd });
+  const { status, report } = await night(2);
+  expect(report.findings).toMatchObject([{ id, state: 'new' }]);
+  expect(status).toBe(1);
+});
