@@ -12,6 +12,8 @@ const LONG = [
   'test/causes/shared-code.e2e.test.ts',
   'test/docs.e2e.test.ts',
   'test/generated/more-seeds.e2e.test.ts',
+  'test/released/baselines.e2e.test.ts',
+  'test/search/usage/usage.e2e.test.ts',
 ];
 
 const globalSetup = ['test/support/global-setup.ts'];
