@@ -42,15 +42,15 @@ export interface Judged {
   findings: Set<string>;
 }
 
-/** A program that dies in another way, or after a rebuild in other code, has met a fault that nobody accepted. */
-function isItsFault({ item, isSameBuild }: Judged, symptom: Symptom): boolean {
+function hasItsSymptom({ item, isSameBuild }: Judged, symptom: Symptom): boolean {
   // What a wild pointer meets differs from run to run, and a misused one from build to build too.
   const level = isSameBuild || item.replay.program.misuse ? 'kind' : 'build';
-  return (
-    symptom.entry === (item.metIn ?? item.function) &&
-    sameFault(level, { ...item.symptom, kind: item.kind }, symptom)
-  );
+  return sameFault(level, { ...item.symptom, kind: item.kind }, symptom);
 }
+
+/** A program that dies in another way, or after a rebuild in other code, has met a fault that nobody accepted. */
+const isItsFault = (judged: Judged, symptom: Symptom): boolean =>
+  symptom.entry === (judged.item.metIn ?? judged.item.function) && hasItsSymptom(judged, symptom);
 
 /** Nothing in the binary can have been fixed, and a race may only have been lucky. */
 function doubtOfSameBuild({ item: { replay, kind, runs = 1 }, isSameBuild }: Judged): string | undefined {
@@ -109,14 +109,10 @@ function covers(known: Clues, found: Clues): boolean {
 }
 
 /** A race need not show on replay, so its old id counts. But an id is an offset, which a rebuild may give to other code. */
-function isFoundAgain({ item, isFixed, other }: Judged, { id, symptom }: Hit): boolean {
+function isFoundAgain(judged: Judged, { id, symptom }: Hit): boolean {
+  const { item, isFixed, other } = judged;
   const isSurelyFixed = isFixed && item.runs === STEADY_RUNS;
-  return (
-    id === item.id &&
-    id !== other &&
-    !isSurelyFixed &&
-    sameFault(item.replay.program.misuse ? 'kind' : 'build', { ...item.symptom, kind: item.kind }, symptom)
-  );
+  return id === item.id && id !== other && !isSurelyFixed && hasItsSymptom(judged, symptom);
 }
 
 export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
