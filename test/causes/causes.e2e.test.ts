@@ -51,7 +51,7 @@ describe.each([
 });
 
 test('mistakes that look alike stay apart, each with advice of its own', async () => {
-  const { report } = await fuzz(await build('alike'), 1500);
+  const { report } = await fuzzThoroughly(await build('alike'), 1500);
   expect(entriesByCause(report).sort()).toEqual([['magic'], ['scale'], ['scale'], ['version']]);
   const fixes = report.findings.filter((one) => one.function === 'scale').map((one) => one.explanation?.mend);
   expect(fixes.sort()).toEqual([0, 1].map((at) => expect.stringContaining(`argument ${at} is a number`)));
@@ -68,7 +68,7 @@ describe('the use', () => {
   }
 
   test('ranks the causes, in the same order in every format', async () => {
-    const run = await fuzz(await declared(), 600, ['--fail-on', 'documented']);
+    const run = await fuzzThoroughly(await declared(), 600, ['--fail-on', 'documented']);
     const order = ['ratio', 'label', 'debugDump'];
     expect(run.report.findings.map((one) => [one.causeNumber, one.function, one.use])).toEqual([
       [1, 'ratio', 'documented'],

@@ -6,10 +6,8 @@ import { scratch } from '../support/scratch.js';
 import { build, entriesByCause, states } from './causes.js';
 
 describe('a wrapper joins nothing, and a helper with the mistake does', () => {
-  const QUICK = ['--without', 'workers', '--without', 'size'];
-
   test.each([['-O0'], ['-O2'], ['-g', '-DINLINED']])('built with %s %s', async (...flags) => {
-    const { report } = await fuzzThoroughly(await build('wrappers', 0, ...flags), 1500, QUICK);
+    const { report } = await fuzzThoroughly(await build('wrappers', 0, ...flags), 1500);
     expect(entriesByCause(report).sort()).toEqual([
       ['grams', 'pounds'],
       ['hour'],
@@ -20,7 +18,7 @@ describe('a wrapper joins nothing, and a helper with the mistake does', () => {
   });
 
   test('the twin is clean', async () => {
-    expect((await fuzzThoroughly(await build('wrappers', 1), 1000, QUICK)).report.findings).toEqual([]);
+    expect((await fuzzThoroughly(await build('wrappers', 1), 1000)).report.findings).toEqual([]);
   });
 });
 
@@ -31,7 +29,7 @@ describe('after a close', () => {
     { flags: ['-DIN_HELPER'], causes: [['head', 'middle', 'tail']] },
     { flags: ['-DIN_HELPER', '-DDANGLES'], causes: [['head', 'middle', 'tail']] },
   ])('the check is missing in each function or in their helper: $flags', async ({ flags, causes }) => {
-    const { report } = await fuzz(await build('closed', 0, ...flags), 3000);
+    const { report } = await fuzzThoroughly(await build('closed', 0, ...flags), 3000);
     expect(entriesByCause(report).sort()).toEqual(causes);
     expect(new Set(report.findings.map(({ label }) => label))).toEqual(
       new Set(['a state that an earlier call leaves']),
@@ -71,7 +69,7 @@ describe('after a close', () => {
 });
 
 test('overruns of two blocks in one function are two causes', async () => {
-  expect(entriesByCause((await fuzz(await build('two_blocks'), 1000)).report)).toEqual([
+  expect(entriesByCause((await fuzzThoroughly(await build('two_blocks'), 1000)).report)).toEqual([
     ['lookUp'],
     ['lookUp'],
   ]);
@@ -80,7 +78,7 @@ test('overruns of two blocks in one function are two causes', async () => {
 
 test("a helper's leak is apart from its caller's, though it measures the one block to make the other", async () => {
   const run = async (fixed: number) =>
-    (await fuzzThoroughly(await build('scratch', fixed, '-fno-builtin'), 800, ['--without=workers'])).report;
+    (await fuzzThoroughly(await build('scratch', fixed, '-fno-builtin'), 800)).report;
   expect(entriesByCause(await run(0)).sort()).toEqual([['careful', 'careless'], ['careless']]);
   expect((await run(1)).findings).toEqual([]);
 });
@@ -89,7 +87,7 @@ describe('after a throw', () => {
   test.each([['-O2'], ['-g']])(
     'a helper that cannot tell its callers joins them, built with %s',
     async (flag) => {
-      const { report } = await fuzz(await build('gave_up', 0, flag), 600);
+      const { report } = await fuzzThoroughly(await build('gave_up', 0, flag), 600);
       expect(entriesByCause(report).sort()).toEqual([['first', 'second'], ['fourth'], ['third']]);
     },
   );
@@ -103,7 +101,7 @@ describe('after a throw', () => {
   });
 
   test('functions that each go on with an unfit object stay apart, though they strike at one line', async () => {
-    const { report } = await fuzz(await build('no_table'), 3000);
+    const { report } = await fuzzThoroughly(await build('no_table'), 3000);
     expect(entriesByCause(report).sort()).toEqual([['Scale#high'], ['Scale#low']]);
   });
 
@@ -114,7 +112,7 @@ describe('after a throw', () => {
 
 describe('a macro', () => {
   test('joins the functions that use it, and equal lines join nothing', async () => {
-    const { report } = await fuzz(await build('macro', 0, '-g'), 3000);
+    const { report } = await fuzzThoroughly(await build('macro', 0, '-g'), 3000);
     expect(entriesByCause(report).sort()).toEqual([
       ['codecLicence'],
       ['codecName', 'codecVendor'],
@@ -159,9 +157,9 @@ describe('before an object is opened', () => {
     { flags: [], causes: [['Port#parity', 'Port#speed', 'Port#status']] },
     { flags: ['-DSTATUS_CHECKS=1'], causes: [['Port#parity'], ['Port#speed']] },
   ])('the helper that hands it out joins its users, unless one checks: $flags', async ({ flags, causes }) => {
-    expect(entriesByCause((await fuzz(await build('unopened', 0, ...flags), 3000)).report).sort()).toEqual(
-      causes,
-    );
+    expect(
+      entriesByCause((await fuzzThoroughly(await build('unopened', 0, ...flags), 3000)).report).sort(),
+    ).toEqual(causes);
   });
 
   test('a baseline does not accept another of them', async () => {

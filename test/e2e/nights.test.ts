@@ -108,7 +108,7 @@ test.concurrent('a program that names a file of its project works in another che
   const [first, second] = [checkout(''), checkout('\0')];
   const config = { entries: { bytesPerLine: { samples: [[join(first, 'data/none')]] } } };
   writeFileSync(join(first, 'binding-fuzz.config.json'), JSON.stringify(config));
-  expect(blamed((await fuzz('./a.node', 1, [], { cwd: first })).report)).toEqual(['bytesPerLine']);
+  expect(blamed((await fuzzThoroughly('./a.node', 1, [], { cwd: first })).report)).toEqual(['bytesPerLine']);
   const file = join(second, 'binding-fuzz.baseline.json');
   await cli(['accept', OUT, '--baseline', file], { cwd: first });
   const text = readFileSync(file, 'utf8');

@@ -16,7 +16,7 @@ const told = ({ findings }: Report) =>
     .sort();
 
 test('a leak is found behind an overrun, and a crash behind thousands of calls', async () => {
-  const { report } = await fuzzThoroughly(await build('behind'), CALLS, [...QUICK, '--skip=later']);
+  const { report } = await fuzzThoroughly(await build('behind'), CALLS, ['--skip=later']);
   expect([told(report), report.notes]).toEqual([
     [
       'new echo: heap-overrun',

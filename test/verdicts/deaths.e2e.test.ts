@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { readReport } from '../../src/report/read-report.js';
-import { blamed, cli, findingOf, fuzz, readOutput, type Run } from '../support/cli.js';
+import { blamed, cli, findingOf, fuzz, fuzzThoroughly, readOutput, type Run } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
 import { build } from './build.js';
@@ -34,7 +34,7 @@ describe('a script of --examples', () => {
   test('that its recording does not repeat is a finding, which can be replayed, accepted and fixed', async () => {
     const files = { 'bugs/7.js': `${IMPORTS} sealed.add(1, 2); ${LARGE} ${CALL}` };
     const cwd = project(files);
-    const first = await run(cwd, '--examples', 'bugs');
+    const first = await fuzzThoroughly('.', 200, ['--examples', 'bugs'], { cwd });
     const finding = findingOf(first.report, 'average');
     expect([first.status, finding.kind, finding.confirmed.plainNode]).toEqual([1, 'arithmetic', true]);
     expect((await runNode([join(first.out, finding.repro)], { cwd: scratch() })).signal).toBe('SIGFPE');
@@ -142,7 +142,9 @@ describe('a fault that needs the state of another entry', () => {
 
   test('is found under --only, unless that entry is skipped', async () => {
     const binary = await build('units');
-    expect(blamed((await fuzz(binary, CALLS, ['--only', 'pageWidth'])).report)).toEqual(['pageWidth']);
+    expect(blamed((await fuzzThoroughly(binary, CALLS, ['--only', 'pageWidth'])).report)).toEqual([
+      'pageWidth',
+    ]);
     expect((await fuzz(binary, CALLS, ['--only', 'pageWidth', '--skip', 'useUnit'])).status).toBe(0);
   });
 });
@@ -157,7 +159,7 @@ test('an option that has no effect is named', async () => {
 });
 
 test('a fault behind an id that differs in each process is confirmed, with the call that gives the id', async () => {
-  const found = await fuzz(await build('tickets'), 3000);
+  const found = await fuzzThoroughly(await build('tickets'), 3000);
   expect([blamed(found.report), found.report.notes]).toEqual([['price'], []]);
   expect((await runNode([join(found.out, found.report.findings[0].repro)])).signal).toBe('SIGFPE');
   const twin = await fuzz(await build('tickets', 'FIXED'), 3000);

@@ -3,13 +3,23 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { blamed, cli, entryOf, findingOf, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
+import {
+  blamed,
+  cli,
+  entryOf,
+  findingOf,
+  fuzz,
+  fuzzThoroughly,
+  logged,
+  readOutput,
+  startFuzzing,
+} from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { build } from './build.js';
 
 test('a replay fails while the script does, in whatever way, and knows a rebuilt original for what it is', async () => {
   const addon = await build('share');
-  const { out } = await fuzz(addon, 200, ['--timeout', '100ms']);
+  const { out } = await fuzzThoroughly(addon, 200, ['--timeout', '100ms']);
   const against = (other: string) => cli(['replay', out, '--against', other, '--timeout', '100ms']);
   for (const [define, now] of [
     ['NDEBUG', 'arithmetic'],
@@ -105,7 +115,7 @@ test('an error that is given to a callback is a refusal', async () => {
 });
 
 test("a getter on another class's object is a finding", async () => {
-  const run = await fuzz(await build('accessor'), 2000);
+  const run = await fuzzThoroughly(await build('accessor'), 2000);
   expect(findingOf(run.report, 'Image#width')).toMatchObject({
     use: 'misuse',
     confirmed: { plainNode: true },

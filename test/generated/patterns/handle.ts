@@ -27,11 +27,12 @@ export const handle: Pattern = ({ random, name: n, slip, helper }) => {
   const usable = opening(isCheckShared ? 'Usable' : 'Find');
   const ownCheck = (goesOn?: string) => (isCheckShared ? '' : afterClose(goesOn));
   // The check comes after the refusals, since a call that is refused does no harm without it.
+  // A closed box has no block to overrun.
   const takesIndex = (kind: string) => `uint32_t at;
   if (!get_uint(env, ${index}, &at)) return NULL;
   if (at > box->size) return fail(env, "out of range");
   ${ownCheck('at < box->size')}
-  ${slip(refusal(kind, 'at == box->size', 'out of range'))}`;
+  ${slip({ ...refusal(kind, 'at == box->size', 'out of range'), when: 'at == box->size && box->is_open' })}`;
   const foreign = refusal('foreign object', `!has_tag(env, value, ${tag})`, 'expected a box');
   const methods = ['First', 'Get', 'Put', 'Close'];
   return {

@@ -1,5 +1,5 @@
 // What a baseline makes of a later version of its addon.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { build, states } from '../../causes/causes.js';
@@ -9,11 +9,15 @@ import { scratch } from '../../support/scratch.js';
 
 const ACCEPT = ['accept', 'binding-fuzz-report'];
 
+/** Nights with a baseline are about that, and leave out what is slow. */
+const techniquesAfter = (cwd: string) =>
+  existsSync(join(cwd, 'binding-fuzz.baseline.json')) ? ['--without=workers', '--without=size'] : [];
+
 test("a caller's mistake that strikes in a sound helper does not excuse another caller's", async () => {
   const cwd = scratch();
   const night = async (fixed: number, ...flags: string[]) => {
     copyFileSync(await build('handed', fixed, ...flags), join(cwd, 'handed.node'));
-    const { report } = await fuzzThoroughly('./handed.node', 1500, ['--without=workers', '--without=size'], {
+    const { report } = await fuzzThoroughly('./handed.node', 1500, techniquesAfter(cwd), {
       cwd,
     });
     return [...new Set(states(report))];
@@ -55,7 +59,7 @@ test('an accepted race does not excuse a fault at its line that needs none', asy
   const cwd = scratch();
   const night = async (fixed: number, ...flags: string[]) => {
     copyFileSync(await build('overlap', fixed, ...flags), join(cwd, 'overlap.node'));
-    const { report } = await fuzzThoroughly('./overlap.node', 1500, ['--without=workers', '--without=size'], {
+    const { report } = await fuzzThoroughly('./overlap.node', 1500, techniquesAfter(cwd), {
       cwd,
     });
     return [...new Set(states(report))];
