@@ -105,12 +105,8 @@ export class BinaryCoverage {
     for (const address of reads) this.leaveAlone(this.binary.functions.around(address));
     if (this.untouchable.has(start)) return range.end - start;
 
-    const constants = constantsOf(this.binary, blocks);
-    for (const { address } of this.keep(range, blocks)) {
-      const own = constants.get(address);
-      if (own?.numbers.length || own?.strings.length) this.constants.set(address, own);
-      if (address !== start) this.arm(address);
-    }
+    for (const [address, own] of constantsOf(this.binary, blocks)) this.constants.set(address, own);
+    for (const { address } of this.keep(range, blocks)) if (address !== start) this.arm(address);
     return range.end - start;
   }
 

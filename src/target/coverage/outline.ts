@@ -15,12 +15,10 @@ export interface Outline {
 /** A function that could not be decoded is one block, since only its entry gets a breakpoint. */
 export function outlinesOf(blocks: Block[], { start, end }: Range): Outline[] {
   if (blocks.length === 0) return [{ address: start, next: [], calls: [], instructions: [start] }];
-  return blocks.map(({ address, next, instructions }) => ({
-    address,
-    next,
-    calls: instructions.flatMap(({ target }) =>
-      target !== undefined && (target < start || target >= end) ? target : [],
-    ),
-    instructions: instructions.map((instruction) => instruction.address),
-  }));
+  return blocks.map(({ address, next, instructions }) => {
+    const calls: number[] = [];
+    for (const { target } of instructions)
+      if (target !== undefined && (target < start || target >= end)) calls.push(target);
+    return { address, next, calls, instructions: instructions.map((instruction) => instruction.address) };
+  });
 }

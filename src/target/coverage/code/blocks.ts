@@ -29,17 +29,20 @@ export function decodeFunction(binary: Binary, range: Range): DecodedFunction {
   const instructions = decode(binary.code(range), range.start);
   if (!instructions) return { blocks: [], reads: [] };
   const inside = (address: number) => range.start <= address && address < range.end;
-  const byAddress = new Map(instructions.map((instruction) => [instruction.address, instruction]));
+  // Most of a large binary's first seconds go to this function, so it keeps to arrays and plain loops.
+  const indices = new Int32Array(range.end - range.start).fill(-1);
+  instructions.forEach(({ address }, index) => (indices[address - range.start] = index));
+  const indexOf = (address: number) => (inside(address) ? indices[address - range.start]! : -1);
   const reads = readsOfText(binary, instructions);
   const isOdd = ({ flow, target }: Instruction) =>
     target !== undefined &&
     inside(target) &&
     // A call into the function's middle is how assembly takes the address of the data that follows.
-    (!byAddress.has(target) || (flow === 'call' && target !== range.start));
+    (indexOf(target) < 0 || (flow === 'call' && target !== range.start));
   if (instructions.some(isOdd) || reads.some(inside)) return { blocks: [], reads };
 
   const cases = instructions.some(({ flow }) => flow === 'computed')
-    ? switchCases(instructions, binary).filter((address) => byAddress.has(address))
+    ? switchCases(instructions, binary).filter((address) => indexOf(address) >= 0)
     : [];
   const successors = ({ flow, target = -1, end }: Instruction) =>
     (flow === 'branch'
@@ -51,20 +54,20 @@ export function decodeFunction(binary: Binary, range: Range): DecodedFunction {
           : []
     ).filter(inside);
   const goesOn = ({ flow }: Instruction) => flow === 'next' || flow === 'call';
-  const leaders = new Set(instructions.filter((instruction) => !goesOn(instruction)).flatMap(successors));
+  const isLeader = new Uint8Array(instructions.length);
+  for (const instruction of instructions)
+    if (!goesOn(instruction)) for (const next of successors(instruction)) isLeader[indexOf(next)] = 1;
 
   const blocks: Block[] = [];
   const reached = new Set([range.start]);
   for (const address of reached) {
-    const block: Block = { address, instructions: [], next: [] };
-    for (let at = byAddress.get(address); at; at = byAddress.get(at.end)) {
-      block.instructions.push(at);
-      if (goesOn(at) && !leaders.has(at.end)) continue;
-      block.next = goesOn(at) ? [at.end] : successors(at);
-      break;
-    }
-    blocks.push(block);
-    for (const next of block.next) reached.add(next);
+    const first = indexOf(address);
+    let last = first;
+    while (last + 1 < instructions.length && goesOn(instructions[last]!) && !isLeader[last + 1]) last++;
+    const end = instructions[last]!;
+    const next = goesOn(end) ? [end.end].filter(inside) : successors(end);
+    blocks.push({ address, instructions: instructions.slice(first, last + 1), next });
+    for (const one of next) reached.add(one);
   }
   return { blocks: blocks.sort((left, right) => left.address - right.address), reads };
 }

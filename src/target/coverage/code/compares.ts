@@ -13,7 +13,7 @@ export interface Compare {
 /** What is known of a register's content. */
 type Content =
   | { kind: 'constant'; value: bigint }
-  | { kind: 'loaded'; base: number; offset: number; size: number }
+  | (Operand & { kind: 'memory' })
   /** Something less `by`, as a switch or a range check makes it. */
   | { kind: 'lowered'; by: bigint };
 
@@ -22,43 +22,43 @@ const MOVES = new Set(['Mov', 'Movzx', 'Movsx', 'Movsxd']);
 const COMPARES = new Set(['Cmp', 'Xor']);
 
 /**
- * The comparisons of each block. Registers are followed in the order of addresses, not of execution: a wrong
+ * The comparisons of each block that has some. Registers are followed in the order of addresses, not of execution: a wrong
  * guess costs only a useless constant.
  */
 export function comparesOf(blocks: Block[]): Map<number, Compare[]> {
-  const registers = new Map<number, Content>();
+  let registers: (Content | undefined)[] = [];
   const contentOf = (operand: Operand | undefined): Content | undefined => {
     if (operand?.kind === 'immediate') return { kind: 'constant', value: operand.value };
-    if (operand?.kind === 'memory') return { ...operand, kind: 'loaded' };
-    return operand?.kind === 'register' ? registers.get(operand.register) : undefined;
+    if (operand?.kind === 'memory') return operand;
+    return operand?.kind === 'register' ? registers[operand.register] : undefined;
   };
 
-  const result = ({ name, operands: [, source] }: Instruction): Content | undefined => {
+  const result = ({ name, operands }: Instruction): Content | undefined => {
+    const source = operands[1];
     if (MOVES.has(name)) return contentOf(source);
     if (name === 'Lea' && source?.kind === 'memory' && source.offset < 0)
       return { kind: 'lowered', by: BigInt(-source.offset) };
     if (source?.kind !== 'immediate') return undefined;
+    if (name !== 'Sub' && name !== 'Add') return undefined;
     const amount = BigInt.asIntN(32, source.value);
     if (name === 'Sub') return { kind: 'lowered', by: amount };
-    return name === 'Add' && amount < 0n ? { kind: 'lowered', by: -amount } : undefined;
+    return amount < 0n ? { kind: 'lowered', by: -amount } : undefined;
   };
 
-  const step = (instruction: Instruction): Compare[] => {
-    const [first, second] = instruction.operands;
-    const compares =
-      COMPARES.has(instruction.name) && first && first.kind !== 'immediate'
-        ? compared(contentOf(first), contentOf(second), first.size)
-        : [];
-    if (first?.kind === 'register' && instruction.name !== 'Cmp' && instruction.name !== 'Test') {
-      const content = result(instruction);
-      if (content) registers.set(first.register, content);
-      else registers.delete(first.register);
+  const compares = new Map<number, Compare[]>();
+  for (const { address, instructions } of blocks)
+    for (const instruction of instructions) {
+      const { name, flow, operands } = instruction;
+      const first = operands[0];
+      if (COMPARES.has(name) && first && first.kind !== 'immediate') {
+        const found = compared(contentOf(first), contentOf(operands[1]), first.size);
+        if (found.length > 0) compares.set(address, compares.get(address)?.concat(found) ?? found);
+      }
+      if (first?.kind === 'register' && name !== 'Cmp' && name !== 'Test')
+        registers[first.register] = result(instruction);
+      if (flow === 'call') registers = [];
     }
-    if (instruction.flow === 'call') registers.clear();
-    return compares;
-  };
-
-  return new Map(blocks.map(({ address, instructions }) => [address, instructions.flatMap(step)]));
+  return compares;
 }
 
 function compared(left: Content | undefined, right: Content | undefined, size: number): Compare[] {
@@ -66,6 +66,6 @@ function compared(left: Content | undefined, right: Content | undefined, size: n
   if (constant?.kind !== 'constant' || size > 8) return [];
   const cut = (value: bigint, bytes = size) => ({ value: BigInt.asUintN(bytes * 8, value), size: bytes });
   if (other?.kind === 'lowered') return [cut(other.by), cut(other.by + constant.value)];
-  if (other?.kind !== 'loaded') return [cut(constant.value)];
+  if (other?.kind !== 'memory') return [cut(constant.value)];
   return [{ ...cut(constant.value, Math.min(size, other.size)), place: other }];
 }

@@ -1,7 +1,7 @@
 import type { Binary } from '../binary.js';
 import type { Block } from './blocks.js';
 import { comparesOf, type Compare } from './compares.js';
-import type { Instruction } from './instructions.js';
+import type { Instruction, Operand } from './instructions.js';
 
 /** What a block compares with or refers to. Strings are bytes, held as Latin-1 so that sets can tell them apart. */
 export interface Constants {
@@ -13,6 +13,7 @@ const LONGEST = 64;
 /** How many blocks ahead the next piece of a comparison may lie. */
 const PIECE_DISTANCE = 2;
 
+/** Of the blocks that have any. */
 export function constantsOf(binary: Binary, blocks: Block[]): Map<number, Constants> {
   const compares = comparesOf(blocks);
   const successors = new Map(blocks.map(({ address, next }) => [address, next]));
@@ -41,23 +42,24 @@ export function constantsOf(binary: Binary, blocks: Block[]): Map<number, Consta
     return text;
   };
 
-  return new Map(
-    blocks.map(({ address, instructions }) => {
-      const own = compares.get(address) ?? [];
-      const wholes = own.map((compare) =>
-        compare.place
-          ? joined(bytesOf(compare), compare.place.base, compare.place.offset, address, PIECE_DISTANCE)
-          : '',
-      );
-      const strings = [
-        ...own.filter(({ value }) => isTelling(value)).map(bytesOf),
-        ...wholes.filter((whole, index) => whole.length > (own[index]?.size ?? 0)),
-        ...instructions.flatMap((_, index) => textsAt(binary, instructions, index)),
-      ];
-      return [address, { numbers: own.map(numberOf), strings: strings.flatMap(withoutTerminator) }];
-    }),
-  );
+  const constants = new Map<number, Constants>();
+  for (const { address, instructions } of blocks) {
+    const own = compares.get(address) ?? [];
+    const strings = own.filter(({ value }) => isTelling(value)).map(bytesOf);
+    for (const compare of own) {
+      const { place, size } = compare;
+      const whole = place ? joined(bytesOf(compare), place.base, place.offset, address, PIECE_DISTANCE) : '';
+      if (whole.length > size) strings.push(whole);
+    }
+    for (let index = 0; index < instructions.length; index++)
+      if (instructions[index]!.operands.some(isStatic)) strings.push(...textsAt(binary, instructions, index));
+    if (own.length + strings.length > 0)
+      constants.set(address, { numbers: own.map(numberOf), strings: strings.map(withoutTerminator) });
+  }
+  return constants;
 }
+
+const isStatic = (operand: Operand) => operand.kind === 'static';
 
 /** Mutation finds a single byte by itself, and -1 is everywhere. */
 const isTelling = (value: bigint) => value > 0xffn && (value & (value + 1n)) !== 0n;
@@ -76,11 +78,11 @@ function numberOf({ value, size }: Compare): number | bigint {
 }
 
 /** An inlined strcmp compares the NUL too, which a JavaScript string does not hold. */
-const withoutTerminator = (text: string) => (/^[ -~]{2,}\0$/.test(text) ? [text.slice(0, -1)] : [text]);
+const withoutTerminator = (text: string) => (/^[ -~]{2,}\0$/.test(text) ? text.slice(0, -1) : text);
 
 function textsAt(binary: Binary, instructions: Instruction[], index: number): string[] {
-  const operand = instructions[index]?.operands.find(({ kind }) => kind === 'static');
-  if (operand?.kind !== 'static') return [];
+  const operand = instructions[index]?.operands.find(isStatic);
+  if (!operand) return [];
   const data = binary.constantAt(operand.address).toString('latin1', 0, operand.size || LONGEST + 1);
   const text = /^[\t\n\r -~]*/.exec(data)?.[0] ?? '';
   if (text.length < 2) return [];
