@@ -15,7 +15,10 @@ function commonWords(texts: string[]): string {
   let [start, end] = [0, 0];
   while (start < shortest && isShared(start)) start++;
   while (start + end < shortest && isShared(-1 - end)) end++;
-  return [...first.slice(0, start), GAP, ...first.slice(first.length - end)].join(' ');
+  const [head, tail] = [first.slice(0, start).join(' '), first.slice(first.length - end).join(' ')];
+  // Half of a remark in brackets says nothing.
+  const parts = [head.replace(/ ?\([^)]*$/, ''), GAP, tail.replace(/^[^(]*\) ?/, '')];
+  return parts.filter(Boolean).join(' ');
 }
 
 /** Its findings' title or, where they differ, as much of it as they share. */

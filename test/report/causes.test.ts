@@ -53,6 +53,11 @@ test.each([
     ['segfault: read at 0x8 (near null)', 'segfault: read at 0x10 (near null)'],
     'segfault: read at … (near null)',
   ],
+  [
+    ['segfault: write at 0x10 (protected memory)', 'segfault: write at 0x20 (unmapped memory)'],
+    'segfault: write at …',
+  ],
+  [['panic: no rows (a.rs: 7)', 'panic: no rows (a.rs: 9)'], 'panic: no rows …'],
   [['panic: no rows (a.rs:7)', 'panic: bad type (a.rs:7)'], 'panic: … (a.rs:7)'],
   [['segfault: read at 0x0', 'segfault: write at 0x8'], 'segfault'],
   [['panic: no rows (a.rs:7)', 'segfault: read at 0x0'], 'panic or segfault'],
