@@ -1,7 +1,8 @@
 // Shares time, and not turns, so that what is slow cannot starve what is quick. Nothing is ever dropped for good.
 import { TUNING } from './tuning.js';
 
-interface Account {
+interface Account<Key = unknown> {
+  key: Key;
   /** What it has had so far, over its weight at the time. The least goes next. */
   pass: number;
   prior: number;
@@ -10,11 +11,12 @@ interface Account {
   cost: number;
 }
 
+const byPass = (one: Account, other: Account) => one.pass - other.pass;
 const rateOf = ({ gain, cost }: Account) => (cost > 0 ? gain / cost : 0);
 
 /** Half of the time follows the priors alone, and half the priors times the recent gain for the cost. */
 export class Shares<Key> {
-  private readonly accounts = new Map<Key, Account>();
+  private readonly accounts = new Map<Key, Account<Key>>();
   /** The pass of what last went next. One that was closed meanwhile has no claim to that time. */
   private now = 0;
   /** Over the accounts whose gain is known. */
@@ -24,13 +26,17 @@ export class Shares<Key> {
 
   add(key: Key): void {
     const prior = this.priorOf(key);
-    this.accounts.set(key, { pass: this.now, prior, weight: prior, gain: 0, cost: 0 });
+    this.accounts.set(key, { key, pass: this.now, prior, weight: prior, gain: 0, cost: 0 });
   }
 
   next(isOpen: (key: Key) => boolean): Key | undefined {
     let best: Key | undefined;
     let least = Infinity;
-    for (const [key, { pass }] of this.accounts) if (pass < least && isOpen(key)) [best, least] = [key, pass];
+    for (const { key, pass } of this.accounts.values()) {
+      if (pass >= least || !isOpen(key)) continue;
+      best = key;
+      least = pass;
+    }
     if (best !== undefined) this.now = Math.max(this.now, least);
     return best;
   }
@@ -38,22 +44,22 @@ export class Shares<Key> {
   /** The furthest behind first. */
   ranked(): Key[] {
     this.next(() => true);
-    return [...this.accounts].sort(([, one], [, other]) => one.pass - other.pass).map(([key]) => key);
+    return [...this.accounts.values()].sort(byPass).map(({ key }) => key);
   }
 
   /** The open ones that are owed a part of the next `milliseconds`, each at least `leastMs` if it is ordinary. */
   due(isOpen: (key: Key) => boolean, milliseconds: number, leastMs: number): [Key, number][] {
     if (this.next(isOpen) === undefined) return [];
-    const open = [...this.accounts].filter(([key]) => isOpen(key));
+    const open = [...this.accounts.values()].filter(({ key }) => isOpen(key));
     // Much may have been learned of one that has waited for its first job.
-    for (const [key, account] of open) if (account.cost === 0) account.weight = this.priorOf(key);
-    const weight = open.reduce((sum, [, account]) => sum + account.weight, 0);
+    for (const account of open) if (account.cost === 0) account.weight = this.priorOf(account.key);
+    const weight = open.reduce((sum, account) => sum + account.weight, 0);
     const reach = Math.max(leastMs, milliseconds / weight);
     const horizon = this.now + reach;
     return open
-      .filter(([, { pass }]) => pass < this.now + reach / 2)
-      .sort(([, one], [, other]) => one.pass - other.pass)
-      .map(([key, { pass, weight }]) => [
+      .filter(({ pass }) => pass < this.now + reach / 2)
+      .sort(byPass)
+      .map(({ key, pass, weight }) => [
         key,
         Math.min(milliseconds, weight * (horizon - Math.max(pass, this.now))),
       ]);

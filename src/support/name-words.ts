@@ -5,20 +5,22 @@ export const wordsOf = (name: string): string[] =>
 /** An addon chooses its names, so only so many answers are kept. */
 const MOST_KEPT = 4096;
 
-/**
- * Tells whether a name has a whole word that matches `word`. Two neighbours count as one too, as in `shutDown`.
- * It keeps its answers, since the generator asks at each draw.
- */
-export function hasWord(word: RegExp): (name: string) => boolean {
-  const whole = new RegExp(`^(?:${word.source})$`);
+type NameTest = (name: string) => boolean;
+
+/** The test with its answers kept, since the generator asks at each draw. */
+export function remembering(test: NameTest): NameTest {
   const answers = new Map<string, boolean>();
   return (name) => {
-    const known = answers.get(name);
-    if (known !== undefined) return known;
-    const answer = wordsOf(name).some(
-      (one, at, all) => whole.test(one) || whole.test(one + (all[at + 1] ?? '')),
-    );
+    const answer = answers.get(name) ?? test(name);
     if (answers.size < MOST_KEPT) answers.set(name, answer);
     return answer;
   };
+}
+
+/** Tells whether a name has a whole word that matches `word`. Two neighbours count as one too, as in `shutDown`. */
+export function hasWord(word: RegExp): NameTest {
+  const whole = new RegExp(`^(?:${word.source})$`);
+  return remembering((name) =>
+    wordsOf(name).some((one, at, all) => whole.test(one) || whole.test(one + (all[at + 1] ?? ''))),
+  );
 }

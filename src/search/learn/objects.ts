@@ -67,12 +67,16 @@ export class ObjectStore {
 
   /** The handles that the steps are known to give. */
   handlesOf(steps: Step[]): Handle[] {
-    return steps.flatMap((step): Handle[] => {
-      if (step.op === 'factory') return [{ id: step.id, type: factoryType(step.name) }];
-      const products =
-        step.op === 'call' ? this.products.get(`${step.wait} ${step.access} ${step.entry}`) : undefined;
-      return step.op === 'call' ? (products ?? []).flatMap((product) => handleOf(step, product) ?? []) : [];
-    });
+    const handles: Handle[] = [];
+    for (const step of steps) {
+      if (step.op === 'factory') handles.push({ id: step.id, type: factoryType(step.name) });
+      if (step.op !== 'call') continue;
+      for (const product of this.products.get(`${step.wait} ${step.access} ${step.entry}`) ?? []) {
+        const handle = handleOf(step, product);
+        if (handle) handles.push(handle);
+      }
+    }
+    return handles;
   }
 
   /** The type of each argument that is a handle. A number that only may be one is none. */
@@ -269,7 +273,7 @@ export class ObjectStore {
   /** The types whose instances have the members of `owner`. */
   receiversOf(owner: string): string[] {
     if (this.recipes.has(owner)) return [owner];
-    return [...this.bases].flatMap(([type, bases]) => (bases.includes(owner) ? type : []));
+    return [...this.bases.keys()].filter((type) => this.bases.get(type)!.includes(owner));
   }
 
   /** A slice's share: the `wanted` types, some others, and moves on them. */
