@@ -2,8 +2,10 @@
 #include <link.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <iterator>
 
 #include "crash/record.h"
 #include "memory/heap.h"
@@ -13,6 +15,11 @@ namespace probe::heap {
 namespace {
 
 constexpr int kMostSteps = 32 + Stack::kDepth;
+#ifdef __x86_64__
+constexpr bool kIsX64 = true;
+#else
+constexpr bool kIsX64 = false;
+#endif
 
 struct Library {
   const char* name;
@@ -43,11 +50,49 @@ int NoteLibrary(dl_phdr_info* module, size_t, void*) {
   return 0;
 }
 
+// Unwinding is most of what a watched allocation costs, and few stacks allocate. So each walk is kept with
+// the words that it read its return addresses from. While those are the same, so is the stack.
+struct Trail {
+  static constexpr int kMostWords = Stack::kDepth + 4;
+
+  bool IsAt(uintptr_t here, uintptr_t from, Through how) const {
+    if (frame != here || caller != from || through != how) return false;
+    for (int at = 0; at < count; at++) {
+      if (*words[at] != returns[at]) return false;
+    }
+    return true;
+  }
+
+  // Only x64 keeps a return address right below the caller's frame.
+  void Add(_Unwind_Context* context, uintptr_t address) {
+    const auto* word = reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context)) - 1;
+    if (!kIsX64 || count == kMostWords || *word != address) frame = 0;
+    if (!frame) return;
+    words[count] = word;
+    returns[count++] = address;
+  }
+
+  // 0 for one that cannot be followed again.
+  uintptr_t frame, caller;
+  Through through;
+  int count;
+  const uintptr_t* words[kMostWords];
+  uintptr_t returns[kMostWords];
+  Stack stack;
+};
+
+struct Shelf {
+  std::atomic<bool> is_taken;
+  unsigned added;
+  Trail trails[4];
+} shelves[128];
+
 struct Walk {
   // Cleared when it is reached.
   uintptr_t caller;
   Through through;
   Stack& stack;
+  Trail& trail;
   int steps;
 };
 
@@ -58,6 +103,7 @@ _Unwind_Reason_Code Step(_Unwind_Context* context, void* data) {
   if (++walk.steps > kMostSteps) return _URC_END_OF_STACK;
   if (walk.caller && address != walk.caller) return _URC_NO_REASON;
   walk.caller = 0;
+  walk.trail.Add(context, address);
   Stack& stack = walk.stack;
   if (IsTargetAddress(address)) {
     stack.returns[stack.count++] = address;
@@ -80,9 +126,25 @@ bool Capture(uintptr_t caller, Through through, Stack& stack) {
   const Library* library = LibraryAt(caller);
   stack.is_from_libc = library == &libraries[0];
   if (library ? !library->is_runtime : through == Through::kRuntime && !IsTargetAddress(caller)) return false;
-  const Unwatched unwatched;
-  Walk walk{caller, through, stack, 0};
-  _Unwind_Backtrace(Step, &walk);
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  Shelf& shelf = shelves[(frame >> 4 ^ caller) % std::size(shelves)];
+  // No thread waits for another here.
+  const bool has_shelf = !shelf.is_taken.exchange(true, std::memory_order_acquire);
+  const auto is_here = [&](const Trail& one) { return one.IsAt(frame, caller, through); };
+  const Trail* const end = std::end(shelf.trails);
+  const Trail* known = has_shelf ? std::find_if(std::cbegin(shelf.trails), end, is_here) : end;
+  if (known != end) {
+    stack = known->stack;
+  } else {
+    const Unwatched unwatched;
+    Trail trail{frame, caller, through, 0, {}, {}, {}};
+    Walk walk{caller, through, stack, trail, 0};
+    _Unwind_Backtrace(Step, &walk);
+    trail.stack = stack;
+    if (has_shelf && trail.frame && trail.count)
+      shelf.trails[shelf.added++ % std::size(shelf.trails)] = trail;
+  }
+  if (has_shelf) shelf.is_taken.store(false, std::memory_order_release);
   return stack.count > 0;
 }
 
