@@ -177,7 +177,7 @@ export async function confirm(
   return undefined;
 }
 
-/** The fault as a fork has shown it, for one that a fresh Node has confirmed in another program. */
+/** The fault as a fork has shown it, for one that a fresh Node has confirmed in an earlier run. */
 export const seenInFork = ({ program, outcome }: FailingProgram, { timeoutMs }: Reproducer): Fault => ({
   type: 'fault',
   program,

@@ -2,7 +2,7 @@
 import type { Misuse } from '../program/program.js';
 import type { Crash, FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
-import { confirm, confirmOtherDeath, isSteady, seemsSteady, seenInFork } from './confirm.js';
+import { confirm, confirmOtherDeath, isSteady } from './confirm.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { examineHang } from './hang.js';
 import { isolate, sharpen } from './isolate.js';
@@ -17,7 +17,6 @@ import type { Effort, TriageView } from './view.js';
 const SHRINKING_MS = 300;
 /** The first is enough for the candidates that drop most at once. */
 const HURRIED_RUNS = { known: 2, new: 10 };
-const TOLD_KINDS = ['panic', 'assertion'];
 const KILLED = 'ended by SIGKILL: killed from outside, perhaps because the machine ran out of memory';
 
 function excused({ program, outcome }: FailingProgram): Verdict {
@@ -86,11 +85,7 @@ export async function investigate(
   const isNew = !view.isKnownCause(knownBy(misuse, small.outcome, view));
   const runs =
     isNew && !effort.isHurried && effort.runs > 1 && !(await isSteady(small, quick)) ? effort.runs : 1;
-  // A message names its place in whichever thread it strikes.
-  const isTold =
-    seemsSteady(small) || (TOLD_KINDS.includes(small.outcome.diagnosis.kind) && !small.program.ending);
-  const isExamined = effort.isHurried && !small.program.watch && isTold && view.isKnownSite(small.outcome);
-  let fault = isExamined ? seenInFork(small, reproducer) : await confirm(small, reproducer, view, runs);
+  let fault = await confirm(small, reproducer, view, runs);
   // The least that goes wrong in a forked child may be too little in a fresh one.
   if (!fault && JSON.stringify(small.program) !== JSON.stringify(isolated.program))
     fault = await confirm(isolated, reproducer, view, runs);

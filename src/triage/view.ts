@@ -18,8 +18,6 @@ export interface TriageView extends Pick<CrashContext, 'isTarget' | 'processDete
   foreignCallsIn(program: Program): Call[];
   /** Whether a finding has this cause already. */
   isKnownCause(outcome: CrashOutcome): boolean;
-  /** Whether a finding that was confirmed in a fresh Node has struck in the same place. */
-  isKnownSite(outcome: CrashOutcome): boolean;
   /** The id of the finding that already tells this crash of `entry` as well as a new one could. */
   findingOf(outcome: CrashOutcome, entry: string): string | undefined;
 }

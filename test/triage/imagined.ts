@@ -122,7 +122,6 @@ export const viewWith = (more: Partial<TriageView> = {}): TriageView =>
     mayRun: () => true,
     foreignCallsIn: () => [],
     isKnownCause: () => false,
-    isKnownSite: () => false,
     findingOf: () => undefined,
     ...more,
   });

@@ -72,22 +72,12 @@ test('while many crashes wait, one of a known cause gets fewer runs than one of 
   expect(await runsWith(true)).toBeLessThan((await runsWith(false)) / 2);
 });
 
-test.each([
-  { isHurried: false, isKnownSite: true, fresh: ['plain-script'], runs: 1 },
-  { isHurried: true, isKnownSite: false, fresh: ['plain-script'], runs: 1 },
-  { isHurried: true, isKnownSite: true, fresh: [], runs: 0 },
-])(
-  'a steady fault takes one fresh Node, and in a hurry so does a site: %j',
-  async ({ isHurried, isKnownSite, fresh, runs }) => {
-    const addon = imagined(readFails);
-    const { verdict } = await triage(CRASH, addon, viewWith({ isKnownSite: () => isKnownSite }), {
-      ...EFFORT,
-      isHurried,
-    });
-    expect(addon.runs.map(({ how }) => how).filter((how) => how !== 'fork')).toEqual(fresh);
-    expect(verdict).toMatchObject({ type: 'fault', confirmed: { runs, hits: runs } });
-  },
-);
+test.each([false, true])('a steady fault takes one fresh Node, in a hurry too: %s', async (isHurried) => {
+  const addon = imagined(readFails);
+  const { verdict } = await triage(CRASH, addon, viewWith({}), { ...EFFORT, isHurried });
+  expect(addon.runs.map(({ how }) => how).filter((how) => how !== 'fork')).toEqual(['plain-script']);
+  expect(verdict).toMatchObject({ type: 'fault', confirmed: { runs: 1, hits: 1 } });
+});
 
 test('a crash of a known finding is its duplicate, and costs no run', async () => {
   const addon = imagined(readFails);

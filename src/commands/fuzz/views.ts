@@ -47,7 +47,6 @@ export function triageView(
     mayRun: (program) => surface?.mayRun(program) ?? true,
     foreignCallsIn: (program) => surface?.foreignCallsIn(program) ?? [],
     isKnownCause: ({ diagnosis }) => findings.hasCause(diagnosis.cause),
-    isKnownSite: (outcome) => findings.hasConfirmedAt(outcome),
     findingOf: (outcome, entry) => findings.findingOf(name, outcome, entry),
   };
 }

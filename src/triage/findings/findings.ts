@@ -40,12 +40,6 @@ export class Findings {
     return [...this.filed.values()].some((filed) => filed.fault.outcome.diagnosis.cause === cause);
   }
 
-  hasConfirmedAt(outcome: CrashOutcome): boolean {
-    return [...this.filed.values()].some(
-      ({ fault }) => fault.confirmed.hits > 0 && sameFault('site', fault.outcome, outcome),
-    );
-  }
-
   /** Whether an accepted finding has struck in this place. */
   hasAcceptedAt(outcome: CrashOutcome): boolean {
     return [...this.filed.values()].some(
