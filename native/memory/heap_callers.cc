@@ -9,6 +9,7 @@
 
 #include "crash/record.h"
 #include "memory/heap.h"
+#include "memory/leak.h"
 #include "process/modules.h"
 
 namespace probe::heap {
@@ -50,15 +51,20 @@ int NoteLibrary(dl_phdr_info* module, size_t, void*) {
   return 0;
 }
 
+// What is the target's changes with each adoption of modules.
+std::atomic<int> adoptions{0};
+
 // Unwinding is most of what a watched allocation costs, and few stacks allocate. So each walk is kept with
-// the words that it read its return addresses from. While those are the same, so is the stack.
+// the words that it read its return addresses from. While those are the same, so is the stack, unless a
+// frame of varying size has left old words in place. A stack may itself be a block that leaks, so its
+// addresses are hidden.
 struct Trail {
   static constexpr int kMostWords = Stack::kDepth + 4;
 
   bool IsAt(uintptr_t here, uintptr_t from, Through how) const {
-    if (frame != here || caller != from || through != how) return false;
+    if (frame != here || caller != from || through != how || adoption != adoptions) return false;
     for (int at = 0; at < count; at++) {
-      if (*words[at] != returns[at]) return false;
+      if (*reinterpret_cast<const uintptr_t*>(words[at] - leak::Hide(nullptr)) != returns[at]) return false;
     }
     return true;
   }
@@ -68,16 +74,15 @@ struct Trail {
     const auto* word = reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context)) - 1;
     if (!kIsX64 || count == kMostWords || *word != address) frame = 0;
     if (!frame) return;
-    words[count] = word;
+    words[count] = leak::Hide(word);
     returns[count++] = address;
   }
 
   // 0 for one that cannot be followed again.
   uintptr_t frame, caller;
   Through through;
-  int count;
-  const uintptr_t* words[kMostWords];
-  uintptr_t returns[kMostWords];
+  int adoption, count;
+  uintptr_t words[kMostWords], returns[kMostWords];
   Stack stack;
 };
 
@@ -91,7 +96,6 @@ struct Walk {
   // Cleared when it is reached.
   uintptr_t caller;
   Through through;
-  Stack& stack;
   Trail& trail;
   int steps;
 };
@@ -104,7 +108,7 @@ _Unwind_Reason_Code Step(_Unwind_Context* context, void* data) {
   if (walk.caller && address != walk.caller) return _URC_NO_REASON;
   walk.caller = 0;
   walk.trail.Add(context, address);
-  Stack& stack = walk.stack;
+  Stack& stack = walk.trail.stack;
   if (IsTargetAddress(address)) {
     stack.returns[stack.count++] = address;
     return stack.count < Stack::kDepth ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -119,14 +123,17 @@ void Stack::Record(const char* title) const {
   if (count) record::Stack(title, returns, count);
 }
 
-void FindRuntimes() { dl_iterate_phdr(NoteLibrary, nullptr); }
+void FindRuntimes() {
+  dl_iterate_phdr(NoteLibrary, nullptr);
+  adoptions++;
+}
 
 bool Capture(uintptr_t caller, Through through, Stack& stack) {
   stack.count = 0;
   const Library* library = LibraryAt(caller);
   stack.is_from_libc = library == &libraries[0];
   if (library ? !library->is_runtime : through == Through::kRuntime && !IsTargetAddress(caller)) return false;
-  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  const auto frame = leak::Hide(__builtin_frame_address(0));
   Shelf& shelf = shelves[(frame >> 4 ^ caller) % std::size(shelves)];
   // No thread waits for another here.
   const bool has_shelf = !shelf.is_taken.exchange(true, std::memory_order_acquire);
@@ -137,10 +144,12 @@ bool Capture(uintptr_t caller, Through through, Stack& stack) {
     stack = known->stack;
   } else {
     const Unwatched unwatched;
-    Trail trail{frame, caller, through, 0, {}, {}, {}};
-    Walk walk{caller, through, stack, trail, 0};
+    Trail trail{frame, caller, through, adoptions, 0, {}, {}, {}};
+    // Not into `stack`, whose unused words may be old pointers that would keep leaked blocks alive.
+    trail.stack.is_from_libc = stack.is_from_libc;
+    Walk walk{caller, through, trail, 0};
     _Unwind_Backtrace(Step, &walk);
-    trail.stack = stack;
+    stack = trail.stack;
     if (has_shelf && trail.frame && trail.count)
       shelf.trails[shelf.added++ % std::size(shelf.trails)] = trail;
   }
