@@ -34,7 +34,7 @@ export interface Judgement {
   /** Replays each accepted program, `jobs` at a time. Until then only stored ids and patterns accept. */
   replay(run: Replay, jobs: number): Promise<void>;
   stateOf(finding: Hit): Pick<Finding, 'state' | 'acceptedBecause'>;
-  /** For the report. Ask anew at each write: a fault that the search meets is not fixed after all. */
+  /** For the report. Ask anew at each write: the search may yet meet a fault that its replay did not. */
   section(): Report['baseline'];
 }
 

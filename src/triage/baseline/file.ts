@@ -40,7 +40,7 @@ const acceptedSchema = z.looseObject({
     .optional(),
   /** For the reader alone. */
   script: z.string().default(''),
-  /** As they were when it was accepted. They count on the same `build`, or while the program hits nothing. */
+  /** As they were when it was accepted. They count on the same `build`, or for a fault that its program need not show each time. */
   id: z.string(),
   keys: z.array(z.string()).optional(),
   target: z.string().optional(),
