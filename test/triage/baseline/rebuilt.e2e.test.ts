@@ -55,6 +55,28 @@ test('an item follows its statement, and is fixed only if its call gets as far a
   expect(await night('share', ['if (!expect(env, by, "zero")) return NULL;', faulty])).toBe('mended');
 });
 
+test('an accepted misuse does not excuse a null pointer in another statement', async () => {
+  const cwd = scratch();
+  async function night(...lines: string[]) {
+    const head = ['ARGUMENTS(1);', 'volatile char* data = NULL;', 'size_t size = 0;'];
+    const take = 'napi_get_buffer_info(env, argv[0], (void**)&data, &size);';
+    const body = ['FUNCTION(first) {', ...head, take, ...lines, 'return number(env, data[0]);', '}'];
+    const source = ['#include "support.h"', ...body, 'EXPORTS(METHOD("first", first))', ''];
+    writeFileSync(join(cwd, 'first.c'), source.join('\n'));
+    copyFileSync(await compile(join(cwd, 'first.c'), '-g', '-DFIXED=0'), join(cwd, 'first.node'));
+    return (await fuzz('./first.node', 1, ['--config', 'null.json'], { cwd })).report;
+  }
+  writeFileSync(join(cwd, 'null.json'), JSON.stringify({ entries: { first: { samples: [[null]] } } }));
+  await night();
+  await cli(ACCEPT, { cwd });
+  const { accepted } = JSON.parse(readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8'));
+  expect(accepted).toMatchObject([{ replay: { program: { misuse: 'unchecked status' } } }]);
+  expect(states(await night('if (size > 100) return NULL;'))).toEqual(['accepted first']);
+  expect(states(await night('static volatile char* volatile table;', 'if (table[16]) return NULL;'))).toEqual(
+    ['new first'],
+  );
+});
+
 test('an accepted race does not excuse a fault at its line that needs none', async () => {
   const cwd = scratch();
   const night = async (fixed: number, ...flags: string[]) => {
