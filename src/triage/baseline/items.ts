@@ -1,5 +1,6 @@
 // One item of a baseline on tonight's binary: what its program does, and which findings it accepts.
 import { variantsOf } from '../../detect/checks/registry.js';
+import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
 import { sameFault, type Symptom } from '../../detect/crash/same-fault.js';
 import type { Hit } from '../findings/filed.js';
 import { relocated } from '../../program/checkout.js';
@@ -26,6 +27,8 @@ export type Tonight = Origin & { folder: string };
 
 /** The clues that a finding has by now, which its review may have changed. */
 export type CluesOf = (id: string) => Clues | undefined;
+
+const CAUGHT_KINDS = MEMORY_KINDS.filter((kind) => kind !== 'segfault');
 
 /** An item, and what has become of it tonight. */
 export interface Judged {
@@ -137,9 +140,11 @@ export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
   )
     return true;
   if (isNear && sameFault('site', hit.symptom, found.symptom)) return true;
+  // A review adds what guards catch on the way to a null pointer. After a rebuild that may be another mistake.
+  const isOnItsWay = !isSameBuild && hit.symptom.nearNull && CAUGHT_KINDS.includes(found.symptom.kind);
+  const reviewed = isOnItsWay ? undefined : cluesOf(hit.id);
   // A crash without keys is how the accepted fault shows where no guard stands.
-  const known =
-    wholeCause || (isNear && clues.keys.length === 0) ? (cluesOf(hit.id) ?? hit.clues) : undefined;
+  const known = wholeCause || (isNear && clues.keys.length === 0) ? (reviewed ?? hit.clues) : undefined;
   return known !== undefined && covers(known, clues);
 }
 
