@@ -140,12 +140,14 @@ export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
   )
     return true;
   if (isNear && sameFault('site', hit.symptom, found.symptom)) return true;
-  // A review adds what guards catch on the way to a null pointer. After a rebuild that may be another mistake.
-  const isOnItsWay = !isSameBuild && hit.symptom.nearNull && CAUGHT_KINDS.includes(found.symptom.kind);
-  const reviewed = isOnItsWay ? undefined : cluesOf(hit.id);
   // A crash without keys is how the accepted fault shows where no guard stands.
-  const known = wholeCause || (isNear && clues.keys.length === 0) ? (reviewed ?? hit.clues) : undefined;
-  return known !== undefined && covers(known, clues);
+  const known =
+    wholeCause || (isNear && clues.keys.length === 0) ? (cluesOf(hit.id) ?? hit.clues) : undefined;
+  if (!known || !covers(known, clues)) return false;
+  // A review adds what guards catch on the way to a fault. After a rebuild that may be another mistake.
+  const { kind } = found.symptom;
+  const mayBeOnItsWay = !isSameBuild && kind !== hit.symptom.kind && CAUGHT_KINDS.includes(kind);
+  return !mayBeOnItsWay || (!!hit.clues && covers(hit.clues, clues));
 }
 
 const marksIn = ({ id, symptom, nativeFunction }: Hit, clues: Clues | undefined) => [

@@ -76,26 +76,32 @@ test('an accepted misuse does not excuse a null pointer in another statement', a
   expect([...new Set(states(later))]).toEqual(['new first']);
 });
 
-test('an accepted null pointer does not excuse an overrun that its program now makes on the way', async () => {
-  const cwd = scratch();
-  async function night(...lines: string[]) {
-    const head = ['ARGUMENTS(1);', 'uint32_t at;', 'if (!get_uint(env, argv[0], &at)) return NULL;'];
-    const end = ['static volatile char* volatile table;', 'return at == 0 ? number(env, table[0]) : NULL;'];
-    const body = ['FUNCTION(look) {', ...head, ...lines, ...end, '}', 'EXPORTS(METHOD("look", look))'];
-    writeFileSync(join(cwd, 'look.c'), ['#include "support.h"', ...body, ''].join('\n'));
-    copyFileSync(await compile(join(cwd, 'look.c'), '-g', '-DFIXED=0'), join(cwd, 'look.node'));
-    const { findings } = (await fuzz('./look.node', 300, [], { cwd })).report;
-    return findings.map(({ state, kind }) => `${state} ${kind}`).sort();
-  }
-  expect(await night()).toEqual(['new segfault']);
-  await cli(ACCEPT, { cwd });
-  const block = 'volatile char* volatile block = malloc(16);';
-  expect(await night(block, 'block[15] = 1;', 'free((char*)block);')).toEqual(['accepted segfault']);
-  expect(await night(block, 'block[16] = 1;', 'free((char*)block);')).toEqual([
-    'accepted segfault',
-    'new heap-overrun',
-  ]);
-});
+test.each(['0', '0x10000000000'])(
+  'an accepted read at %s does not excuse an overrun on the way to it',
+  async (address) => {
+    const cwd = scratch();
+    async function night(...lines: string[]) {
+      const head = ['ARGUMENTS(1);', 'uint32_t at;', 'if (!get_uint(env, argv[0], &at)) return NULL;'];
+      const end = [
+        `static volatile char* volatile table = (char*)${address};`,
+        'return at == 0 ? number(env, table[0]) : NULL;',
+      ];
+      const body = ['FUNCTION(look) {', ...head, ...lines, ...end, '}', 'EXPORTS(METHOD("look", look))'];
+      writeFileSync(join(cwd, 'look.c'), ['#include "support.h"', ...body, ''].join('\n'));
+      copyFileSync(await compile(join(cwd, 'look.c'), '-g', '-DFIXED=0'), join(cwd, 'look.node'));
+      const { findings } = (await fuzz('./look.node', 300, [], { cwd })).report;
+      return findings.map(({ state, kind }) => `${state} ${kind}`).sort();
+    }
+    expect(await night()).toEqual(['new segfault']);
+    await cli(ACCEPT, { cwd });
+    const block = 'volatile char* volatile block = malloc(16);';
+    expect(await night(block, 'block[15] = 1;', 'free((char*)block);')).toEqual(['accepted segfault']);
+    expect(await night(block, 'block[16] = 1;', 'free((char*)block);')).toEqual([
+      'accepted segfault',
+      'new heap-overrun',
+    ]);
+  },
+);
 
 test('an accepted race does not excuse a fault at its line that needs none', async () => {
   const cwd = scratch();
