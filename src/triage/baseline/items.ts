@@ -146,7 +146,8 @@ export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
   if (!known || !covers(known, clues)) return false;
   // A review adds what guards catch on the way to a fault. After a rebuild that may be another mistake.
   const { kind } = found.symptom;
-  const mayBeOnItsWay = !isSameBuild && kind !== hit.symptom.kind && CAUGHT_KINDS.includes(kind);
+  const isOtherKind = kind !== item.kind && kind !== hit.symptom.kind;
+  const mayBeOnItsWay = !isSameBuild && isOtherKind && CAUGHT_KINDS.includes(kind);
   return !mayBeOnItsWay || (!!hit.clues && covers(hit.clues, clues));
 }
 
