@@ -96,5 +96,5 @@ export const surfaceNamed = (
 ): SurfaceState | undefined => surfaces.find((surface) => surface.name === name);
 
 export const allEntries = ({ surfaces }: Pick<TargetState, 'surfaces'>): EntryState[] =>
-  // flatMap takes ten times as long, and a surface may have thousands of entries.
+  // flatMap is slow, and a surface may have thousands of entries.
   ([] as EntryState[]).concat(...surfaces.map(({ entries }) => [...entries.values()]));
