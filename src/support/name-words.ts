@@ -11,7 +11,9 @@ type NameTest = (name: string) => boolean;
 export function remembering(test: NameTest): NameTest {
   const answers = new Map<string, boolean>();
   return (name) => {
-    const answer = answers.get(name) ?? test(name);
+    let answer = answers.get(name);
+    if (answer !== undefined) return answer;
+    answer = test(name);
     if (answers.size < MOST_KEPT) answers.set(name, answer);
     return answer;
   };

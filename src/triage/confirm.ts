@@ -177,16 +177,6 @@ export async function confirm(
   return undefined;
 }
 
-/** The fault as a fork has shown it, for one that a fresh Node has confirmed in an earlier run. */
-export const seenInFork = ({ program, outcome }: FailingProgram, { timeoutMs }: Reproducer): Fault => ({
-  type: 'fault',
-  program,
-  outcome,
-  entry: blamedEntry(program, outcome),
-  confirmed: { runs: 0, hits: 0, plainNode: false },
-  callMs: timeoutMs,
-});
-
 /** For a program that does not fail in a fresh Node as it did in a fork. */
 export async function confirmOtherDeath(
   failing: FailingProgram,

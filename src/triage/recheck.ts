@@ -4,13 +4,13 @@ import { crashOf, type CrashOutcome, type Outcome } from '../protocol/outcome.js
 import type { Reproducer } from '../protocol/reproducer.js';
 import { decodeTrace } from '../protocol/trace.js';
 import { omit } from '../support/omit.js';
-import { confirm, seenInFork } from './confirm.js';
+import { confirm } from './confirm.js';
 import { positionsAsked } from './experiments/questions.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { judgeHang } from './hang.js';
 import { ofMisuse } from './misuse.js';
 import { checkWiring } from './unwired.js';
-import { STEADY_RUNS, type Fault, type Verdict } from './verdict.js';
+import { blamedEntry, STEADY_RUNS, type Fault, type Verdict } from './verdict.js';
 import type { TriageView } from './view.js';
 
 export interface Stored {
@@ -65,7 +65,10 @@ export async function recheck(
   const faultOf = async (outcome: CrashOutcome, isInFork: boolean): Promise<Verdict | undefined> => {
     if (outcome.exit.limit === 'time') return judgeHang(program, reproducer, view);
     if (outcome.diagnosis.excuse) return undefined;
-    const unconfirmed = ofMisuse(seenInFork({ program, outcome }, reproducer), program, view);
+    // What a fresh Node has confirmed in an earlier run needs no runs now.
+    const confirmed = { runs: 0, hits: 0, plainNode: false };
+    const seen = { program, outcome, entry: blamedEntry(program, outcome), callMs: reproducer.timeoutMs };
+    const unconfirmed = ofMisuse({ type: 'fault', ...seen, confirmed }, program, view);
     if (isInFork && (await isKnown(unconfirmed))) return unconfirmed;
     const fault = await confirm({ program, outcome }, reproducer, view, 1);
     return fault && ruleOutFalseAlarms(ofMisuse(fault, program, view), reproducer, view);

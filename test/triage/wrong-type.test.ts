@@ -5,10 +5,10 @@ import { NO_KNOWLEDGE } from '../../src/triage/experiments/knowledge.js';
 import { call } from '../mutate/slices.js';
 import { crashIn } from './imagined.js';
 
-/** What may be said of a crash with this argument, where only a value of this shape is to be passed. */
-function adviceOnShape(given, shape) {
+/** What may be said of a crash with this argument, where only a value of these shapes is to be passed. */
+function adviceOnShape(given, ...shapes) {
   const last = call(0, 'on', given);
-  const params = [{ shapes: [shape] }];
+  const params = [{ shapes }];
   const known = { declared: [{ params }], learned: [], asked: [], seeds: [] };
   const trials = { last, steps: [last], current: crashIn({ steps: [last] }, { at: 0x110 }) };
   const knowledge = { ...NO_KNOWLEDGE, entry: () => known };
@@ -31,5 +31,11 @@ test('an array or a buffer whose content is of the wrong type is not said to be 
   const floats = { type: 'bytes', view: 'Float32Array' };
   expect(adviceOnShape({ kind: 'bytes', view: 'Buffer', length: 4, fill: '' }, floats)).toEqual([
     expect.stringContaining('is not a buffer of the type `Float32Array`'),
+  ]);
+});
+
+test('each type of a union is named', () => {
+  expect(adviceOnShape({ kind: 'null' }, { type: 'number' }, { type: 'string' })).toEqual([
+    expect.stringContaining('is not a number or a string'),
   ]);
 });

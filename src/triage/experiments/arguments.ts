@@ -14,10 +14,10 @@ import { omit } from '../../support/omit.js';
 import { conforms, misfitsOf } from './conformity.js';
 import type { Advice, Experiment } from './experiment.js';
 import type { Knowledge, KnownEntry } from './knowledge.js';
-import { eventsOf, failedQuestion, isThrow, shapeWantedBy, traceOf } from './questions.js';
+import { eventsOf, failedQuestion, isReadAs, isThrow, shapeWantedBy, traceOf } from './questions.js';
 import { acceptedAt, repairsOf, withValue } from './repairs.js';
 import { narrowed, type Suspect } from './suspects.js';
-import { isClean, isCured, type Trials } from './trials.js';
+import { isClean, isCured, type Trial, type Trials } from './trials.js';
 
 const AMPLE_BYTES = 0x10000;
 const OF_STRINGS = /^byte index \d+ is |core\/src\/(unicode|str)\//;
@@ -31,6 +31,8 @@ const FAMILY_NAMES: Partial<Record<Family, string>> = {
   array: 'an array',
   object: 'an object',
   handle: 'an object of the right class',
+  undefined: 'undefined',
+  null: 'null',
 };
 
 /** The arguments that do not fit what the entry is declared or was seen to take. */
@@ -49,18 +51,18 @@ function misfitsIn({ last }: Trials, known: KnownEntry): Suspect[] {
 }
 
 /** A repair keeps the container, so that was not what was wrong. */
-function wantedIn({ repair }: Suspect, right: Family): string {
+function wantedIn({ repair, slot }: Suspect): string {
   if (repair?.kind === 'array') return 'an array whose elements have the right type';
-  return repair?.kind === 'bytes'
-    ? `a buffer of the type \`${repair.view}\``
-    : (FAMILY_NAMES[right] ?? `a ${right}`);
+  if (repair?.kind === 'bytes') return `a buffer of the type \`${repair.view}\``;
+  const families = [...new Set(slot.shapes.map(familyOfShape))];
+  return families.map((family) => FAMILY_NAMES[family] ?? `a ${family}`).join(' or ');
 }
 
-function adviceOnType(suspect: Suspect, right: Family, { current }: Trials): Advice {
+function adviceOnType(suspect: Suspect, { current }: Trials): Advice {
   const { path } = suspect;
   const events = eventsOf(current);
   const failed = events.find(({ status, place }) => status !== 0 && String(place) === String(path));
-  const [place, wanted] = [placeName(path), wantedIn(suspect, right)];
+  const [place, wanted] = [placeName(path), wantedIn(suspect)];
   const sequel = events.some(isThrow) ? ', and it went on with the exception pending' : '';
   return {
     cause: `The call does not refuse ${place} when that is not ${wanted}${failed ? `: \`${failed.call}\` failed on it${sequel}` : ''}.`,
@@ -97,13 +99,16 @@ export const wrongType: Experiment = {
         shape.type === 'literal' && familyOfShape(shape) === familyOf(given);
       if (path.length === 1 && slot.shapes.some(isOfItsType)) continue;
       const repairs = repairsOf(steps, last, suspect, knowledge);
-      const [shape] = slot.shapes;
+      // A declaration may be that of a wrapper, and then the repair is refused for its own type.
+      const isTypeTaken = ({ trace }: Trial) =>
+        suspect === asked[0] || (!isGuess && isReadAs(slot, path, trace));
       yield {
         // An empty value may meet another mistake, which passes for the same in a hang or before a fault is sharp.
         variants: exit.limit || !known ? repairs.slice(-1) : repairs,
         isPlainer: true,
-        provedBy: (trial) => !!shape && isCured(trial) && !(isGuess && trial.result === 'refused'),
-        advice: adviceOnType(suspect, shape ? familyOfShape(shape) : 'undefined', trials),
+        provedBy: (trial) =>
+          slot.shapes.length > 0 && isCured(trial) && (trial.result !== 'refused' || isTypeTaken(trial)),
+        advice: adviceOnType(suspect, trials),
         taken: { entry: last.entry, place: path },
         ...(suspect === asked[0] && MEMORY_KINDS.includes(diagnosis.kind) && { knownAs: 'unchecked status' }),
       };

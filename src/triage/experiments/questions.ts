@@ -1,7 +1,9 @@
 // What the trace of the last call says of its arguments.
 import { shapeAskedBy } from '../../search/learn/from-trace.js';
+import { familyOfShape } from '../../program/family.js';
+import type { Path } from '../../program/places.js';
 import { callsOf } from '../../program/program.js';
-import type { Shape } from '../../program/shape.js';
+import type { Shape, Slot } from '../../program/shape.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import { decodeTrace, type TraceEvent } from '../../protocol/trace.js';
 
@@ -33,6 +35,14 @@ export function failedQuestion(events: TraceEvent[]): TraceEvent | undefined {
 export const shapeWantedBy = (call: string): Shape =>
   shapeAskedBy(call) ??
   (call === 'napi_create_reference' ? { type: 'function' } : { type: 'object', fields: [] });
+
+/** The traced call read the value at that place as one of the slot's types, or read a part of it. */
+export const isReadAs = ({ shapes }: Slot, path: Path, trace = ''): boolean =>
+  decodeTrace(trace).some(({ call, place, status, key }) => {
+    const asked = key === '' ? shapeAskedBy(call)?.type : 'object';
+    const isThere = status === 0 && String(place) === String(path);
+    return isThere && shapes.some((shape) => familyOfShape(shape) === asked);
+  });
 
 /** The last call got a pointer out of the value, and never asked for its type. */
 export function isUnwrapped(failing: FailingProgram, where: 'this' | number): boolean {

@@ -13,6 +13,20 @@ const ACCEPT = ['accept', 'binding-fuzz-report'];
 const techniquesAfter = (cwd: string) =>
   existsSync(join(cwd, 'binding-fuzz.baseline.json')) ? ['--without=workers', '--without=size'] : [];
 
+/** Builds an addon whose one export runs these lines. `inC` is the function's name in the source. */
+async function writeAddon(cwd: string, name: string, lines: string[], flags = ['-g'], inC = name) {
+  const source = [
+    '#include "support.h"',
+    `FUNCTION(${inC}) {`,
+    ...lines,
+    '}',
+    `EXPORTS(METHOD("${name}", ${inC}))`,
+    '',
+  ];
+  writeFileSync(join(cwd, `${name}.c`), source.join('\n'));
+  copyFileSync(await compile(join(cwd, `${name}.c`), '-DFIXED=0', ...flags), join(cwd, `${name}.node`));
+}
+
 test("a caller's mistake that strikes in a sound helper does not excuse another caller's", async () => {
   const cwd = scratch();
   const night = async (fixed: number, ...flags: string[]) => {
@@ -35,9 +49,7 @@ test('an item follows its statement, and is fixed only if its call gets as far a
   const cwd = scratch();
   async function night(name: string, lines: string[], ...flags: string[]) {
     const head = ['ARGUMENTS(2);', 'uint32_t by;', 'if (!get_uint(env, argv[0], &by)) return NULL;'];
-    const body = [`FUNCTION(${name}) {`, ...head, ...lines, '}', `EXPORTS(METHOD("share", ${name}))`];
-    writeFileSync(join(cwd, 'share.c'), ['#include "support.h"', ...body, ''].join('\n'));
-    copyFileSync(await compile(join(cwd, 'share.c'), '-g', '-DFIXED=0', ...flags), join(cwd, 'share.node'));
+    await writeAddon(cwd, 'share', [...head, ...lines], ['-g', ...flags], name);
     const { baseline } = (await fuzz('./share.node', 1, ['--config', 'zero.json'], { cwd })).report;
     return baseline?.entries[0]?.state ?? baseline?.notSeen?.[0].why;
   }
@@ -60,10 +72,7 @@ test('an accepted misuse does not excuse a null pointer in another statement', a
   async function night(...lines: string[]) {
     const head = ['ARGUMENTS(1);', 'volatile char* data = NULL;', 'size_t size = 0;'];
     const take = 'napi_get_buffer_info(env, argv[0], (void**)&data, &size);';
-    const body = ['FUNCTION(first) {', ...head, take, ...lines, 'return number(env, data[0]);', '}'];
-    const source = ['#include "support.h"', ...body, 'EXPORTS(METHOD("first", first))', ''];
-    writeFileSync(join(cwd, 'first.c'), source.join('\n'));
-    copyFileSync(await compile(join(cwd, 'first.c'), '-g', '-DFIXED=0'), join(cwd, 'first.node'));
+    await writeAddon(cwd, 'first', [...head, take, ...lines, 'return number(env, data[0]);']);
     return (await fuzz('./first.node', 1, ['--config', 'null.json'], { cwd })).report;
   }
   writeFileSync(join(cwd, 'null.json'), JSON.stringify({ entries: { first: { samples: [[null]] } } }));
@@ -86,9 +95,7 @@ test.each(['0', '0x10000000000'])(
         `static volatile char* volatile table = (char*)${address};`,
         'return at == 0 ? number(env, table[0]) : NULL;',
       ];
-      const body = ['FUNCTION(look) {', ...head, ...lines, ...end, '}', 'EXPORTS(METHOD("look", look))'];
-      writeFileSync(join(cwd, 'look.c'), ['#include "support.h"', ...body, ''].join('\n'));
-      copyFileSync(await compile(join(cwd, 'look.c'), '-g', '-DFIXED=0'), join(cwd, 'look.node'));
+      await writeAddon(cwd, 'look', [...head, ...lines, ...end]);
       const { findings } = (await fuzz('./look.node', 300, [], { cwd })).report;
       return findings.map(({ state, kind }) => `${state} ${kind}`).sort();
     }
@@ -125,14 +132,9 @@ test('an accepted race does not excuse a fault at its line that needs none', asy
 test.each(['-g', '-s'])('a new mistake at the offset of a fixed one is new, built with %s', async (flag) => {
   const cwd = scratch();
   async function night(bad: number) {
-    const body = [
-      ...['#include "support.h"', 'FUNCTION(store) {', 'ARGUMENTS(1);', 'uint32_t at;'],
-      'if (!get_uint(env, argv[0], &at)) return NULL;',
-      `if (at == ${bad}) *(volatile int*)0 = ${bad};`,
-      ...['return NULL;', '}', 'EXPORTS(METHOD("store", store))', ''],
-    ];
-    writeFileSync(join(cwd, 'store.c'), body.join('\n'));
-    copyFileSync(await compile(join(cwd, 'store.c'), flag, '-O0', '-DFIXED=0'), join(cwd, 'store.node'));
+    const head = ['ARGUMENTS(1);', 'uint32_t at;', 'if (!get_uint(env, argv[0], &at)) return NULL;'];
+    const store = `if (at == ${bad}) *(volatile int*)0 = ${bad};`;
+    await writeAddon(cwd, 'store', [...head, store, 'return NULL;'], [flag, '-O0']);
     return fuzzThoroughly('./store.node', 1000, [], { cwd });
   }
   const [{ id }] = (await night(1)).report.findings;
