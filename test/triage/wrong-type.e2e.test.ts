@@ -11,8 +11,9 @@ async function run(fixed: number) {
   const files = {
     'package.json': JSON.stringify({ name: 'misdeclared', main: 'index.js', types: 'index.d.ts' }),
     'index.js': "module.exports = require('./addon.node');",
-    'index.d.ts':
-      'export function period(size: number): number;\nexport function colour(name: string): number;',
+    'index.d.ts': ['period(size: number)', 'span(size: number)', 'colour(name: string)']
+      .map((head) => `export function ${head}: number;`)
+      .join('\n'),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
   return (await fuzzThoroughly('.', 1000, [], { cwd })).report;
@@ -21,6 +22,11 @@ async function run(fixed: number) {
 test('a declared type is advised only if the binary takes it', async () => {
   const report = await run(0);
   expect(findingOf(report, 'period')).toMatchObject({ kind: 'assertion', explanation: null });
+  const ofSpan = report.findings.filter((one) => one.function === 'span');
+  expect(ofSpan.map(({ explanation }) => explanation?.mend).sort()).toEqual([
+    expect.stringContaining('argument 0 is a string'),
+    undefined,
+  ]);
   expect(findingOf(report, 'colour').explanation.mend).toContain('argument 0 is a string');
   expect((await run(1)).findings).toEqual([]);
 });

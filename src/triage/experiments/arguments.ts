@@ -67,7 +67,7 @@ function adviceOnType(suspect: Suspect, { current }: Trials): Advice {
   return {
     cause: `The call does not refuse ${place} when that is not ${wanted}${failed ? `: \`${failed.call}\` failed on it${sequel}` : ''}.`,
     fix: `Check that ${place} is ${wanted} before anything else is done. If it is not, throw a TypeError and return.`,
-    evidence: `With ${wanted} there, this fault does not occur.`,
+    evidence: `With ${wanted.includes(' or ') ? 'one such value' : wanted} there, this fault does not occur.`,
   };
 }
 
@@ -99,15 +99,16 @@ export const wrongType: Experiment = {
         shape.type === 'literal' && familyOfShape(shape) === familyOf(given);
       if (path.length === 1 && slot.shapes.some(isOfItsType)) continue;
       const repairs = repairsOf(steps, last, suspect, knowledge);
-      // A declaration may be that of a wrapper, and then the repair is refused for its own type.
-      const isTypeTaken = ({ trace }: Trial) =>
-        suspect === asked[0] || (!isGuess && isReadAs(slot, path, trace));
+      // A declaration may be that of a wrapper, and then the repair is refused, or dies, for its own type.
+      const isTypeTaken = ({ result, trace, outcome }: Trial) =>
+        result === 'accepted' ||
+        suspect === asked[0] ||
+        (!(isGuess && result === 'refused') && isReadAs(slot, path, trace ?? outcome?.run.trace));
       yield {
         // An empty value may meet another mistake, which passes for the same in a hang or before a fault is sharp.
         variants: exit.limit || !known ? repairs.slice(-1) : repairs,
         isPlainer: true,
-        provedBy: (trial) =>
-          slot.shapes.length > 0 && isCured(trial) && (trial.result !== 'refused' || isTypeTaken(trial)),
+        provedBy: (trial) => slot.shapes.length > 0 && isCured(trial) && isTypeTaken(trial),
         advice: adviceOnType(suspect, trials),
         taken: { entry: last.entry, place: path },
         ...(suspect === asked[0] && MEMORY_KINDS.includes(diagnosis.kind) && { knownAs: 'unchecked status' }),

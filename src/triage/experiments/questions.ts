@@ -5,7 +5,7 @@ import type { Path } from '../../program/places.js';
 import { callsOf } from '../../program/program.js';
 import type { Shape, Slot } from '../../program/shape.js';
 import type { FailingProgram } from '../../protocol/crash.js';
-import { decodeTrace, type TraceEvent } from '../../protocol/trace.js';
+import { decodeTrace, questionsAsked, type TraceEvent } from '../../protocol/trace.js';
 
 export const isThrow = ({ call }: TraceEvent): boolean => call.startsWith('napi_throw');
 
@@ -38,10 +38,11 @@ export const shapeWantedBy = (call: string): Shape =>
 
 /** The traced call read the value at that place as one of the slot's types, or read a part of it. */
 export const isReadAs = ({ shapes }: Slot, path: Path, trace = ''): boolean =>
-  decodeTrace(trace).some(({ call, place, status, key }) => {
+  questionsAsked(decodeTrace(trace)).some(({ call, place, status, answer, key }) => {
     const asked = key === '' ? shapeAskedBy(call)?.type : 'object';
-    const isThere = status === 0 && String(place) === String(path);
-    return isThere && shapes.some((shape) => familyOfShape(shape) === asked);
+    // Any value can be coerced.
+    const isRead = status === 0 && (call.startsWith('napi_is_') ? answer === 1 : !call.includes('_coerce_'));
+    return isRead && String(place) === String(path) && shapes.some((shape) => familyOfShape(shape) === asked);
   });
 
 /** The last call got a pointer out of the value, and never asked for its type. */

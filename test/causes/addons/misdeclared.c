@@ -1,4 +1,4 @@
-// One mistake in each function. `period` takes a string, whatever its declaration says, and asserts its form.
+// `period` takes a string, whatever its declaration says, and asserts its form. `span` asserts its type too.
 // `colour` asserts the type of its argument, and refuses every name but one.
 #include <assert.h>
 #include <string.h>
@@ -18,6 +18,18 @@ FUNCTION(period) {
   return number(env, length);
 }
 
+FUNCTION(span) {
+  ARGUMENTS(1);
+  size_t length;
+  const napi_status status = napi_get_value_string_utf8(env, argv[0], NULL, 0, &length);
+#if FIXED
+  if (status != napi_ok || length == 0) return fail(env, "expected a span");
+#endif
+  assert(status == napi_ok);
+  assert(length > 0);
+  return number(env, length);
+}
+
 FUNCTION(colour) {
   ARGUMENTS(1);
   napi_valuetype type;
@@ -31,4 +43,4 @@ FUNCTION(colour) {
   return strcmp(name, "teal") == 0 ? number(env, 1) : fail(env, "unknown colour");
 }
 
-EXPORTS(METHOD("period", period), METHOD("colour", colour))
+EXPORTS(METHOD("period", period), METHOD("span", span), METHOD("colour", colour))
