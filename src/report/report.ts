@@ -87,6 +87,8 @@ export interface Clues {
   via?: string;
   /** Other functions check for the state in which it fails. That they cease to is no part of its mistake. */
   isOwn?: true;
+  /** What a guard has caught, and in which statement. The other clues are then of that, which may precede the fault. */
+  caught?: string;
 }
 
 export interface Finding {

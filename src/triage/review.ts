@@ -1,12 +1,11 @@
 // Finds out why a confirmed fault occurs, by making its script ordinary in one way after another.
 // A change that leaves the fault is kept. One that removes it shows the cause.
 import { MEMORY_KINDS } from '../detect/crash/memory-kinds.js';
-import { isThroughUnsetPointer } from '../detect/crash/recognisers/signals.js';
+import { isCaught } from '../detect/crash/recognisers/signals.js';
 import { sameFault } from '../detect/crash/same-fault.js';
 import { callsOf, type Program } from '../program/program.js';
 import { renumber } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
-import type { CrashOutcome } from '../protocol/outcome.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { inFork } from './attempt.js';
 import { confirm } from './confirm.js';
@@ -55,16 +54,13 @@ export interface ReviewParts {
 /** A trial that runs longer is taken to hang. */
 const TRIAL_MS = { hang: 150, other: 250 };
 
-const isCaught = ({ exit }: CrashOutcome) =>
-  exit.record?.facts?.detector !== undefined || isThroughUnsetPointer(exit.record);
-
 /** Under guards a bad pointer strikes where it is first used, and in the same way each time. */
 async function sharpest(fault: Fault, reproducer: Reproducer): Promise<FailingProgram | undefined> {
   const { program, outcome } = fault;
   if (MEMORY_KINDS.includes(outcome.diagnosis.kind) && !program.watch?.heap) {
     const guarded: Program = { ...program, watch: { bytes: 'after', ...program.watch, heap: 'after' } };
     const caught = await inFork(reproducer, [guarded]);
-    if (caught && isCaught(caught)) return { program: guarded, outcome: caught };
+    if (caught && isCaught(caught.exit.record)) return { program: guarded, outcome: caught };
   }
   // If the script as it is may pass, a changed one that passes shows nothing.
   const again = await inFork(reproducer, [program]);

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../../protocol/diagnosis.js';
 import type { ExitInfo } from '../../protocol/exit-info.js';
 import { frameName, PAST_HELPERS } from './crash-log.js';
-import { isWildAccess } from './recognisers/signals.js';
+import { isThroughUnsetPointer, isWildAccess } from './recognisers/signals.js';
 
 const GUARDED_KINDS = ['buffer-overrun', 'heap-overrun', 'use-after-free'];
 
@@ -28,9 +28,10 @@ export function placeWildAccess(
   const isWild = diagnosis.kind === 'segfault' && isWildAccess(record);
   if (!isWild && !GUARDED_KINDS.includes(diagnosis.kind)) return diagnosis;
   const access = diagnosis.kind.endsWith('overrun') ? ` ${record.access}` : '';
+  const pointer = isThroughUnsetPointer(record) ? ' unset' : '';
   return {
     ...diagnosis,
-    site: `${diagnosis.kind}${access} in ${place}`,
+    site: `${diagnosis.kind}${access}${pointer} in ${place}`,
     touched: record.facts?.argument ?? record.stacks?.allocated?.slice(0, PAST_HELPERS).map(frameName).join(),
     instruction: frameName(record.frames.find(({ module }) => isTarget(module))!),
     cause: wildAccessCause(place),

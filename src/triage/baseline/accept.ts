@@ -135,6 +135,7 @@ function itemOf(
     reason: reason ?? null,
     by,
     symptom: lastingSymptomOf(finding),
+    caught: finding.clues?.caught,
     script: clip(textWithoutFolder(excerpt.trim(), folder), SCRIPT_LENGTH),
     id: finding.id,
     metIn: finding.metIn,

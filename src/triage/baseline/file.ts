@@ -38,6 +38,8 @@ const acceptedSchema = z.looseObject({
     })
     .partial()
     .optional(),
+  /** What guards caught in its program, as `Clues` has it. */
+  caught: z.string().optional(),
   /** For the reader alone. */
   script: z.string().default(''),
   /** As they were when it was accepted. They count on the same `build`, or for a fault that its program need not show each time. */

@@ -1,6 +1,5 @@
 // One item of a baseline on tonight's binary: what its program does, and which findings it accepts.
 import { variantsOf } from '../../detect/checks/registry.js';
-import { MEMORY_KINDS } from '../../detect/crash/memory-kinds.js';
 import { sameFault, type Symptom } from '../../detect/crash/same-fault.js';
 import type { Hit } from '../findings/filed.js';
 import { relocated } from '../../program/checkout.js';
@@ -27,8 +26,6 @@ export type Tonight = Origin & { folder: string };
 
 /** The clues that a finding has by now, which its review may have changed. */
 export type CluesOf = (id: string) => Clues | undefined;
-
-const CAUGHT_KINDS = MEMORY_KINDS.filter((kind) => kind !== 'segfault');
 
 /** An item, and what has become of it tonight. */
 export interface Judged {
@@ -120,6 +117,13 @@ function isFoundAgain(judged: Judged, { id, symptom }: Hit): boolean {
   return id === item.id && id !== other && !isSurelyFixed && hasItsSymptom(judged, symptom);
 }
 
+/** A review adds what guards catch on the way to a fault. After a rebuild that may be a mistake that nobody accepted. */
+function acceptedClues({ item, isSameBuild }: Judged, hit: Hit, cluesOf: CluesOf): Clues | undefined {
+  const reviewed = cluesOf(hit.id) ?? hit.clues;
+  const isAsAccepted = isSameBuild || [undefined, item.caught].includes(reviewed?.caught);
+  return isAsAccepted || reviewed?.caught === hit.clues?.caught ? reviewed : hit.clues;
+}
+
 export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
   const { item, hit, isSameBuild } = judged;
   const { wholeCause, keys = [] } = item;
@@ -132,23 +136,13 @@ export function accepts(judged: Judged, found: Hit, cluesOf: CluesOf): boolean {
   if (!hit) return isFoundAgain(judged, found);
   if (hit.id === found.id) return true;
   const isNear = isInSameExport(hit, found);
-  // What one script meets in memory differs from run to run.
-  if (
-    hit.script === found.script &&
-    found.symptom.kind === 'segfault' &&
-    sameFault('kind', hit.symptom, found.symptom)
-  )
-    return true;
+  // What one script meets in memory differs from run to run, but a pointer that was never set strikes in one place.
+  const mayStray = found.symptom.kind === 'segfault' && (isSameBuild || !found.symptom.isUnset);
+  if (mayStray && hit.script === found.script && sameFault('kind', hit.symptom, found.symptom)) return true;
   if (isNear && sameFault('site', hit.symptom, found.symptom)) return true;
   // A crash without keys is how the accepted fault shows where no guard stands.
-  const known =
-    wholeCause || (isNear && clues.keys.length === 0) ? (cluesOf(hit.id) ?? hit.clues) : undefined;
-  if (!known || !covers(known, clues)) return false;
-  // A review adds what guards catch on the way to a fault. After a rebuild that may be another mistake.
-  const { kind } = found.symptom;
-  const isOtherKind = kind !== item.kind && kind !== hit.symptom.kind;
-  const mayBeOnItsWay = !isSameBuild && isOtherKind && CAUGHT_KINDS.includes(kind);
-  return !mayBeOnItsWay || (!!hit.clues && covers(hit.clues, clues));
+  const known = (wholeCause || (isNear && clues.keys.length === 0)) && acceptedClues(judged, hit, cluesOf);
+  return !!known && covers(known, clues);
 }
 
 const marksIn = ({ id, symptom, nativeFunction }: Hit, clues: Clues | undefined) => [
@@ -159,7 +153,7 @@ const marksIn = ({ id, symptom, nativeFunction }: Hit, clues: Clues | undefined)
 /** An item accepts no finding with which it shares none of these, so a long baseline is searched by them. */
 export const marksOfFinding = (found: Hit): string[] => marksIn(found, found.clues);
 
-export const marksOfItem = ({ item, hit }: Judged, cluesOf: CluesOf): string[] => [
-  ...[item.id, ...(item.keys ?? [])],
-  ...(hit ? marksIn(hit, cluesOf(hit.id) ?? hit.clues) : []),
+export const marksOfItem = (judged: Judged, cluesOf: CluesOf): string[] => [
+  ...[judged.item.id, ...(judged.item.keys ?? [])],
+  ...(judged.hit ? marksIn(judged.hit, acceptedClues(judged, judged.hit, cluesOf)) : []),
 ];

@@ -5,15 +5,17 @@ import { guardsOf, withoutIdleGuards } from '../../detect/checks/needs.js';
 import type { CrashContext } from '../../detect/crash/crash-context.js';
 import { nativeOf } from '../../detect/crash/fault-id.js';
 import { outcomeOf } from '../../detect/crash/outcome-of.js';
+import { isCaught } from '../../detect/crash/recognisers/signals.js';
 import type { Entry } from '../../program/entry.js';
 import { RECORD_VERSION } from '../../program/finding-record.js';
 import { callsOf, type ModuleSet, type Surface } from '../../program/program.js';
 import { printExcerpt, printScript } from '../../program/script.js';
 import { crashOf, type CrashOutcome } from '../../protocol/outcome.js';
-import { describeFrame } from '../../report/frames.js';
-import type { Finding, Frame } from '../../report/report.js';
+import { blamedFrame, describeFrame } from '../../report/frames.js';
+import type { Clues, Finding, Frame } from '../../report/report.js';
 import { openSources, type Sources } from '../../report/sources.js';
 import { createSymbolizer } from '../../report/symbolize/symbolizer.js';
+import { shortHash } from '../../support/short-hash.js';
 import { isPrivate } from '../../target/entry-names.js';
 import { projectFolder } from '../../target/manifest.js';
 import type { Knowledge } from '../experiments/knowledge.js';
@@ -83,7 +85,7 @@ export class Describer {
     };
     const { frames, stacks } = await this.stacksOf(outcome);
     const observed = observationsOf(facts);
-    const clues = await cluesOf(facts, this.code);
+    const clues = { ...(await cluesOf(facts, this.code)), ...this.caughtIn(facts) };
     const condition = conditionOf(program, knowledge);
     const reach = this.reachOf(fault, moduleSet);
     const finding: Finding = {
@@ -151,6 +153,11 @@ export class Describer {
 
   close(): void {
     this.symbolizer.close();
+  }
+
+  private caughtIn({ outcome: { exit, diagnosis }, frames }: Facts): Pick<Clues, 'caught'> {
+    const place = statementOf(frames, this.sources) ?? blamedFrame(frames)?.function ?? '';
+    return isCaught(exit.record) ? { caught: shortHash(diagnosis.kind, place) } : {};
   }
 
   private reachOf({ program }: Fault, { surface }: ModuleSet): Finding['reach'] {

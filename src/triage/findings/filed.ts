@@ -1,3 +1,4 @@
+import { isThroughUnsetPointer } from '../../detect/crash/recognisers/signals.js';
 import type { Symptom } from '../../detect/crash/same-fault.js';
 import type { ModuleSet } from '../../program/program.js';
 import { lastingSymptomOf } from '../../report/lasting-symptom.js';
@@ -22,5 +23,10 @@ export interface Hit extends Pick<Finding, 'id' | 'function' | 'nativeFunction' 
 export const hitOf = ({ finding, fault, evidence }: Filed): Hit => ({
   ...finding,
   script: evidence.excerpt,
-  symptom: { ...fault.outcome.diagnosis, ...lastingSymptomOf(finding), entry: fault.entry },
+  symptom: {
+    ...fault.outcome.diagnosis,
+    ...lastingSymptomOf(finding),
+    entry: fault.entry,
+    isUnset: isThroughUnsetPointer(fault.outcome.exit.record),
+  },
 });

@@ -86,7 +86,7 @@ test('an accepted misuse does not excuse a null pointer in another statement', a
 });
 
 test.each(['0', '0x10000000000'])(
-  'an accepted read at %s does not excuse an overrun on the way to it',
+  'an accepted read at %s does not excuse an overrun or an unset pointer on the way to it',
   async (address) => {
     const cwd = scratch();
     async function night(...lines: string[]) {
@@ -107,6 +107,12 @@ test.each(['0', '0x10000000000'])(
       'accepted segfault',
       'new heap-overrun',
     ]);
+    const unset = [
+      'volatile char* volatile* volatile box = malloc(4096);',
+      'if ((uintptr_t)box[256] >> 47 && *box[256]) return NULL;',
+      'free((void*)box);',
+    ];
+    expect(await night(...unset)).toEqual(['accepted segfault', 'new segfault']);
   },
 );
 

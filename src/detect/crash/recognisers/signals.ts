@@ -18,6 +18,10 @@ const UNSET_POINTER = { top: 0xffffben, shift: 40n };
 export const isThroughUnsetPointer = (record: CrashRecord | undefined): boolean =>
   record?.signal === 'SIGSEGV' && record.address >> UNSET_POINTER.shift === UNSET_POINTER.top;
 
+/** By a guard, or by the pattern that fills a guarded block. */
+export const isCaught = (record: CrashRecord | undefined): boolean =>
+  record?.facts?.detector !== undefined || isThroughUnsetPointer(record);
+
 function describeAccess({ code, address, access }: CrashRecord): string {
   if (code <= 0) return 'raised by the process itself';
   if (code === SI_KERNEL) return 'general protection fault (a wild pointer, or a misaligned vector access)';
