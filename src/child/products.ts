@@ -82,8 +82,8 @@ export class ProductFinder {
         return void found.products.push({ path, type: `external ${origin}`, bases: [] });
       if (this.visitObject(value, path, origin, found) || path.length >= 2 || ArrayBuffer.isView(value))
         return;
-      for (const key of Object.keys(value).slice(0, Array.isArray(value) ? 3 : 12))
-        visit(ownValue(value, key), [...path, key]);
+      const keys = Array.isArray(value) ? Object.keys(value).slice(0, 3) : dataKeysOf(value);
+      for (const key of keys) visit(ownValue(value, key), [...path, key]);
     };
     if (isObject(result)) scanBuiltins();
     visit(result, []);
@@ -171,3 +171,9 @@ function constructorName(prototype: object): string | undefined {
   const name = isObject(constructor) ? ownValue(constructor, 'name') : undefined;
   return typeof name === 'string' && name !== '' && name !== 'Object' ? name : undefined;
 }
+
+/** An object's functions are its methods, and no products of their own. */
+const dataKeysOf = (value: object): string[] =>
+  Object.keys(value)
+    .slice(0, 12)
+    .filter((key) => typeof ownValue(value, key) !== 'function');

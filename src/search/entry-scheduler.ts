@@ -16,7 +16,6 @@ export class EntryScheduler {
   private readonly hurriedAt = new Map<Candidate, number>();
   private readonly asked = new Set<EntryState>();
   private readonly running = new Set<EntryState>();
-  private readonly members = new Set<string>();
   private readonly elsewhere = new Set<Candidate>();
   /** With `--since`, what the entries that reach the change have had beyond the others. */
   private changeLead = 0;
@@ -36,7 +35,7 @@ export class EntryScheduler {
     if (added.length > 1 || this.candidates.length === added.length) this.priors.survey(this.candidates);
     for (const candidate of added) for (const shares of [this.slices, this.lanes]) shares.add(candidate);
     const isMember = ({ state }: Candidate) => Number(state.entry.owner !== undefined);
-    this.unswept.push(...added.filter((one) => one.state.isFuzzed && !this.isTwin(one)));
+    this.unswept.push(...added.filter((one) => one.state.isFuzzed));
     if (added.some((one) => !isMember(one)))
       this.unswept.sort((one, other) => isMember(one) - isMember(other));
   }
@@ -94,13 +93,6 @@ export class EntryScheduler {
       end(cost, gain);
       if (!this.isSweeping) this.freeStuckEntries(surface);
     };
-  }
-
-  /** Each function that returns plain objects has members of its own, though many may give the same. These hold up no one. */
-  private isTwin({ surface, state: { entry } }: Candidate): boolean {
-    const { size } = this.members;
-    const likeness = JSON.stringify([surface.name, entry.key, entry.sourceHash]);
-    return !entry.path && entry.sourceHash !== undefined && this.members.add(likeness).size === size;
   }
 
   /**

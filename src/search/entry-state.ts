@@ -31,6 +31,8 @@ export class EntryState {
   readonly overloads: { live: Signature[]; deprecated: Signature[] } | undefined;
   /** The declared overloads that the search may follow. */
   readonly declared: Overload[];
+  /** Its own, and those that it has on the objects of other makers. */
+  readonly names = new Set<string>();
   readonly seeds = new SeedStore();
   /** Together they reach all that the entry's programs were first to reach, in whichever step. */
   readonly owners: Owner[] = [];
@@ -102,6 +104,7 @@ export class EntryState {
     usesDeclarations: boolean,
   ) {
     this.entry = selection.entry;
+    this.names.add(this.entry.name);
     const all = selection.declared?.overloads ?? [];
     const deprecated = includeDeprecated ? [] : all.filter((overload) => overload.deprecated);
     const live = all.filter((overload) => !deprecated.includes(overload));

@@ -7,7 +7,7 @@ import { sizeOf, type Seed } from '../mutate/slice.js';
 import type { Call, Step } from '../program/program.js';
 import { unwaited } from '../program/shrink.js';
 import { rewriteCall, usedIds } from '../program/walk.js';
-import type { Message, Observation } from '../protocol/messages.js';
+import type { Message, Observation, Product } from '../protocol/messages.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import { decodeCudaTrace, decodeTrace } from '../protocol/trace.js';
 import type { EntryState } from './entry-state.js';
@@ -49,7 +49,7 @@ function noteDeclaredResult(
   { objects }: SurfaceState,
   { declared }: EntryState,
   call: Call,
-  { products }: Observation,
+  products: Product[],
 ): void {
   const name = nearestOverload(call, declared)?.gives;
   const result = products.find(
@@ -102,7 +102,8 @@ function observe(
   if (seed.accepted) notePassed(surface, state, steps, call, true);
   // A call that survives a handle of the wrong type is luck, and nothing to build on.
   if (surface.takesForeignHandle(program)) return false;
-  for (const member of call.self ? [] : observation.members) surface.discover(member);
+  if (!call.self) surface.discover(observation.members);
+  const products = surface.twins.inProducts(observation.products);
   const isNews = newCode || keys.some((key) => !seeds.known.has(key));
   // What earlier calls give may differ in another child, so the checks also need the way without them.
   const alike = seeds.all.filter((other) => other.refusal === refusal);
@@ -116,8 +117,8 @@ function observe(
 
   if (!call.self) signature.noteAccepted(call.args, (value) => surface.objects.typeOf(value, seed.handles));
   if (observation.native !== undefined) state.natives.add(observation.native);
-  surface.objects.noteAccepted(seed, observation.products, random);
-  if (!call.self) noteDeclaredResult(surface, state, call, observation);
+  surface.objects.noteAccepted(seed, products, random);
+  if (!call.self) noteDeclaredResult(surface, state, call, products);
   surface.data.add(observation.harvest);
   strategies.onAccepted(state, seed);
   const used = usedIds([...steps, call]);

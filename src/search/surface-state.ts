@@ -9,6 +9,7 @@ import type { Handle, Slice } from '../mutate/slice.js';
 import { CudaPrologue } from './learn/cuda-prologue.js';
 import { factoryType, ObjectStore } from './learn/objects.js';
 import { Triggers } from './learn/triggers.js';
+import { Twins } from './learn/twins.js';
 import { Vocabulary } from './learn/vocabulary.js';
 import type { Entry } from '../program/entry.js';
 import { callsOf, type Call, type Program, type Surface } from '../program/program.js';
@@ -18,6 +19,8 @@ import type { Inspection } from '../protocol/messages.js';
 import type { EntryState } from './entry-state.js';
 
 const MOST_DISCOVERED = 2000;
+
+type Listener = (state: EntryState, name: string) => void;
 
 export class SurfaceState implements Runnable {
   readonly name: Surface;
@@ -32,7 +35,10 @@ export class SurfaceState implements Runnable {
   /** Classes and their prototypes, to pass where they do not belong. */
   readonly exports: Value[];
   /** These are told of each entry that is found on a returned object. */
-  readonly onDiscovery: ((state: EntryState) => void)[] = [];
+  readonly onDiscovery: Listener[] = [];
+  /** These are told of each further name of an entry. */
+  readonly onTwin: Listener[] = [];
+  readonly twins = new Twins();
   /** One of its entries has been seen to call the binary. */
   callsNatives = false;
 
@@ -58,12 +64,24 @@ export class SurfaceState implements Runnable {
     ];
   }
 
-  discover(entry: Entry): void {
-    if (this.entries.has(entry.name) || this.entries.size >= this.inspection.entries.length + MOST_DISCOVERED)
-      return;
-    const state = this.stateOf(entry);
-    this.entries.set(entry.name, state);
-    for (const listener of this.onDiscovery) listener(state);
+  /** Takes in the members of the objects that a call has returned. */
+  discover(members: Entry[]): void {
+    const unknown = members.filter(({ name, owner }) => !this.entries.has(name) && !this.twins.has(owner!));
+    for (const type of new Set(unknown.map(({ owner }) => owner!))) {
+      const room = this.inspection.entries.length + MOST_DISCOVERED - this.entries.size;
+      const states = unknown
+        .filter(({ owner }) => owner === type)
+        .slice(0, room)
+        .map(this.stateOf);
+      const originals = states.length > 0 && this.twins.fold(type, states);
+      for (const [at, state] of states.entries()) {
+        const { name } = state.entry;
+        const known = originals ? originals[at]! : state;
+        known.names.add(name);
+        this.entries.set(known.entry.name, known);
+        for (const listener of originals ? this.onTwin : this.onDiscovery) listener(known, name);
+      }
+    }
   }
 
   receiversOf({ entry, selection }: EntryState): string[] {

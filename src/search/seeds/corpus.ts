@@ -54,20 +54,21 @@ export class CorpusSource extends PendingPrograms {
     const isLazy = coverage?.binaries.some((binary) => binary.isLazy);
     corpus.warnings.forEach(warn);
     for (const surface of surfaces) {
-      const restore = (state: EntryState) => {
-        const {
-          programs = [],
-          owners = 0,
-          learned,
-        } = stored.get(corpusKey(surface.name, state.entry.name)) ?? {};
-        const all = watch ? programs.map((program) => ({ ...program, watch })) : programs;
+      const restore = (state: EntryState, name: string) => {
+        const kept = stored.get(corpusKey(surface.name, name));
+        if (!kept) return;
+        const { programs, owners = 0, learned } = kept;
+        const all = programs.map((program) =>
+          surface.twins.inProgram(watch ? { ...program, watch } : program),
+        );
         const owning = all.slice(0, owners);
-        this.owners.set(state, new Set(owning));
+        this.owners.set(state, new Set([...(this.owners.get(state) ?? []), ...owning]));
         this.add(state, isLazy ? [...eachTwice(owning), ...all.slice(owners)] : all);
-        state.signature.restore(learned?.traced ?? []);
+        if (learned) state.signature.restore(learned.traced);
       };
       surface.entries.forEach(restore);
       surface.onDiscovery.push(restore);
+      surface.onTwin.push(restore);
     }
     this.saveLastTime = corpus.keepSaving(() => this.entriesOf(surfaces));
   }

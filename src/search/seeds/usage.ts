@@ -61,7 +61,9 @@ export class UsageSeeds implements Strategy {
   }
 
   propose(state: EntryState, surface: SurfaceState, { brief }: Draft): Program[] {
-    const recorded = this.programs.get(corpusKey(surface.name, state.entry.name)).splice(0);
+    const recorded = [...state.names]
+      .flatMap((name) => this.programs.get(corpusKey(surface.name, name)).splice(0))
+      .map((program) => surface.twins.inProgram(program));
     const programs = [...recorded, ...this.takeWritten(state, brief)];
     for (const program of programs) surface.objects.noteExample(program.steps);
     const texts = programs
