@@ -38,13 +38,3 @@ export function slimmer({ steps, call }: Seed): Program[] {
     .map((list) => ({ steps: neededFor([...steps, { ...call, args: list }]) }));
   return programs.filter((program) => sizeOf(program) < sizeOf({ steps: [...steps, call] }));
 }
-
-/** The seed without each of its options in turn. One option often needs another, and nothing checks for it. */
-export function omittedInTurn({ steps, call }: Seed): Program[] {
-  return call.args.flatMap((arg, position) =>
-    (arg.kind === 'object' && arg.fields.length > 1 ? arg.fields : []).map((_, at, fields) => {
-      const args = call.args.with(position, { kind: 'object', fields: fields.toSpliced(at, 1) });
-      return { steps: [...steps, { ...call, args }] };
-    }),
-  );
-}

@@ -10,14 +10,12 @@ import type { Value } from '../program/value.js';
 import type { Earnings } from './earnings.js';
 import type { EntryState } from './entry-state.js';
 import type { Candidate } from './priors.js';
-import { CallbackResults } from './seeds/callback-results.js';
 import { Chains } from './seeds/chains.js';
 import { ConfigSamples } from './seeds/config-samples.js';
 import { CudaChains } from './seeds/cuda-chains.js';
 import { DeclaredCalls } from './seeds/declared-calls.js';
 import { ForeignReceivers } from './seeds/foreign-receivers.js';
 import { FormatSamples } from './seeds/format-samples.js';
-import { OmittedOptions } from './seeds/omitted-options.js';
 import { SiblingValues } from './seeds/sibling-values.js';
 import { SlimmerCalls } from './seeds/slimmer-calls.js';
 import { Splices } from './seeds/splices.js';
@@ -54,9 +52,7 @@ export function strategyRows(
     ['chains', 'paced', new Chains()],
     ['sibling values', 'paced', new SiblingValues()],
     ['splices', 'paced', new Splices()],
-    ['omitted options', 'paced', new OmittedOptions()],
     ['swapped words', 'paced', new SwappedWords()],
-    ['callback results', 'paced', new CallbackResults()],
     ['foreign receivers', 'paced', new ForeignReceivers()],
   ];
 }

@@ -14,7 +14,6 @@ import { buffer, call, exported, ref, sliceFor } from '../mutate/slices.js';
 import { declarationsOf } from '../target/packages.js';
 import { calls, entriesIn, programCalling } from '../triage/imagined.js';
 import { onDb, oneLine, stateOf, strategiesOf } from './states.js';
-import { OmittedOptions } from '../../src/search/seeds/omitted-options.js';
 
 const DB = { id: 0, type: 'Db' };
 const object = (key: string, value: Value): Value => ({ kind: 'object', fields: [{ key, value }] });
@@ -138,17 +137,6 @@ test('paced strategies take turns, keep to half of the programs, and never call 
   expect(strategiesOf('paced', { skipped: endless('skipped') }).propose({ state, surface }, slice)).toEqual(
     [],
   );
-});
-
-test('an accepted call is made again without each of its options', () => {
-  const fields = ['a', 'b'].map((key) => ({ key, value: numberValue(1) }));
-  const [proposer, state] = [new OmittedOptions(), stateOf(exported('f'))];
-  proposer.onAccepted(state, { ...onDb('f'), steps: [], call: call(0, 'f', { kind: 'object', fields }) });
-  expect([...proposer.propose(state)].map(oneLine).sort()).toEqual([
-    expect.stringContaining('addon.f({ a: 1 })'),
-    expect.stringContaining('addon.f({ b: 1 })'),
-  ]);
-  expect([...proposer.propose(state)]).toEqual([]);
 });
 
 test('what the comment on a declared string quotes is passed for it', async () => {
