@@ -63,7 +63,10 @@ export class CorpusSource extends PendingPrograms {
         );
         const owning = all.slice(0, owners);
         this.owners.set(state, new Set([...(this.owners.get(state) ?? []), ...owning]));
-        this.add(state, isLazy ? [...eachTwice(owning), ...all.slice(owners)] : all);
+        const toRun = isLazy ? [...eachTwice(owning), ...all.slice(owners)] : all;
+        // A twin may be found after a replay has asked for its entry's programs.
+        if (name === state.entry.name) this.add(state, toRun);
+        else state.queued.push(...toRun);
         if (learned) state.signature.restore(learned.traced);
       };
       surface.entries.forEach(restore);
