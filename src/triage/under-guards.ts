@@ -2,9 +2,9 @@
 import { isThroughUnsetPointer, isWildAccess, NULL_PAGES } from '../detect/crash/recognisers/signals.js';
 import { functionOf } from '../detect/crash/wild-access.js';
 import { textBytes } from '../mutate/data.js';
-import { GUARDED, type Program } from '../program/program.js';
+import { GUARDED, type Program, type Step } from '../program/program.js';
 import type { Value } from '../program/value.js';
-import { contentsOf, rewriteSteps } from '../program/walk.js';
+import { rewriteSteps } from '../program/walk.js';
 import type { FailingProgram } from '../protocol/crash.js';
 import type { Reproducer } from '../protocol/reproducer.js';
 import { omit } from '../support/omit.js';
@@ -78,13 +78,14 @@ async function withPlainBuffers(
   { isTarget }: TriageView,
 ): Promise<FailingProgram> {
   const { diagnosis, exit } = start.outcome;
-  const resizes = contentsOf(start.program.steps).steps.some(({ op }) => op === 'resize');
+  // A plain buffer cannot shrink, but loses its memory when it is detached.
+  const step = (old: Step): Step => (old.op === 'resize' ? { op: 'detach', target: old.target } : old);
   const value = (old: Value): Value => {
-    if (old.kind === 'bytes' && old.backing === 'resizable' && !resizes) return omit(old, 'backing');
+    if (old.kind === 'bytes' && old.backing === 'resizable') return omit(old, 'backing');
     if (old.kind === 'bytes') return old.length > SMALL.from ? { ...old, length: SMALL.length } : old;
     return old.kind === 'grown' && old.form === 'Buffer' ? textBytes(old.parts.join('')) : old;
   };
-  const steps = rewriteSteps(start.program.steps, { value });
+  const steps = rewriteSteps(start.program.steps, { value, step });
   const isWild = diagnosis.kind === 'segfault' && exit.record && isWildAccess(exit.record);
   if (!isWild || JSON.stringify(steps) === JSON.stringify(start.program.steps)) return start;
   for (const bytes of ['after', 'before'] as const) {
