@@ -103,7 +103,7 @@ export class EntryScheduler {
     const own = this.candidates.filter((one) => one.surface === surface);
     const known = own.reduce(
       (sum, { state: { cuda } }) => sum + cuda.flows.length + Number(cuda.hasWorked),
-      surface.objects.typeCount,
+      surface.objects.typeCount + surface.objects.readiedCount,
     );
     if (known === this.known.get(surface)) return;
     this.known.set(surface, known);

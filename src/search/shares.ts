@@ -5,13 +5,15 @@ interface Account<Key = unknown> {
   key: Key;
   /** What it has had so far, over its weight at the time. The least goes next. */
   pass: number;
+  /** The number of its last job. Of equals, the one that has waited longest goes next. */
+  turn: number;
   prior: number;
   weight: number;
   gain: number;
   cost: number;
 }
 
-const byPass = (one: Account, other: Account) => one.pass - other.pass;
+const byPass = (one: Account, other: Account) => one.pass - other.pass || one.turn - other.turn;
 const rateOf = ({ gain, cost }: Account) => (cost > 0 ? gain / cost : 0);
 
 /** Half of the time follows the priors alone, and half the priors times the recent gain for the cost. */
@@ -19,6 +21,7 @@ export class Shares<Key> {
   private readonly accounts = new Map<Key, Account<Key>>();
   /** The pass of what last went next. One that was closed meanwhile has no claim to that time. */
   private now = 0;
+  private turns = 0;
   /** Over the accounts whose gain is known. */
   private readonly total = { prior: 0, rate: 0 };
 
@@ -26,19 +29,15 @@ export class Shares<Key> {
 
   add(key: Key): void {
     const prior = this.priorOf(key);
-    this.accounts.set(key, { key, pass: this.now, prior, weight: prior, gain: 0, cost: 0 });
+    this.accounts.set(key, { key, pass: this.now, turn: 0, prior, weight: prior, gain: 0, cost: 0 });
   }
 
   next(isOpen: (key: Key) => boolean): Key | undefined {
-    let best: Key | undefined;
-    let least = Infinity;
-    for (const { key, pass } of this.accounts.values()) {
-      if (pass >= least || !isOpen(key)) continue;
-      best = key;
-      least = pass;
-    }
-    if (best !== undefined) this.now = Math.max(this.now, least);
-    return best;
+    let best: Account<Key> | undefined;
+    for (const account of this.accounts.values())
+      if ((!best || byPass(account, best) < 0) && isOpen(account.key)) best = account;
+    if (best) this.now = Math.max(this.now, best.pass);
+    return best?.key;
   }
 
   /** The furthest behind first. */
@@ -68,6 +67,7 @@ export class Shares<Key> {
   /** Charges a job ahead, so that other executors turn to others meanwhile. Its result then takes the place of that. */
   begin(key: Key, expectedCost: number): (cost: number, gain?: number) => void {
     const account = this.accounts.get(key)!;
+    account.turn = ++this.turns;
     const advance = expectedCost / account.weight;
     account.pass = Math.max(account.pass, this.now) + advance;
     return (cost, gain) => {

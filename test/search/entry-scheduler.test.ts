@@ -16,7 +16,7 @@ function state(name: string, role: Selection['role'] = 'fuzz'): EntryState {
 function schedule(...entries: EntryState[]) {
   const surface = {
     name: 'native',
-    objects: { typeCount: 0 },
+    objects: { typeCount: 0, readiedCount: 0 },
     receiversOf: () => ['Db'],
   } as unknown as SurfaceState;
   const scheduler = new EntryScheduler();
@@ -152,4 +152,15 @@ test('the sweep comes last to members that have no receiver', () => {
   const { surface, run } = schedule(state('Rare#get'), state('Db#get'));
   Object.assign(surface, { receiversOf: ({ entry }: EntryState) => (entry.owner === 'Db' ? ['Db'] : []) });
   expect(run(2)).toEqual(['Db#get', 'Rare#get']);
+});
+
+test('entries that are hurried again and again take turns', () => {
+  const all = ['init', 'load', 'launch'].map((name) => state(name));
+  for (const { cuda } of all) cuda.hasReached = true;
+  const { surface, run } = schedule(...all);
+  const names = Array.from({ length: 30 }, (_, typeCount) => {
+    Object.assign(surface.objects, { typeCount });
+    return run(1);
+  }).flat();
+  expect(countOf(names, 'launch')).toBe(10);
 });

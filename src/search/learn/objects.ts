@@ -57,6 +57,11 @@ export class ObjectStore {
     return this.recipes.size - this.doubtful.size;
   }
 
+  /** How many types have a way to be readied that was seen to work. */
+  get readiedCount(): number {
+    return [...this.ready.values()].filter(([best]) => best!.score > 0).length;
+  }
+
   /** Grows with each new way to make an object, and each new entry that takes one. */
   get variety(): number {
     return [...this.recipes.values(), ...this.ready.values()].reduce(
