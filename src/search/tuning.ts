@@ -37,7 +37,7 @@ export const TUNING = {
   jobMs: 150,
   lanes: 48,
   /** The search waits this long for a call, and leaves the full time limit to triage. */
-  patienceMs: 250,
+  patienceMs: 100,
 
   // The clock of `--calls`.
   callMs: 0.2,
