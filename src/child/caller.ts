@@ -16,6 +16,8 @@ interface Reply {
   /** What the first callback to be called was given. */
   first?: 'error' | 'result';
   message?: string;
+  /** That was after the call had returned. */
+  isLate?: boolean;
   /** The job in whose counters the call stands as accepted. */
   acceptedIn?: number;
 }
@@ -142,6 +144,7 @@ export class Caller {
       outcome.result = error;
     }
     if (isTraced) this.probe?.endTrace();
+    if (outcome.reply) outcome.reply.isLate = !outcome.reply.first;
     for (const watcher of this.watchers) watcher.afterCall?.(outcome.threw, outcome.result, args, call.entry);
     if (call.id < 0) {
       words[WORD.entry] = outerEntry;

@@ -212,7 +212,9 @@ export class LoopRunner {
     hasHistory: boolean,
   ): boolean {
     const { before } = this.programRunner.runner;
-    const seen = state.observer.look(index, generated.program, outcome, before, { traced, hasHistory });
+    const wasRefused = state.isStuck && turn.objects !== turn.leader && turn.objects !== EACH_STEP;
+    const occasion = { traced, hasHistory, wasRefused };
+    const seen = state.observer.look(index, generated.program, outcome, before, occasion);
     if (seen === 'doubted' || !seen) return !!seen;
     const seed = this.templates.learn(turn, generated, {
       ...seen,

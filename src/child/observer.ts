@@ -27,6 +27,8 @@ interface Occasion {
   isStudied?: boolean;
   /** Its objects have had other calls, which a seed would lack. */
   hasHistory?: boolean;
+  /** No call of its entry has been accepted on new objects. */
+  wasRefused?: boolean;
 }
 
 export class Observer {
@@ -98,7 +100,7 @@ export class Observer {
     program: Program,
     outcome: CallOutcome,
     before: StepRunner['before'],
-    { traced, isStudied, hasHistory }: Occasion,
+    { traced, isStudied, hasHistory, wasRefused }: Occasion,
   ): Observation | 'doubted' | undefined {
     const newCode = this.instruments.freshBlocks[0] !== before.blocks;
     const { call, answer, reply } = outcome;
@@ -117,7 +119,12 @@ export class Observer {
     if (trace) for (const key of questionKeys(trace)) this.see(key);
     for (const [, key] of this.reads) this.see(hashText(key));
     if (this.keys.length === 0 && !newCode && !isStudied) return undefined;
-    if (hasHistory && !newCode) return this.doubt();
+    const isEnabled = hasHistory && wasRefused && !failed;
+    if (isEnabled || (hasHistory && !newCode)) {
+      const doubted = this.doubt();
+      if (doubted && isEnabled) this.child.journal.send({ type: 'enabled', index });
+      return doubted;
+    }
 
     if (this.isNew || newCode) this.discoveries++;
     if (this.sent++ >= MOST_OBSERVATIONS && !newCode && !this.isNew) return undefined;
@@ -139,6 +146,7 @@ export class Observer {
       scalars: scalarResults(call, outcome.args),
       gavePromise: outcome.gavePromise,
       calledBack: answer !== undefined,
+      answeredLate: reply?.isLate && reply.first === 'result',
       native: probe?.nativeCalls() === before.nativeCalls ? undefined : probe?.lastNative(),
       newCode,
     };
@@ -148,7 +156,7 @@ export class Observer {
   /** Each behaviour is doubted once, and stays unknown until a call without history shows it. */
   private doubt(): 'doubted' | undefined {
     const fresh = this.keys.filter((key) => !this.doubted.has(key));
-    for (const key of fresh) {
+    for (const key of this.keys) {
       this.doubted.add(key);
       this.known.delete(key);
     }

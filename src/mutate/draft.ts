@@ -99,7 +99,9 @@ export class Draft {
     const made = recipe.handles.map((handle) => ({ ...handle, id: handle.id + shift }));
     this.steps = [...this.steps, ...shiftIds(recipe.steps, shift)];
     this.handles = [...this.handles, ...made];
-    if (this.depth === 0 && random.chance(0.2)) this.play(this.moveFor(made[0]!, 'opens'), made[0]);
+    // It may be what the object was made from that has to be opened.
+    const opened = this.depth === 0 && random.chance(0.2) ? random.pick(made) : undefined;
+    if (opened) this.play(this.moveFor(opened, 'opens'), opened);
     return made[0];
   }
 

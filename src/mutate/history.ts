@@ -78,6 +78,17 @@ export class History {
       .map((indices) => ({ ...this.joined(indices), watch: this.programAt(index).program.watch }));
   }
 
+  /** The step after each other entry's last turn on its objects, the latest first. One of those may have readied them. */
+  afterEachOther(index: number): Program[] {
+    const own = this.turnAt(index);
+    const earlier = this.turns.slice(0, this.numberAt(index));
+    const others = earlier.filter(({ objects, lane }) => objects === own?.objects && lane !== own.lane);
+    const lasts = [...new Map(others.map(({ lane, first }) => [lane, first])).values()];
+    return lasts
+      .sort((one, other) => other - one)
+      .map((first) => ({ steps: this.joined([first, index]).steps }));
+  }
+
   private joined(indices: number[]): Program {
     const steps: Step[] = [];
     /** For the turn that made them, by how much the ids of objects have moved. */

@@ -38,6 +38,8 @@ export interface Observation {
   scalars?: [position: number, value: Value][];
   gavePromise: boolean;
   calledBack: boolean;
+  /** A callback that the program did not wait for was given a result after the call. */
+  answeredLate?: boolean;
   /** The binary's function that it ran last. */
   native?: string;
   /** It reached blocks that nothing had reached. */
@@ -82,6 +84,8 @@ export type Message =
   | { type: 'refusals'; lane?: number; counts: [string, number][] }
   /** The program reached blocks that nothing had reached, in whichever step, or else all that its job asked about. */
   | { type: 'owner'; index: number; blocks?: number[] }
+  /** The step was accepted on objects that have had other calls, while none has been on new ones. */
+  | { type: 'enabled'; index: number }
   | { type: 'slow'; index: number; milliseconds: number }
   /** Operands of the addon's comparisons, in hex. */
   | { type: 'comparisons'; lane?: number; pairs: [string, string][] }

@@ -26,6 +26,12 @@ export function learnFromLoop(
     index === undefined ? lessons[lane ?? 0] : lessons[laneAt(index)],
   );
 
+  for (const message of run.messages) {
+    const { state } = message.type === 'enabled' ? lessons[laneAt(message.index)]! : {};
+    if (message.type === 'enabled' && state?.seeds.accepted.length === 0 && state.queued.length === 0)
+      state.queued.push(...history.afterEachOther(message.index));
+  }
+
   const last = laneAt(run.index);
   for (const lane of new Set([...slow.map(laneAt), ...(run.exit ? [last] : [])])) {
     const turns = history.turns.slice(0, -1).filter((turn) => turn.lane === lane);

@@ -23,13 +23,23 @@ export interface Teaching {
 const SLICES_OF_A_STRUGGLE = 3;
 const MOST_UNCHECKED = 24;
 
+/** With a wait for its last argument, if that is its only callback and does nothing else. */
+function awaited(call: Call): Call {
+  const at = call.args.findIndex(({ kind }) => kind === 'callback');
+  const isPlain = at === call.args.length - 1 && Object.keys(call.args[at] ?? {}).length === 1;
+  return isPlain ? { ...call, args: call.args.with(at, { kind: 'done' }), wait: 'callback' } : call;
+}
+
 /** The call as later programs should make it. */
-function asAccepted(call: Call, { gavePromise, calledBack, refusal }: Observation): Call {
+function asAccepted(call: Call, observation: Observation): Call {
+  const { gavePromise, calledBack, answeredLate, refusal, products } = observation;
   const plain = rewriteCall(call, {
     value: (value) => (value.kind === 'proxy' && value.target.kind === 'object' ? value.target : value),
   });
   if (call.wait === 'callback') return calledBack || refusal !== undefined ? plain : unwaited(plain);
-  return gavePromise ? { ...plain, wait: 'promise' } : plain;
+  if (gavePromise) return { ...plain, wait: 'promise' };
+  // What follows such a call mostly needs its work to be done. A wait would hide what it returns.
+  return answeredLate && refusal === undefined && products.length === 0 ? awaited(plain) : plain;
 }
 
 function notePassed(

@@ -69,7 +69,7 @@ async function run(lanes: Lane[], act: (...args: any[]) => unknown = () => 0, mo
         .programAt(index)
         .focus.args.map((arg) => builder.build(arg, { results: [], ended: false, done() {} })),
     );
-  return { calls, argsAt, history, observations, words, made: [...calls.values()] };
+  return { calls, argsAt, history, observations, messages: child.messages, words, made: [...calls.values()] };
 }
 
 const OPTIONS: Value = {
@@ -150,6 +150,25 @@ describe('what is new is built on at once', () => {
     );
     expect(made.some(({ key, receiver }) => key === 'fire' && receiver.isArmed)).toBe(true);
     expect(observations.flatMap(({ harvest }) => harvest)).toEqual([]);
+  });
+
+  test('nor is a first acceptance that reaches new code, and the history has the call that led to it', async () => {
+    const fire = method('fire', [numberValue(5)]);
+    const stuck = { ...fire, seeds: [{ ...fire.seeds[0], accepted: false }] };
+    const { observations, messages, history } = await run([method('arm'), stuck], ({ key, self, fresh }) => {
+      if (key === 'arm') self.isArmed = true;
+      else if (self.isArmed) fresh[0]++;
+      else throw new Error('it is not armed');
+    });
+    const accepted = observations.filter(({ refusal }) => refusal === undefined);
+    expect(new Set(accepted.map(({ index }) => history.programAt(index).focus.key))).toEqual(
+      new Set(['arm']),
+    );
+    const programs = history.afterEachOther(messages.find(({ type }) => type === 'enabled').index);
+    expect(programs.map((program) => callsOf(program).map(({ key }) => key))).toEqual([
+      ['open', 'arm', 'fire'],
+    ]);
+    expect(referenceFaults(programs[0])).toEqual([]);
   });
 });
 

@@ -38,6 +38,16 @@ test.each<[string, (callback: (error: unknown) => void) => unknown, number]>([
   }
 });
 
+test.each<[string, (callback: (error: unknown) => void) => unknown, boolean]>([
+  ['a result later', (callback) => void Promise.resolve(null).then(callback), true],
+  ['a result at once', (callback) => callback(null), false],
+  ['an error later', (callback) => void Promise.resolve(new Error('no')).then(callback), false],
+])('whether a call that answers with %s has answered late', async (_, f, answeredLate) => {
+  // A promise makes the program wait, as pending work does where there is a probe.
+  const { messages } = await childAfter(async (callback) => f(callback), { kind: 'callback' });
+  expect(messages).toContainEqual(expect.objectContaining({ type: 'observation', answeredLate }));
+});
+
 const odd: Value[] = [
   ...ODDITY_NAMES.map((name): Value => ({ kind: 'oddity', name })),
   { kind: 'bytes', view: 'DataView', length: 4, fill: '', backing: 'detached' },
