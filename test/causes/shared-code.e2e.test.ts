@@ -143,7 +143,7 @@ describe('a macro', () => {
       '};',
     ];
     writeFileSync(join(cwd, 'index.js'), source.join('\n'));
-    const { report } = await fuzz('.', 3000, ['--surface', 'public'], { cwd });
+    const { report } = await fuzz('.', 12_000, ['--surface', 'public'], { cwd });
     expect(entriesByCause(report)).toEqual([['Codec#name', 'Codec#vendor']]);
   });
 
