@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { numberValue, stringValue } from '../../src/program/value.js';
-import { wrongType } from '../../src/triage/experiments/arguments.js';
+import { shortBuffer, wrongType } from '../../src/triage/experiments/arguments.js';
 import { NO_KNOWLEDGE } from '../../src/triage/experiments/knowledge.js';
-import { call } from '../mutate/slices.js';
+import { buffer, call } from '../mutate/slices.js';
 import { crashIn } from './imagined.js';
 
 /** What may be said of a crash with this argument, where only a value of these shapes is to be passed. */
@@ -38,4 +38,14 @@ test('each type of a union is named', () => {
   expect(adviceOnShape({ kind: 'null' }, { type: 'number' }, { type: 'string' })).toEqual([
     expect.stringContaining('is not a number or a string'),
   ]);
+});
+
+test('an empty buffer is not blamed for its length where the addon has asked for a number', () => {
+  const last = call(0, 'read', buffer(0));
+  const labelsAfter = (trace) => {
+    const trials = { last, steps: [last], current: crashIn({ steps: [last] }, { at: 0x110, trace }) };
+    return [...shortBuffer.hypotheses({ trials })].map(({ knownAs }) => knownAs);
+  };
+  expect(labelsAfter('napi_get_buffer_info 1 0 0 \n')).toEqual(['empty buffer']);
+  expect(labelsAfter('napi_get_value_int64 1 6 0 \n')).toEqual([]);
 });

@@ -122,7 +122,11 @@ const isEmptyBuffer = (value: Value) =>
 
 export const shortBuffer: Experiment = {
   label: 'a buffer that is too short',
-  *hypotheses({ trials: { steps, current } }) {
+  *hypotheses({ trials: { steps, last, current } }) {
+    // An addon that failed to read a buffer goes on with what lay on its stack, so a longer one helps only by luck.
+    const unread = String(failedQuestion(eventsOf(current))?.place);
+    if (placesOf(last.args).some(({ path, value }) => value.kind === 'bytes' && String(path) === unread))
+      return;
     const { kind, nearNull } = current.outcome.diagnosis;
     const isEmpty = nearNull === true && contentsOf(steps).values.some(isEmptyBuffer);
     if (!isEmpty && kind !== 'buffer-overrun') return;
