@@ -64,6 +64,8 @@ export class EntryState {
   /** How many slices in a row have ended in a crash. */
   crashesInRow = 0;
   slicesSinceCrash = Infinity;
+  /** Its last slice died in its own call, or in one that this needs. */
+  isBlocked = false;
   /** How often it has ended a loop. That fades with each one that it survives. */
   loopDeaths = 0;
   /** Above 1 where it does the native work of other entries too, and so needs their time. */

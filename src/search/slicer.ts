@@ -135,8 +135,7 @@ export class Slicer {
         bytes: checks.some(({ guard }) => guard === 'bytes'),
         heap: checks.some(({ guard }) => guard === 'heap'),
         // A guard that stops every call would hide all that comes after it.
-        always:
-          !isHurried && state.programs < GUARDED_PROGRAMS && (state.accepted > 0 || state.crashesInRow === 0),
+        always: !isHurried && state.programs < GUARDED_PROGRAMS && (state.accepted > 0 || !state.isBlocked),
       },
     };
     const proposed = this.strategies.propose(candidate, bare, card);

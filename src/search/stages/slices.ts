@@ -1,5 +1,7 @@
 import type { Task, TaskRunner } from '../../executor/task.js';
 import { programsOf } from '../../mutate/programs.js';
+import type { Program } from '../../program/program.js';
+import { allCalls, neededFor } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
 import type { Earnings } from '../earnings.js';
 import type { EntryScheduler } from '../entry-scheduler.js';
@@ -24,6 +26,12 @@ const SLICES_AFTER_CRASH = 3;
 /** One of the entries to be fuzzed has yet to get a call past CUDA, and may need what another makes. */
 const needsCudaHelp = ({ entries }: SurfaceState) =>
   [...entries.values()].some(({ isFuzzed, cuda }) => isFuzzed && !cuda.hasWorked);
+
+/** Whether the entry's call in a program cannot do without the one that is `running`. */
+function isNeeded(running: string | undefined, { entry }: EntryState, { steps }: Program): boolean {
+  const end = steps.findLastIndex((step) => step.op === 'call' && step.entry === entry.name) + 1;
+  return allCalls(neededFor(steps.slice(0, end))).some((call) => call.entry === running);
+}
 
 /** What the stages of slices and of the loop share. */
 export interface Engine extends Teaching {
@@ -67,7 +75,8 @@ export class SliceStage implements Stage {
     if (outcome.type !== 'limit' && !hadAccepted && state.accepted > 0)
       state.paceMs = outcome.run.milliseconds;
     wiring.noteSlice(surface, state);
-    const crash = crashIn(surface, task, done, programAt(outcome.run.index).program);
+    const last = programAt(outcome.run.index).program;
+    const crash = crashIn(surface, task, done, last);
     const crashes = crash ? [{ ...crash, focus: state.entry.name, slice }] : [];
     const newCrashes = crashes.filter(isNewCrash).length;
     const cost = budget.costOf(outcome, calls * TUNING.callMs);
@@ -79,6 +88,7 @@ export class SliceStage implements Stage {
     if (crashed && isOnCard && !crashed.diagnosis.kind.startsWith('cuda-'))
       slicer.cardCrashes.note(state, crashed.diagnosis.cause);
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
+    state.isBlocked = !!crashed && isNeeded(crashed.run.entry, state, last);
     state.slicesSinceCrash = crashed ? 0 : state.slicesSinceCrash + 1;
     const wasCutShort = crashed && isOnCard && outcome.run.index < slice.fixed.length - 1;
     const isLearning = gain > 0 || state.slicesWithoutGain < SLICES_AFTER_CRASH;
