@@ -2,6 +2,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { noInstruments } from '../../src/child/instruments.js';
 import { Worker } from '../../src/child/work.js';
+import { start as guardHeap } from '../../src/detect/checks/guarded-heap/child.js';
 import { makeCall } from '../../src/mutate/calls.js';
 import { History } from '../../src/mutate/history.js';
 import { entryNamesOfLoop, type Lane, type Loop } from '../../src/mutate/loop.js';
@@ -10,6 +11,7 @@ import { callsOf } from '../../src/program/program.js';
 import { withContent } from '../../src/program/text.js';
 import { numberValue, stringValue, type Value } from '../../src/program/value.js';
 import { WORD } from '../../src/protocol/journal-layout.js';
+import type { StartWatcher } from '../../src/protocol/watcher.js';
 import { buffer, call, exported, laneFor, loopOf, ref, slot, throughJson } from '../mutate/slices.js';
 import { referenceFaults } from '../program/references.js';
 import { scratch } from '../support/scratch.js';
@@ -43,10 +45,15 @@ const textOf = (args: unknown[]) =>
   });
 
 /** Runs the loop on `addon`, and notes each call that its lanes make. `act` stands in for their work. */
-async function run(lanes: Lane[], act: (...args: any[]) => unknown = () => 0, more: Partial<Loop> = {}) {
+async function run(
+  lanes: Lane[],
+  act: (...args: any[]) => unknown = () => 0,
+  more: Partial<Loop> = {},
+  watch?: StartWatcher,
+) {
   const child = bareChild();
   const { words } = child.journal;
-  const instruments = noInstruments();
+  const instruments = { ...noInstruments(), watchers: watch ? [watch(child)] : [] };
   const calls = new Map<number, { key: string; args: string; receiver: unknown }>();
   const noting = (key: string) =>
     function (this: unknown, ...args: unknown[]) {
@@ -108,6 +115,18 @@ test('lanes get their times, and the loop stops at its calls', async () => {
   const countOf = (name: string) => made.filter(({ key }) => key === name).length;
   expect(countOf('a') / countOf('b')).toBeCloseTo(3, 0);
   expect((await run(lanes, undefined, { calls: 100 })).made.length).toBeLessThanOrEqual(100);
+});
+
+test('a result that is the filling behind a block is told of once for each entry', async () => {
+  const probe = { hookHeap: () => true, guardHeap() {}, checkHeap() {}, restHeap() {} };
+  const { messages, calls } = await run(
+    ['peek', 'read'].map((key) => method(key)),
+    () => 0xc7,
+    { heapShare: 1 },
+    (child) => guardHeap({ ...child, probe }),
+  );
+  const told = messages.filter(({ type }) => type === 'suspect').map(({ index }) => calls.get(index));
+  expect(told.map(({ key }) => key).sort()).toEqual(['peek', 'read']);
 });
 
 describe('what is new is built on at once', () => {

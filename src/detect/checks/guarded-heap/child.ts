@@ -13,7 +13,9 @@ export const start: StartWatcher = (child) => {
   const probe = memoryProbeOf(child);
   if (!probe.hookHeap()) return {};
   let isGuarding = false;
-  let hasSuspected = false;
+  const { words } = child.journal;
+  /** The entries that have given such a sign in this job. One of a loop must not silence the others. */
+  const suspected = new Set<number>();
 
   function rest(): void {
     if (!isGuarding) return;
@@ -23,9 +25,7 @@ export const start: StartWatcher = (child) => {
   }
 
   return {
-    beforeJob() {
-      hasSuspected = false;
-    },
+    beforeJob: () => suspected.clear(),
     beforeProgram({ watch }) {
       rest();
       isGuarding = watch?.heap !== undefined && !watch.check;
@@ -34,9 +34,9 @@ export const start: StartWatcher = (child) => {
     afterCall(_threw, result) {
       if (!isGuarding) return;
       probe.checkHeap();
-      if (hasSuspected || typeof result !== 'number' || !CANARIES.has(result)) return;
-      hasSuspected = true;
-      child.journal.send({ type: 'suspect', index: child.journal.words[WORD.index]! });
+      if (typeof result !== 'number' || !CANARIES.has(result) || suspected.has(words[WORD.entry]!)) return;
+      suspected.add(words[WORD.entry]!);
+      child.journal.send({ type: 'suspect', index: words[WORD.index]! });
     },
     afterProgram: rest,
   };
