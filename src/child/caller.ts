@@ -16,7 +16,7 @@ interface Reply {
   /** What the first callback to be called was given. */
   first?: 'error' | 'result';
   message?: string;
-  /** That was after the call had returned. */
+  /** No callback had been called when the call returned. */
   isLate?: boolean;
   /** The job in whose counters the call stands as accepted. */
   acceptedIn?: number;

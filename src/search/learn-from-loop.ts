@@ -26,10 +26,9 @@ export function learnFromLoop(
     index === undefined ? lessons[lane ?? 0] : lessons[laneAt(index)],
   );
 
-  for (const message of run.messages) {
-    const { state } = message.type === 'enabled' ? lessons[laneAt(message.index)]! : {};
-    if (message.type === 'enabled' && state?.seeds.accepted.length === 0 && state.queued.length === 0)
-      state.queued.push(...history.afterEachOther(message.index));
+  for (const { index } of run.messages.filter((message) => message.type === 'enabled')) {
+    const { seeds, queued } = lessons[laneAt(index)]!.state;
+    if (seeds.accepted.length === 0 && queued.length === 0) queued.push(...history.afterEachOther(index));
   }
 
   const last = laneAt(run.index);

@@ -74,14 +74,19 @@ export class SurfaceState implements Runnable {
         .slice(0, room)
         .map(this.stateOf);
       const originals = states.length > 0 && this.twins.fold(type, states);
-      for (const [at, state] of states.entries()) {
-        const { name } = state.entry;
-        const known = originals ? originals[at]! : state;
-        known.names.add(name);
-        this.entries.set(known.entry.name, known);
-        for (const listener of originals ? this.onTwin : this.onDiscovery) listener(known, name);
-      }
+      if (originals) states.forEach(({ entry }, at) => this.addName(originals[at]!, entry.name));
+      else states.forEach((state) => this.addEntry(state));
     }
+  }
+
+  private addEntry(state: EntryState): void {
+    this.entries.set(state.entry.name, state);
+    for (const listener of this.onDiscovery) listener(state, state.entry.name);
+  }
+
+  private addName(state: EntryState, name: string): void {
+    state.names.add(name);
+    for (const listener of this.onTwin) listener(state, name);
   }
 
   receiversOf({ entry, selection }: EntryState): string[] {

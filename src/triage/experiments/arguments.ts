@@ -51,23 +51,24 @@ function misfitsIn({ last }: Trials, known: KnownEntry): Suspect[] {
 }
 
 /** A repair keeps the container, so that was not what was wrong. */
-function wantedIn({ repair, slot }: Suspect): string {
-  if (repair?.kind === 'array') return 'an array whose elements have the right type';
-  if (repair?.kind === 'bytes') return `a buffer of the type \`${repair.view}\``;
+function wantedIn({ repair, slot }: Suspect): string[] {
+  if (repair?.kind === 'array') return ['an array whose elements have the right type'];
+  if (repair?.kind === 'bytes') return [`a buffer of the type \`${repair.view}\``];
   const families = [...new Set(slot.shapes.map(familyOfShape))];
-  return families.map((family) => FAMILY_NAMES[family] ?? `a ${family}`).join(' or ');
+  return families.map((family) => FAMILY_NAMES[family] ?? `a ${family}`);
 }
 
 function adviceOnType(suspect: Suspect, { current }: Trials): Advice {
   const { path } = suspect;
   const events = eventsOf(current);
   const failed = events.find(({ status, place }) => status !== 0 && String(place) === String(path));
-  const [place, wanted] = [placeName(path), wantedIn(suspect)];
+  const types = wantedIn(suspect);
+  const [place, wanted] = [placeName(path), types.join(' or ')];
   const sequel = events.some(isThrow) ? ', and it went on with the exception pending' : '';
   return {
     cause: `The call does not refuse ${place} when that is not ${wanted}${failed ? `: \`${failed.call}\` failed on it${sequel}` : ''}.`,
     fix: `Check that ${place} is ${wanted} before anything else is done. If it is not, throw a TypeError and return.`,
-    evidence: `With ${wanted.includes(' or ') ? 'one such value' : wanted} there, this fault does not occur.`,
+    evidence: `With ${types.length > 1 ? 'one such value' : wanted} there, this fault does not occur.`,
   };
 }
 

@@ -156,8 +156,9 @@ export class Describer {
   }
 
   private caughtIn({ outcome: { exit, diagnosis }, frames }: Facts): Pick<Clues, 'caught'> {
+    if (!isCaught(exit.record)) return {};
     const place = statementOf(frames, this.sources) ?? blamedFrame(frames)?.function ?? '';
-    return isCaught(exit.record) ? { caught: shortHash(diagnosis.kind, place) } : {};
+    return { caught: shortHash(diagnosis.kind, place) };
   }
 
   private reachOf({ program }: Fault, { surface }: ModuleSet): Finding['reach'] {
