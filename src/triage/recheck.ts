@@ -5,7 +5,7 @@ import type { Reproducer } from '../protocol/reproducer.js';
 import { decodeTrace } from '../protocol/trace.js';
 import { omit } from '../support/omit.js';
 import { confirm } from './confirm.js';
-import { positionsAsked } from './experiments/questions.js';
+import { failedQuestion, positionsAsked } from './experiments/questions.js';
 import { ruleOutFalseAlarms } from './false-alarms.js';
 import { judgeHang } from './hang.js';
 import { ofMisuse } from './misuse.js';
@@ -50,6 +50,11 @@ function doubtAbout({ type, run }: Outcome, { program, function: entry, asked }:
     : undefined;
 }
 
+/** A fork's trace tells whether the call came as far as the status that it ignores. If not, this is another fault. */
+function isAheadOfMisuse({ misuse }: Program, { run }: CrashOutcome, { hasProbe }: TriageView): boolean {
+  return misuse === 'unchecked status' && hasProbe && !failedQuestion(decodeTrace(run.trace ?? ''));
+}
+
 /** What a stored program does now. It is not shrunk again. For a fault that `isKnown`, a fork is enough. */
 export async function recheck(
   stored: Stored,
@@ -67,11 +72,12 @@ export async function recheck(
     if (outcome.diagnosis.excuse) return undefined;
     // What a fresh Node has confirmed in an earlier run needs no runs now.
     const confirmed = { runs: 0, hits: 0, plainNode: false };
-    const seen = { program, outcome, entry: blamedEntry(program, outcome), callMs: reproducer.timeoutMs };
-    const unconfirmed = ofMisuse({ type: 'fault', ...seen, confirmed }, program, view);
+    const ran = isInFork && isAheadOfMisuse(program, outcome, view) ? omit(program, 'misuse') : program;
+    const seen = { program: ran, outcome, entry: blamedEntry(ran, outcome), callMs: reproducer.timeoutMs };
+    const unconfirmed = ofMisuse({ type: 'fault', ...seen, confirmed }, ran, view);
     if (isInFork && (await isKnown(unconfirmed))) return unconfirmed;
-    const fault = await confirm({ program, outcome }, reproducer, view, 1);
-    return fault && ruleOutFalseAlarms(ofMisuse(fault, program, view), reproducer, view);
+    const fault = await confirm({ program: ran, outcome }, reproducer, view, 1);
+    return fault && ruleOutFalseAlarms(ofMisuse(fault, ran, view), reproducer, view);
   };
 
   // What needs the layout, the threads or the end of a fresh process shows only there.

@@ -45,7 +45,8 @@ export interface Judged {
 function hasItsSymptom({ item, isSameBuild }: Judged, symptom: Symptom): boolean {
   // What a wild pointer meets differs from run to run, and a misused one from build to build too.
   // A null pointer strikes where it is first used, however it came to be null.
-  const mayStray = item.replay.program.misuse && !(item.symptom?.nearNull && symptom.nearNull);
+  const { misuse } = item.replay.program;
+  const mayStray = misuse && symptom.site === misuse && !(item.symptom?.nearNull && symptom.nearNull);
   const level = isSameBuild || mayStray ? 'kind' : 'build';
   return sameFault(level, { ...item.symptom, kind: item.kind }, symptom);
 }

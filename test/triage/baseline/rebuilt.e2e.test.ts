@@ -85,6 +85,26 @@ test('an accepted misuse does not excuse a null pointer in another statement', a
   expect([...new Set(states(later))]).toEqual(['new first']);
 });
 
+test('an accepted wild pointer does not excuse a fault ahead of the status that it ignores', async () => {
+  const cwd = scratch();
+  async function night(...lines: string[]) {
+    const head = ['ARGUMENTS(1);', 'volatile char* data = (char*)0x10000000000;', 'size_t size = 0;'];
+    const take = 'napi_get_buffer_info(env, argv[0], (void**)&data, &size);';
+    await writeAddon(cwd, 'first', [...head, ...lines, take, 'return number(env, data[0]);']);
+    return (await fuzz('./first.node', 1, ['--config', 'null.json'], { cwd })).report;
+  }
+  writeFileSync(join(cwd, 'null.json'), JSON.stringify({ entries: { first: { samples: [[null]] } } }));
+  await night();
+  await cli(ACCEPT, { cwd });
+  const { accepted } = JSON.parse(readFileSync(join(cwd, 'binding-fuzz.baseline.json'), 'utf8'));
+  expect(accepted).toMatchObject([
+    { symptom: { nearNull: false }, replay: { program: { misuse: 'unchecked status' } } },
+  ]);
+  expect(states(await night('data = NULL;'))).toEqual(['accepted first']);
+  const later = await night('static volatile char* volatile table;', 'if (table[16]) return NULL;');
+  expect([...new Set(states(later))]).toEqual(['new first']);
+});
+
 test.each(['0', '0x10000000000'])(
   'an accepted read at %s does not excuse an overrun or an unset pointer on the way to it',
   async (address) => {
