@@ -19,6 +19,8 @@ const MOST_ALIKE = 2;
 /** Each failure costs a child, so an entry that fails in known ways has only so many of its programs run after one. */
 const MOST_KNOWN_FAILURES = 6;
 const PATIENCE_MS = 500;
+/** While entries wait for their first check, they get so many times the time of all else. */
+const FIRST_TURNS_WEIGHT = 3;
 
 interface Batch {
   surface: SurfaceState;
@@ -53,6 +55,10 @@ export class ChecksStage implements Stage {
   private readonly undone: Batch[] = [];
   /** What was left of batches that took long. Entries that have had no turn go first. */
   private readonly unfinished: Batch[] = [];
+  /** The entries whose first programs are in one of those batches, behind those of others. */
+  private readonly passedOver = new Set<string | undefined>();
+  /** How much time first turns are owed. */
+  private arrears = 0;
   private readonly knownFailures = new Map<string | undefined, number>();
   private readonly timesChecked = new Map<string, number>();
   private readonly lookedPast = new Set<string>();
@@ -65,11 +71,34 @@ export class ChecksStage implements Stage {
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
-    const owed = this.owedBatch();
-    const batch = owed ?? this.nextBatch();
+    const first = this.arrears > 0 ? this.firstTurns() : undefined;
+    const owed = first ? undefined : this.owedBatch();
+    const batch = first ?? owed ?? this.nextBatch();
     const result = batch && (await this.runBatch(executor, batch));
-    // Turns are few by count, and what follows up one fault must not take them from the seeds that wait.
-    return result && owed && this.context.budget.isCounted ? { ...result, cost: 0 } : result;
+    // What follows up a few faults must not take all turns from the seeds that wait. By count those are very few.
+    if (!result || this.context.budget.isCounted) return result && owed ? { ...result, cost: 0 } : result;
+    if (first) this.arrears -= result.cost;
+    else this.arrears = Math.min(Math.max(0, this.arrears) + FIRST_TURNS_WEIGHT * result.cost, FIRST_TURNS_WEIGHT * PATIENCE_MS);
+    return result;
+  }
+
+  /** Programs of entries that have had no check yet. */
+  private firstTurns(): Batch | undefined {
+    const isFirst = (program: Program) => this.passedOver.has(entryOf(program));
+    for (const queue of [this.undone, this.unfinished]) {
+      const at = queue.findIndex(({ programs }) => programs.some(isFirst));
+      if (at < 0) continue;
+      const batch = queue[at]!;
+      const others = batch.programs.filter((program) => !isFirst(program));
+      queue.splice(at, 1, ...(others.length > 0 ? [{ ...batch, programs: others }] : []));
+      return { ...batch, programs: batch.programs.filter(isFirst) };
+    }
+    return this.readyEntries()[0]?.count === 0 ? this.nextBatch() : undefined;
+  }
+
+  private readyEntries() {
+    const isReady = ({ unchecked, stalls }: EntryState) => unchecked.length > 0 && stalls < MOST_STALLS;
+    return leastServed(this.context.target, this.checked, isReady);
   }
 
   /** After the search: one batch of those that follow up a sign of a fault. */
@@ -113,6 +142,7 @@ export class ChecksStage implements Stage {
     const timeoutMs = budget.limitWithin(PATIENCE_MS);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
     const outcome = await reproducer.runFor(programs, budget.batchMs);
+    for (const program of programs.slice(0, outcome.run.index + 1)) this.passedOver.delete(entryOf(program));
     const left = outcome.type === 'ok' ? programs.slice(outcome.run.index + 1) : [];
     if (left.length > 0) (batch.isOwed ? this.undone : this.unfinished).push({ ...batch, programs: left });
     this.pairs.noteKeepers(surface, outcome.run.messages);
@@ -167,16 +197,13 @@ export class ChecksStage implements Stage {
 
   private nextBatch(): Batch | undefined {
     if (this.checks.length === 0) return undefined;
-    const ready = leastServed(
-      this.context.target,
-      this.checked,
-      ({ unchecked, stalls }) => unchecked.length > 0 && stalls < MOST_STALLS,
-    );
+    const ready = this.readyEntries();
     if (ready[0]?.count !== 0 && this.unfinished.length > 0) return this.unfinished.shift();
     const surface = ready[0]?.surface ?? this.pairs.readySurface;
     const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_BATCH);
     const seeds = chosen.flatMap(({ state, count }) => {
       this.checked.set(state, count + 1);
+      if (count === 0) this.passedOver.add(state.entry.name);
       this.pairs.noteIfDependent(surface!, state);
       state.unchecked.sort((one, other) => urgency(one) - urgency(other));
       return state.unchecked
