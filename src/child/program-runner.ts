@@ -69,6 +69,7 @@ export class ProgramRunner {
           threw,
           result: answer ?? result,
           args,
+          folder: runner.folder,
         }));
       },
       collect: () => runner.collect(),

@@ -32,6 +32,8 @@ export class StepRunner {
   readonly before = { blocks: 0, nativeCalls: 0 };
   /** While results are kept, those of the last program. */
   kept: Scope | undefined;
+  /** Where the paths of the last program led. */
+  folder: string | undefined;
   /** When set, receives the outcome of every call. */
   onOutcome: ((outcome: CallOutcome) => void) | undefined;
   private program: Program = { steps: [] };
@@ -152,6 +154,7 @@ export class StepRunner {
 
   private end(scope: Scope): undefined {
     scope.ended = true;
+    this.folder = scope.folder;
     this.caller.unsettled = 0;
     for (const watcher of this.instruments.watchers) watcher.afterProgram?.();
   }

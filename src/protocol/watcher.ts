@@ -36,6 +36,8 @@ export interface TrialCall {
   threw: boolean;
   result: unknown;
   args: unknown[];
+  /** The folder of the paths in its program, which is another in each run. */
+  folder?: string;
 }
 
 /** What a check can do with the program that asks for it. */

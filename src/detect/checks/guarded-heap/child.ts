@@ -13,7 +13,6 @@ export const start: StartWatcher = (child) => {
   const probe = memoryProbeOf(child);
   if (!probe.hookHeap()) return {};
   let isGuarding = false;
-  const { words } = child.journal;
   /** The entries that have given such a sign in this job. One of a loop must not silence the others. */
   const suspected = new Set<number>();
 
@@ -34,7 +33,9 @@ export const start: StartWatcher = (child) => {
     afterCall(_threw, result) {
       if (!isGuarding) return;
       probe.checkHeap();
-      if (typeof result !== 'number' || !CANARIES.has(result) || suspected.has(words[WORD.entry]!)) return;
+      if (typeof result !== 'number' || !CANARIES.has(result)) return;
+      const { words } = child.journal;
+      if (suspected.has(words[WORD.entry]!)) return;
       suspected.add(words[WORD.entry]!);
       child.journal.send({ type: 'suspect', index: words[WORD.index]! });
     },

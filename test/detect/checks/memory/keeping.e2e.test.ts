@@ -48,7 +48,7 @@ test("a write just past an earlier program's block is noticed at once", () => {
   expect(survive(twin, body)).toBe('clean');
 });
 
-const ENTRIES = ['*Listener', 'describe', 'corners', 'Port#flush'];
+const ENTRIES = ['*Listener', 'describe', 'corners', 'openFile', 'Port#flush'];
 const fuzzed = (addon: string) =>
   fuzzThoroughly(addon, 1500, [
     ...ENTRIES.map((name) => `--only=${name}`),
@@ -56,7 +56,7 @@ const fuzzed = (addon: string) =>
     '--without=size',
   ]);
 
-test('a run finds leaks that need two calls or lie behind another, and a read in the gap after a block', async () => {
+test('a run finds leaks that need two calls, lie behind another or come with a path, and a read in the gap after a block', async () => {
   const { findings } = (await fuzzed(faulty)).report;
   expect(findings.map(({ function: entry, message }) => `${entry}: ${message}`).sort()).toEqual([
     'Port#flush: leaks 1 reference count a call',
@@ -64,6 +64,7 @@ test('a run finds leaks that need two calls or lie behind another, and a read in
     'corners: read 1 byte past a heap block of 24 bytes',
     'describe: leaks 124 bytes a call',
     'describe: leaks 72 bytes a call',
+    'openFile: leaks 56 bytes a call',
   ]);
 });
 

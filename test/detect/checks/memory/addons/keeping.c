@@ -181,11 +181,25 @@ FUNCTION(mark) {
   return NULL;
 }
 
+// Gives back the path of a file that it could write, as a database does with its location.
+FUNCTION(open_file) {
+  ARGUMENTS(1);
+  char path[512];
+  if (!get_text(env, argv[0], path, sizeof path)) return NULL;
+  const int file = path[0] == '/' ? open(path, O_WRONLY | O_CREAT, 0600) : -1;
+  const bool is_file = file >= 0 && ftruncate(file, 0) == 0;
+  if (file >= 0) close(file);
+  if (!is_file) return fail(env, "cannot open the file");
+  void* header = allocate(56);
+  if (FIXED) free(header);
+  return argv[0];
+}
+
 NAPI_MODULE_INIT() {
   DEFINE(exports, METHOD("addListener", add_listener), METHOD("removeListener", remove_listener),
          METHOD("append", append), METHOD("remember", remember), METHOD("watchDevice", watch_device),
          METHOD("probePipe", probe_pipe), METHOD("describe", describe), METHOD("tick", tick),
-         METHOD("corners", corners), METHOD("mark", mark), METHOD("pin", pin));
+         METHOD("corners", corners), METHOD("mark", mark), METHOD("pin", pin), METHOD("openFile", open_file));
   DEFINE_CLASS(exports, "Port", new_port, METHOD("ref", port_ref), METHOD("flush", port_flush),
                METHOD("seek", port_seek));
   return exports;
