@@ -8,6 +8,7 @@ import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { allEntries } from '../target-state.js';
 import { TUNING } from '../tuning.js';
+import { Backlog, entryOf, type Batch } from './checks-backlog.js';
 import { MOST_STALLS, Pairs } from './checks-pairs.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
@@ -19,23 +20,10 @@ const MOST_ALIKE = 2;
 /** Each failure costs a child, so an entry that fails in known ways has only so many of its programs run after one. */
 const MOST_KNOWN_FAILURES = 6;
 const PATIENCE_MS = 500;
-/** While entries wait for their first check, they get so many times the time of all else. */
-const FIRST_TURNS_WEIGHT = 3;
-
-interface Batch {
-  surface: SurfaceState;
-  programs: Program[];
-  isRepeat: boolean;
-  isOfSuspects?: true;
-  /** It follows up a sign of a fault. */
-  isOwed?: true;
-}
 
 /** Those that ran new code come first. Accepted ones are fewer and do more, and the plainest can be judged best. */
 const urgency = (seed: Seed) =>
   (seed.newCode ? 2000 : 0) + (seed.accepted ? 1000 : 0) - sizeOf(programOf(seed));
-
-const entryOf = (program: Program | undefined) => program && callsOf(program).at(-1)?.entry;
 
 /** The earlier calls that give it nothing may fail, or return what looks like a handle and so excuse a leak. */
 function withAndWithoutIdle(seed: Seed): Seed[] {
@@ -52,13 +40,7 @@ export class ChecksStage implements Stage {
   readonly name = 'checks';
   readonly prior = TUNING.checks;
   private readonly checked = new Map<EntryState, number>();
-  private readonly undone: Batch[] = [];
-  /** What was left of batches that took long. Entries that have had no turn go first. */
-  private readonly unfinished: Batch[] = [];
-  /** The entries whose first programs are in one of those batches, behind those of others. */
-  private readonly passedOver = new Set<string | undefined>();
-  /** How much time first turns are owed. */
-  private arrears = 0;
+  private readonly backlog = new Backlog();
   private readonly knownFailures = new Map<string | undefined, number>();
   private readonly timesChecked = new Map<string, number>();
   private readonly lookedPast = new Set<string>();
@@ -71,29 +53,20 @@ export class ChecksStage implements Stage {
   }
 
   async run(executor: Executor): Promise<StageResult | undefined> {
-    const first = this.arrears > 0 ? this.firstTurns() : undefined;
+    const first = this.backlog.isFirstTurnDue ? this.firstBatch() : undefined;
     const owed = first ? undefined : this.owedBatch();
     const batch = first ?? owed ?? this.nextBatch();
-    const result = batch && (await this.runBatch(executor, batch));
+    if (!batch) return undefined;
+    const result = await this.runBatch(executor, batch);
     // What follows up a few faults must not take all turns from the seeds that wait. By count those are very few.
-    if (!result || this.context.budget.isCounted) return result && owed ? { ...result, cost: 0 } : result;
-    if (first) this.arrears -= result.cost;
-    else this.arrears = Math.min(Math.max(0, this.arrears) + FIRST_TURNS_WEIGHT * result.cost, FIRST_TURNS_WEIGHT * PATIENCE_MS);
+    if (this.context.budget.isCounted) return owed ? { ...result, cost: 0 } : result;
+    this.backlog.charge(result.cost, !!first);
     return result;
   }
 
   /** Programs of entries that have had no check yet. */
-  private firstTurns(): Batch | undefined {
-    const isFirst = (program: Program) => this.passedOver.has(entryOf(program));
-    for (const queue of [this.undone, this.unfinished]) {
-      const at = queue.findIndex(({ programs }) => programs.some(isFirst));
-      if (at < 0) continue;
-      const batch = queue[at]!;
-      const others = batch.programs.filter((program) => !isFirst(program));
-      queue.splice(at, 1, ...(others.length > 0 ? [{ ...batch, programs: others }] : []));
-      return { ...batch, programs: batch.programs.filter(isFirst) };
-    }
-    return this.readyEntries()[0]?.count === 0 ? this.nextBatch() : undefined;
+  private firstBatch(): Batch | undefined {
+    return this.backlog.takeUntried() ?? (this.readyEntries()[0]?.count === 0 ? this.nextBatch() : undefined);
   }
 
   private readyEntries() {
@@ -122,7 +95,7 @@ export class ChecksStage implements Stage {
         if (programs.length > 0)
           return { surface, programs, isRepeat: false, isOfSuspects: true, isOwed: true };
       }
-    return this.undone.shift();
+    return this.backlog.owed.shift();
   }
 
   private programsFor(surface: SurfaceState, seeds: Seed[]): Program[] {
@@ -142,9 +115,10 @@ export class ChecksStage implements Stage {
     const timeoutMs = budget.limitWithin(PATIENCE_MS);
     const reproducer = new ExecutorReproducer(executor, surface, timeoutMs);
     const outcome = await reproducer.runFor(programs, budget.batchMs);
-    for (const program of programs.slice(0, outcome.run.index + 1)) this.passedOver.delete(entryOf(program));
+    this.backlog.noteRun(programs.slice(0, outcome.run.index + 1));
     const left = outcome.type === 'ok' ? programs.slice(outcome.run.index + 1) : [];
-    if (left.length > 0) (batch.isOwed ? this.undone : this.unfinished).push({ ...batch, programs: left });
+    if (left.length > 0)
+      (batch.isOwed ? this.backlog.owed : this.backlog.unfinished).push({ ...batch, programs: left });
     this.pairs.noteKeepers(surface, outcome.run.messages);
     for (const message of batch.isOfSuspects ? [] : outcome.run.messages) {
       const suspect = message.type === 'suspect' ? programs[message.index] : undefined;
@@ -181,7 +155,7 @@ export class ChecksStage implements Stage {
       if (further) this.lookedPast.add(verdict);
       if (further) others.push(further);
       if (others.length + own.length > 0)
-        this.undone.push({ ...batch, programs: [...others, ...own], isOwed: true });
+        this.backlog.owed.push({ ...batch, programs: [...others, ...own], isOwed: true });
     }
     return { ...result, cost: result.cost + (sharp ? budget.costOf(outcome, 0) : 0), isRepeat };
   }
@@ -198,12 +172,12 @@ export class ChecksStage implements Stage {
   private nextBatch(): Batch | undefined {
     if (this.checks.length === 0) return undefined;
     const ready = this.readyEntries();
-    if (ready[0]?.count !== 0 && this.unfinished.length > 0) return this.unfinished.shift();
+    if (ready[0]?.count !== 0 && this.backlog.unfinished.length > 0) return this.backlog.unfinished.shift();
     const surface = ready[0]?.surface ?? this.pairs.readySurface;
     const chosen = ready.filter((one) => one.surface === surface).slice(0, ENTRIES_PER_BATCH);
     const seeds = chosen.flatMap(({ state, count }) => {
       this.checked.set(state, count + 1);
-      if (count === 0) this.passedOver.add(state.entry.name);
+      if (count === 0) this.backlog.noteFirstPlanned(state.entry.name);
       this.pairs.noteIfDependent(surface!, state);
       state.unchecked.sort((one, other) => urgency(one) - urgency(other));
       return state.unchecked
@@ -216,9 +190,11 @@ export class ChecksStage implements Stage {
     // Each gets a child of its own. Where an earlier program has kept things, a pair may release those in place of its own.
     const pairs = this.pairs.take(surface, PAIRS_PER_BATCH).map((pair) => this.programsFor(surface, [pair]));
     for (const programs of pairs)
-      if (programs.length > 0) this.undone.push({ surface, programs, isRepeat: false, isOwed: true });
+      if (programs.length > 0) this.backlog.owed.push({ surface, programs, isRepeat: false, isOwed: true });
     const programs = this.programsFor(surface, seeds);
     const isRepeat = chosen.every(({ count }) => count > 1) && !seeds.some(({ newCode }) => newCode);
-    return programs.length > 0 ? { surface, programs, isRepeat } : (this.undone.shift() ?? this.nextBatch());
+    return programs.length > 0
+      ? { surface, programs, isRepeat }
+      : (this.backlog.owed.shift() ?? this.nextBatch());
   }
 }
