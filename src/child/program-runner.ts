@@ -59,11 +59,13 @@ export class ProgramRunner {
     const check = program.watch?.check && this.instruments.trials.get(program.watch.check);
     if (!check) return runner.run(program, earlier);
     return check({
-      async run(afterCall) {
+      async run(mark) {
         const outcomes: CallOutcome[] = [];
-        runner.onOutcome = (outcome) => (outcomes.push(outcome), afterCall?.());
+        runner.onCall = mark;
+        runner.onOutcome = (outcome) => outcomes.push(outcome);
         await runner.run(program);
-        runner.onOutcome = runner.outcome = undefined;
+        runner.onCall = runner.onOutcome = runner.outcome = undefined;
+        mark?.();
         return outcomes.map(({ call, threw, result, answer, args }) => ({
           entry: call.entry,
           threw,

@@ -34,6 +34,8 @@ export class StepRunner {
   kept: Scope | undefined;
   /** Where the paths of the last program led. */
   folder: string | undefined;
+  /** When set, is told before every call. */
+  onCall: (() => void) | undefined;
   /** When set, receives the outcome of every call. */
   onOutcome: ((outcome: CallOutcome) => void) | undefined;
   private program: Program = { steps: [] };
@@ -233,6 +235,7 @@ export class StepRunner {
       return true;
     }
     if (call === this.focus) this.markFocus();
+    this.onCall?.();
     const outcome = this.caller.call(call, scope);
     this.onOutcome?.(outcome);
     if (call === this.focus) this.outcome = outcome;

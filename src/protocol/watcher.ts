@@ -44,9 +44,9 @@ export interface TrialCall {
 export interface Trial {
   /**
    * Runs it to the end of its async work, with new arguments, and keeps nothing of it.
-   * `afterCall` is called as each of its calls returns.
+   * `mark` is called before each of its calls, and once more at the end.
    */
-  run(afterCall?: () => void): Promise<TrialCall[]>;
+  run(mark?: () => void): Promise<TrialCall[]>;
   /** Collects garbage and lets the finalizers run. */
   collect(): Promise<void>;
   /** The `skip` of the program's watch. */

@@ -1,12 +1,37 @@
-import type { TrialCall } from '../../../protocol/watcher.js';
+import type { Trial, TrialCall } from '../../../protocol/watcher.js';
 import { isSame, leavesOf, OPAQUE, outputsOf, type Leaf } from '../memory/outputs.js';
+import type { Holding, MemoryProbe } from '../memory/probe.js';
 
-/** The call that ran the export, or else the last one that failed, or the last. Shrinking leaves no others. */
-export function blamedCall(outcomes: TrialCall[], native: string | undefined): TrialCall | undefined {
+/** Of the calls that ran the export, or else of the `takers` or of all: the last one that failed, or the last. */
+export function blamedCall(
+  outcomes: TrialCall[],
+  native: string | undefined,
+  takers: TrialCall[] = [],
+): TrialCall | undefined {
   const ownName = (name: string) => name.split(/[.#]/).at(-1);
   const named = outcomes.filter(({ entry }) => native !== undefined && ownName(entry) === ownName(native));
-  const candidates = named.length > 0 ? named : outcomes;
+  const candidates = [named, takers].find(({ length }) => length > 0) ?? outcomes;
   return candidates.findLast(({ threw }) => threw) ?? candidates.at(-1);
+}
+
+export const keyOf = ({ resource, site }: Holding): string => `${resource} ${site}`;
+
+export const heldByKey = (probe: MemoryProbe): Map<string, number> =>
+  new Map(probe.holdings().map((one) => [keyOf(one), one.held]));
+
+export type Blame = (holding: Holding) => TrialCall | undefined;
+
+/** Runs the program, and sees what grows in each call. An export may have no name, or another than its wrapper. */
+export async function runToBlame(
+  probe: MemoryProbe,
+  trial: Trial,
+): Promise<{ calls: TrialCall[]; blame: Blame }> {
+  const marks: Map<string, number>[] = [];
+  const calls = await trial.run(() => marks.push(heldByKey(probe)));
+  const heldAt = (mark: number, holding: Holding) => marks[mark]?.get(keyOf(holding)) ?? 0;
+  const takersOf = (holding: Holding) =>
+    calls.filter((_, at) => heldAt(at + 1, holding) > heldAt(at, holding));
+  return { calls, blame: (holding) => blamedCall(calls, holding.native, takersOf(holding)) };
 }
 
 /** Whether two runs gave different values, as they must if those name two things that are both open. */

@@ -31,11 +31,11 @@ export async function outgrow(
   const start = count(counted);
   probe.trackHeap();
   const first = await trial.run();
-  const counts = [count(counted)];
+  const counts: number[] = [];
   const second = await trial.run(() => counts.push(count(counted)));
   const holdings = probe.holdings().filter(({ held }) => held >= 2);
   const own = holdings.find(({ resource }) => resource === counted.resource);
-  // Without a record of its making, it is of the call in which the count rose, unless that came later.
+  // Without a record of its making, it is of the call in which the count rose.
   const risen = first.findLast((_, call) => counts[call + 1]! > counts[call]!);
   const blamed = (!own?.native && risen) || blamedCall(first, own?.native);
   // Of a descriptor from `fopen`, the stack is that of its FILE.

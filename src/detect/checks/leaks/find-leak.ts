@@ -1,6 +1,6 @@
 import type { Trial } from '../../../protocol/watcher.js';
 import type { MemoryProbe } from '../memory/probe.js';
-import { blamedCall } from './blame.js';
+import { runToBlame } from './blame.js';
 import { count, COUNTED, outgrow } from './counted.js';
 import { GLANCE_RUNS, repeat, type Leak } from './leak.js';
 import { heldBy, searchLost } from './lost.js';
@@ -34,13 +34,8 @@ export async function checkLeak(
 ): Promise<void> {
   const began = performance.now();
   try {
-    // Whatever starts lazily starts now. Only the names are kept, so that the results can be collected.
-    const calls = (await trial.run()).map(({ entry, threw }) => ({
-      entry,
-      threw,
-      result: undefined,
-      args: [],
-    }));
+    // Whatever starts lazily starts now.
+    await trial.run();
     const before = COUNTED.map(count);
     probe.trackHeap();
     await repeat(trial, GLANCE_RUNS);
@@ -49,11 +44,11 @@ export async function checkLeak(
 
     await trial.collect();
     const held = heldBy(probe, GLANCE_RUNS);
-    for (const { native } of held) {
-      const keeper = blamedCall(calls, native);
-      if (keeper && !keeper.threw) onKeeping?.(keeper.entry);
-    }
     const holdsStill = held.length > 0;
+    if (holdsStill && onKeeping) {
+      const { blame } = await runToBlame(probe, trial);
+      for (const keeper of held.map(blame)) if (keeper && !keeper.threw) onKeeping(keeper.entry);
+    }
     let skip = trial.skip ?? 0;
     for (const counted of grown()) {
       const leak = await outgrow(probe, trial, counted, deadlineFromNow(trial));

@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Trial, TrialCall } from '../../../protocol/watcher.js';
 import type { Holding, MemoryProbe } from '../memory/probe.js';
-import { blamedCall, mayHoldAddress } from './blame.js';
+import { heldByKey, keyOf, mayHoldAddress, runToBlame, type Blame } from './blame.js';
 import { GLANCE_RUNS, isLost, keepsRecords, PAUSES_MS, type Leak } from './leak.js';
 
 /** Old words in freed memory still point to the first addresses that are reused, and hide the blocks there. */
@@ -19,8 +19,6 @@ const isSought = ({ resource }: Holding) => resource !== 'descriptors' && resour
 /** The resources whose number may be growing with the runs. */
 export const heldBy = (probe: MemoryProbe, runs: number): Holding[] =>
   probe.holdings().filter((holding) => isSought(holding) && holding.held >= runs);
-
-const keyOf = ({ resource, site }: Holding) => `${resource} ${site}`;
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();
@@ -40,8 +38,16 @@ class Repetition {
     private readonly deadline: number,
   ) {}
 
-  async add(count: number): Promise<void> {
-    const before = new Map(this.probe.holdings().map((one) => [keyOf(one), one.held]));
+  /** The first two runs. */
+  async begin(): Promise<Blame> {
+    const { calls, blame } = await runToBlame(this.probe, this.trial);
+    this.runs.push(calls, await this.trial.run());
+    this.growing = heldBy(this.probe, 1);
+    return blame;
+  }
+
+  private async add(count: number): Promise<void> {
+    const before = heldByKey(this.probe);
     for (let run = 0; run < count; run++) this.runs.push(await this.trial.run());
     this.growing = heldBy(this.probe, 1).filter((one) => one.held > (before.get(keyOf(one)) ?? 0));
   }
@@ -62,9 +68,10 @@ class Repetition {
 }
 
 /** A hold may be what the call is for, unless it failed, or has done its async work and kept nothing else. */
-function forgottenHolds(holdings: Holding[], first: TrialCall[], runs: number): Leak[] {
-  return holdings.flatMap(({ resource, held, site, native, isOfAsyncCall }) => {
-    const call = blamedCall(first, native);
+function forgottenHolds(holdings: Holding[], first: TrialCall[], blame: Blame, runs: number): Leak[] {
+  return holdings.flatMap((holding) => {
+    const { resource, held, site, native, isOfAsyncCall } = holding;
+    const call = blame(holding);
     if (resource !== 'holds' || held < runs || !call) return [];
     const isOver = isOfAsyncCall || first.every(({ entry, threw }) => threw || entry !== call.entry);
     const others = holdings.filter((other) => other.site !== site);
@@ -73,18 +80,18 @@ function forgottenHolds(holdings: Holding[], first: TrialCall[], runs: number): 
 }
 
 /** One leak for each stack, but what is lost only because its owner is counts with the first. */
-function leaksOf(lost: Holding[], first: TrialCall[], runs: number): Leak[] {
+function leaksOf(lost: Holding[], blame: Blame, runs: number): Leak[] {
   const owners = lost.filter((one) => 2 * one.lostWithOthers < one.lost);
   const shown = owners.length > 0 ? owners : lost.slice(0, 1);
   const eachRun = ({ held }: Holding) => Math.max(1, Math.round(held / runs));
   return shown.flatMap((owner, at) => {
-    const { resource, site, native } = owner;
+    const { resource, site } = owner;
     const alike = lost.filter(
       (one) => one === owner || (at === 0 && one.resource === resource && !shown.includes(one)),
     );
     const sum = (term: (one: Holding) => number) =>
       Math.round(alike.reduce((all, one) => all + term(one), 0));
-    const call = blamedCall(first, native);
+    const call = blame(owner);
     const bytes = sum((one) => (one.lostBytes / one.lost) * eachRun(one));
     return call ? { call, resource, site, count: sum(eachRun), bytes } : [];
   });
@@ -100,12 +107,11 @@ export async function searchLost(
   probe.trackHeap();
   const repetition = new Repetition(probe, trial, deadline);
   const { runs } = repetition;
-  await repetition.add(2);
+  const blame = await repetition.begin();
   const [first, second] = [runs[0]!, runs[1]!];
   if (mayHoldAddress(first, second)) return [];
   await repetition.extend({ runs: LEAST_RUNS, cpuMs: Infinity });
-  if (repetition.growing.some(({ native }) => blamedCall(first, native) === first.at(-1)))
-    await repetition.extend(FILLING);
+  if (repetition.growing.some((holding) => blame(holding) === first.at(-1))) await repetition.extend(FILLING);
   if (repetition.growing.length === 0 || runs.length < GLANCE_RUNS) return [];
 
   const searched = runs.length;
@@ -113,7 +119,7 @@ export async function searchLost(
     const growing = new Set(repetition.growing.map(keyOf));
     const held = heldBy(probe, Math.min(searched, LEAST_RUNS)).filter((one) => growing.has(keyOf(one)));
     const lost = held.filter((one) => isLost(one, searched));
-    return [...leaksOf(lost, first, searched), ...forgottenHolds(held, first, searched)];
+    return [...leaksOf(lost, blame, searched), ...forgottenHolds(held, first, blame, searched)];
   };
   probe.markLost();
   const seen = leaks();

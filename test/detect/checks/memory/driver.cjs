@@ -65,12 +65,13 @@ function trialOf(entry, makeArgs = () => [], call = (...args) => addon[entry](..
 
 /** Several calls as one program. */
 function trialOfAll(...calls) {
-  async function run(afterCall) {
+  async function run(mark) {
     const outcomes = [];
     for (const call of calls) {
+      mark?.();
       outcomes.push(...(await trialOf(...call).run()));
-      afterCall?.();
     }
+    mark?.();
     return outcomes;
   }
   return { run, collect };

@@ -56,6 +56,12 @@ test('a leaked thread is blamed on the call that started it, not on a later one 
   expect(exit.record!.facts).toMatchObject({ resource: 'threads', entry: 'workerCount' });
 });
 
+test('a lost reference is blamed on the call that made it, whatever its wrapper is called', () => {
+  const calls = '["tell", undefined, () => addon.notify(() => {})], ["idle", undefined, () => 0]';
+  const { exit } = drive('leaky', `await leakAmong(${calls})`);
+  expect(exit.record!.facts).toMatchObject({ resource: 'references', entry: 'tell' });
+});
+
 describe('a damaged canary', () => {
   test.each([
     ['rows', 'addon.rowWeight(363)', { heap: 'after' }, 'wrote 1 byte past a heap block of 363 bytes'],
