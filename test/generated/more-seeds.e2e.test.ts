@@ -8,7 +8,8 @@ testSeeds([
   { seed: 35, mistakes: 1, addon: 'an addon that leaks when it refuses a number that another entry gave' },
   {
     seed: 42,
-    mistakes: 1,
+    mistakes: 3,
+    met: 1,
     addon: 'an addon that comes to read past a block, beside an accepted double free',
   },
 ]);

@@ -6,13 +6,17 @@ import { ROOT } from './project.js';
 
 export const CLI = join(ROOT, 'dist/cli.js');
 
-export function testSeeds(rows: { seed: number; mistakes: number; addon: string }[]) {
-  test.each(rows)('seed $seed gets the right verdicts: $addon', async ({ seed, mistakes }) => {
-    expect(await judge(seed, scratch(), CLI)).toEqual({
-      wrong: [],
-      planted: mistakes,
-      met: mistakes,
-      causes: Array(mistakes).fill(1),
-    });
-  });
+/** `met` is of the first night. */
+export function testSeeds(rows: { seed: number; mistakes: number; met?: number; addon: string }[]) {
+  test.each(rows)(
+    'seed $seed gets the right verdicts: $addon',
+    async ({ seed, mistakes, met = mistakes }) => {
+      expect(await judge(seed, scratch(), CLI)).toEqual({
+        wrong: [],
+        planted: mistakes,
+        met,
+        causes: Array(met).fill(1),
+      });
+    },
+  );
 }
