@@ -61,11 +61,11 @@ export class ProgramRunner {
     return check({
       async run(mark) {
         const outcomes: CallOutcome[] = [];
-        runner.onCall = mark;
+        runner.onCall = () => mark?.(outcomes.length);
         runner.onOutcome = (outcome) => outcomes.push(outcome);
         await runner.run(program);
         runner.onCall = runner.onOutcome = runner.outcome = undefined;
-        mark?.();
+        mark?.(outcomes.length);
         return outcomes.map(({ call, threw, result, answer, args }) => ({
           entry: call.entry,
           threw,

@@ -44,9 +44,9 @@ export interface TrialCall {
 export interface Trial {
   /**
    * Runs it to the end of its async work, with new arguments, and keeps nothing of it.
-   * `mark` is called before each of its calls, and once more at the end.
+   * `mark` is called before each of its calls, and once more at the end, with the number of calls made.
    */
-  run(mark?: () => void): Promise<TrialCall[]>;
+  run(mark?: (made: number) => void): Promise<TrialCall[]>;
   /** Collects garbage and lets the finalizers run. */
   collect(): Promise<void>;
   /** The `skip` of the program's watch. */

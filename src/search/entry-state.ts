@@ -64,7 +64,7 @@ export class EntryState {
   /** How many slices in a row have ended in a crash. */
   crashesInRow = 0;
   slicesSinceCrash = Infinity;
-  /** Its last slice died in its own call, or in one that this needs. */
+  /** Its last slice died in its own call, or in one that this seems to need. */
   isBlocked = false;
   /** How often it has ended a loop. That fades with each one that it survives. */
   loopDeaths = 0;

@@ -22,6 +22,8 @@ const SANITIZED_EVERY = 3;
 /** An entry that has not come to CUDA may yet do so with one of its handles. */
 const ON_CARD_EVERY = 4;
 const SLICES_AFTER_CRASH = 3;
+/** A call may need another that gives it nothing, such as a global `init`. So many crashes in a row suggest that. */
+const BLOCKING_CRASHES = 3;
 
 /** One of the entries to be fuzzed has yet to get a call past CUDA, and may need what another makes. */
 const needsCudaHelp = ({ entries }: SurfaceState) =>
@@ -88,7 +90,7 @@ export class SliceStage implements Stage {
     if (crashed && isOnCard && !crashed.diagnosis.kind.startsWith('cuda-'))
       slicer.cardCrashes.note(state, crashed.diagnosis.cause);
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
-    state.isBlocked = !!crashed && isNeeded(crashed.run.entry, state, last);
+    state.isBlocked = !!crashed && (isNeeded(crashed.run.entry, state, last) || state.crashesInRow >= BLOCKING_CRASHES);
     state.slicesSinceCrash = crashed ? 0 : state.slicesSinceCrash + 1;
     const wasCutShort = crashed && isOnCard && outcome.run.index < slice.fixed.length - 1;
     const isLearning = gain > 0 || state.slicesWithoutGain < SLICES_AFTER_CRASH;

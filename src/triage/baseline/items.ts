@@ -4,7 +4,7 @@ import { sameFault, type Symptom } from '../../detect/crash/same-fault.js';
 import type { Hit } from '../findings/filed.js';
 import { relocated } from '../../program/checkout.js';
 import type { PortableProgram } from '../../program/finding-record.js';
-import type { Program } from '../../program/program.js';
+import { callsOf, type Program } from '../../program/program.js';
 import { shareCode } from '../../report/causes.js';
 import type { Clues } from '../../report/report.js';
 import { inTurn } from '../experiments/in-turn.js';
@@ -46,14 +46,24 @@ function hasItsSymptom({ item, isSameBuild }: Judged, symptom: Symptom): boolean
   // What a wild pointer meets differs from run to run, and a misused one from build to build too.
   // A null pointer strikes where it is first used, however it came to be null.
   const { misuse } = item.replay.program;
-  const mayStray = misuse && symptom.site === misuse && !(item.symptom?.nearNull && symptom.nearNull);
+  const isMisused = !!misuse && symptom.site === misuse;
+  if (misuse && !isMisused && !isSameBuild && symptom.kind !== item.kind) return false;
+  const mayStray = isMisused && !(item.symptom?.nearNull && symptom.nearNull);
   const level = isSameBuild || mayStray ? 'kind' : 'build';
   return sameFault(level, { ...item.symptom, kind: item.kind }, symptom);
 }
 
+/** A stored leak may name the last call of its program for want of knowing which one took the resource. */
+function isInItsEntry({ function: name, metIn = name, kind, replay }: Accepted, { entry }: Symptom): boolean {
+  const entries = callsOf(replay.program).map((call) => call.entry);
+  return (
+    entry === metIn || (kind === 'leak' && metIn === entries.at(-1) && entries.some((one) => one === entry))
+  );
+}
+
 /** A program that dies in another way, or after a rebuild in other code, has met a fault that nobody accepted. */
 const isItsFault = (judged: Judged, symptom: Symptom): boolean =>
-  symptom.entry === (judged.item.metIn ?? judged.item.function) && hasItsSymptom(judged, symptom);
+  isInItsEntry(judged.item, symptom) && hasItsSymptom(judged, symptom);
 
 /** Nothing in the binary can have been fixed, and a race may only have been lucky. */
 function doubtOfSameBuild({ item: { replay, kind, runs = 1 }, isSameBuild }: Judged): string | undefined {

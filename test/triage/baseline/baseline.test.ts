@@ -100,6 +100,19 @@ describe('judging', () => {
     expect(judged.stateOf(other).state).toBe('new');
   });
 
+  test.each([
+    ['leak', 'open', 'accepted'],
+    ['leak', 'other', 'new'],
+    ['segfault', 'open', 'new'],
+  ])('a %s that was stored for the last call, and now shows in %s, is %s', async (kind, entry, state) => {
+    const { cwd, text } = project([finding('old', 'close', { kind })]);
+    const file = JSON.parse(text());
+    file.accepted[0].replay.program.steps = [callOf('open').steps[0], { ...callOf('close').steps[0], id: 1 }];
+    fs.writeFileSync(join(cwd, DEFAULT_BASELINE), JSON.stringify(file));
+    const now = finding('moved', entry, { kind });
+    expect((await judgeIn(cwd, async () => now)).stateOf(now).state).toBe(state);
+  });
+
   test('what an old id accepted before the replay does not keep its item alive', async () => {
     const { cwd } = project([finding('old', 'row')]);
     const judged = openBaseline(undefined, cwd).judge(REBUILT);

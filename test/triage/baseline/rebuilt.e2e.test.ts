@@ -103,6 +103,8 @@ test('an accepted wild pointer does not excuse a fault ahead of the status that 
   expect(states(await night('data = NULL;'))).toEqual(['accepted first']);
   const later = await night('static volatile char* volatile table;', 'if (table[16]) return NULL;');
   expect([...new Set(states(later))]).toEqual(['new first']);
+  const freed = await night('void* volatile block = malloc(8);', 'free(block);', 'free(block);');
+  expect([...new Set(states(freed))]).toEqual(['new first']);
 });
 
 test.each(['0', '0x10000000000'])(

@@ -1,6 +1,5 @@
 import { inspect, types } from 'node:util';
 import type { Trial, TrialCall } from '../../../protocol/watcher.js';
-import { withoutFolder } from '../memory/outputs.js';
 import { contents } from './contents.js';
 import type { CudaProbe } from './probe.js';
 
@@ -22,11 +21,10 @@ function isOpaque(value: unknown): boolean {
  * until it is closed. An index into a table of the addon's shows by differing from run to run.
  */
 function fingerprint(calls: TrialCall[], isHandle: (value: unknown) => unknown): string | undefined {
-  const values = calls.flatMap((call) =>
-    [...(call.threw ? [] : [call.result]), ...call.args]
-      .flatMap((value) => [...contents(value)])
-      .map((value) => withoutFolder(value, call)),
-  );
+  const values = calls.flatMap(({ threw, result, args }) => [
+    ...(threw ? [] : contents(result)),
+    ...args.flatMap((arg) => [...contents(arg)]),
+  ]);
   if (values.some(isOpaque)) return undefined;
   const primitives = values.filter((value) => typeof value !== 'object');
   return primitives.map((value) => inspect(isHandle(value) ?? value)).join();

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Trial, TrialCall } from '../../../protocol/watcher.js';
 import { isSame, leavesOf, OPAQUE, outputsOf, type Leaf } from '../memory/outputs.js';
 import type { Holding, MemoryProbe } from '../memory/probe.js';
@@ -27,7 +28,7 @@ export async function runToBlame(
   trial: Trial,
 ): Promise<{ calls: TrialCall[]; blame: Blame }> {
   const marks: Map<string, number>[] = [];
-  const calls = await trial.run(() => marks.push(heldByKey(probe)));
+  const calls = await trial.run((made) => (marks[made] = heldByKey(probe)));
   const heldAt = (mark: number, holding: Holding) => marks[mark]?.get(keyOf(holding)) ?? 0;
   const takersOf = (holding: Holding) =>
     calls.filter((_, at) => heldAt(at + 1, holding) > heldAt(at, holding));
@@ -35,13 +36,21 @@ export async function runToBlame(
 }
 
 /** Whether two runs gave different values, as they must if those name two things that are both open. */
-function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) => boolean): boolean {
+function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) => boolean, read = outputsOf): boolean {
   return first.some((outcome, call) => {
-    const other = second[call] && outputsOf(second[call]);
-    return [...outputsOf(outcome)].some(
+    const other = second[call] && read(second[call]);
+    return [...read(outcome)].some(
       ([path, leaf]) => !path.startsWith('error') && counts(leaf) && !isSame(leaf, other?.get(path)),
     );
   });
+}
+
+/** An object often keeps the path that it was opened with. That may be a handle, but it holds no address. */
+function outputsWithoutFolder(call: TrialCall): Map<string, Leaf> {
+  const outputs = outputsOf(call);
+  for (const [path, leaf] of outputs)
+    if (typeof leaf === 'string' && call.folder) outputs.set(path, leaf.replaceAll(basename(call.folder), ''));
+  return outputs;
 }
 
 /** Linux maps nothing below 64 KiB. */
@@ -51,7 +60,7 @@ const isCount = (value: number) => Number.isInteger(value) && value >= 0 && valu
 export function mayHoldAddress(first: TrialCall[], second: TrialCall[]): boolean {
   const isWide = (leaf: Leaf) =>
     (typeof leaf === 'number' || typeof leaf === 'bigint') && !isCount(Number(leaf));
-  return differ(first, second, (leaf) => typeof leaf === 'string' || isWide(leaf));
+  return differ(first, second, (leaf) => typeof leaf === 'string' || isWide(leaf), outputsWithoutFolder);
 }
 
 /** Whether the program was given anything that it could pass to a function that closes what `opener` opened. */

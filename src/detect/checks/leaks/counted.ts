@@ -32,7 +32,7 @@ export async function outgrow(
   probe.trackHeap();
   const first = await trial.run();
   const counts: number[] = [];
-  const second = await trial.run(() => counts.push(count(counted)));
+  const second = await trial.run((made) => (counts[made] = count(counted)));
   const holdings = probe.holdings().filter(({ held }) => held >= 2);
   const own = holdings.find(({ resource }) => resource === counted.resource);
   // Without a record of its making, it is of the call in which the count rose.

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { types } from 'node:util';
 import type { TrialCall } from '../../../protocol/watcher.js';
 
@@ -62,19 +61,13 @@ export function leavesOf(root: unknown, name: string, leaves = new Map<string, L
   return leaves;
 }
 
-/** A text as it is in every run. An object often keeps the path that it was opened with. */
-export const withoutFolder = <Value>(value: Value, { folder }: TrialCall): Value | string =>
-  typeof value === 'string' && folder ? value.replaceAll(basename(folder), '') : value;
-
 /** All that a call gave back: its result or error, and what it left in its arguments. */
-export function outputsOf(call: TrialCall): Map<string, Leaf> {
-  const { threw, result, args } = call;
+export function outputsOf({ threw, result, args }: TrialCall): Map<string, Leaf> {
   const leaves = leavesOf(result, threw ? 'error' : 'result');
   args.forEach((argument, index) => {
-    // A primitive is only an input.
+    // A primitive is only an input, though a path differs in each run.
     if (Object(argument) === argument) leavesOf(argument, `argument ${index}`, leaves);
   });
-  for (const [path, leaf] of leaves) leaves.set(path, withoutFolder(leaf, call));
   return leaves;
 }
 

@@ -68,10 +68,10 @@ function trialOfAll(...calls) {
   async function run(mark) {
     const outcomes = [];
     for (const call of calls) {
-      mark?.();
+      mark?.(outcomes.length);
       outcomes.push(...(await trialOf(...call).run()));
     }
-    mark?.();
+    mark?.(outcomes.length);
     return outcomes;
   }
   return { run, collect };
