@@ -90,7 +90,8 @@ export class SliceStage implements Stage {
     if (crashed && isOnCard && !crashed.diagnosis.kind.startsWith('cuda-'))
       slicer.cardCrashes.note(state, crashed.diagnosis.cause);
     state.crashesInRow = crashed ? state.crashesInRow + 1 : 0;
-    state.isBlocked = !!crashed && (isNeeded(crashed.run.entry, state, last) || state.crashesInRow >= BLOCKING_CRASHES);
+    state.isBlocked =
+      !!crashed && (isNeeded(crashed.run.entry, state, last) || state.crashesInRow >= BLOCKING_CRASHES);
     state.slicesSinceCrash = crashed ? 0 : state.slicesSinceCrash + 1;
     const wasCutShort = crashed && isOnCard && outcome.run.index < slice.fixed.length - 1;
     const isLearning = gain > 0 || state.slicesWithoutGain < SLICES_AFTER_CRASH;
