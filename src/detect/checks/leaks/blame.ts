@@ -36,7 +36,12 @@ export async function runToBlame(
 }
 
 /** Whether two runs gave different values, as they must if those name two things that are both open. */
-function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) => boolean, read = outputsOf): boolean {
+function differ(
+  first: TrialCall[],
+  second: TrialCall[],
+  counts: (leaf: Leaf) => boolean,
+  read = outputsOf,
+): boolean {
   return first.some((outcome, call) => {
     const other = second[call] && read(second[call]);
     return [...read(outcome)].some(
@@ -49,7 +54,8 @@ function differ(first: TrialCall[], second: TrialCall[], counts: (leaf: Leaf) =>
 function outputsWithoutFolder(call: TrialCall): Map<string, Leaf> {
   const outputs = outputsOf(call);
   for (const [path, leaf] of outputs)
-    if (typeof leaf === 'string' && call.folder) outputs.set(path, leaf.replaceAll(basename(call.folder), ''));
+    if (typeof leaf === 'string' && call.folder)
+      outputs.set(path, leaf.replaceAll(basename(call.folder), ''));
   return outputs;
 }
 
