@@ -11,6 +11,7 @@ import { neededFor, usedIds } from '../../program/walk.js';
 import type { TraceEvent } from '../../protocol/trace.js';
 import { omit } from '../../support/omit.js';
 import type { Experiment, Fixes, Hypothesis, Subject } from './experiment.js';
+import { inTurn } from './in-turn.js';
 import { isUnwrap, traceOf } from './questions.js';
 import { awaited, recipeFor, workingRecipes } from './recipes.js';
 import { handlesPassed, isNamedForAnother, passesSuspect, type Passed } from './suspect-objects.js';
@@ -170,6 +171,8 @@ function* swapsIn(subject: Subject) {
   // In an object of another type, any change moves the fault.
   const provedBy = (trial: Trial) =>
     trial.result === 'accepted' || (isCured(trial) && !passesSuspect(current, knowledge));
+  // Any change may win a race, so a fault in async work must also show when each call is waited for.
+  const unraced = current.outcome.exit.phase === 'async' ? [inTurn(current.program).steps] : [];
   // No other object of a foreign receiver's type is fit either.
   for (const handle of mayBeObjects(subject) && !last.self ? handles.slice(0, MOST.makers) : []) {
     const maker = callsOf({ steps }).find(({ id }) => id === handle.id);
@@ -189,7 +192,7 @@ function* swapsIn(subject: Subject) {
         opener: opener?.entry,
         unopened: withObject(steps, handle, bare),
         // Making the other object may alone hide a fault that depends on what the heap held before.
-        unswapped: withMade(steps, recipe, () => steps),
+        controls: [withMade(steps, recipe, () => steps), ...unraced],
       };
     }
   }
@@ -199,12 +202,12 @@ export const unopened: Experiment = {
   label: 'an object that was not opened',
   isMisuse: true,
   *hypotheses(subject) {
-    for (const { swap, maker, opener, unopened, unswapped } of swapsIn(subject))
+    for (const { swap, maker, opener, unopened, controls } of swapsIn(subject))
       // Any call may happen to get a bad object past the fault.
       if (opener && isOpener(opener))
         yield {
           ...swap,
-          controls: [unswapped, unopened],
+          controls: [...controls, unopened],
           opener,
           advice: {
             cause: `The object from \`${maker}\` is used before \`${opener}\`, and nothing checks for that.`,
@@ -230,11 +233,11 @@ function mayBeOfWrongType({ id }: Handle, { trials: { current, last }, knowledge
 export const unfitObject: Experiment = {
   label: 'an object that is not fit for the call',
   *hypotheses(subject) {
-    for (const { swap, handle, maker, unswapped } of swapsIn(subject)) {
+    for (const { swap, handle, maker, controls } of swapsIn(subject)) {
       if (mayBeOfWrongType(handle, subject)) continue;
       yield {
         ...swap,
-        controls: [unswapped],
+        controls,
         // An object that is refused may never have got as far as the fault.
         provedBy: ({ result }) => result === 'accepted',
         advice: {
