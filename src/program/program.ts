@@ -75,6 +75,10 @@ export interface Program {
 
 export const callsOf = (program: Program): Call[] => program.steps.filter((step) => step.op === 'call');
 
+/** The entry of its last call, which the calls before it prepare. */
+export const focusOf = (program: Program | undefined): string | undefined =>
+  program && callsOf(program).at(-1)?.entry;
+
 export type Surface = 'native' | 'public';
 
 export interface ModuleFile {

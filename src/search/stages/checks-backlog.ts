@@ -1,5 +1,5 @@
 // What the stage of checks has planned and not yet run.
-import { callsOf, type Program } from '../../program/program.js';
+import { focusOf, type Program } from '../../program/program.js';
 import type { SurfaceState } from '../surface-state.js';
 import { TUNING } from '../tuning.js';
 
@@ -16,9 +16,6 @@ export interface Batch {
   /** It follows up a sign of a fault. */
   isOwed?: true;
 }
-
-export const entryOf = (program: Program | undefined): string | undefined =>
-  program && callsOf(program).at(-1)?.entry;
 
 export class Backlog {
   readonly owed: Batch[] = [];
@@ -37,7 +34,7 @@ export class Backlog {
   }
 
   noteRun(programs: Program[]): void {
-    for (const program of programs) this.untried.delete(entryOf(program));
+    for (const program of programs) this.untried.delete(focusOf(program));
   }
 
   charge(milliseconds: number, isFirstTurn: boolean): void {
@@ -47,7 +44,7 @@ export class Backlog {
 
   /** Takes the programs of entries that have had no check yet out of one batch. */
   takeUntried(): Batch | undefined {
-    const isUntried = (program: Program) => this.untried.has(entryOf(program));
+    const isUntried = (program: Program) => this.untried.has(focusOf(program));
     for (const queue of [this.owed, this.unfinished]) {
       const at = queue.findIndex(({ programs }) => programs.some(isUntried));
       const batch = queue[at];

@@ -1,14 +1,14 @@
 import { ExecutorClosed, type Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf, sizeOf, withPrologue, type Seed } from '../../mutate/slice.js';
-import { callsOf, GUARDED, type Program } from '../../program/program.js';
+import { callsOf, GUARDED, focusOf, type Program } from '../../program/program.js';
 import { neededFor } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
 import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import { allEntries } from '../target-state.js';
 import { TUNING } from '../tuning.js';
-import { Backlog, entryOf, type Batch } from './checks-backlog.js';
+import { Backlog, type Batch } from './checks-backlog.js';
 import { MOST_STALLS, Pairs } from './checks-pairs.js';
 import { leastServed, sideResult } from './side-stage.js';
 import type { Stage, StageContext, StageResult } from './stage.js';
@@ -122,10 +122,10 @@ export class ChecksStage implements Stage {
     this.pairs.noteKeepers(surface, outcome.run.messages);
     for (const message of batch.isOfSuspects ? [] : outcome.run.messages) {
       const suspect = message.type === 'suspect' ? programs[message.index] : undefined;
-      if (suspect) surface.entries.get(entryOf(suspect) ?? '')?.suspect(suspect);
+      if (suspect) surface.entries.get(focusOf(suspect) ?? '')?.suspect(suspect);
     }
     const program = programs[outcome.run.index];
-    const focus = entryOf(program);
+    const focus = focusOf(program);
     const facts = crashOf(outcome)?.exit.record?.facts ?? {};
     const check = this.checks.find(({ name }) => name === facts.detector);
 
@@ -148,8 +148,8 @@ export class ChecksStage implements Stage {
       this.knownFailures.set(focus, failures);
       const goesOn = outcome.type === 'crash' && failures <= MOST_KNOWN_FAILURES;
       const rest = programs.slice(outcome.run.index + 1);
-      const others = rest.filter((other) => entryOf(other) !== focus);
-      const own = goesOn ? rest.filter((other) => entryOf(other) === focus) : [];
+      const others = rest.filter((other) => focusOf(other) !== focus);
+      const own = goesOn ? rest.filter((other) => focusOf(other) === focus) : [];
       const verdict = JSON.stringify([focus, crashOf(outcome)?.diagnosis.site, facts.threw]);
       const further = program && !this.lookedPast.has(verdict) && check?.further?.(program, facts);
       if (further) this.lookedPast.add(verdict);

@@ -2,7 +2,7 @@
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
 import { programOf, type Seed } from '../../mutate/slice.js';
-import { callsOf, type Program } from '../../program/program.js';
+import { focusOf, type Program } from '../../program/program.js';
 import { holdsKind } from '../../program/walk.js';
 import { crashOf } from '../../protocol/outcome.js';
 import { shortHash } from '../../support/short-hash.js';
@@ -90,7 +90,7 @@ export class ConditionStage implements Stage {
     const rest = [...(outcome.type === 'error' ? [] : batch.slice(outcome.run.index + 1)), ...this.waiting];
     this.waiting =
       crashOf(outcome) && !this.condition.asksEachOnce ? rest.filter((one) => one.state !== state) : rest;
-    const focus = program && callsOf(program).at(-1)?.entry;
+    const focus = focusOf(program);
     const origin = { surface: surface.name, program, focus };
     const result = sideResult(this.context, outcome, origin, this.condition.notesMemory);
     this.dryBatches = result.gain > 0 ? 0 : this.dryBatches + 1;

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { nativeOf } from '../../detect/crash/fault-id.js';
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer, ScriptCannotRun } from '../../executor/reproducer.js';
-import { callsOf, type Program } from '../../program/program.js';
+import { focusOf, type Program } from '../../program/program.js';
 import type { Crash } from '../../protocol/crash.js';
 import { plainNote } from '../../protocol/note-draft.js';
 import type { Outcome } from '../../protocol/outcome.js';
@@ -62,7 +62,7 @@ export class ScriptDeaths {
     const forked = await this.reproducer.run([program], 'fork');
     if (forked.type !== 'crash') return undefined;
     const fresh = await this.reproducer.run([{ ...program, tolerant: true }], 'script');
-    const focus = callsOf(program).at(-1)?.entry;
+    const focus = focusOf(program);
     return fresh.type === 'crash'
       ? { program, outcome: forked, surface: this.surface.name, focus }
       : undefined;

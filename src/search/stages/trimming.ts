@@ -1,7 +1,7 @@
 // Makes the owners of a corpus smaller, as far as each still reaches the blocks that it owns.
 import type { Executor } from '../../executor/executor.js';
 import { ExecutorReproducer } from '../../executor/reproducer.js';
-import { callsOf, type Program } from '../../program/program.js';
+import { focusOf, type Program } from '../../program/program.js';
 import { shrink } from '../../program/shrink.js';
 import type { Owner } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
@@ -38,7 +38,7 @@ export class TrimmingStage implements Stage {
     const firstReaching = async (candidates: Program[]) => {
       // The corpus keeps each program under the entry that it ends with.
       const programs = candidates.filter(
-        (one) => callsOf(one).at(-1)?.entry === name && bytesOf(one) < bytesOf(start) && surface.mayRun(one),
+        (one) => focusOf(one) === name && bytesOf(one) < bytesOf(start) && surface.mayRun(one),
       );
       if (programs.length === 0) return undefined;
       forks++;

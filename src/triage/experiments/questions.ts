@@ -2,7 +2,7 @@
 import { shapeAskedBy } from '../../search/learn/from-trace.js';
 import { familyOfShape } from '../../program/family.js';
 import type { Path } from '../../program/places.js';
-import { callsOf } from '../../program/program.js';
+import { focusOf } from '../../program/program.js';
 import type { Shape, Slot } from '../../program/shape.js';
 import type { FailingProgram } from '../../protocol/crash.js';
 import { decodeTrace, questionsAsked, type TraceEvent } from '../../protocol/trace.js';
@@ -17,7 +17,7 @@ export const traceOf = ({ outcome }: FailingProgram): TraceEvent[] => decodeTrac
 /** What the last call asked of Node-API since it last cleared an exception. Empty if another call failed. */
 export function eventsOf(failing: FailingProgram): TraceEvent[] {
   const { program, outcome } = failing;
-  const events = callsOf(program).at(-1)?.entry === outcome.run.entry ? traceOf(failing) : [];
+  const events = focusOf(program) === outcome.run.entry ? traceOf(failing) : [];
   const cleared = events.findLastIndex(({ call }) => call === 'napi_get_and_clear_last_exception');
   // node-addon-api clears an exception only to throw it again, and dies of the second throw.
   return outcome.diagnosis.kind === 'fatal-error' ? events : events.slice(cleared + 1);

@@ -1,6 +1,6 @@
 // The clues that lie in how a call got at its arguments, which its trace tells.
 import { MEMORY_KINDS } from '../../../detect/crash/memory-kinds.js';
-import { callsOf } from '../../../program/program.js';
+import { callsOf, focusOf } from '../../../program/program.js';
 import type { RawFrame } from '../../../protocol/exit-info.js';
 import type { TraceEvent } from '../../../protocol/trace.js';
 import { FOREIGN, unfitObject } from '../../experiments/objects.js';
@@ -65,7 +65,7 @@ export async function whereTaken(facts: Facts, code: CodePlaces): Promise<Worded
   const { taken } = proof ?? {};
   const misuse = proof ? proof.knownAs : program.misuse;
   if (misuse === 'raw address') return { keys: [[misuse, native]] };
-  const isOfLast = !taken || taken.entry === callsOf(program).at(-1)?.entry;
+  const isOfLast = !taken || taken.entry === focusOf(program);
   const events = isOfLast ? eventsOf(facts) : [];
   const about = events.filter(({ place }) => !taken || String(place) === String(taken.place));
   if (proof?.label === FOREIGN || misuse === 'foreign object') {
