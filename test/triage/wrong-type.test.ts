@@ -40,6 +40,16 @@ test('each type of a union is named', () => {
   ]);
 });
 
+test('an empty buffer is not blamed because a long one meets another fault', () => {
+  const last = call(0, 'read', buffer(0));
+  const trials = { last, steps: [last], current: crashIn({ steps: [last] }, { at: 0x110 }) };
+  const [{ provedBy }] = shortBuffer.hypotheses({ trials });
+  expect(['accepted', 'refused', 'other'].filter((result) => provedBy({ result }))).toEqual([
+    'accepted',
+    'refused',
+  ]);
+});
+
 test('an empty buffer is not blamed for its length where the addon has asked for a number', () => {
   const last = call(0, 'read', buffer(0));
   const labelsAfter = (trace) => {

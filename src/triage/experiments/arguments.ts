@@ -137,8 +137,8 @@ export const shortBuffer: Experiment = {
         : old;
     yield {
       variants: [rewriteSteps(steps, { value })],
-      // Another null pointer may only have been met later: then it is the object that is unready.
-      provedBy: (trial) => (isEmpty ? isCured(trial) && !trial.outcome?.diagnosis.nearNull : isClean(trial)),
+      // Another fault proves nothing: the buffer may be read as something else, or the object be unready.
+      provedBy: isClean,
       advice: {
         cause: isEmpty
           ? 'It takes an empty or detached buffer, whose data is a null pointer.'
