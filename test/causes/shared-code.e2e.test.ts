@@ -22,6 +22,20 @@ describe('a wrapper joins nothing, and a helper with the mistake does', () => {
   });
 });
 
+test.each(['-g', '-s'])(
+  'a baseline asks who lost the reference that a wrapper made, built with %s',
+  async (flag) => {
+    const [cwd, addon] = [scratch(), await build('held', 0, flag)];
+    await fuzzThoroughly(addon, 300, ['--only', 'watch'], { cwd });
+    await cli(['accept', 'binding-fuzz-report'], { cwd });
+    expect(states((await fuzzThoroughly(addon, 600, [], { cwd })).report)).toEqual([
+      'accepted watch',
+      'new whenDone',
+    ]);
+    expect((await fuzzThoroughly(await build('held', 1, flag), 600)).report.findings).toEqual([]);
+  },
+);
+
 describe('after a close', () => {
   test.each([
     { flags: [], causes: [['head'], ['tail']] },

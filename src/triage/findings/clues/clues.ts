@@ -5,7 +5,7 @@ import { shortHash } from '../../../support/short-hash.js';
 import type { Facts } from '../facts.js';
 import { cudaKeys } from '../on-cuda.js';
 import type { CodePlaces } from './code-places.js';
-import { whereEnded } from './ended.js';
+import { isUnfollowed, whereEnded } from './ended.js';
 import { ofMemory } from './memory.js';
 import { beforeOpening, whereTaken } from './taken.js';
 import { stackOf, type Worded, type Words } from './words.js';
@@ -22,6 +22,12 @@ async function wordsOf(facts: Facts, code: CodePlaces): Promise<Worded> {
     return { keys: [[proof.label, knowledge.entry(proof.culprit)?.native ?? proof.culprit]] };
   const taken = await whereTaken(facts, code);
   if (taken) return taken;
+  // A helper that does nothing but make one may well hand it to its caller.
+  if (isUnfollowed(facts))
+    return {
+      keys: await whereEnded(facts, code),
+      via: await code.hander(stackOf(facts, 'allocated'), false),
+    };
   const isOfMemory = MEMORY_KINDS.includes(kind);
   const isHanded = isOfMemory || kind === 'arithmetic' || CHECKS.includes(kind);
   const via = isHanded ? await code.hander(stackOf(facts), CHECKS.includes(kind)) : undefined;

@@ -25,6 +25,14 @@ function nameOf(frame: Frame): string {
 const mayBeLibrary = (frame: Frame | undefined, binary: string) =>
   !frame?.function && bindingStyleOf(binary) !== 'c';
 
+/** Whether a place lies in the call that `chain` has at that depth. One function may be inlined at several lines. */
+const isWithin = (place: Frame[], chain: Frame[], depth: number) =>
+  chain
+    .slice(0, depth + 1)
+    .every(
+      (one, at) => place[at]?.function === one.function && (at === depth || place[at]?.line === one.line),
+    );
+
 export class CodePlaces {
   private readonly code = new MachineCode();
 
@@ -117,7 +125,9 @@ export class CodePlaces {
     for (const [at, frame] of frames.entries()) {
       const flow = this.code.resultOf(frame);
       const user =
-        flow?.isReturned && !flow.isStored ? undefined : await this.userAt(frame, flow?.uses ?? []);
+        flow?.isReturned && !flow.isStored
+          ? undefined
+          : await this.userAt(frame, flow?.uses ?? [frame.offset]);
       if (!user) continue;
       // It may have put the block into an object that one of its callers must free.
       const holder = frames.findIndex((one, depth) => depth > at && this.code.mayHoldObject(one));
@@ -130,13 +140,15 @@ export class CodePlaces {
 
   /** A block's owner, or its allocation itself if the fault struck before the function that made it had returned. */
   async blockIn(allocated: RawFrame[], stack: RawFrame[]): Promise<string | undefined> {
-    const [[made, maker], [struck, caller]] = [this.own(allocated), this.own(stack)];
+    const [[made, madeFrom], [struck, struckFrom]] = [this.own(allocated), this.own(stack)];
     const isInMaker =
       made &&
       struck &&
       this.code.functionOf(made) === this.code.functionOf(struck) &&
-      maker?.offset === caller?.offset;
-    return isInMaker ? this.caller(allocated) : this.owner(allocated);
+      madeFrom?.offset === struckFrom?.offset;
+    if (!isInMaker) return this.owner(allocated);
+    const maker = await this.userAt(made, [struck.offset]);
+    return maker ? nameOf(maker) : this.caller(allocated);
   }
 
   /** Its innermost frames, as they are. */
@@ -147,12 +159,12 @@ export class CodePlaces {
   /** Of the calls that are inlined at a frame, the innermost of the addon's own that holds all of `uses`. */
   private async userAt(frame: RawFrame, uses: number[]): Promise<Frame | undefined> {
     const chain = await this.chainAt(frame);
+    // No function makes a block for nothing, so each has handed it on, and the last has dropped it.
+    if (uses.length === 0) return chain.find((one) => !isLibraryFrame(one));
     const others = await Promise.all(
       uses.slice(0, chain.length > 1 ? MOST_USES : 0).map((offset) => this.chainAt({ ...frame, offset })),
     );
-    const left = chain.findIndex((one, depth) =>
-      others.some((other) => other[depth]?.function !== one.function),
-    );
+    const left = chain.findIndex((_, depth) => !others.every((other) => isWithin(other, chain, depth)));
     return chain.slice(0, left < 1 ? undefined : left).findLast((one) => !isLibraryFrame(one));
   }
 
@@ -161,13 +173,7 @@ export class CodePlaces {
     const calls = this.code.callsBefore(frame, isEnding);
     if (!calls || chain.length === 1 || calls.length > MOST_CALLS) return calls?.length !== 0;
     const chains = await Promise.all(calls.map((offset) => this.chainAt({ ...frame, offset })));
-    // One function may be inlined at several lines.
-    return chains.some((other) =>
-      chain.every(
-        (one, at) =>
-          other[at]?.function === one.function && (one === chain.at(-1) || other[at]?.line === one.line),
-      ),
-    );
+    return chains.some((other) => isWithin(other, chain, chain.length - 1));
   }
 
   /** The addon's own places on a stack, innermost first, each with the function or inlined call that holds it. */

@@ -17,10 +17,13 @@ function recursionOf({ frames }: Facts): string | undefined {
   return lines.filter((one, at) => lines.indexOf(one) < at).sort()[0];
 }
 
+/** A reference or a thread is no result of its call, so it cannot be followed to the code that answers for it. */
+export const isUnfollowed = ({ outcome }: Facts): boolean =>
+  ['references', 'threads'].includes(outcome.exit.record?.facts?.resource ?? '');
+
 export async function whereEnded(facts: Facts, code: CodePlaces): Promise<Words[]> {
   const { outcome, native, isTarget } = facts;
   const { kind, site, cause, message } = outcome.diagnosis;
-  const { record } = outcome.exit;
   const stack = stackOf(facts);
   const file = /\(([^()]+):\d+\)$/.exec(message)?.[1];
   if (kind === 'hang') {
@@ -29,9 +32,7 @@ export async function whereEnded(facts: Facts, code: CodePlaces): Promise<Words[
   }
   if (kind === 'leak' || kind === 'uninitialised') {
     const allocated = stackOf(facts, 'allocated');
-    // A reference or a thread is no result of its call, so there is nothing to follow.
-    const isResult = !['references', 'threads'].includes(record?.facts?.resource ?? '');
-    return [[kind, (await (isResult ? code.owner(allocated) : code.caller(allocated))) ?? site]];
+    return [[kind, (await (isUnfollowed(facts) ? code.caller(allocated) : code.owner(allocated))) ?? site]];
   }
   if (kind === 'stack-overflow') return [[kind, recursionOf(facts) ?? site]];
   // Either access may be the later one, and one lock guards all of a block.
