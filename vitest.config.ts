@@ -10,6 +10,7 @@ const PROJECTS = ['test/projects/*.test.ts'];
 const LONG = [
   'test/causes/causes.e2e.test.ts',
   'test/causes/shared-code.e2e.test.ts',
+  'test/causes/defaults.e2e.test.ts',
   'test/docs.e2e.test.ts',
   'test/generated/more-seeds.e2e.test.ts',
   'test/released/baselines.e2e.test.ts',

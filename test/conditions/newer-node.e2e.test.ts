@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freesHeldFunctions } from '../../src/triage/freed-function.js';
 import { compile } from '../target/coverage/addons.js';
-import { blamed, blames, fuzz, logged, readOutput, startFuzzing } from '../support/cli.js';
+import { blamed, blames, fuzz, fuzzThoroughly, logged, readOutput, startFuzzing } from '../support/cli.js';
 
 const build = (name: string, fixed: number, ...flags: string[]) =>
   compile(join(import.meta.dirname, 'addons', `${name}.c`), `-DFIXED=${fixed}`, ...flags);
@@ -39,7 +39,7 @@ test('a thread that calls a thread-safe function after letting go of it is a fin
 });
 
 test.runIf('Float16Array' in globalThis)('a Float16Array is passed where Node has one', async () => {
-  const run = await fuzz(await build('widths', 0), 5000);
+  const run = await fuzzThoroughly(await build('widths', 0), 5000);
   expect(blamed(run.report)).toEqual(['elementsIn']);
   expect(readOutput(run, run.report.findings[0].repro)).toContain('new Float16Array(');
   expect((await fuzz(await build('widths', 1), 5000)).report.findings).toEqual([]);

@@ -1,7 +1,16 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { AMPLE_TIMEOUT, type Run, blamed, cli, findingOf, fuzz, readOutput } from '../support/cli.js';
+import {
+  AMPLE_TIMEOUT,
+  type Run,
+  blamed,
+  cli,
+  findingOf,
+  fuzz,
+  fuzzThoroughly,
+  readOutput,
+} from '../support/cli.js';
 import { ROOT, addonPath } from '../support/fixtures.js';
 import { runNode } from '../support/process.js';
 import { scratch } from '../support/scratch.js';
@@ -103,7 +112,7 @@ describe.concurrent('commands', () => {
       stdout: '',
       stderr: '',
     });
-    const { report } = await fuzz(join(ROOT, 'examples/demo/build/Release/demo.node'), 6000);
+    const { report } = await fuzzThoroughly(join(ROOT, 'examples/demo/build/Release/demo.node'), 6000);
     expect(blamed(report)).toEqual(['Cursor#next', 'pageCount', 'parsePort']);
   });
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { SAMPLES, compile } from '../target/coverage/addons.js';
-import { AMPLE_TIMEOUT, blamed, findingOf, fuzz } from '../support/cli.js';
+import { AMPLE_TIMEOUT, blamed, findingOf, fuzz, fuzzThoroughly } from '../support/cli.js';
 import { runNode } from '../support/process.js';
 
 const GUIDED = ['control', 'readHeader', 'setFilter', 'setMode'];
@@ -13,7 +13,7 @@ describe.skipIf(process.arch !== 'x64').concurrent('coverage of a stripped binar
   });
 
   test('a header, a constant and two mode names fall, and each script dies in plain Node', async () => {
-    const { report, out } = await fuzz(addon, 8000);
+    const { report, out } = await fuzzThoroughly(addon, 8000);
     expect(blamed(report)).toEqual(GUIDED);
     for (const entry of GUIDED)
       expect((await runNode([join(out, findingOf(report, entry).repro)])).signal, entry).toBe('SIGFPE');

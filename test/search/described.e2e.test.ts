@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
-import { blamed, entryOf, fuzz } from '../support/cli.js';
+import { blamed, entryOf, fuzz, fuzzThoroughly } from '../support/cli.js';
 import { ROOT } from '../support/fixtures.js';
 import { scratch } from '../support/scratch.js';
 
@@ -61,6 +61,11 @@ test('a fault behind a declared chain is found, and one behind the value of a si
 test("the callback that broke one entry breaks its sibling, as an argument's innermost getter", async () => {
   const { report } = await fuzz(faulty, 6000, ['--skip', '{picture,render,check,explain}']);
   expect(blamed(report)).toEqual(['each', 'find']);
+});
+
+test('a run of all entries with the defaults finds all four', async () => {
+  const { report } = await fuzzThoroughly(faulty, 9000);
+  expect(blamed(report)).toEqual(['NativePicture#render', 'each', 'explain', 'find']);
 });
 
 test('the twin stays clean, and its chain is run', async () => {

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { blamed, entryOf, findingOf, fuzz, readOutput } from '../../support/cli.js';
+import { blamed, entryOf, findingOf, fuzz, fuzzThoroughly, readOutput } from '../../support/cli.js';
 import { ROOT } from '../../support/fixtures.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -20,7 +20,7 @@ async function parsers(...flags: string[]): Promise<string> {
 }
 
 test('faults behind a syntax and a checksum are found, and the text is shrunk and shown as text', async () => {
-  const run = await fuzz(await parsers(), CALLS);
+  const run = await fuzzThoroughly(await parsers(), CALLS);
   expect(blamed(run.report)).toEqual(['aspect', 'measure']);
   expect(readOutput(run, findingOf(run.report, 'measure').repro)).toMatch(
     /source: Buffer\.alloc\(\d+, '\[{8}[^']{1,4}\]{8}'\)/,

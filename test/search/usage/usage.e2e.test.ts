@@ -1,7 +1,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { blamed, cli, entryOf, findingOf, fuzz, logged, readOutput, type Run } from '../../support/cli.js';
+import {
+  blamed,
+  cli,
+  entryOf,
+  findingOf,
+  fuzz,
+  fuzzThoroughly,
+  logged,
+  readOutput,
+  type Run,
+} from '../../support/cli.js';
 import { scratch } from '../../support/scratch.js';
 import { expectScriptsToStandAlone, PHRASES, README, UNLOCK_PHRASE, vaultPackage } from './vault.js';
 
@@ -37,7 +47,7 @@ describe('with no configuration', () => {
   const files = { 'README.md': README, 'test/vault.js': TESTS.mocha };
 
   test("the README's fault and the tests' are found, and each script stands alone", async () => {
-    const run = await fuzz(vaultPackage(files), CALLS);
+    const run = await fuzzThoroughly(vaultPackage(files), CALLS);
     expect(run.report.findings.map((finding) => finding.function).sort()).toEqual(['Vault#share', 'sign']);
     await expectScriptsToStandAlone(run);
   });
