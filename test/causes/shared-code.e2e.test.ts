@@ -36,6 +36,18 @@ test.each(['-g', '-s'])(
   },
 );
 
+test('a second leak of a block that nobody reads is new, also in an inlined helper', async () => {
+  const [cwd, addon] = [scratch(), await build('unread', 0, '-g', '-DFIRST_ONLY=1')];
+  await fuzzThoroughly(addon, 400, [], { cwd });
+  await cli(['accept', 'binding-fuzz-report', '--cause'], { cwd });
+  copyFileSync(await build('unread', 0, '-g', '-DFIRST_ONLY=0'), addon);
+  const { report } = await fuzzThoroughly(addon, 400, [], { cwd });
+  expect(states(report)).toEqual(['accepted grade', 'new grade']);
+  expect(entriesByCause(report)).toEqual([['grade'], ['grade']]);
+  const twin = await build('unread', 1, '-g', '-DFIRST_ONLY=0');
+  expect((await fuzzThoroughly(twin, 400)).report.findings).toEqual([]);
+});
+
 describe('after a close', () => {
   test.each([
     { flags: [], causes: [['head'], ['tail']] },

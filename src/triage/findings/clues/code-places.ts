@@ -124,11 +124,12 @@ export class CodePlaces {
     const frames = this.own(stack);
     for (const [at, frame] of frames.entries()) {
       const flow = this.code.resultOf(frame);
-      const user =
-        flow?.isReturned && !flow.isStored
-          ? undefined
-          : await this.userAt(frame, flow?.uses ?? [frame.offset]);
+      if (flow?.isReturned && !flow.isStored) continue;
+      const user = await this.userAt(frame, flow?.uses ?? [frame.offset]);
       if (!user) continue;
+      // Nothing shows which of the functions on its way had the block last.
+      if (flow?.uses.length === 0 && !flow.isStored)
+        return (await this.placesOn(frames.slice(0, at + 1))).map((place) => nameOf(place.frame)).join(' ');
       // It may have put the block into an object that one of its callers must free.
       const holder = frames.findIndex((one, depth) => depth > at && this.code.mayHoldObject(one));
       const keeper =
@@ -159,8 +160,6 @@ export class CodePlaces {
   /** Of the calls that are inlined at a frame, the innermost of the addon's own that holds all of `uses`. */
   private async userAt(frame: RawFrame, uses: number[]): Promise<Frame | undefined> {
     const chain = await this.chainAt(frame);
-    // No function makes a block for nothing, so each has handed it on, and the last has dropped it.
-    if (uses.length === 0) return chain.find((one) => !isLibraryFrame(one));
     const others = await Promise.all(
       uses.slice(0, chain.length > 1 ? MOST_USES : 0).map((offset) => this.chainAt({ ...frame, offset })),
     );
