@@ -57,10 +57,12 @@ export class Worker {
     return process.getActiveResourcesInfo().length <= OWN_RESOURCES && hasOutput();
   }
 
-  private async runPrograms({ programs, milliseconds, blocks }: Job & { type: 'programs' }): Promise<void> {
+  private async runPrograms(job: Job & { type: 'programs' }): Promise<void> {
+    const { programs, milliseconds, blocks, covers } = job;
     const deadline = performance.now() + (milliseconds ?? Infinity);
     this.programRunner.jobMs = milliseconds;
     const { coverage } = this.instruments;
+    if (covers) coverage?.sync();
     if (blocks) coverage?.rearm(blocks);
     for (const [index, program] of programs.entries()) {
       if (index > 0 && performance.now() > deadline) return;

@@ -5,7 +5,7 @@ import { entryNamesOf, type Slice } from '../mutate/slice.js';
 import type { GivenScript, Program } from '../program/program.js';
 import { needsConfig, printScript } from '../program/script.js';
 import { allCalls, contentsOf } from '../program/walk.js';
-import { refusalsIn, type Job, type ScriptMode } from '../protocol/jobs.js';
+import { refusalsIn, type BlocksWatch, type Job, type ScriptMode } from '../protocol/jobs.js';
 import { crashOf, type Outcome } from '../protocol/outcome.js';
 import type { Reproducer, RunMode } from '../protocol/reproducer.js';
 import { UsageError } from '../support/usage-error.js';
@@ -86,11 +86,11 @@ export class ExecutorReproducer implements Reproducer {
     return outcomeOf(await run, context);
   }
 
-  /** In a fork, which begins no further program after `milliseconds`, or once one has reached all `blocks`. */
-  async runFor(programs: Program[], milliseconds: number | undefined, blocks?: number[]): Promise<Outcome> {
+  /** In a fork, which begins no further program after `milliseconds`. */
+  async runFor(programs: Program[], milliseconds: number | undefined, watch?: BlocksWatch): Promise<Outcome> {
     const { spec, context } = this.runnable;
     return outcomeOf(
-      await this.executor.run(spec, { ...jobOf(programs), milliseconds, blocks }, this.timeoutMs),
+      await this.executor.run(spec, { ...jobOf(programs), milliseconds, ...watch }, this.timeoutMs),
       context,
     );
   }

@@ -14,6 +14,13 @@ export type ScriptMode = 'script' | 'muted-script' | 'plain-script';
 export const refusalsIn = (output: string): string[] =>
   Array.from(output.matchAll(/^binding-fuzz stood in for (.*)$/gm), ([, refused]) => refused!);
 
+export interface BlocksWatch {
+  /** The job ends with the first program that reaches all of these. */
+  blocks?: number[];
+  /** New blocks are reported, as in the search. */
+  covers?: true;
+}
+
 /** `standsIn` is for a trial: what the sandbox refuses the addon seems to succeed. */
 export type Job = { names: string[]; standsIn?: boolean } & (
   | { type: 'config'; file: string; seed: number }
@@ -24,8 +31,8 @@ export type Job = { names: string[]; standsIn?: boolean } & (
   | { type: 'slice'; slice: Slice }
   | { type: 'loop'; loop: Loop }
   | UsageJob
-  /** The last call of each is traced. After `milliseconds` no further one is begun, nor after one that reaches all `blocks`. */
-  | { type: 'programs'; programs: Program[]; milliseconds?: number; blocks?: number[] }
+  /** The last call of each is traced. After `milliseconds` no further one is begun. */
+  | ({ type: 'programs'; programs: Program[]; milliseconds?: number } & BlocksWatch)
   /** The process runs a printed script, and the child only watches. With `lastsMs` it is ended then, and not when it is idle. */
   | { type: 'script'; mode: ScriptMode; lastsMs?: number }
 );

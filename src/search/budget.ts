@@ -30,7 +30,7 @@ export class Budget {
   private readonly free = { jobs: 0, since: 0 };
 
   constructor(
-    private readonly options: Pick<Options, 'timeMs' | 'timeoutMs' | 'calls' | 'corpusOnly'>,
+    private readonly options: Pick<Options, 'timeMs' | 'timeoutMs' | 'calls' | 'corpusOnly' | 'since'>,
     private readonly jobs: number,
     /** Further executors, whose search is not counted. */
     private readonly helpers = 0,
@@ -100,6 +100,16 @@ export class Budget {
   get maySearch(): boolean {
     if (this.options.corpusOnly) return true;
     return this.isCounted ? this.callsLeft > 0 : this.searchLeftMs > 0;
+  }
+
+  /** A corpus goes before all but a change. One that is too large for the run must leave time for new programs. */
+  get mayReplay(): boolean {
+    return this.options.since === undefined && this.searchFraction < TUNING.replayShare;
+  }
+
+  /** For the quick first pass over a corpus. */
+  get armingMs(): number {
+    return this.hasDeadline ? TUNING.replayShare * this.options.timeMs : UNLIMITED;
   }
 
   get searchSeconds(): number {

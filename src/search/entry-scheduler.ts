@@ -78,6 +78,11 @@ export class EntryScheduler {
     return candidate;
   }
 
+  /** Its first try goes on, after those of the others. */
+  sweepAgain(candidate: Candidate): void {
+    if (!this.unswept.includes(candidate)) this.unswept.push(candidate);
+  }
+
   /** Gives what is to be called with the slice's cost and gain. */
   beginSlice(candidate: Candidate, expectedCost: number): (cost: number, gain: number) => void {
     const { surface, state } = candidate;

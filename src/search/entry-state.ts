@@ -36,6 +36,8 @@ export class EntryState {
   readonly seeds = new SeedStore();
   /** Together they reach all that the entry's programs were first to reach, in whichever step. */
   readonly owners: Owner[] = [];
+  /** The owners of earlier runs that no slice has run yet. */
+  readonly unreplayed = new Set<Program>();
   readonly obstacle = new Obstacle();
   readonly cuda = new CudaCalls();
   readonly triggers = new Triggers();
@@ -135,6 +137,10 @@ export class EntryState {
     return (
       this.isFuzzed || this.isNamedByScript || (this.isLeftOut && this.selection.skipped === OTHER_SHARD)
     );
+  }
+
+  get hasOwnersQueued(): boolean {
+    return this.queued.some((program) => this.unreplayed.has(program));
   }
 
   /** The accepted calls on a proper receiver, those that answered first, and of them the smallest. */

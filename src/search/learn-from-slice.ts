@@ -18,6 +18,7 @@ export function learnFromSlice(
   const lesson = { ...candidate, params: slice.focus.params, programAt };
   state.programs += run.index + 1;
   const { news, slow } = learnFromMessages(teaching, run.messages, () => lesson);
+  for (const program of slice.fixed.slice(0, run.index + 1)) state.unreplayed.delete(program);
   state.queued.unshift(...slice.fixed.slice(run.index + 1));
   const ran = { count: run.index, indexOf: (number: number) => number };
   learnTriggers(lesson, ran, slow, run.exit && { ...run.exit, index: run.index }, teaching.random);

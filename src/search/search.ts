@@ -12,9 +12,9 @@ import { Earnings } from './earnings.js';
 import { EntryScheduler } from './entry-scheduler.js';
 import { canLeaveCard } from './off-card.js';
 import { Scheduler } from './scheduler.js';
+import type { CorpusSource } from './seeds/corpus.js';
 import { PublicRetries } from './seeds/public-retries.js';
 import { SiblingTriggers } from './seeds/sibling-triggers.js';
-import type { Strategy } from './seeds/strategy.js';
 import { UsageSeeds } from './seeds/usage.js';
 import { Slicer } from './slicer.js';
 import { ChecksStage } from './stages/checks.js';
@@ -40,7 +40,7 @@ import { WiringTests } from './wiring.js';
 export interface SearchInputs extends Omit<StageContext, 'random'> {
   /** Values from the user's sample files. */
   samples: Value[];
-  corpus: Strategy | undefined;
+  corpus: CorpusSource | undefined;
 }
 
 function conditionStages(inputs: SearchInputs): Stage[] {
@@ -74,6 +74,7 @@ export class Search {
   };
   private readonly checks: ChecksStage;
   private usage: UsageStage | undefined;
+  private arming: Promise<void> | undefined;
   private readonly publicRetries = new PublicRetries();
   private readonly siblingTriggers = new SiblingTriggers();
 
@@ -140,6 +141,7 @@ export class Search {
     const { usage } = this;
     if (usage?.isNextFree) return (await this.inputs.budget.forFree(() => usage.run(executor)))?.crashes;
     const began = runningTime();
+    await this.armForCorpus(executor);
     const keepsCardBusy = this.inputs.session.executorConfig.cuda?.hasHelpers;
     const crashes = await (keepsCardBusy ? this.fuzzOn(executor) : this.run((stage) => stage.run(executor)));
     this.inputs.budget.searchMs += runningTime() - began;
@@ -152,7 +154,8 @@ export class Search {
   }
 
   /** For a helper beside the GPU: any job that does not need the card. It takes nothing from the budget. */
-  stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
+  async stepBesideCard(executor: Executor): Promise<Crash[] | undefined> {
+    await this.armForCorpus(executor);
     // The others use the GPU too, so they may not run ahead of the stages that have it.
     let isBehind = true;
     return this.run((stage) => {
@@ -164,6 +167,15 @@ export class Search {
   /** Once the budget is spent: follows up the signs of faults that it has seen. Undefined when none is left. */
   async finish(executor: Executor): Promise<Crash[] | undefined> {
     return (await this.checks.finish(executor))?.crashes;
+  }
+
+  /** The first executor to come does it, and the others wait. */
+  private armForCorpus(executor: Executor): Promise<void> | undefined {
+    const { corpus, session, budget, log } = this.inputs;
+    const began = runningTime();
+    return (this.arming ??= corpus
+      ?.arm(executor, { timeoutMs: session.options.timeoutMs, mostMs: budget.armingMs })
+      .then(() => log.info({ ms: Math.round(runningTime() - began) }, 'arming')));
   }
 
   private async run(

@@ -142,12 +142,14 @@ export class Slicer {
     const fixed = proposed.filter(({ steps }) => !isOffCard || staysOffCard(surface, steps));
     state.queued.push(...proposed.filter((program) => !fixed.includes(program)));
     const names = entryNamesOf({ ...bare, fixed });
+    // New programs would only find again what the waiting owners reach.
+    const isReplay = state.hasOwnersQueued && fixed.some((program) => state.unreplayed.has(program));
     return {
       slice: {
         ...bare,
         ...(bare.milliseconds && { milliseconds: bare.milliseconds + MS_PER_FIXED * fixed.length }),
         fixed,
-        count: fixed.length + bare.count,
+        count: fixed.length + (isReplay ? 0 : bare.count),
         overloads: overloadsOf(surface, names),
       },
       names,

@@ -71,11 +71,11 @@ function isAvoided(program: Program, { avoid, focus }: Slice): boolean {
   return !!call && featuresOf(program, call, focus.params).some((feature) => avoid.includes(feature));
 }
 
-/** A program that waits twice is to run again after what the first run has taught. */
-function takeQueued({ queued }: EntryState): Program[] {
-  const next = queued.slice(0, queued.length > MOST_OF_BACKLOG ? MOST_OF_BACKLOG : MOST_PER_SLICE);
-  const again = next.findIndex((program, at) => next.indexOf(program) < at);
-  return queued.splice(0, again < 0 ? next.length : again);
+/** Stored owners hold up the search, so a slice takes as many as it can. */
+function takeQueued({ queued, unreplayed }: EntryState): Program[] {
+  const owners = queued.slice(0, MOST_OF_BACKLOG).findLastIndex((program) => unreplayed.has(program)) + 1;
+  const backlog = queued.length > MOST_OF_BACKLOG ? MOST_OF_BACKLOG : 0;
+  return queued.splice(0, Math.max(MOST_PER_SLICE, owners || backlog));
 }
 
 export class Strategies {

@@ -36,6 +36,8 @@ export const TUNING = {
   laneMs: 4,
   jobMs: 150,
   lanes: 48,
+  /** For this share of the search at most, the owners of a corpus go first. */
+  replayShare: 0.5,
   /** The search waits this long for a call, and leaves the full time limit to triage. */
   patienceMs: 100,
 

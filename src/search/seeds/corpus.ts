@@ -1,5 +1,7 @@
 // Carries what the search has learned from one run to the next.
 import { z } from 'zod';
+import type { Executor } from '../../executor/executor.js';
+import { armFor } from '../corpus/arming.js';
 import { corpusKey, openCorpus, type Entries } from '../corpus/corpus.js';
 import type { CorpusTarget } from '../corpus/target-folder.js';
 import type { Coverage } from '../../target/coverage/coverage.js';
@@ -12,7 +14,6 @@ import type { EntryState } from '../entry-state.js';
 import type { SurfaceState } from '../surface-state.js';
 import type { TargetState } from '../target-state.js';
 import { PendingPrograms } from './pending-programs.js';
-import { MOST_OF_BACKLOG } from './strategy.js';
 
 const learnedSchema = z.object({ traced: z.array(slotSchema) });
 
@@ -24,23 +25,26 @@ interface CorpusSettings {
   /** For a run that makes no variations of the programs, and so would run none under guards. */
   watch?: Program['watch'];
   /** Set if this run can tell which stored programs own nothing any more. */
-  coverage?: Pick<Coverage, 'binaries' | 'catchUp'>;
+  coverage?: Coverage;
 }
 
-/** In a large binary the first run only arms the blocks of the functions that it reaches. */
-function eachTwice(programs: Program[]): Program[] {
-  const doubled: Program[] = [];
-  for (let at = 0; at < programs.length; at += MOST_OF_BACKLOG) {
-    const some = programs.slice(at, at + MOST_OF_BACKLOG);
-    doubled.push(...some, ...some);
-  }
-  return doubled;
+/** Of the entries that this run fuzzes, whether they have been found yet or not. */
+function ownersOn(surface: SurfaceState, stored: Entries<unknown>): Program[] {
+  const prefix = corpusKey(surface.name, '');
+  return [...stored].flatMap(([key, { programs, owners = 0 }]) =>
+    key.startsWith(prefix) && surface.roleOf(key.slice(prefix.length)) === 'fuzz'
+      ? programs.slice(0, owners)
+      : [],
+  );
 }
 
 /** The stored programs, which count only once they have run again. It saves as the run goes, and when it is closed. */
 export class CorpusSource extends PendingPrograms {
   /** Those of earlier runs. */
-  private readonly owners = new Map<EntryState, Set<Program>>();
+  private readonly owners = new Map<EntryState, Program[]>();
+  private readonly toArm = new Map<SurfaceState, Program[]>();
+  /** An owner that runs shows all that it reaches. */
+  private isArmed = false;
   private saveLastTime: (() => void) | undefined;
 
   constructor(private readonly settings: CorpusSettings) {
@@ -48,12 +52,12 @@ export class CorpusSource extends PendingPrograms {
   }
 
   load({ surfaces }: TargetState): void {
-    const { folder, target, warn, secrets, watch, coverage } = this.settings;
+    const { folder, target, warn, secrets, watch } = this.settings;
     const corpus = openCorpus(folder, target, learnedSchema, { secrets });
     const stored = corpus.load();
-    const isLazy = coverage?.binaries.some((binary) => binary.isLazy);
     corpus.warnings.forEach(warn);
     for (const surface of surfaces) {
+      this.toArm.set(surface, ownersOn(surface, stored));
       const restore = (state: EntryState, name: string) => {
         const kept = stored.get(corpusKey(surface.name, name));
         if (!kept) return;
@@ -62,11 +66,11 @@ export class CorpusSource extends PendingPrograms {
           surface.twins.inProgram(watch ? { ...program, watch } : program),
         );
         const owning = all.slice(0, owners);
-        this.owners.set(state, new Set([...(this.owners.get(state) ?? []), ...owning]));
-        const toRun = isLazy ? [...eachTwice(owning), ...all.slice(owners)] : all;
+        this.owners.set(state, [...(this.owners.get(state) ?? []), ...owning]);
+        for (const program of owning) state.unreplayed.add(program);
         // A twin may be found after a replay has asked for its entry's programs.
-        if (name === state.entry.name) this.add(state, toRun);
-        else state.queued.push(...toRun);
+        if (name === state.entry.name) this.add(state, all);
+        else state.queued.push(...all);
         if (learned) state.signature.restore(learned.traced);
       };
       surface.entries.forEach(restore);
@@ -76,10 +80,13 @@ export class CorpusSource extends PendingPrograms {
     this.saveLastTime = corpus.keepSaving(() => this.entriesOf(surfaces));
   }
 
-  override propose(state: EntryState): Program[] {
-    if (state.queued.some((program) => this.owners.get(state)?.has(program)))
-      this.settings.coverage?.catchUp();
-    return super.propose(state);
+  /** Before any of its programs is proposed. */
+  async arm(executor: Executor, limits: Parameters<typeof armFor>[3]): Promise<void> {
+    const { coverage } = this.settings;
+    if (!coverage) return;
+    const isLazy = coverage.binaries.some((binary) => binary.isLazy);
+    this.isArmed = !isLazy || (await armFor(this.toArm, coverage, executor, limits));
+    this.toArm.clear();
   }
 
   close(): void {
@@ -87,10 +94,9 @@ export class CorpusSource extends PendingPrograms {
   }
 
   /** The stored owners that this run has not shown to be needless. */
-  private untried(state: EntryState, surface: SurfaceState): Program[] {
-    const waiting = new Set([...(this.pending.get(state) ?? []), ...state.queued]);
-    return [...(this.owners.get(state) ?? [])]
-      .filter((program) => !this.settings.coverage || waiting.has(program) || !surface.mayRun(program))
+  private untried(state: EntryState): Program[] {
+    return (this.owners.get(state) ?? [])
+      .filter((program) => !this.isArmed || state.unreplayed.has(program))
       .map((program) => omit(program, 'watch'));
   }
 
@@ -100,7 +106,7 @@ export class CorpusSource extends PendingPrograms {
       for (const state of surface.entries.values()) {
         const { entry, seeds, signature, isFuzzed, slices } = state;
         if (!isFuzzed || slices === 0) continue;
-        const owners = [...state.owners.map(({ program }) => program), ...this.untried(state, surface)];
+        const owners = [...state.owners.map(({ program }) => program), ...this.untried(state)];
         entries.set(corpusKey(surface.name, entry.name), {
           programs: [...owners, ...seeds.showingBehaviours.map(programOf)],
           owners: owners.length,

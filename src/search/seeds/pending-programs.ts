@@ -4,7 +4,7 @@ import type { Strategy } from './strategy.js';
 
 /** A strategy that holds programs for each entry until its next slice. */
 export class PendingPrograms implements Strategy {
-  protected readonly pending = new Map<EntryState, Program[]>();
+  private readonly pending = new Map<EntryState, Program[]>();
 
   protected add(state: EntryState, programs: Program[]): void {
     this.pending.set(state, [...(this.pending.get(state) ?? []), ...programs]);

@@ -69,6 +69,7 @@ export class SliceStage implements Stage {
     const { slice } = task.job;
     const end = entries.beginSlice(candidate, slice.milliseconds ?? TUNING.sliceMs);
     const hadAccepted = state.accepted > 0;
+    const unreplayed = state.unreplayed.size;
     const done = await tasks.run(runner, surface, task);
     const { outcome, calls, blocks } = done;
 
@@ -76,6 +77,8 @@ export class SliceStage implements Stage {
     const isNews = learnFromSlice(this.engine, candidate, slice, outcome, programAt);
     if (outcome.type !== 'limit' && !hadAccepted && state.accepted > 0)
       state.paceMs = outcome.run.milliseconds;
+    if (state.unreplayed.size < unreplayed && state.hasOwnersQueued && budget.mayReplay)
+      entries.sweepAgain(candidate);
     wiring.noteSlice(surface, state);
     const last = programAt(outcome.run.index).program;
     const crash = crashIn(surface, task, done, last);

@@ -42,7 +42,7 @@ export class TrimmingStage implements Stage {
       );
       if (programs.length === 0) return undefined;
       forks++;
-      const outcome = await reproducer.runFor(programs, budget.batchMs, blocks);
+      const outcome = await reproducer.runFor(programs, budget.batchMs, { blocks });
       const program = programs[outcome.run.index];
       const { cost, crashes } = sideResult(this.context, outcome, {
         surface: surface.name,

@@ -33,8 +33,10 @@ export interface Coverage {
    * It starts on no function once it has been decoding for `mostMs`.
    */
   takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain & { byEntry: () => [string, Gain][] };
-  /** Arms the blocks of every function that has been reached, however long that takes. */
-  catchUp(): void;
+  /** In place of `takeGain`: the hits only show which functions run, and so count when they come again. */
+  noteFunctions(slot: number): void;
+  /** Arms the blocks of those functions. False if `mostMs` were too few, and some are left to later jobs. */
+  armNoted(mostMs: number): boolean;
   /** Lets children see what was armed directly through `binaries`. */
   publish(): void;
   /** How many blocks have been reached. */
@@ -94,9 +96,8 @@ export function openCoverage(path: string): Coverage {
     return refused;
   }
 
-  function enterWaiting(mostMs: number): Hit[] {
+  function enterWaiting(mostMs: number, budget = DECODING_BUDGET): Hit[] {
     const deadline = performance.now() + mostMs;
-    let budget = DECODING_BUDGET;
     const last = waiting.findIndex(
       ({ binary, address }) => (budget -= binary.enter(address)) <= 0 || performance.now() > deadline,
     );
@@ -144,9 +145,16 @@ export function openCoverage(path: string): Coverage {
         byEntry: () => names().map((name) => [name, gainOf(telling.filter((one) => one.name === name))]),
       };
     },
-    catchUp() {
-      for (const { binary, address } of waiting.splice(0)) binary.enter(address);
+    noteFunctions(slot) {
+      for (const { binary: index, address } of file.takeHits(slot)) {
+        const binary = binaries[index];
+        if (binary?.isArmed(address)) waiting.push({ binary, address, name: undefined });
+      }
+    },
+    armNoted(mostMs) {
+      enterWaiting(mostMs, Infinity);
       file.publish();
+      return waiting.length === 0;
     },
     publish: () => file.publish(),
     total: () => total,
