@@ -109,6 +109,7 @@ export class Budget {
 
   /** For the quick first pass over a corpus. */
   get armingMs(): number {
+    if (!this.mayReplay) return 0;
     return this.hasDeadline ? TUNING.replayShare * this.options.timeMs : UNLIMITED;
   }
 

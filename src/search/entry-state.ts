@@ -1,5 +1,6 @@
 // One entry, and all that the search knows of it.
 import type { Seed } from '../mutate/slice.js';
+import { StoredOwners } from './corpus/stored-owners.js';
 import { Alternatives } from './learn/alternatives.js';
 import { SeedStore } from './learn/seeds.js';
 import { signatureText } from './learn/signature-text.js';
@@ -36,8 +37,7 @@ export class EntryState {
   readonly seeds = new SeedStore();
   /** Together they reach all that the entry's programs were first to reach, in whichever step. */
   readonly owners: Owner[] = [];
-  /** The owners of earlier runs that no slice has run yet. */
-  readonly unreplayed = new Set<Program>();
+  readonly stored = new StoredOwners();
   readonly obstacle = new Obstacle();
   readonly cuda = new CudaCalls();
   readonly triggers = new Triggers();
@@ -140,7 +140,7 @@ export class EntryState {
   }
 
   get hasOwnersQueued(): boolean {
-    return this.queued.some((program) => this.unreplayed.has(program));
+    return this.queued.some((program) => this.stored.unreplayed.has(program));
   }
 
   /** The accepted calls on a proper receiver, those that answered first, and of them the smallest. */

@@ -18,7 +18,9 @@ export function learnFromSlice(
   const lesson = { ...candidate, params: slice.focus.params, programAt };
   state.programs += run.index + 1;
   const { news, slow } = learnFromMessages(teaching, run.messages, () => lesson);
-  for (const program of slice.fixed.slice(0, run.index + 1)) state.unreplayed.delete(program);
+  const owning = new Set(run.messages.flatMap((one) => (one.type === 'owner' ? one.index : [])));
+  for (const [index, program] of slice.fixed.slice(0, run.index + 1).entries())
+    if (state.stored.noteRun(program, owning.has(index))) state.queued.push(program);
   state.queued.unshift(...slice.fixed.slice(run.index + 1));
   const ran = { count: run.index, indexOf: (number: number) => number };
   learnTriggers(lesson, ran, slow, run.exit && { ...run.exit, index: run.index }, teaching.random);

@@ -171,10 +171,13 @@ export class Search {
 
   /** The first executor to come does it, and the others wait. */
   private armForCorpus(executor: Executor): Promise<void> | undefined {
-    const { corpus, session, budget, log } = this.inputs;
+    const { corpus, budget, log } = this.inputs;
     const began = runningTime();
     return (this.arming ??= corpus
-      ?.arm(executor, { timeoutMs: session.options.timeoutMs, mostMs: budget.armingMs })
+      ?.arm(executor, {
+        timeoutMs: budget.limitWithin(TUNING.patienceMs + TUNING.jobMs),
+        mostMs: budget.armingMs,
+      })
       .then(() => log.info({ ms: Math.round(runningTime() - began) }, 'arming')));
   }
 

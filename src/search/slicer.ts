@@ -94,7 +94,7 @@ export class Slicer {
   cut(
     candidate: Candidate,
     extent: Extent,
-    { isThorough = false, isOffCard = false, isHurried = false } = {},
+    { isThorough = false, isOffCard = false, isHurried = false, mayReplay = false } = {},
   ): { slice: Slice; names: string[] } {
     const { surface, state } = candidate;
     const { random } = this;
@@ -143,7 +143,8 @@ export class Slicer {
     state.queued.push(...proposed.filter((program) => !fixed.includes(program)));
     const names = entryNamesOf({ ...bare, fixed });
     // New programs would only find again what the waiting owners reach.
-    const isReplay = state.hasOwnersQueued && fixed.some((program) => state.unreplayed.has(program));
+    const isReplay =
+      mayReplay && state.hasOwnersQueued && fixed.some((one) => state.stored.unreplayed.has(one));
     return {
       slice: {
         ...bare,

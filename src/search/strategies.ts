@@ -72,7 +72,7 @@ function isAvoided(program: Program, { avoid, focus }: Slice): boolean {
 }
 
 /** Stored owners hold up the search, so a slice takes as many as it can. */
-function takeQueued({ queued, unreplayed }: EntryState): Program[] {
+function takeQueued({ queued, stored: { unreplayed } }: EntryState): Program[] {
   const owners = queued.slice(0, MOST_OF_BACKLOG).findLastIndex((program) => unreplayed.has(program)) + 1;
   const backlog = queued.length > MOST_OF_BACKLOG ? MOST_OF_BACKLOG : 0;
   return queued.splice(0, Math.max(MOST_PER_SLICE, owners || backlog));

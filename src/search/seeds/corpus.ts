@@ -43,8 +43,6 @@ export class CorpusSource extends PendingPrograms {
   /** Those of earlier runs. */
   private readonly owners = new Map<EntryState, Program[]>();
   private readonly toArm = new Map<SurfaceState, Program[]>();
-  /** An owner that runs shows all that it reaches. */
-  private isArmed = false;
   private saveLastTime: (() => void) | undefined;
 
   constructor(private readonly settings: CorpusSettings) {
@@ -67,7 +65,7 @@ export class CorpusSource extends PendingPrograms {
         );
         const owning = all.slice(0, owners);
         this.owners.set(state, [...(this.owners.get(state) ?? []), ...owning]);
-        for (const program of owning) state.unreplayed.add(program);
+        state.stored.add(owning, this.isLazy);
         // A twin may be found after a replay has asked for its entry's programs.
         if (name === state.entry.name) this.add(state, all);
         else state.queued.push(...all);
@@ -80,13 +78,20 @@ export class CorpusSource extends PendingPrograms {
     this.saveLastTime = corpus.keepSaving(() => this.entriesOf(surfaces));
   }
 
+  private get isLazy(): boolean {
+    return !!this.settings.coverage?.binaries.some((binary) => binary.isLazy);
+  }
+
   /** Before any of its programs is proposed. */
   async arm(executor: Executor, limits: Parameters<typeof armFor>[3]): Promise<void> {
-    const { coverage } = this.settings;
-    if (!coverage) return;
-    const isLazy = coverage.binaries.some((binary) => binary.isLazy);
-    this.isArmed = !isLazy || (await armFor(this.toArm, coverage, executor, limits));
+    if (this.isLazy) await armFor(this.toArm, this.settings.coverage!, executor, limits);
     this.toArm.clear();
+  }
+
+  override propose(state: EntryState): Program[] {
+    const { undecided, unreplayed } = state.stored;
+    if (undecided.length > unreplayed.size) this.settings.coverage?.catchUp();
+    return super.propose(state);
   }
 
   close(): void {
@@ -95,9 +100,8 @@ export class CorpusSource extends PendingPrograms {
 
   /** The stored owners that this run has not shown to be needless. */
   private untried(state: EntryState): Program[] {
-    return (this.owners.get(state) ?? [])
-      .filter((program) => !this.isArmed || state.unreplayed.has(program))
-      .map((program) => omit(program, 'watch'));
+    const owners = this.settings.coverage ? state.stored.undecided : (this.owners.get(state) ?? []);
+    return owners.map((program) => omit(program, 'watch'));
   }
 
   private entriesOf(surfaces: SurfaceState[]): Entries<z.infer<typeof learnedSchema>> {

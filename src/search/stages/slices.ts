@@ -69,7 +69,7 @@ export class SliceStage implements Stage {
     const { slice } = task.job;
     const end = entries.beginSlice(candidate, slice.milliseconds ?? TUNING.sliceMs);
     const hadAccepted = state.accepted > 0;
-    const unreplayed = state.unreplayed.size;
+    const unreplayed = state.stored.unreplayed.size;
     const done = await tasks.run(runner, surface, task);
     const { outcome, calls, blocks } = done;
 
@@ -77,7 +77,7 @@ export class SliceStage implements Stage {
     const isNews = learnFromSlice(this.engine, candidate, slice, outcome, programAt);
     if (outcome.type !== 'limit' && !hadAccepted && state.accepted > 0)
       state.paceMs = outcome.run.milliseconds;
-    if (state.unreplayed.size < unreplayed && state.hasOwnersQueued && budget.mayReplay)
+    if (state.stored.unreplayed.size < unreplayed && state.hasOwnersQueued && budget.mayReplay)
       entries.sweepAgain(candidate);
     wiring.noteSlice(surface, state);
     const last = programAt(outcome.run.index).program;
@@ -146,7 +146,12 @@ export class SliceStage implements Stage {
     const isOffCard = isHelper || (mayLeave && !tool && canLeaveCard(surface, state));
     const isDear = state.spent > TUNING.callMs * state.calls + TUNING.sliceMs * state.slices;
     const isHurried = budget.hasDeadline && (isDear || budget.timeMs / entries.size < 4 * TUNING.jobMs);
-    const { slice, names } = slicer.cut(candidate, extent, { isThorough: !!tool, isOffCard, isHurried });
+    const { slice, names } = slicer.cut(candidate, extent, {
+      isThorough: !!tool,
+      isOffCard,
+      isHurried,
+      mayReplay: budget.mayReplay,
+    });
     const othersMs = names
       .map((name) => surface.entries.get(name))
       .map((other) => (other && other.stalls === 0 ? budget.callLimitFor(other) : 0));

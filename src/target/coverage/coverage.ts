@@ -35,8 +35,8 @@ export interface Coverage {
   takeGain(slot: number, entries?: Visitor[], mostMs?: number): Gain & { byEntry: () => [string, Gain][] };
   /** In place of `takeGain`: the hits only show which functions run, and so count when they come again. */
   noteFunctions(slot: number): void;
-  /** Arms the blocks of those functions. False if `mostMs` were too few, and some are left to later jobs. */
-  armNoted(mostMs: number): boolean;
+  /** Arms the blocks of every function that is known to run, unless that takes more than `mostMs`. */
+  catchUp(mostMs?: number): void;
   /** Lets children see what was armed directly through `binaries`. */
   publish(): void;
   /** How many blocks have been reached. */
@@ -148,13 +148,13 @@ export function openCoverage(path: string): Coverage {
     noteFunctions(slot) {
       for (const { binary: index, address } of file.takeHits(slot)) {
         const binary = binaries[index];
-        if (binary?.isArmed(address)) waiting.push({ binary, address, name: undefined });
+        if (binary?.isArmed(address) && !binary.isEntered(address))
+          waiting.push({ binary, address, name: undefined });
       }
     },
-    armNoted(mostMs) {
+    catchUp(mostMs = Infinity) {
       enterWaiting(mostMs, Infinity);
       file.publish();
-      return waiting.length === 0;
     },
     publish: () => file.publish(),
     total: () => total,

@@ -56,6 +56,19 @@ describe.skipIf(process.arch !== 'x64')('block coverage', () => {
     expect(gains[2].blocks).toBe(1);
   });
 
+  test('a run that only shows its functions has them armed once, and leaves its blocks to the next', () => {
+    const { coverage, run } = rig(large);
+    const armed = [0, 0].map((byte) => {
+      run(header(byte, 0, 0, 0));
+      coverage.noteFunctions(0);
+      coverage.catchUp();
+      return coverage.armedCount();
+    });
+    expect([armed[1], coverage.total()]).toEqual([armed[0], 0]);
+    const gains = [0, 0].map((byte) => (run(header(byte, 0, 0, 0)), coverage.takeGain(0).blocks));
+    expect([gains[0] > 0, gains[1]]).toEqual([true, 0]);
+  });
+
   test('a binary may be published after it has loaded, and a stopped child reports nothing', async () => {
     const { coverage, serve } = rig(guided, { published: false });
     const slice = serve();
